@@ -1,0 +1,25 @@
+// Package format opens a profile of any tool as a [trial.Trial], telling the
+// format from the content, and writes a trial in the formats of other tools.
+package format
+
+import "github.com/stint/stint/internal/formats"
+
+// readers are tried in this order: those with a magic number before those that
+// must search a file's text.
+var readers = []formats.Reader{
+	// stint's own
+
+	// binary
+
+	// XML
+
+	// text with a fixed header
+
+	// text that must be searched
+}
+
+var writers = []formats.Writer{
+	// for people and scripts
+
+	// for other tools
+}

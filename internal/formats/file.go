@@ -1,0 +1,139 @@
+package formats
+
+import (
+	"bufio"
+	"bytes"
+	"compress/gzip"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+const (
+	// HeadSize is how much of a file a Sniff sees: room for a job's output above the header.
+	HeadSize = 256 << 10
+	// MaxInflated bounds what a compressed stream may expand to.
+	MaxInflated = 16 << 30
+	// MaxInMemory bounds a file that a reader must hold whole.
+	MaxInMemory = 2 << 30
+)
+
+// A File is one input. Whether it is compressed makes no difference to its reader.
+type File struct {
+	Path string // as the user would write it; for messages, and for formats whose names carry meaning
+
+	content []byte // set if there is no such file on disk
+	head    []byte
+}
+
+// NewFile returns the file at a path.
+func NewFile(path string) *File { return &File{Path: path} }
+
+// NewMemoryFile returns a file that has this content.
+func NewMemoryFile(path string, content []byte) *File {
+	return &File{Path: path, content: append([]byte{}, content...)}
+}
+
+// Name returns the last element of the path, without any ".gz".
+func (f *File) Name() string {
+	name := filepath.Base(f.Path)
+	if filepath.Ext(name) == ".gz" {
+		return name[:len(name)-len(".gz")]
+	}
+	return name
+}
+
+// Errorf returns an error that names the file.
+func (f *File) Errorf(format string, args ...any) error {
+	return fmt.Errorf("%s: %w", f.Path, fmt.Errorf(format, args...))
+}
+
+type readCloser struct {
+	io.Reader
+	io.Closer
+}
+
+func (f *File) openRaw() (io.ReadCloser, error) {
+	if f.content != nil {
+		return io.NopCloser(bytes.NewReader(f.content)), nil
+	}
+	return os.Open(f.Path)
+}
+
+// Open returns the file's bytes, decompressed.
+func (f *File) Open() (io.ReadCloser, error) {
+	raw, err := f.openRaw()
+	if err != nil {
+		return nil, err
+	}
+	buffered := bufio.NewReader(raw)
+	if magic, _ := buffered.Peek(2); string(magic) != "\x1f\x8b" {
+		return readCloser{buffered, raw}, nil
+	}
+	inflated, err := gzip.NewReader(buffered)
+	if err != nil {
+		return nil, errors.Join(f.Errorf("%w", err), raw.Close())
+	}
+	return readCloser{Limit(inflated, MaxInflated), raw}, nil
+}
+
+// OpenText is Open for text: a byte-order mark is honoured and dropped.
+func (f *File) OpenText() (io.ReadCloser, error) {
+	r, err := f.Open()
+	if err != nil {
+		return nil, err
+	}
+	return readCloser{transform.NewReader(r, unicode.BOMOverride(transform.Nop)), r}, nil
+}
+
+// Bytes returns all that Open gives.
+func (f *File) Bytes() ([]byte, error) {
+	r, err := f.Open()
+	if err != nil {
+		return nil, err
+	}
+	defer r.Close()
+	content, err := io.ReadAll(Limit(r, MaxInMemory))
+	if err != nil {
+		return nil, f.Errorf("offset %d: %w", len(content), err)
+	}
+	return content, nil
+}
+
+// Head returns up to HeadSize bytes of what OpenText gives: as much as can be
+// read, since reporting damage is the reader's job.
+func (f *File) Head() []byte {
+	if f.head == nil {
+		f.head = []byte{}
+		if r, err := f.OpenText(); err == nil {
+			defer r.Close()
+			f.head, _ = io.ReadAll(io.LimitReader(r, HeadSize))
+		}
+	}
+	return f.head
+}
+
+// Forget frees the head, once detection is done with it.
+func (f *File) Forget() { f.head = nil }
+
+// Limit returns a reader that fails, where io.LimitReader would just end, if r
+// has more than limit bytes.
+func Limit(r io.Reader, limit int64) io.Reader { return &limitedReader{r, limit, limit} }
+
+type limitedReader struct {
+	r           io.Reader
+	limit, left int64
+}
+
+func (l *limitedReader) Read(p []byte) (int, error) {
+	n, err := l.r.Read(p)
+	if l.left -= int64(n); l.left < 0 {
+		return 0, fmt.Errorf("the content is over the limit of %d MiB", l.limit>>20)
+	}
+	return n, err
+}

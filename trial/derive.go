@@ -1,0 +1,87 @@
+package trial
+
+import "slices"
+
+// derive works out a column that the source does not store, where a full tree allows it.
+func (t *Trial) derive(key columnKey) (*Column, error) {
+	switch {
+	case t.Shape != FullTree || key.view == User:
+	case key.view == Flat:
+		tree, err := t.Values(Tree, key.kind, key.metric)
+		if err != nil {
+			return nil, err
+		}
+		return t.flatten(tree, key.kind), nil
+	case key.kind == Inclusive:
+		return t.deriveFrom(key, Exclusive, t.addDescendants)
+	case key.kind == Exclusive:
+		return t.deriveFrom(key, Inclusive, t.subtractChildren)
+	}
+	return key.newColumn(), nil
+}
+
+func (t *Trial) deriveFrom(key columnKey, kind Kind, step func(Row, Rule, *accumulator)) (*Column, error) {
+	source := t.cached(t.stored, columnKey{Tree, kind, key.metric}, t.load)
+	if source.column == nil {
+		return key.newColumn(), source.err
+	}
+	return source.column.transform(step), nil
+}
+
+// transform makes a column of what step gathers from each row.
+func (c *Column) transform(step func(Row, Rule, *accumulator)) *Column {
+	result := &Column{Rule: c.Rule, Zeros: c.Zeros, rows: make([]growingRow, len(c.rows))}
+	var scratch accumulator
+	for i := range c.rows {
+		step(c.rows[i].settle(c.Rule), c.Rule, &scratch)
+		row := scratch.take()
+		result.rows[i] = growingRow{row, len(row.IDs)}
+	}
+	return result
+}
+
+func (t *Trial) flatten(tree *Column, kind Kind) *Column {
+	var outermost []bool
+	if kind == Inclusive {
+		outermost = t.Outermost()
+	}
+	return tree.transform(func(row Row, rule Rule, into *accumulator) {
+		for i, id := range row.IDs {
+			if outermost == nil || outermost[id] {
+				into.add(t.paths[id].Region, row.Values[i], rule)
+			}
+		}
+	})
+}
+
+func (t *Trial) addDescendants(row Row, rule Rule, into *accumulator) {
+	for i, id := range row.IDs {
+		into.add(id, row.Values[i], rule)
+	}
+	// Ancestors without a value of their own join with the first descendant's,
+	// or with 0 in a sum, so that each path can then be folded into its parent once.
+	for i, id := range row.IDs {
+		neutral := row.Values[i]
+		if rule == Sum {
+			neutral = 0
+		}
+		for up := t.paths[id].Parent; up != None && into.add(up, neutral, rule); {
+			up = t.paths[up].Parent
+		}
+	}
+	slices.Sort(into.ids)
+	for _, id := range slices.Backward(into.ids) {
+		if parent := t.paths[id].Parent; parent != None {
+			into.add(parent, into.values[id], rule)
+		}
+	}
+}
+
+func (t *Trial) subtractChildren(row Row, rule Rule, into *accumulator) {
+	for i, id := range row.IDs {
+		into.add(id, row.Values[i], rule)
+		if parent := t.paths[id].Parent; rule == Sum && parent != None && into.present[parent] {
+			into.values[parent] -= row.Values[i]
+		}
+	}
+}

@@ -1,0 +1,77 @@
+package trial
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+)
+
+// Finish ends the building of a trial. It checks that the trial is consistent,
+// so that its users need not, and moves metadata that all threads share to the
+// trial. Call it before reading from several goroutines.
+func (t *Trial) Finish() error {
+	if len(t.Threads()) == 0 {
+		return errors.New("the profile has no threads")
+	}
+	if t.Shape == FlatList && len(t.paths) > 0 {
+		return errors.New("a flat profile has call paths")
+	}
+	for id, path := range t.paths {
+		if path.Parent < None || int(path.Parent) >= id || path.Region < 0 || int(path.Region) >= len(t.regions) {
+			return fmt.Errorf("call path %d has no such parent or region", id)
+		}
+	}
+	for key, lazy := range t.stored {
+		if lazy.column == nil {
+			continue
+		}
+		if err := t.checkColumn(key, lazy.column); err != nil {
+			return err
+		}
+	}
+	t.hoistMetadata()
+	return nil
+}
+
+func (t *Trial) checkColumn(key columnKey, column *Column) error {
+	for _, th := range t.Threads() {
+		row := column.Row(th)
+		if n := len(row.IDs); n != len(row.Values) || n > 0 && (row.IDs[0] < 0 || int(row.IDs[n-1]) >= t.Len(key.view)) {
+			return fmt.Errorf("thread %s has %s values for rows that do not exist", th.ID, key.kind)
+		}
+		for i, value := range row.Values {
+			if math.IsNaN(value) {
+				return fmt.Errorf("thread %s: the %s value of %q is not a number", th.ID, key.kind, t.RowName(key.view, row.IDs[i]))
+			}
+		}
+	}
+	return nil
+}
+
+// hoistMetadata ignores threads without metadata, since many tools describe
+// only the first thread of a process.
+func (t *Trial) hoistMetadata() {
+	var common map[string]string
+	for _, th := range t.Threads() {
+		switch {
+		case len(th.Metadata) == 0:
+		case common == nil:
+			common = maps.Clone(th.Metadata)
+		default:
+			maps.DeleteFunc(common, func(key, value string) bool {
+				own, ok := th.Metadata[key]
+				return !ok || own != value
+			})
+		}
+	}
+	for key, value := range common {
+		if known, ok := t.Metadata[key]; ok && known != value {
+			continue
+		}
+		t.Metadata[key] = value
+		for _, th := range t.Threads() {
+			delete(th.Metadata, key)
+		}
+	}
+}
