@@ -84,9 +84,18 @@ func (l *Lines) Errorf(format string, args ...any) error {
 
 // Float parses a field of the line as a finite number.
 func (l *Lines) Float(field string) (float64, error) {
+	value, err := ParseFloat(field)
+	if err != nil {
+		return 0, l.Errorf("%w", err)
+	}
+	return value, nil
+}
+
+// ParseFloat parses a finite number.
+func ParseFloat(field string) (float64, error) {
 	value, err := strconv.ParseFloat(field, 64)
 	if err != nil || math.IsNaN(value) || math.IsInf(value, 0) {
-		return 0, l.Errorf("%.40q is not a number", field)
+		return 0, fmt.Errorf("%.40q is not a number", field)
 	}
 	return value, nil
 }
