@@ -27,8 +27,11 @@ const (
 type File struct {
 	Path string // as the user would write it; for messages, and for formats whose names carry meaning
 
+	// OnRead, if set, is told how far each read has come in the file as it is stored.
+	OnRead func(offset int64)
+
 	content []byte // set if there is no such file on disk
-	head    []byte
+	head    []byte // set by WithHead
 }
 
 // NewFile returns the file at a path.
@@ -71,7 +74,7 @@ func (f *File) Open() (io.ReadCloser, error) {
 	if err != nil {
 		return nil, err
 	}
-	buffered := bufio.NewReader(raw)
+	buffered := bufio.NewReader(&watchedReader{r: raw, onRead: f.OnRead})
 	if magic, _ := buffered.Peek(2); string(magic) != "\x1f\x8b" {
 		return readCloser{buffered, raw}, nil
 	}
@@ -108,14 +111,22 @@ func (f *File) Bytes() ([]byte, error) {
 // Head returns up to HeadSize bytes of what OpenText gives: as much as can be
 // read, since reporting damage is the reader's job.
 func (f *File) Head() []byte {
-	if f.head == nil {
-		f.head = []byte{}
-		if r, err := f.OpenText(); err == nil {
-			defer r.Close()
-			f.head, _ = io.ReadAll(io.LimitReader(r, HeadSize))
-		}
+	if f.head != nil {
+		return f.head
 	}
-	return f.head
+	return f.WithHead(make([]byte, HeadSize)).head
+}
+
+// WithHead returns a copy of the file whose Head is read once, into buffer, and
+// is no longer than that. The file itself keeps nothing, as a run has thousands.
+func (f *File) WithHead(buffer []byte) *File {
+	peeked := &File{Path: f.Path, content: f.content, head: buffer[:0]}
+	if r, err := peeked.OpenText(); err == nil {
+		defer r.Close()
+		n, _ := io.ReadFull(r, buffer)
+		peeked.head = buffer[:n]
+	}
+	return peeked
 }
 
 // Forget frees the head, once detection is done with it.
@@ -134,6 +145,20 @@ func (l *limitedReader) Read(p []byte) (int, error) {
 	n, err := l.r.Read(p)
 	if l.left -= int64(n); l.left < 0 {
 		return 0, fmt.Errorf("the content is over the limit of %d MiB", l.limit>>20)
+	}
+	return n, err
+}
+
+type watchedReader struct {
+	r      io.Reader
+	onRead func(offset int64)
+	offset int64
+}
+
+func (w *watchedReader) Read(p []byte) (int, error) {
+	n, err := w.r.Read(p)
+	if w.offset += int64(n); w.onRead != nil {
+		w.onRead(w.offset)
 	}
 	return n, err
 }

@@ -1,0 +1,103 @@
+package format
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"github.com/stint/stint/internal/formats"
+	"github.com/stint/stint/trial"
+)
+
+// Options are choices for opening a profile. The zero value is what [Open] uses.
+type Options struct {
+	From     string    // the format's name; empty tells it from the content
+	FixNames bool      // strip the dots and underscores that compilers add to gprof's names
+	Stdin    io.Reader // what the path "-" reads; nil means os.Stdin
+
+	// Progress, if set, is told how many of the files' bytes have been read. Calls
+	// are frequent, never overlap, and end before Open returns.
+	Progress func(done, total int64)
+}
+
+// Open reads one run of any format, from files or folders, gzipped or not.
+// What could be read of a damaged run is returned, with Warnings.
+func Open(paths ...string) (*trial.Trial, error) { return Options{}.Open(paths...) }
+
+// Detect returns the name of the format that [Open] would read the paths as.
+func Detect(paths ...string) (string, error) {
+	found, err := Options{}.find(paths)
+	if err != nil {
+		return "", err
+	}
+	return found.reader.Name, nil
+}
+
+// Open is like the function [Open], with these options.
+func (o Options) Open(paths ...string) (*trial.Trial, error) {
+	found, err := o.find(paths)
+	if err != nil {
+		return nil, err
+	}
+	if o.Progress != nil {
+		defer watch(found.files, o.Progress)()
+	}
+	t, err := found.reader.Read(found.files, formats.Options{FixNames: o.FixNames})
+	if err != nil {
+		return nil, err
+	}
+	if err := t.Finish(); err != nil {
+		return nil, fmt.Errorf("%s: %w", found.place(), err)
+	}
+	t.Format = found.reader.Name
+	if t.Name == "" {
+		t.Name = baseName(found.place())
+	}
+	for _, file := range found.damaged {
+		t.Incomplete = true
+		t.Warn("%s; the file is left out", whyUnknown(file, found.reader))
+	}
+	for _, warning := range found.warnings {
+		t.Warn("%s", warning)
+	}
+	return t, nil
+}
+
+// baseName also gives a name to paths such as ".".
+func baseName(path string) string {
+	if absolute, err := filepath.Abs(path); err == nil {
+		path = absolute
+	}
+	return formats.NewFile(path).Name()
+}
+
+// watch reports the reading of files until stop is called. A file that is read
+// twice counts once.
+func watch(files []*formats.File, report func(done, total int64)) (stop func()) {
+	var mu sync.Mutex
+	var done, total int64
+	for _, file := range files {
+		info, err := os.Stat(file.Path)
+		if err != nil {
+			continue
+		}
+		total += info.Size()
+		var counted int64
+		file.OnRead = func(offset int64) {
+			mu.Lock()
+			defer mu.Unlock()
+			if offset = min(offset, info.Size()); offset > counted && report != nil {
+				done, counted = done+offset-counted, offset
+				report(done, total)
+			}
+		}
+	}
+	return func() {
+		mu.Lock()
+		defer mu.Unlock()
+		report(total, total)
+		report = nil // metrics may still be loaded later
+	}
+}

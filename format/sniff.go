@@ -1,0 +1,48 @@
+package format
+
+import (
+	"runtime"
+	"sync"
+	"sync/atomic"
+
+	"github.com/stint/stint/internal/formats"
+)
+
+// glanceSize is enough to see that a file is of the same format as the last.
+const glanceSize = 2 << 10
+
+// sniff returns each file's format, or nil. If only is set, no other is tried.
+func sniff(files []*formats.File, only *formats.Reader) []*formats.Reader {
+	kinds := make([]*formats.Reader, len(files))
+	var next atomic.Int64
+	var workers sync.WaitGroup
+	for range min(len(files), runtime.GOMAXPROCS(0)) {
+		workers.Go(func() {
+			s := sniffer{only: only, buffer: make([]byte, formats.HeadSize)}
+			for i := int(next.Add(1)) - 1; i < len(files); i = int(next.Add(1)) - 1 {
+				kinds[i] = s.identify(files[i])
+			}
+		})
+	}
+	workers.Wait()
+	return kinds
+}
+
+type sniffer struct {
+	only, last *formats.Reader
+	buffer     []byte
+}
+
+func (s *sniffer) identify(file *formats.File) *formats.Reader {
+	if s.last != nil && s.last.Sniff(file.WithHead(s.buffer[:glanceSize])) {
+		return s.last
+	}
+	file = file.WithHead(s.buffer)
+	for i := range readers {
+		if r := &readers[i]; (s.only == nil || s.only == r) && r.Sniff(file) {
+			s.last = r
+			return r
+		}
+	}
+	return nil
+}
