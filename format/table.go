@@ -2,7 +2,10 @@
 // format from the content, and writes a trial in the formats of other tools.
 package format
 
-import "github.com/stint/stint/internal/formats"
+import (
+	"github.com/stint/stint/internal/formats"
+	"github.com/stint/stint/internal/formats/tabular"
+)
 
 // readers are tried in this order: those with a magic number before those that
 // must search a file's text.
@@ -20,6 +23,8 @@ var readers = []formats.Reader{
 
 var writers = []formats.Writer{
 	// for people and scripts
+	tabular.CSVWriter,
+	tabular.JSONWriter,
 
 	// for other tools
 }

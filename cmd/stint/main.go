@@ -1,0 +1,14 @@
+// Command stint measures parallel programs, reads the profiles of other tools,
+// and explains where the time went.
+package main
+
+import (
+	"context"
+	"os"
+
+	"github.com/stint/stint/internal/cli"
+)
+
+func main() {
+	os.Exit(cli.Run(context.Background(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+}

@@ -1,0 +1,64 @@
+package cli
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+	"github.com/spf13/cobra"
+)
+
+// A choice is a flag whose value is one of a few names.
+type choice struct {
+	value *string
+	names []string
+}
+
+// addChoiceFlag adds a flag that takes, and completes to, one of names. Its
+// default is what value holds.
+func addChoiceFlag(cmd *cobra.Command, value *string, flag string, names []string, usage string) {
+	cmd.Flags().Var(choice{value, names}, flag, usage)
+	completeFlag(cmd, flag, cobra.FixedCompletions(names, cobra.ShellCompDirectiveNoFileComp))
+}
+
+func completeFlag(cmd *cobra.Command, flag string, complete cobra.CompletionFunc) {
+	if err := cmd.RegisterFlagCompletionFunc(flag, complete); err != nil {
+		panic(err) // the flag was not added first
+	}
+}
+
+func (c choice) String() string { return *c.value }
+
+// Type is what the help prints after the flag, unless its usage has a `WORD`.
+func (c choice) Type() string { return strings.Join(c.names, "|") }
+
+func (c choice) Set(text string) error {
+	name := strings.ToLower(text)
+	if !slices.Contains(c.names, name) {
+		return fmt.Errorf("%s", suggest(text, c.names))
+	}
+	*c.value = name
+	return nil
+}
+
+// suggest offers the name nearest to a wrong one, or lists them if none is near.
+func suggest(wrong string, names []string) string {
+	const longestList = 30
+	best, bestDistance := "", len(wrong)/3+2
+	for _, name := range names {
+		if d := levenshtein.ComputeDistance(strings.ToLower(wrong), strings.ToLower(name)); d < bestDistance && d < len(wrong) {
+			best, bestDistance = name, d
+		}
+	}
+	switch {
+	case best != "":
+		return "did you mean " + strconv.Quote(best) + "?"
+	case len(names) == 0:
+		return "the profile has none"
+	case len(names) > longestList:
+		return fmt.Sprintf("choose from %s and %d more", strings.Join(names[:longestList], ", "), len(names)-longestList)
+	}
+	return "choose from " + strings.Join(names, ", ")
+}

@@ -1,0 +1,121 @@
+// Package cli is stint's command line. Each command is one file that turns
+// flags into calls, and one line in [commands].
+//
+// A command reaches its streams through cmd.InOrStdin, cmd.OutOrStdout and
+// cmd.ErrOrStderr, so that tests can drive the whole tool in process.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/stint/stint/internal/terminal"
+)
+
+// commands lists the commands in the order of the help.
+func commands() []*cobra.Command {
+	return []*cobra.Command{
+		// measuring
+
+		// reading
+		newInfoCommand(),
+		newExportCommand(),
+
+		// the rest
+	}
+}
+
+const (
+	exitFailure   = 1
+	exitWrongCall = 2
+)
+
+// An exitStatus ends stint with this status and no message, as when passing on
+// a child's.
+type exitStatus int
+
+func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+
+// A usageError is a wrong call, as opposed to a failure.
+type usageError struct{ error }
+
+func usageErrorf(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+// Run executes a command line, without the program's name, and returns the exit
+// status: 0 for success, 1 for a failure and 2 for a wrong call.
+func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	root := newRootCommand()
+	root.SetArgs(append([]string{}, args...)) // cobra takes nil to mean os.Args
+	root.SetIn(stdin)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	started := false
+	noteStart(root, &started)
+
+	cmd, err := root.ExecuteContextC(ctx)
+	var status exitStatus
+	switch {
+	case err == nil, errors.Is(err, syscall.EPIPE): // whoever reads our output has seen enough
+		return 0
+	case errors.As(err, &status):
+		return int(status)
+	case !started, errors.As(err, &usageError{}):
+		notify(cmd, "%v\nSee '%s --help'.", err, cmd.CommandPath())
+		return exitWrongCall
+	}
+	notify(cmd, "%v", err)
+	return exitFailure
+}
+
+func newRootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "stint",
+		Short: "Measure parallel programs, and read the profiles of any tool",
+		Long: `stint tells you where a parallel program's time went. It measures programs
+without a rebuild, and reads the profiles of TAU, Score-P, pprof and many others.`,
+		Example: `  stint run -o run1 -- mpirun -np 4 ./app
+  stint report run1
+  stint export --to csv profile.cubex`,
+		Version:       version(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.AddCommand(commands()...)
+	return root
+}
+
+func init() { cobra.EnableCommandSorting = false }
+
+// noteStart makes every command set a flag when it starts. Cobra's errors have
+// no type, but all that come before then are about the call.
+func noteStart(cmd *cobra.Command, started *bool) {
+	if run := cmd.RunE; run != nil {
+		cmd.RunE = func(cmd *cobra.Command, args []string) error {
+			*started = true
+			return run(cmd, args)
+		}
+	}
+	for _, child := range cmd.Commands() {
+		noteStart(child, started)
+	}
+}
+
+// notify writes a message to standard error. It may quote a profile.
+func notify(cmd *cobra.Command, format string, args ...any) {
+	stderr := terminal.Filter(cmd.ErrOrStderr())
+	defer stderr.Close()
+	fmt.Fprintf(stderr, "stint: "+format+"\n", args...)
+}
+
+func version() string {
+	if build, ok := debug.ReadBuildInfo(); ok && build.Main.Version != "" {
+		return build.Main.Version
+	}
+	return "(devel)"
+}

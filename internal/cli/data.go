@@ -1,0 +1,143 @@
+package cli
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/stint/stint/format"
+	"github.com/stint/stint/internal/formats/tabular"
+	"github.com/stint/stint/internal/terminal"
+	"github.com/stint/stint/trial"
+)
+
+// dataFlags choose data, and mean the same on every command that reads a
+// profile. A command adds those that apply to it.
+type dataFlags struct {
+	from     string
+	fixNames bool
+
+	view    string
+	metrics []string
+	threads string
+}
+
+// addInputFlags adds the flags that [dataFlags.open] heeds.
+func (f *dataFlags) addInputFlags(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.from, "from", "", "read the files as this `FORMAT`, whatever they look like")
+	completeFlag(cmd, "from", completeFormats(func(info format.Info) bool { return info.Read }))
+	cmd.Flags().BoolVar(&f.fixNames, "fix-names", false, "strip the dots and underscores that compilers add to gprof's names")
+}
+
+// addViewFlag adds --view, with any views that only this command has.
+func (f *dataFlags) addViewFlag(cmd *cobra.Command, usage string, more ...string) {
+	f.view = trial.Flat.String()
+	addChoiceFlag(cmd, &f.view, "view", append([]string{"flat", "tree", "user"}, more...), usage)
+}
+
+func (f *dataFlags) addMetricFlag(cmd *cobra.Command) {
+	cmd.Flags().StringArrayVar(&f.metrics, "metric", nil, "a metric's `NAME`, time for the main time metric (the default), or all; repeatable")
+	completeFlag(cmd, "metric", f.completeFromTrial(func(t *trial.Trial) []string {
+		return append(metricNames(t), "time", "all")
+	}))
+}
+
+func (f *dataFlags) addThreadsFlag(cmd *cobra.Command, byDefault tabular.Threads) {
+	f.threads = string(byDefault)
+	addChoiceFlag(cmd, &f.threads, "threads", []string{"each", "sum", "mean"}, "each thread's `VALUES`, or their sum or mean: each, sum or mean")
+}
+
+// needPaths is the Args of a command that reads one profile.
+func needPaths(_ *cobra.Command, paths []string) error {
+	if len(paths) == 0 {
+		return errors.New("name a profile: files, a folder, or - for standard input")
+	}
+	return nil
+}
+
+// open reads the profile at paths, with progress and warnings on standard error.
+func (f *dataFlags) open(cmd *cobra.Command, paths []string) (*trial.Trial, error) {
+	if f.from != "" {
+		if _, err := format.Lookup(f.from); err != nil {
+			return nil, usageError{err}
+		}
+	}
+	progress, stop := showProgress(cmd.ErrOrStderr())
+	t, err := format.Options{From: f.from, FixNames: f.fixNames, Stdin: cmd.InOrStdin(), Progress: progress}.Open(paths...)
+	stop()
+	if err != nil {
+		return nil, err
+	}
+	for _, warning := range t.Warnings {
+		notify(cmd, "warning: %s", warning)
+	}
+	return t, nil
+}
+
+// trialView returns the view that --view names. A command's own views are Flat.
+func (f *dataFlags) trialView() trial.View {
+	return map[string]trial.View{"tree": trial.Tree, "user": trial.User}[f.view]
+}
+
+// chooseMetrics returns what --metric names, else the main time metric, else the
+// first. It returns none only for a trial that has none.
+func (f *dataFlags) chooseMetrics(t *trial.Trial) ([]*trial.Metric, error) {
+	listed := listedMetrics(t)
+	if len(f.metrics) == 0 {
+		if time := t.TimeMetric(); time != nil {
+			return []*trial.Metric{time}, nil
+		}
+		return listed[:min(1, len(listed))], nil
+	}
+	var chosen []*trial.Metric
+	for _, name := range f.metrics {
+		named := []*trial.Metric{t.Metric(name)}
+		switch {
+		case name == "all":
+			named = listed
+		case name == "time" && t.TimeMetric() != nil:
+			named[0] = t.TimeMetric()
+		case named[0] == nil:
+			return nil, usageErrorf("no metric %q; %s", name, suggest(name, metricNames(t)))
+		}
+		for _, m := range named {
+			if !slices.Contains(chosen, m) {
+				chosen = append(chosen, m)
+			}
+		}
+	}
+	return chosen, nil
+}
+
+func listedMetrics(t *trial.Trial) []*trial.Metric {
+	return slices.DeleteFunc(slices.Clone(t.Metrics()), func(m *trial.Metric) bool { return m.Hidden })
+}
+
+func metricNames(t *trial.Trial) []string { return tabular.Describe(t).Metrics }
+
+// completeFromTrial completes a flag from the profile named so far on the command line.
+func (f *dataFlags) completeFromTrial(names func(*trial.Trial) []string) cobra.CompletionFunc {
+	return func(_ *cobra.Command, paths []string, _ string) ([]string, cobra.ShellCompDirective) {
+		if len(paths) == 0 {
+			return nil, cobra.ShellCompDirectiveNoFileComp
+		}
+		// Standard input is the user's keyboard now.
+		t, err := format.Options{From: f.from, FixNames: f.fixNames, Stdin: strings.NewReader("")}.Open(paths...)
+		if err != nil {
+			return nil, cobra.ShellCompDirectiveNoFileComp
+		}
+		return slices.DeleteFunc(names(t), func(name string) bool { return terminal.Line(name) != name }), cobra.ShellCompDirectiveNoFileComp
+	}
+}
+
+func completeFormats(wanted func(format.Info) bool) cobra.CompletionFunc {
+	var names []string
+	for _, info := range format.List() {
+		if wanted(info) {
+			names = append(names, cobra.CompletionWithDesc(info.Name, info.Title))
+		}
+	}
+	return cobra.FixedCompletions(names, cobra.ShellCompDirectiveNoFileComp)
+}

@@ -1,0 +1,151 @@
+package cli
+
+import (
+	"errors"
+	"io"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/stint/stint/format"
+	"github.com/stint/stint/internal/formats/tabular"
+	"github.com/stint/stint/internal/terminal"
+	"github.com/stint/stint/trial"
+)
+
+// rowWriters are the formats that follow --view and --threads.
+var rowWriters = map[string]func(io.Writer, *trial.Trial, tabular.Selection) error{
+	tabular.CSVWriter.Name:  tabular.CSV,
+	tabular.JSONWriter.Name: tabular.JSON,
+}
+
+type exportFlags struct {
+	dataFlags
+	to, output string
+}
+
+func newExportCommand() *cobra.Command {
+	var f exportFlags
+	cmd := &cobra.Command{
+		Use:   "export --to FORMAT [-o OUT] PATH...",
+		Short: "Write a profile as CSV or JSON, or for another tool",
+		Long: `Write a profile as CSV or JSON, or convert it for another tool.
+
+csv and json hold the rows that --view, --metric and --threads choose. The other
+formats hold the whole profile, with every metric unless --metric is given; what
+one cannot hold is listed on standard error. 'stint formats' lists them.`,
+		Example: `  stint export --to csv run1 > run1.csv
+  stint export --to csv --view tree --threads mean --metric all profile.cubex
+  stint export --to json --view user run1 | jq '.rows[0]'
+  stint export --to pprof -o run1.pb.gz run1 && go tool pprof -http : run1.pb.gz
+  stint export --to tau -o for-paraprof/ app.mpiP`,
+		Args: needPaths,
+		RunE: f.run,
+	}
+	cmd.Flags().StringVar(&f.to, "to", "", "the `FORMAT` to write")
+	completeFlag(cmd, "to", completeFormats(func(info format.Info) bool { return info.Write }))
+	cmd.Flags().StringVarP(&f.output, "output", "o", "", "write to this `PATH`; - is standard output, the default for text")
+	f.addViewFlag(cmd, "one row a region, a call path or a user event")
+	f.addMetricFlag(cmd)
+	f.addThreadsFlag(cmd, tabular.Each)
+	f.addInputFlags(cmd)
+	return cmd
+}
+
+func (f *exportFlags) run(cmd *cobra.Command, paths []string) error {
+	target, err := f.target()
+	if err != nil {
+		return err
+	}
+	if err := f.check(cmd, target, paths); err != nil {
+		return err
+	}
+	t, err := f.open(cmd, paths)
+	if err != nil {
+		return err
+	}
+	metrics, err := f.chooseMetrics(t)
+	if err != nil {
+		return err
+	}
+	if t.Incomplete {
+		notify(cmd, "warning: the run is incomplete")
+	}
+	if write := rowWriters[target.Name]; write != nil {
+		rows := tabular.Selection{View: f.trialView(), Metrics: metrics, Threads: tabular.Threads(f.threads)}
+		return f.writeRows(cmd, func(w io.Writer) error { return write(w, t, rows) })
+	}
+	if len(f.metrics) == 0 {
+		metrics = nil // a conversion keeps them all
+	}
+	dropped, err := f.convert(cmd, t, target, metrics)
+	for _, loss := range dropped {
+		notify(cmd, "%s: %s", target.Name, loss)
+	}
+	return err
+}
+
+// target returns the format that --to names.
+func (f *exportFlags) target() (format.Info, error) {
+	var names []string
+	for _, info := range format.List() {
+		if info.Write {
+			names = append(names, info.Name)
+		}
+	}
+	target, err := format.Lookup(f.to)
+	switch {
+	case f.to == "":
+		return target, usageErrorf("say what to write with --to: %s", strings.Join(names, ", "))
+	case err != nil || !target.Write:
+		return target, usageErrorf("cannot write %q; %s", f.to, suggest(f.to, names))
+	}
+	return target, nil
+}
+
+func (f *exportFlags) toStdout() bool { return f.output == "" || f.output == "-" }
+
+// check refuses a wrong call before the profile, which may be large, is read.
+func (f *exportFlags) check(cmd *cobra.Command, target format.Info, paths []string) error {
+	switch {
+	case rowWriters[target.Name] == nil && (cmd.Flags().Changed("view") || cmd.Flags().Changed("threads")):
+		return usageErrorf("--view and --threads choose rows for csv and json; %s holds the whole profile", target.Name)
+	case target.Folder && f.toStdout():
+		return usageErrorf("%s is a folder of files; name it with -o", target.Name)
+	case !target.Text && f.toStdout() && terminal.Is(cmd.OutOrStdout()):
+		return usageErrorf("%s is binary; name a file, as in -o profile%s", target.Name, target.Extension)
+	case !f.toStdout() && slices.ContainsFunc(paths, func(path string) bool { return sameFile(path, f.output) }):
+		return usageErrorf("%s is the profile being read; name another output", f.output)
+	}
+	return nil
+}
+
+func sameFile(a, b string) bool {
+	first, errA := os.Stat(a)
+	second, errB := os.Stat(b)
+	return errA == nil && errB == nil && os.SameFile(first, second)
+}
+
+func (f *exportFlags) writeRows(cmd *cobra.Command, write func(io.Writer) error) error {
+	if f.toStdout() {
+		return printText(cmd, write)
+	}
+	file, err := os.Create(f.output)
+	if err != nil {
+		return err
+	}
+	return errors.Join(write(file), file.Close())
+}
+
+func (f *exportFlags) convert(cmd *cobra.Command, t *trial.Trial, target format.Info, metrics []*trial.Metric) (dropped []string, err error) {
+	if !f.toStdout() {
+		return format.Write(t, target.Name, f.output, metrics...)
+	}
+	err = printText(cmd, func(w io.Writer) error {
+		dropped, err = format.Encode(w, t, target.Name, metrics...)
+		return err
+	})
+	return dropped, err
+}

@@ -1,0 +1,86 @@
+package tabular
+
+import (
+	"bufio"
+	"io"
+	"strings"
+
+	"github.com/stint/stint/internal/formats"
+	"github.com/stint/stint/trial"
+)
+
+// CSVWriter writes each thread's flat profile. [CSV] offers the other rows.
+var CSVWriter = formats.Writer{
+	Name: "csv", Title: "rows for spreadsheets and data frames", Extension: ".csv", Text: true,
+	File: flatProfiles(CSV),
+}
+
+func flatProfiles(write func(io.Writer, *trial.Trial, Selection) error) func(io.Writer, *trial.Trial, []*trial.Metric) ([]string, error) {
+	return func(w io.Writer, t *trial.Trial, metrics []*trial.Metric) (dropped []string, err error) {
+		if t.Shape != trial.FlatList {
+			dropped = append(dropped, "call paths are left out of a flat view")
+		}
+		if t.Len(trial.User) > 0 {
+			dropped = append(dropped, "user events are left out of a flat view")
+		}
+		return dropped, write(w, t, Selection{trial.Flat, metrics, Each})
+	}
+}
+
+const bufferSize = 64 << 10
+
+// CSV writes a header and the selected rows. An absent value is an empty cell.
+func CSV(w io.Writer, t *trial.Trial, s Selection) error {
+	out := bufio.NewWriterSize(w, bufferSize)
+	out.WriteString(csvHeader(s))
+	name := encodedNames(t, s.View, csvText)
+	var line []byte
+	var metric *trial.Metric
+	metricCells := ",,"
+	err := s.walk(t, func(rec *record) error {
+		line = append(append(append(line[:0], rec.thread...), ','), name(rec.id)...)
+		if rec.metric != metric {
+			metric = rec.metric
+			metricCells = "," + csvText(metric.Name) + "," + csvText(string(metric.Unit))
+		}
+		if s.View != trial.User {
+			line = append(line, metricCells...)
+		}
+		for _, cell := range rec.cells {
+			if line = append(line, ','); cell.present {
+				line = appendNumber(line, cell.value)
+			}
+		}
+		line = append(line, '\n')
+		_, err := out.Write(line)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return out.Flush()
+}
+
+func csvHeader(s Selection) string {
+	header := []string{"thread", "event"}
+	if s.View != trial.User {
+		header = append(header, "metric", "unit")
+	}
+	for _, kind := range s.kinds() {
+		header = append(header, kind.String())
+	}
+	return strings.Join(header, ",") + "\n"
+}
+
+// csvText makes a cell that a spreadsheet will not take for a formula. It stands
+// in for encoding/csv so that a name is quoted once, not once for every thread.
+func csvText(text string) string {
+	if strings.IndexAny(text, "=+-@") == 0 {
+		text = "'" + text
+	}
+	// Some spreadsheets also split at semicolons and tabs.
+	if strings.ContainsAny(text, ",;\t\"\r\n") || text != strings.TrimSpace(text) {
+		return `"` + strings.ReplaceAll(text, `"`, `""`) + `"`
+	}
+	return text
+}
