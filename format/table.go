@@ -5,6 +5,7 @@ package format
 import (
 	"github.com/stint/stint/internal/formats"
 	"github.com/stint/stint/internal/formats/tabular"
+	"github.com/stint/stint/internal/formats/tau"
 )
 
 // readers are tried in this order: those with a magic number before those that
@@ -17,6 +18,7 @@ var readers = []formats.Reader{
 	// XML
 
 	// text with a fixed header
+	tau.Reader,
 
 	// text that must be searched
 }
@@ -27,4 +29,5 @@ var writers = []formats.Writer{
 	tabular.JSONWriter,
 
 	// for other tools
+	tau.Writer,
 }

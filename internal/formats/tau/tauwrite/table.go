@@ -1,0 +1,233 @@
+package tauwrite
+
+import (
+	"cmp"
+	"errors"
+	"iter"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/stint/stint/trial"
+)
+
+// A Table is a trial as all of TAU's formats hold it: one list of timers, in
+// which a call path is a timer with "=>" in its name, and times in microseconds.
+type Table struct {
+	Metrics []string
+	Timers  []Timer
+	Events  []string // by user event id
+	Dropped []string // a sentence for each thing that TAU cannot hold
+
+	trial   *trial.Trial
+	metrics []*trial.Metric
+	byName  map[string]int
+	views   []view
+}
+
+// A Timer is a region or a call path.
+type Timer struct {
+	Name   string
+	Groups []string
+}
+
+// A Row is what one thread has for one timer.
+type Row struct {
+	Timer                int
+	Calls, Subroutines   float64
+	Exclusive, Inclusive []float64 // by metric
+}
+
+// A view holds the columns of the flat or the tree view.
+type view struct {
+	timers  []int           // by row id; -1 for a row that is not written
+	columns []*trial.Column // calls, subroutines, then each metric's exclusive and inclusive
+	// uncounted rows are given one call, since TAU's tools hide a row with none.
+	uncounted bool
+}
+
+// NewTable lists the given metrics of a trial. If keep is not nil, only the
+// flat rows of the regions that it accepts are listed.
+func NewTable(t *trial.Trial, metrics []*trial.Metric, keep func(*trial.Region) bool) (*Table, error) {
+	if len(metrics) == 0 {
+		return nil, errors.New("TAU's formats need at least one metric")
+	}
+	table := &Table{trial: t, metrics: metrics, byName: map[string]int{}}
+	table.nameMetrics()
+	regions := table.nameRegions(keep)
+	if err := table.addView(trial.Flat, regions); err != nil {
+		return nil, err
+	}
+	if keep == nil && t.Shape != trial.FlatList {
+		if err := table.addView(trial.Tree, table.namePaths(regions)); err != nil {
+			return nil, err
+		}
+	}
+	for id := range trial.ID(t.Len(trial.User)) {
+		table.Events = append(table.Events, table.oneLine(t.RowName(trial.User, id)))
+	}
+	if t.Incomplete {
+		table.Drop("that the run is incomplete, and where its threads stopped")
+	}
+	return table, nil
+}
+
+// Drop notes, once, something that the output does not hold.
+func (table *Table) Drop(sentence string) {
+	if !slices.Contains(table.Dropped, sentence) {
+		table.Dropped = append(table.Dropped, sentence)
+	}
+}
+
+func (table *Table) addView(which trial.View, timers []int) error {
+	v := view{timers: timers}
+	var failure error
+	values := func(kind trial.Kind, metric *trial.Metric) *trial.Column {
+		column, err := table.trial.Values(which, kind, metric)
+		failure = cmp.Or(failure, err)
+		return cmp.Or(column, &trial.Column{})
+	}
+	v.columns = append(v.columns, values(trial.Calls, nil), values(trial.Subroutines, nil))
+	if v.uncounted = v.columns[0].Empty(); v.uncounted && len(timers) > 0 {
+		table.Drop("the lack of call counts: each row is given 1 call, since TAU hides rows with none")
+	}
+	for _, metric := range table.metrics {
+		exclusive, inclusive := values(trial.Exclusive, metric), values(trial.Inclusive, metric)
+		if exclusive.Empty() != inclusive.Empty() {
+			table.Drop("the lack of exclusive or inclusive values: one stands in for the other")
+			if exclusive.Empty() {
+				exclusive = inclusive
+			}
+			inclusive = exclusive
+		}
+		v.columns = append(v.columns, exclusive, inclusive)
+	}
+	table.views = append(table.views, v)
+	return failure
+}
+
+// Rows returns a thread's rows in order of timer. An absent value becomes 0.
+func (table *Table) Rows(th *trial.Thread) []Row {
+	var rows []Row
+	places := map[int]int{}
+	for _, v := range table.views {
+		for c, column := range v.columns {
+			cells := column.Row(th)
+			for i, id := range cells.IDs {
+				timer := v.timers[id]
+				if timer < 0 {
+					continue
+				}
+				place, ok := places[timer]
+				if !ok {
+					place, places[timer] = len(rows), len(rows)
+					rows = append(rows, table.newRow(timer, v))
+				}
+				table.add(&rows[place], c, cells.Values[i])
+			}
+		}
+	}
+	slices.SortFunc(rows, func(a, b Row) int { return a.Timer - b.Timer })
+	return rows
+}
+
+func (table *Table) newRow(timer int, v view) Row {
+	n := len(table.metrics)
+	values := make([]float64, 2*n)
+	row := Row{Timer: timer, Exclusive: values[:n], Inclusive: values[n:]}
+	if v.uncounted {
+		row.Calls = 1
+	}
+	return row
+}
+
+func (table *Table) add(row *Row, column int, value float64) {
+	metric := column/2 - 1
+	if metric >= 0 && table.metrics[metric].Unit == trial.Seconds {
+		value = microseconds(value)
+	}
+	switch {
+	case column == 0:
+		row.Calls += value
+	case column == 1:
+		row.Subroutines += value
+	case column%2 == 0:
+		row.Exclusive[metric] += value
+	default:
+		row.Inclusive[metric] += value
+	}
+}
+
+// microseconds gives back exactly the whole number that a time was read as.
+func microseconds(seconds float64) float64 {
+	if whole := math.Round(seconds * 1e6); whole/1e6 == seconds {
+		return whole
+	}
+	return seconds * 1e6
+}
+
+// Samples yields a thread's user events. A statistic that the source lacks becomes 0.
+func (table *Table) Samples(th *trial.Thread) iter.Seq2[int, trial.Samples] {
+	return func(yield func(int, trial.Samples) bool) {
+		var ids []trial.ID
+		for kind := trial.NumEvents; kind <= trial.SumSqr; kind++ {
+			column, _ := table.trial.Values(trial.User, kind, nil) // only metrics can fail to load
+			ids = append(ids, column.Row(th).IDs...)
+		}
+		slices.Sort(ids)
+		for _, id := range slices.Compact(ids) {
+			s, _ := table.trial.Samples(th, id)
+			for _, field := range []*float64{&s.Count, &s.Min, &s.Max, &s.Mean, &s.SumSqr} {
+				if math.IsNaN(*field) {
+					*field = 0
+					table.Drop("the lack of some statistics of user events: they are written as 0")
+				}
+			}
+			if !yield(int(id), s) {
+				return
+			}
+		}
+	}
+}
+
+func (table *Table) addTimer(name string, groups []string) int {
+	index, ok := table.byName[name]
+	if !ok {
+		index = len(table.Timers)
+		table.byName[name] = index
+		table.Timers = append(table.Timers, Timer{name, groups})
+	}
+	return index
+}
+
+func (table *Table) nameRegions(keep func(*trial.Region) bool) []int {
+	timers := make([]int, table.trial.Len(trial.Flat))
+	for id := range timers {
+		region := table.trial.Region(trial.ID(id))
+		timers[id] = -1
+		if keep != nil && !keep(region) {
+			continue
+		}
+		timers[id] = table.addTimer(table.regionName(region), groups(region))
+		if region.File != "" && !strings.Contains(region.Name, region.File) {
+			table.Drop("source locations")
+		}
+	}
+	return timers
+}
+
+// namePaths gives a root no timer, since its flat row stands for it.
+func (table *Table) namePaths(regions []int) []int {
+	names := make([]string, table.trial.Len(trial.Tree))
+	timers := make([]int, len(names))
+	for id := range names {
+		path := table.trial.Path(trial.ID(id))
+		last := table.Timers[regions[path.Region]]
+		names[id], timers[id] = last.Name, -1
+		if path.Parent != trial.None {
+			names[id] = names[path.Parent] + trial.Separator + last.Name
+			timers[id] = table.addTimer(names[id], append([]string{"TAU_CALLPATH"}, last.Groups...))
+		}
+	}
+	return timers
+}
