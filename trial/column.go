@@ -6,7 +6,8 @@ import (
 )
 
 // A Row is one thread's values in a column. IDs ascend, and Values runs beside
-// it. Rows alias the trial, and may share their IDs: copy one before changing it.
+// it. Rows alias the trial, and may share their IDs: copy one before changing it,
+// or to keep it while its column changes.
 type Row struct {
 	IDs    []ID
 	Values []float64
@@ -90,6 +91,15 @@ func (c *Column) Set(th *Thread, id ID, value float64) {
 	}
 	r.IDs, r.Values = slices.Insert(r.IDs, i, id), slices.Insert(r.Values, i, value)
 	r.sorted++
+}
+
+// unshare gives the column rows that it can change without affecting another.
+func (c *Column) unshare() {
+	c.rows = slices.Clone(c.rows)
+	for i := range c.rows {
+		row := c.rows[i].settle(c.Rule)
+		c.rows[i].Row = Row{slices.Clip(row.IDs), slices.Clone(row.Values)}
+	}
 }
 
 func (c *Column) remove(th *Thread, id ID) {

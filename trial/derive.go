@@ -20,7 +20,7 @@ func (t *Trial) derive(key columnKey) (*Column, error) {
 	return key.newColumn(), nil
 }
 
-func (t *Trial) deriveFrom(key columnKey, kind Kind, step func(Row, Rule, *accumulator)) (*Column, error) {
+func (t *Trial) deriveFrom(key columnKey, kind Kind, step func(*Column, Row, *accumulator)) (*Column, error) {
 	source := t.cached(t.stored, columnKey{Tree, kind, key.metric}, t.load)
 	if source.column == nil {
 		return key.newColumn(), source.err
@@ -29,11 +29,11 @@ func (t *Trial) deriveFrom(key columnKey, kind Kind, step func(Row, Rule, *accum
 }
 
 // transform makes a column of what step gathers from each row.
-func (c *Column) transform(step func(Row, Rule, *accumulator)) *Column {
+func (c *Column) transform(step func(*Column, Row, *accumulator)) *Column {
 	result := &Column{Rule: c.Rule, Zeros: c.Zeros, rows: make([]growingRow, len(c.rows))}
 	var scratch accumulator
 	for i := range c.rows {
-		step(c.rows[i].settle(c.Rule), c.Rule, &scratch)
+		step(c, c.rows[i].settle(c.Rule), &scratch)
 		row := scratch.take()
 		result.rows[i] = growingRow{row, len(row.IDs)}
 	}
@@ -45,16 +45,17 @@ func (t *Trial) flatten(tree *Column, kind Kind) *Column {
 	if kind == Inclusive {
 		outermost = t.Outermost()
 	}
-	return tree.transform(func(row Row, rule Rule, into *accumulator) {
+	return tree.transform(func(c *Column, row Row, into *accumulator) {
 		for i, id := range row.IDs {
 			if outermost == nil || outermost[id] {
-				into.add(t.paths[id].Region, row.Values[i], rule)
+				into.add(t.paths[id].Region, row.Values[i], c.Rule)
 			}
 		}
 	})
 }
 
-func (t *Trial) addDescendants(row Row, rule Rule, into *accumulator) {
+func (t *Trial) addDescendants(c *Column, row Row, into *accumulator) {
+	rule := c.Rule
 	for i, id := range row.IDs {
 		into.add(id, row.Values[i], rule)
 	}
@@ -77,11 +78,11 @@ func (t *Trial) addDescendants(row Row, rule Rule, into *accumulator) {
 	}
 }
 
-func (t *Trial) subtractChildren(row Row, rule Rule, into *accumulator) {
+func (t *Trial) subtractChildren(c *Column, row Row, into *accumulator) {
 	for i, id := range row.IDs {
-		into.add(id, row.Values[i], rule)
-		if parent := t.paths[id].Parent; rule == Sum && parent != None && into.present[parent] {
-			into.values[parent] -= row.Values[i]
+		into.add(id, row.Values[i], c.Rule)
+		if parent := t.paths[id].Parent; c.Rule == Sum && parent != None && (c.Zeros || into.present[parent]) {
+			into.add(parent, -row.Values[i], Sum)
 		}
 	}
 }

@@ -22,11 +22,19 @@ func (t *Trial) Finish() error {
 			return fmt.Errorf("call path %d has no such parent or region", id)
 		}
 	}
+	for _, th := range t.Threads() {
+		if th.Halt != nil && (th.Halt.Path < None || int(th.Halt.Path) >= t.Len(Tree)) {
+			return fmt.Errorf("thread %s halted in a call path that does not exist", th.ID)
+		}
+	}
 	for key, lazy := range t.stored {
 		if lazy.column == nil {
 			continue
 		}
-		if err := t.checkColumn(key, lazy.column); err != nil {
+		if err := t.checkRows(key, lazy.column); err != nil {
+			return err
+		}
+		if err := t.checkNumbers(key, lazy.column); err != nil {
 			return err
 		}
 	}
@@ -34,12 +42,19 @@ func (t *Trial) Finish() error {
 	return nil
 }
 
-func (t *Trial) checkColumn(key columnKey, column *Column) error {
+func (t *Trial) checkRows(key columnKey, column *Column) error {
 	for _, th := range t.Threads() {
 		row := column.Row(th)
 		if n := len(row.IDs); n != len(row.Values) || n > 0 && (row.IDs[0] < 0 || int(row.IDs[n-1]) >= t.Len(key.view)) {
 			return fmt.Errorf("thread %s has %s values for rows that do not exist", th.ID, key.kind)
 		}
+	}
+	return nil
+}
+
+func (t *Trial) checkNumbers(key columnKey, column *Column) error {
+	for _, th := range t.Threads() {
+		row := column.Row(th)
 		for i, value := range row.Values {
 			if math.IsNaN(value) {
 				return fmt.Errorf("thread %s: the %s value of %q is not a number", th.ID, key.kind, t.RowName(key.view, row.IDs[i]))
@@ -50,12 +65,13 @@ func (t *Trial) checkColumn(key columnKey, column *Column) error {
 }
 
 // hoistMetadata ignores threads without metadata, since many tools describe
-// only the first thread of a process.
+// only the first thread of a process. One whose map is merely empty has given
+// all it had to the trial, and still counts, so that a second call changes nothing.
 func (t *Trial) hoistMetadata() {
 	var common map[string]string
 	for _, th := range t.Threads() {
 		switch {
-		case len(th.Metadata) == 0:
+		case th.Metadata == nil:
 		case common == nil:
 			common = maps.Clone(th.Metadata)
 		default:

@@ -28,9 +28,33 @@ type Path struct {
 	Region ID
 }
 
+// An index finds rows by a key that is nearly always unique.
+type index[K comparable] struct {
+	first map[K]ID
+	later map[ID][]ID // by the first row with the same key
+}
+
+func (x *index[K]) add(key K, id ID) {
+	if x.first == nil {
+		x.first, x.later = map[K]ID{}, map[ID][]ID{}
+	}
+	if first, taken := x.first[key]; taken {
+		x.later[first] = append(x.later[first], id)
+	} else {
+		x.first[key] = id
+	}
+}
+
+func (x *index[K]) appendAll(ids []ID, key K) []ID {
+	if first, ok := x.first[key]; ok {
+		return append(append(ids, first), x.later[first]...)
+	}
+	return ids
+}
+
 // AddRegion returns the region with this name, adding it if it is new.
 func (t *Trial) AddRegion(name string) ID {
-	if id, ok := t.regionIDs[name]; ok {
+	if id, ok := t.FindRegion(name); ok {
 		return id
 	}
 	// The name is often a slice of a whole line, which must not be kept alive.
@@ -41,9 +65,7 @@ func (t *Trial) AddRegion(name string) ID {
 func (t *Trial) AppendRegion(region Region) ID {
 	id := ID(len(t.regions))
 	t.regions = append(t.regions, &region)
-	if _, taken := t.regionIDs[region.Name]; !taken {
-		t.regionIDs[region.Name] = id
-	}
+	t.regionIDs.add(region.Name, id)
 	return id
 }
 
@@ -52,14 +74,14 @@ func (t *Trial) Region(id ID) *Region { return t.regions[id] }
 
 // FindRegion returns the first region with this name.
 func (t *Trial) FindRegion(name string) (ID, bool) {
-	id, ok := t.regionIDs[name]
+	id, ok := t.regionIDs.first[name]
 	return id, ok
 }
 
 // AddPath returns the path to a region from a parent path or None, adding it if
 // it is new. The trial's Shape must not be FlatList.
 func (t *Trial) AddPath(parent, region ID) ID {
-	if id, ok := t.pathIDs[Path{parent, region}]; ok {
+	if id, ok := t.pathIDs.first[Path{parent, region}]; ok {
 		return id
 	}
 	return t.AppendPath(parent, region)
@@ -70,9 +92,7 @@ func (t *Trial) AddPath(parent, region ID) ID {
 func (t *Trial) AppendPath(parent, region ID) ID {
 	id, path := ID(len(t.paths)), Path{parent, region}
 	t.paths = append(t.paths, path)
-	if _, taken := t.pathIDs[path]; !taken {
-		t.pathIDs[path] = id
-	}
+	t.pathIDs.add(path, id)
 	return id
 }
 

@@ -63,7 +63,8 @@ func (th *Thread) SetMetadata(key, value string) {
 }
 
 type threadSet struct {
-	byID map[ThreadID]*Thread
+	byID     map[ThreadID]*Thread
+	original int // 0 unless these stand for others
 
 	mu       sync.Mutex // the first reader sorts
 	list     []*Thread
@@ -100,3 +101,10 @@ func (t *Trial) Threads() []*Thread {
 	}
 	return set.list
 }
+
+// OriginalThreads returns how many threads the run had. It differs from the
+// number of Threads in a trial that summarises another, such as by its mean.
+func (t *Trial) OriginalThreads() int { return cmp.Or(t.threads.original, len(t.threads.byID)) }
+
+// SetOriginalThreads records that the trial's threads stand for n others.
+func (t *Trial) SetOriginalThreads(n int) { t.threads.original = n }

@@ -5,6 +5,10 @@
 // sparse columns that are loaded or derived when first asked for. A value that
 // the source lacks is absent, which is not the same as zero.
 //
+// There are two ways to the values. [Trial.Value] and [Trial.Put] take names,
+// one value at a time. [Trial.Values] and [Trial.Store] give whole columns, by
+// id, for work on every thread and row.
+//
 // Any number of goroutines may read a trial at once, provided that none is
 // changing it.
 package trial
@@ -49,9 +53,9 @@ type Trial struct {
 
 	threads    threadSet
 	regions    []*Region
-	regionIDs  map[string]ID
+	regionIDs  index[string]
 	paths      []Path
-	pathIDs    map[Path]ID
+	pathIDs    index[Path]
 	metrics    []*Metric
 	userEvents []string
 	userIDs    map[string]ID
@@ -64,12 +68,10 @@ type Trial struct {
 // New returns an empty trial.
 func New() *Trial {
 	return &Trial{
-		Metadata:  map[string]string{},
-		regionIDs: map[string]ID{},
-		pathIDs:   map[Path]ID{},
-		userIDs:   map[string]ID{},
-		stored:    map[columnKey]*lazyColumn{},
-		derived:   map[columnKey]*lazyColumn{},
+		Metadata: map[string]string{},
+		userIDs:  map[string]ID{},
+		stored:   map[columnKey]*lazyColumn{},
+		derived:  map[columnKey]*lazyColumn{},
 	}
 }
 

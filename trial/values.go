@@ -34,6 +34,9 @@ const (
 )
 
 func (k Kind) String() string {
+	if k > SumSqr {
+		return fmt.Sprintf("kind %d", uint8(k))
+	}
 	return [...]string{"inclusive", "exclusive", "calls", "subroutines", "numevents", "max", "min", "mean", "sumsqr"}[k]
 }
 
@@ -66,6 +69,8 @@ type lazyColumn struct {
 	once   sync.Once
 	column *Column // nil if there is none
 	err    error
+
+	private bool // see Trial.private
 }
 
 func (t *Trial) cached(cache map[columnKey]*lazyColumn, key columnKey, fill func(columnKey) (*Column, error)) *lazyColumn {
@@ -85,11 +90,12 @@ func (t *Trial) load(key columnKey) (*Column, error) {
 		return nil, nil
 	}
 	column, err := key.metric.Load(key.view, key.kind)
+	if err == nil && column != nil {
+		column.settle()
+		err = t.checkRows(key, column)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("metric %s: %w", key.metric.Name, err)
-	}
-	if column != nil {
-		column.settle()
 	}
 	return column, nil
 }

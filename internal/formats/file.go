@@ -9,6 +9,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"sync"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -114,8 +115,12 @@ func (f *File) Head() []byte {
 	if f.head != nil {
 		return f.head
 	}
-	return f.WithHead(make([]byte, HeadSize)).head
+	buffer := headBuffers.Get().(*[HeadSize]byte)
+	defer headBuffers.Put(buffer)
+	return bytes.Clone(f.WithHead(buffer[:]).head)
 }
+
+var headBuffers = sync.Pool{New: func() any { return new([HeadSize]byte) }}
 
 // WithHead returns a copy of the file whose Head is read once, into buffer, and
 // is no longer than that. The file itself keeps nothing, as a run has thousands.
