@@ -1,0 +1,7 @@
+//go:build !linux
+
+package ledger
+
+const monotonicAtBirth = 1
+
+func kernelTrustsCounter() bool { return false }

@@ -1,0 +1,255 @@
+package ledger
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/stint/stint/trial"
+)
+
+// The metrics of a measured run.
+const (
+	TimeMetric     = "TIME"
+	SentMetric     = "bytes sent"
+	ReceivedMetric = "bytes received"
+)
+
+// Thread metadata that bounds the parallel part of an MPI run, in seconds since the process started.
+const (
+	MPIBeganKey = "MPI_Init returned"
+	MPIEndedKey = "MPI_Finalize called"
+)
+
+// A Placement says where a process belongs in a trial.
+type Placement struct {
+	Node, Context int
+	// Halt replaces the process's own reason for not having finished, if it has one.
+	Halt string
+	// MaxThreads, unless 0, folds all further lanes into the last of that many threads.
+	MaxThreads int
+}
+
+// tally is what the decoder works out for one cell.
+type tally struct {
+	thread      *trial.Thread // nil if the cell is no part of a tree
+	path        trial.ID
+	ticks       uint64
+	calleeTicks uint64
+	calleeCalls uint64
+	open        bool // it and all its callers
+}
+
+type decoder struct {
+	Image
+	t       *trial.Trial
+	place   Placement
+	process Process
+	rate    float64
+	end     uint64
+	timers  map[uint32]trial.Region
+	regions map[uint32]trial.ID
+	events  map[uint32]string
+	tallies []tally
+}
+
+// AddTo adds the process's threads to a trial, counting open timers up to the
+// last moment at which it is known to have lived. Cells that refer to something
+// newer than the image are passed over.
+func (im Image) AddTo(t *trial.Trial, place Placement) {
+	d := &decoder{
+		Image: im, t: t, place: place, process: im.Process(),
+		rate: math.Float64frombits(im.header().SecondsPerTick), end: im.lastAlive(),
+		timers: map[uint32]trial.Region{}, regions: map[uint32]trial.ID{}, events: map[uint32]string{},
+		tallies: make([]tally, len(im.cells)),
+	}
+	t.Shape = trial.FullTree
+	d.readNames()
+	d.placeCells()
+	d.addTicks()
+	d.storeValues()
+	d.describe()
+}
+
+func (im Image) lastAlive() uint64 {
+	h := im.header()
+	last := max(h.Started, cmp.Or(h.Ended, h.Seen))
+	for i := headerCells; i < len(im.cells); i++ {
+		if n := as[node](&im.cells[i]); n.Kind == kindNode || n.Kind == kindThread {
+			last = max(last, n.Started)
+		}
+	}
+	return last
+}
+
+func (d *decoder) readNames() {
+	for head, fields := range d.texts() {
+		switch head.Kind {
+		case kindTimer:
+			groups := strings.FieldsFunc(fields[1], func(r rune) bool { return r == '|' })
+			d.timers[head.ID] = trial.Region{Name: fields[0], Groups: groups, Phase: head.Flags&timerIsPhase != 0}
+		case kindEvent:
+			d.events[head.ID] = fields[0]
+		}
+	}
+}
+
+// region adds timers to the trial as they are met, which leaves out those that never ran.
+func (d *decoder) region(timer uint32) (trial.ID, bool) {
+	if id, ok := d.regions[timer]; ok {
+		return id, true
+	}
+	region, ok := d.timers[timer]
+	if !ok {
+		return 0, false
+	}
+	id, known := d.t.FindRegion(region.Name)
+	if known && d.t.Region(id).Program { // another process has this name
+		region.Name += " (timer)"
+		id, known = d.t.FindRegion(region.Name)
+	}
+	if !known {
+		id = d.t.AppendRegion(region)
+	}
+	d.regions[timer] = id
+	return id, true
+}
+
+// rootPath is named after the program, unless a timer is too.
+func (d *decoder) rootPath() trial.ID {
+	name := cmp.Or(d.process.Attributes[ProgramAttribute], "program")
+	id, known := d.t.FindRegion(name)
+	taken := known && !d.t.Region(id).Program
+	for _, timer := range d.timers {
+		taken = taken || timer.Name == name
+	}
+	if taken {
+		name += " (program)"
+	}
+	id = d.t.AddRegion(name)
+	d.t.Region(id).Program = true
+	return d.t.AddPath(trial.None, id)
+}
+
+func (d *decoder) placeCells() {
+	root := d.rootPath()
+	for i := headerCells; i < len(d.cells); i++ {
+		switch n := as[node](&d.cells[i]); n.Kind {
+		case kindThread, kindLane:
+			d.tallies[i] = tally{thread: d.thread(int(n.Parent)), path: root, open: true}
+		case kindNode:
+			parent := d.parent(i)
+			if parent == nil || n.Calls == 0 {
+				continue
+			}
+			if region, ok := d.region(n.ID); ok {
+				d.tallies[i] = tally{thread: parent.thread, path: d.t.AddPath(parent.path, region), open: parent.open && n.isOpen()}
+			}
+		case kindSamples:
+			d.addSamples(i)
+		}
+	}
+}
+
+func (d *decoder) thread(number int) *trial.Thread {
+	if limit := d.place.MaxThreads; limit > 0 {
+		number = min(number, limit-1)
+	}
+	return d.t.AddThread(trial.ThreadID{Node: d.place.Node, Context: d.place.Context, Thread: number})
+}
+
+func (d *decoder) parent(i int) *tally {
+	if parent := as[node](&d.cells[i]).Parent; uint64(parent) < uint64(i) && d.tallies[parent].thread != nil {
+		return &d.tallies[parent]
+	}
+	return nil
+}
+
+func (d *decoder) addSamples(i int) {
+	s, lane := as[samples](&d.cells[i]), d.parent(i)
+	if name, named := d.events[as[node](&d.cells[i]).ID]; named && lane != nil && s.Count > 0 {
+		count := float64(s.Count)
+		d.t.AddSamples(lane.thread, d.t.AddUserEvent(name), trial.Samples{Count: count, Min: s.Min, Max: s.Max, Mean: s.Sum / count, SumSqr: s.SumSqr})
+	}
+}
+
+// addTicks goes from the leaves up. A caller lasts at least as long as its
+// callees, which may have been copied later or have outlived the last stamp.
+func (d *decoder) addTicks() {
+	for i := len(d.cells) - 1; i >= headerCells; i-- {
+		n, own := as[node](&d.cells[i]), &d.tallies[i]
+		if own.thread == nil {
+			continue
+		}
+		span := n.Span
+		if n.isOpen() {
+			span += 2*d.end - 1
+		}
+		own.ticks = max(uint64(max(int64(span), 0))/2, own.calleeTicks)
+		if n.Kind == kindNode {
+			parent := d.parent(i)
+			parent.calleeTicks += own.ticks
+			parent.calleeCalls += n.Calls
+		}
+	}
+}
+
+func (d *decoder) storeValues() {
+	time := d.t.AddMetric(trial.Metric{Name: TimeMetric, Unit: trial.Seconds, Main: true})
+	inclusive, exclusive := d.t.Store(trial.Tree, trial.Inclusive, time), d.t.Store(trial.Tree, trial.Exclusive, time)
+	calls, subroutines := d.t.Store(trial.Tree, trial.Calls, nil), d.t.Store(trial.Tree, trial.Subroutines, nil)
+	for i, own := range d.tallies {
+		if own.thread == nil {
+			continue
+		}
+		n := as[node](&d.cells[i])
+		inclusive.Add(own.thread, own.path, d.seconds(own.ticks))
+		exclusive.Add(own.thread, own.path, d.seconds(own.ticks-own.calleeTicks))
+		calls.Add(own.thread, own.path, float64(n.Calls))
+		subroutines.Add(own.thread, own.path, float64(own.calleeCalls))
+		if n.Sent != 0 || n.Received != 0 {
+			d.addBytes(own, SentMetric, n.Sent)
+			d.addBytes(own, ReceivedMetric, n.Received)
+		}
+	}
+}
+
+func (d *decoder) addBytes(own tally, name string, bytes uint64) {
+	column := d.t.Store(trial.Tree, trial.Exclusive, d.t.AddMetric(trial.Metric{Name: name, Unit: trial.Bytes}))
+	column.Zeros = true
+	column.Add(own.thread, own.path, float64(bytes))
+}
+
+func (d *decoder) seconds(ticks uint64) float64 { return float64(ticks) * d.rate }
+
+// describe puts what is known of the process on its first thread.
+func (d *decoder) describe() {
+	h, first := d.header(), d.thread(0)
+	first.SetMetadata("pid", strconv.Itoa(d.process.PID))
+	first.SetMetadata("Starting Timestamp", strconv.FormatInt(d.process.Started.UnixMicro(), 10))
+	maps.Copy(first.Metadata, d.process.Attributes)
+	for key, tick := range map[string]uint64{MPIBeganKey: h.MPIBegan, MPIEndedKey: h.MPIEnded} {
+		if tick != 0 {
+			first.SetMetadata(key, strconv.FormatFloat(d.seconds(tick-h.Started), 'f', 9, 64))
+		}
+	}
+	for _, warning := range d.process.Warnings {
+		d.t.Warn("%s", warning)
+	}
+	if d.process.Halt != "" {
+		d.markHalts(cmp.Or(d.place.Halt, d.process.Halt))
+	}
+}
+
+// markHalts says where the first thread, and each that had a timer open, stood.
+func (d *decoder) markHalts(reason string) {
+	d.t.Incomplete = true
+	d.thread(0).Halt = &trial.Halt{Reason: reason, Path: trial.None}
+	for i, own := range d.tallies { // a callee comes after its caller, and so has the last word
+		if n := as[node](&d.cells[i]); own.open && n.Kind == kindNode {
+			own.thread.Halt = &trial.Halt{Reason: reason, Path: own.path, Seconds: d.seconds(d.end - n.Started)}
+		}
+	}
+}

@@ -1,0 +1,90 @@
+package ledger
+
+import (
+	"fmt"
+	"time"
+)
+
+// ProgramAttribute is the attribute that names the root of a process's paths.
+const ProgramAttribute = "Program"
+
+// A Process is what a ledger says of its writer.
+type Process struct {
+	PID        int
+	Node       int
+	Ranks      int // the size of MPI_COMM_WORLD, or 0 before MPI_Init has returned
+	Forked     bool
+	Started    time.Time
+	Attributes map[string]string
+	Warnings   []string
+
+	Running bool   // nobody has seen it end
+	Halt    string // why it did not finish, or empty if it did
+}
+
+// Process describes the ledger's writer.
+func (im Image) Process() Process {
+	h := im.header()
+	p := Process{
+		PID: int(h.PID), Node: int(h.Node), Ranks: int(h.Ranks), Forked: h.Flags&flagForked != 0,
+		Started: time.Unix(0, h.StartedUnix), Attributes: map[string]string{},
+		Running: h.Ending == 0 && h.Witness == 0, Halt: im.halt(),
+	}
+	for head, fields := range im.texts() {
+		switch head.Kind {
+		case kindAttribute:
+			p.Attributes[fields[0]] = fields[1]
+		case kindWarning:
+			p.Warnings = append(p.Warnings, fields[0])
+		}
+	}
+	return p
+}
+
+func (im Image) halt() string {
+	h := im.header()
+	inMPI := h.MPIBegan != 0 && h.MPIEnded == 0
+	switch {
+	case h.Ending == endingAbort:
+		return fmt.Sprintf("called MPI_Abort with code %d", h.EndingCode)
+	case h.Ending == endingExec, h.Ending == endingExit && !inMPI:
+		return ""
+	case h.Witness == witnessSignal:
+		return "killed by " + signalName(h.WitnessCode)
+	case h.Witness == witnessExit && h.WitnessCode != 0:
+		return fmt.Sprintf("exited with status %d", h.WitnessCode)
+	case inMPI && (h.Ending == endingExit || h.Witness == witnessExit):
+		return "exited without MPI_Finalize"
+	case h.Witness == witnessExit:
+		return ""
+	case h.Witness == 0:
+		return "still running"
+	case inMPI || im.hasOpenTimer():
+		return "died"
+	}
+	// Go's return from main and C's _exit leave no mark, and nothing was cut short.
+	return ""
+}
+
+func (im Image) hasOpenTimer() bool {
+	for i := headerCells; i < len(im.cells); i++ {
+		if n := as[node](&im.cells[i]); n.Kind == kindNode && n.isOpen() {
+			return true
+		}
+	}
+	return false
+}
+
+func (n *node) isOpen() bool { return n.Span&1 != 0 }
+
+// signalName goes by Linux's numbers wherever the ledger is read.
+func signalName(signal int32) string {
+	names := [...]string{
+		1: "HUP", "INT", "QUIT", "ILL", "TRAP", "ABRT", "BUS", "FPE", "KILL", "USR1", "SEGV", "USR2", "PIPE", "ALRM", "TERM",
+		24: "XCPU", "XFSZ", "VTALRM", "PROF", 31: "SYS",
+	}
+	if signal > 0 && int(signal) < len(names) && names[signal] != "" {
+		return "SIG" + names[signal]
+	}
+	return fmt.Sprintf("signal %d", signal)
+}

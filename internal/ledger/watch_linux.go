@@ -1,0 +1,115 @@
+package ledger
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// A Watcher follows the ledger of another process on this node. It costs that
+// process nothing, and several may follow one ledger. Its methods may be called
+// concurrently, except for Close.
+type Watcher struct {
+	file   *os.File
+	page   []byte
+	header *header
+	mu     sync.Mutex // keeps a late Touch from moving the moment of death
+}
+
+// Watch opens a ledger's file. The error wraps ErrUnborn if it is too early.
+func Watch(path string) (*Watcher, error) {
+	file, err := os.OpenFile(path, os.O_RDWR, 0)
+	if err != nil {
+		return nil, err
+	}
+	page, err := mapStart(file, firstSegment, unix.PROT_READ|unix.PROT_WRITE)
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("%s: %w", path, err), file.Close())
+	}
+	return &Watcher{file: file, page: page, header: as[header](&cellsOf(page)[0])}, nil
+}
+
+// mapStart maps up to limit bytes of a ledger whose header is good.
+func mapStart(file *os.File, limit int64, protection int) ([]byte, error) {
+	info, err := file.Stat()
+	if err != nil {
+		return nil, err
+	}
+	if info.Size() < headerCells*cellSize {
+		return nil, ErrUnborn
+	}
+	memory, err := unix.Mmap(int(file.Fd()), 0, int(min(info.Size(), limit)), protection, unix.MAP_SHARED)
+	if err != nil {
+		return nil, err
+	}
+	if err := checkHeader(memory); err != nil {
+		return nil, errors.Join(err, unix.Munmap(memory))
+	}
+	return memory, nil
+}
+
+// Close lets go of the ledger.
+func (w *Watcher) Close() error { return errors.Join(unix.Munmap(w.page), w.file.Close()) }
+
+// PID returns the id of the ledger's process.
+func (w *Watcher) PID() int { return int(w.header.PID) }
+
+// Image copies the ledger as it is. Call Touch first if the process is alive.
+func (w *Watcher) Image() (Image, error) {
+	memory, err := mapStart(w.file, MaxBytes, unix.PROT_READ)
+	if err != nil {
+		return Image{}, fmt.Errorf("%s: %w", w.file.Name(), err)
+	}
+	return copyImage(cellsOf(memory)), unix.Munmap(memory)
+}
+
+// Alive reports whether the process still holds its ledger, which it does until it dies or calls exec.
+func (w *Watcher) Alive() bool {
+	return errors.Is(w.lock(unix.LOCK_SH|unix.LOCK_NB), unix.EWOULDBLOCK)
+}
+
+// Wait blocks, on a thread of its own, until the process is no longer Alive.
+func (w *Watcher) Wait() error { return w.lock(unix.LOCK_SH) }
+
+func (w *Watcher) lock(how int) error {
+	return retry(func() error { return unix.Flock(int(w.file.Fd()), how) })
+}
+
+// Touch records that the process is alive now. If it and its watchers die at
+// once, its open timers count up to the last touch.
+func (w *Watcher) Touch() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if h := w.header; atomic.LoadUint32(&h.Witness) == 0 {
+		atomic.StoreUint64(&h.Seen, readClock(h.Clock))
+		// The longer base gives the better rate, and a watcher that has just started has none.
+		if birth.time.UnixNano() <= h.StartedUnix || time.Since(birth.time) > 100*time.Millisecond {
+			h.calibrate()
+		}
+	}
+}
+
+// Gone records that the process ended at the last touch, for a cause unknown.
+func (w *Watcher) Gone() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	atomic.CompareAndSwapUint32(&w.header.Witness, 0, witnessGone)
+}
+
+// Reaped records that the process ended at the last touch, and how.
+func (w *Watcher) Reaped(status syscall.WaitStatus) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	witness, code := uint32(witnessExit), status.ExitStatus()
+	if status.Signaled() {
+		witness, code = witnessSignal, int(status.Signal())
+	}
+	atomic.StoreInt32(&w.header.WitnessCode, int32(code))
+	atomic.StoreUint32(&w.header.Witness, witness)
+}
