@@ -1,0 +1,97 @@
+/* The ledger's layout, as docs/ledger.md describes it and internal/ledger mirrors it. */
+#ifndef STINT_LAYOUT_H
+#define STINT_LAYOUT_H
+
+#include <stdint.h>
+
+#define LEDGER_MAGIC UINT64_C(0x47444c544e495453) /* "STINTLDG" */
+#define LEDGER_DIR_VARIABLE "STINT_LEDGER_DIR"
+
+enum {
+    LEDGER_VERSION = 1,
+    CELL_SIZE = 64,
+    HEADER_CELLS = 4,
+    MAX_BYTES = 1 << 30,
+    MAX_DEPTH = 1024,
+    MAX_TEXT = 32 << 10,
+};
+
+enum { TICKS_COUNTER = 1, TICKS_MONOTONIC = 2 };
+enum { FLAG_FORKED = 1 };
+enum { ENDING_EXIT = 1, ENDING_EXEC = 2, ENDING_ABORT = 3 };
+enum { KIND_THREAD = 1, KIND_LANE, KIND_NODE, KIND_SAMPLES, KIND_TIMER, KIND_EVENT, KIND_ATTRIBUTE, KIND_WARNING };
+enum { TIMER_IS_PHASE = 1 };
+
+struct header {
+    uint64_t magic; /* stored last */
+    uint32_t version, clock, cells, pid;
+    int32_t node;
+    uint32_t flags;
+    double seconds_per_tick;
+    uint64_t started;
+    int64_t started_unix;
+    uint64_t ended;
+    uint32_t ending;
+    int32_t ending_code;
+    uint64_t mpi_began, mpi_ended;
+    uint32_t ranks, unused[9];
+
+    /* A watcher writes these. */
+    uint64_t seen;
+    uint32_t witness;
+    int32_t witness_code;
+    uint64_t reserved[14];
+};
+
+/* One call path, or one user event, of one lane. */
+struct node {
+    uint32_t kind; /* stored last */
+    uint32_t id, parent, self;
+    union {
+        struct node *up; /* parent's address, of use to the writer alone */
+        uint64_t up_bits;
+    };
+    union {
+        struct {
+            /* span is twice the ticks of the finished calls. While a call is
+             * open it is that, less twice its start, plus 1. */
+            uint64_t calls, span, started, sent, received;
+        };
+        struct {
+            uint64_t count; /* stored last */
+            double sum, sum_sqr, min, max;
+        };
+    };
+};
+
+/* A text starts in this cell and goes on in the next ones, after their zero kinds. */
+struct text {
+    uint32_t kind, id, length, flags;
+    char bytes[48];
+};
+
+struct more_text {
+    uint32_t zero;
+    char bytes[60];
+};
+
+_Static_assert(sizeof(struct header) == HEADER_CELLS * CELL_SIZE, "the header fills its cells");
+_Static_assert(sizeof(struct node) == CELL_SIZE, "a node is one cell, and one cache line");
+_Static_assert(sizeof(struct text) == CELL_SIZE && sizeof(struct more_text) == CELL_SIZE, "texts fill whole cells");
+
+/* Other threads and processes read a ledger while it is written. These say so
+ * to the compiler, and cost no more than plain loads and stores. */
+#define LOAD(field) __atomic_load_n(&(field), __ATOMIC_RELAXED)
+#define STORE(field, value) __atomic_store_n(&(field), (value), __ATOMIC_RELAXED)
+#define PUBLISH(field, value) __atomic_store_n(&(field), (value), __ATOMIC_RELEASE)
+#define OBSERVE(field) __atomic_load_n(&(field), __ATOMIC_ACQUIRE)
+
+static inline void store_double(double *field, double value) { __atomic_store(field, &value, __ATOMIC_RELAXED); }
+
+static inline double load_double(double *field) {
+    double value;
+    __atomic_load(field, &value, __ATOMIC_RELAXED);
+    return value;
+}
+
+#endif

@@ -1,0 +1,136 @@
+/* The hot path, inlined into the public functions and into the MPI wrappers.
+ *
+ * Symbols named stint_rt_* are exported for the wrappers' libraries, which are
+ * always built from the same source. They are no part of the API. */
+#ifndef STINT_PROBE_H
+#define STINT_PROBE_H
+
+#include <stdbool.h>
+#include <time.h>
+
+#include "layout.h"
+#include "stint.h"
+
+#define LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define RUNTIME_API __attribute__((visibility("default")))
+
+struct stint_timer {
+    uint32_t id;
+    uint32_t key;  /* the id, or NO_KEY while disabled, which makes a start miss at no cost to the others */
+    bool excused;  /* a start was skipped or cut short, so a stop without one is not the program's fault */
+    /* The registry's lock guards the rest. */
+    bool phase;
+    const char *name, *type, *group, *listed;
+    uint64_t group_id;
+};
+
+#define NO_KEY UINT32_MAX
+
+struct stint_event {
+    uint32_t id;
+    const char *name;
+};
+
+/* A lane is one call tree. Each call path has a node of its own, so the open
+ * timers are the chain from top to root, and need no stack. */
+struct stint_lane {
+    struct node *top;
+    /* Finds a node by parent and id. Empty slots hold a vacant node, which
+     * matches nothing; as top, that node sends every call to the slow path. */
+    struct node **table;
+    uint32_t mask;
+    bool in_mpi; /* the MPI library is calling itself, which counts once */
+
+    struct node *root; /* null until first use */
+    struct node *spare;
+    uint32_t entries, spare_count, spare_number;
+    uint32_t deep_count, deep_capacity;
+    struct node **deep; /* the open timers from MAX_DEPTH on */
+};
+
+RUNTIME_API extern __thread struct stint_lane stint_rt_lane __attribute__((tls_model("initial-exec")));
+RUNTIME_API extern bool stint_rt_uses_counter;
+
+RUNTIME_API uint64_t stint_rt_monotonic(void);
+/* Returns the node that it opened, or null if the timer did not start. */
+RUNTIME_API struct node *stint_rt_start(struct stint_lane *lane, stint_timer *timer);
+RUNTIME_API void stint_rt_stop(struct stint_lane *lane, stint_timer *timer, uint64_t now);
+RUNTIME_API struct node *stint_rt_samples(struct stint_lane *lane, const stint_event *event);
+
+/* What the MPI wrappers tell the ledger. */
+RUNTIME_API void stint_rt_mpi_began(int rank, int ranks);
+RUNTIME_API void stint_rt_mpi_ended(void);
+RUNTIME_API void stint_rt_mpi_abort(int code);
+/* Warns once for each *once, which starts false. */
+RUNTIME_API void stint_rt_warn(bool *once, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+static inline uint64_t read_counter(void) {
+#if defined(__x86_64__)
+    return __builtin_ia32_rdtsc();
+#elif defined(__aarch64__)
+    uint64_t count;
+    __asm__ volatile("mrs %0, cntvct_el0" : "=r"(count));
+    return count;
+#else
+    return 0;
+#endif
+}
+
+static inline uint64_t ticks(void) { return LIKELY(stint_rt_uses_counter) ? read_counter() : stint_rt_monotonic(); }
+
+static inline void node_resume(struct node *n, uint64_t now) { STORE(n->span, n->span + 1 - 2 * now); }
+static inline void node_end(struct node *n, uint64_t now) { STORE(n->span, n->span + 2 * now - 1); }
+
+static inline void node_begin(struct node *n, uint64_t now) {
+    STORE(n->calls, n->calls + 1);
+    STORE(n->started, now);
+    node_resume(n, now);
+}
+
+static inline void node_add_bytes(struct node *n, uint64_t sent, uint64_t received) {
+    STORE(n->sent, n->sent + sent);
+    STORE(n->received, n->received + received);
+}
+
+/* Spreads parents over the table and keeps siblings side by side, so that
+ * timers made together never collide under one parent. */
+static inline uint32_t slot(const struct node *parent, uint32_t id) {
+    return (uint32_t)((uintptr_t)parent * UINT64_C(0x9e3779b97f4a7c15) >> 32) + id;
+}
+
+/* Returns the child if it lies in its first slot, else null. */
+static inline struct node *lane_find(const struct stint_lane *lane, const struct node *parent, uint32_t id) {
+    struct node *n = lane->table[slot(parent, id) & lane->mask];
+    return LIKELY(n->id == id && n->up == parent) ? n : NULL;
+}
+
+static inline struct node *lane_start(struct stint_lane *lane, stint_timer *timer) {
+    struct node *n = lane_find(lane, lane->top, LOAD(timer->key));
+    if (!LIKELY(n)) return stint_rt_start(lane, timer);
+    lane->top = n;
+    node_begin(n, ticks());
+    return n;
+}
+
+static inline void lane_stop(struct stint_lane *lane, stint_timer *timer) {
+    uint64_t now = ticks();
+    struct node *n = lane->top;
+    if (LIKELY(n->id == timer->id)) {
+        lane->top = n->up;
+        node_end(n, now);
+    } else {
+        stint_rt_stop(lane, timer, now);
+    }
+}
+
+static inline void lane_trigger(struct stint_lane *lane, const stint_event *event, double value) {
+    struct node *n = lane_find(lane, lane->root, event->id);
+    if (!LIKELY(n) && !(n = stint_rt_samples(lane, event))) return;
+    if (n->count == 0 || value < n->min) store_double(&n->min, value);
+    if (n->count == 0 || value > n->max) store_double(&n->max, value);
+    store_double(&n->sum, n->sum + value);
+    store_double(&n->sum_sqr, n->sum_sqr + value * value);
+    STORE(n->count, n->count + 1);
+}
+
+#endif
