@@ -179,39 +179,3 @@ func (r *growingRow) settle(rule Rule) Row {
 	*r = growingRow{Row{ids, values}, len(ids)}
 	return r.Row
 }
-
-// An accumulator gathers one row in a dense scratch space that it can reuse.
-type accumulator struct {
-	values  []float64
-	present []bool
-	ids     []ID
-	last    []ID // the ids of the row before, shared when they come again
-}
-
-// add reports whether the id is new to this row.
-func (a *accumulator) add(id ID, value float64, rule Rule) bool {
-	if missing := int(id) + 1 - len(a.values); missing > 0 {
-		a.values = append(a.values, make([]float64, missing)...)
-		a.present = append(a.present, make([]bool, missing)...)
-	}
-	if a.present[id] {
-		a.values[id] = rule.Combine(a.values[id], value)
-		return false
-	}
-	a.values[id], a.present[id], a.ids = value, true, append(a.ids, id)
-	return true
-}
-
-// take returns the row and starts an empty one.
-func (a *accumulator) take() Row {
-	slices.Sort(a.ids)
-	if !slices.Equal(a.ids, a.last) {
-		a.last = slices.Clip(slices.Clone(a.ids))
-	}
-	row := Row{a.last, make([]float64, len(a.ids))}
-	for i, id := range a.ids {
-		row.Values[i], a.present[id] = a.values[id], false
-	}
-	a.ids = a.ids[:0]
-	return row
-}

@@ -1,6 +1,10 @@
 package trial
 
-import "slices"
+import (
+	"runtime"
+	"slices"
+	"sync"
+)
 
 // derive works out a column that the source does not store, where a full tree allows it.
 func (t *Trial) derive(key columnKey) (*Column, error) {
@@ -28,15 +32,25 @@ func (t *Trial) deriveFrom(key columnKey, kind Kind, step func(*Column, Row, *ac
 	return source.column.transform(step), nil
 }
 
-// transform makes a column of what step gathers from each row.
+// minBatch is the number of threads that is worth a core of its own.
+const minBatch = 64
+
+// transform makes a column of what step gathers from each row, on all cores.
 func (c *Column) transform(step func(*Column, Row, *accumulator)) *Column {
 	result := &Column{Rule: c.Rule, Zeros: c.Zeros, rows: make([]growingRow, len(c.rows))}
-	var scratch accumulator
-	for i := range c.rows {
-		step(c, c.rows[i].settle(c.Rule), &scratch)
-		row := scratch.take()
-		result.rows[i] = growingRow{row, len(row.IDs)}
+	batch := max(minBatch, len(c.rows)/runtime.GOMAXPROCS(0)+1)
+	var workers sync.WaitGroup
+	for first := 0; first < len(c.rows); first += batch {
+		workers.Go(func() {
+			var scratch accumulator
+			for i := first; i < min(first+batch, len(c.rows)); i++ {
+				step(c, c.rows[i].settle(c.Rule), &scratch)
+				row := scratch.take()
+				result.rows[i] = growingRow{row, len(row.IDs)}
+			}
+		})
 	}
+	workers.Wait()
 	return result
 }
 
@@ -70,7 +84,7 @@ func (t *Trial) addDescendants(c *Column, row Row, into *accumulator) {
 			up = t.paths[up].Parent
 		}
 	}
-	slices.Sort(into.ids)
+	into.sort()
 	for _, id := range slices.Backward(into.ids) {
 		if parent := t.paths[id].Parent; parent != None {
 			into.add(parent, into.values[id], rule)
@@ -81,7 +95,7 @@ func (t *Trial) addDescendants(c *Column, row Row, into *accumulator) {
 func (t *Trial) subtractChildren(c *Column, row Row, into *accumulator) {
 	for i, id := range row.IDs {
 		into.add(id, row.Values[i], c.Rule)
-		if parent := t.paths[id].Parent; c.Rule == Sum && parent != None && (c.Zeros || into.present[parent]) {
+		if parent := t.paths[id].Parent; c.Rule == Sum && parent != None && (c.Zeros || into.has(parent)) {
 			into.add(parent, -row.Values[i], Sum)
 		}
 	}

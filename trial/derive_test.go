@@ -102,6 +102,20 @@ func TestExclusiveUndoesInclusive(t *testing.T) {
 	}
 }
 
+// Wide, sparse rows of many threads take other ways through the code than randomTree's.
+func TestEveryThreadOfALargeTrialIsDerived(t *testing.T) {
+	tr, metric := sparseTree(300, 5000)
+	lone := tr.AddThread(trial.ThreadID{Node: 300})
+	tr.Store(trial.Tree, trial.Exclusive, metric).Add(lone, 4999, 1)
+	inclusive := values(t, tr, trial.Tree, trial.Inclusive, metric)
+	checkRow(t, "a thread with one cell", inclusive.Row(lone), cells{0: 1, 1: 1, 9: 1, 77: 1, 624: 1, 4999: 1})
+	for _, th := range tr.Threads()[:300] {
+		if root, _ := inclusive.At(th, 0); root != 100 {
+			t.Fatalf("the root of thread %s has %v, want 100", th.ID, root)
+		}
+	}
+}
+
 func TestNothingIsDerivedFromCutPaths(t *testing.T) {
 	tr, metric := randomTree(1, trial.Sum)
 	tr.Shape = trial.CutPaths
