@@ -31,8 +31,17 @@ type Column struct {
 	// Zeros says that the source leaves out zeros, so that a missing cell is 0
 	// rather than absent.
 	Zeros bool
+	// Aggregates, if set, supplies Total and Mean. The values are then such as
+	// ratios, which mean nothing when added up, over threads or over rows.
+	Aggregates Aggregates
 
 	rows []growingRow // by Thread.slot
+}
+
+// Aggregates are a column's values for all threads together, where no [Rule] gives them.
+type Aggregates interface {
+	Total() Row
+	Mean(threads int) Row
 }
 
 // A growingRow takes cells in any order and sorts them in batches, since
@@ -122,7 +131,12 @@ func (c *Column) SetRow(th *Thread, row Row) {
 }
 
 // Total combines all threads by the column's rule.
-func (c *Column) Total() Row { return c.combineThreads(c.Rule) }
+func (c *Column) Total() Row {
+	if c.Aggregates != nil {
+		return c.Aggregates.Total()
+	}
+	return c.combineThreads(c.Rule)
+}
 
 func (c *Column) combineThreads(rule Rule) Row {
 	var total accumulator
@@ -138,6 +152,9 @@ func (c *Column) combineThreads(rule Rule) Row {
 // Mean divides the sum over threads by their number, which includes those that
 // lack the value.
 func (c *Column) Mean(threads int) Row {
+	if c.Aggregates != nil {
+		return c.Aggregates.Mean(threads)
+	}
 	mean := c.combineThreads(Sum)
 	for i := range mean.Values {
 		mean.Values[i] /= float64(threads)

@@ -53,6 +53,12 @@ func (t *Trial) Put(kind Kind, thread ThreadID, event, metric string, value floa
 // loadAll leaves no metric to be loaded later, from a trial that has changed.
 // Errors stay with their columns.
 func (t *Trial) loadAll() {
+	if t.Load != nil {
+		for _, view := range []View{Flat, Tree} {
+			t.Stores(view, Calls, nil)
+			t.Stores(view, Subroutines, nil)
+		}
+	}
 	for _, m := range t.metrics {
 		if m.Load == nil {
 			continue

@@ -104,6 +104,18 @@ func (t *Trial) Path(id ID) Path {
 	return t.paths[id]
 }
 
+// PathAttributes returns what the source says of a path beyond its region, such
+// as the call site or parameters. It is nil for most paths.
+func (t *Trial) PathAttributes(id ID) map[string]string { return t.pathNotes[id] }
+
+// SetPathAttributes replaces a path's attributes.
+func (t *Trial) SetPathAttributes(id ID, attributes map[string]string) {
+	if t.pathNotes == nil {
+		t.pathNotes = map[ID]map[string]string{}
+	}
+	t.pathNotes[id] = attributes
+}
+
 // Children returns each path's children, and the paths that have no parent.
 func (t *Trial) Children() (children [][]ID, roots []ID) {
 	children = make([][]ID, t.Len(Tree))

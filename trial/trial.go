@@ -50,12 +50,18 @@ type Trial struct {
 	// part could not be read. Warnings and each thread's Halt say why.
 	Incomplete bool
 	Warnings   []string
+	// Attachments are files that came inside the profile, by name. It may be nil.
+	Attachments map[string][]byte
+
+	// Load is [Metric.Load] for the kinds that belong to no metric, such as Calls.
+	Load func(view View, kind Kind) (*Column, error)
 
 	threads    threadSet
 	regions    []*Region
 	regionIDs  index[string]
 	paths      []Path
 	pathIDs    index[Path]
+	pathNotes  map[ID]map[string]string
 	metrics    []*Metric
 	userEvents []string
 	userIDs    map[string]ID

@@ -86,16 +86,20 @@ func (t *Trial) cached(cache map[columnKey]*lazyColumn, key columnKey, fill func
 }
 
 func (t *Trial) load(key columnKey) (*Column, error) {
-	if key.metric == nil || key.metric.Load == nil {
+	load, name := t.Load, key.kind.String()
+	if key.metric != nil {
+		load, name = key.metric.Load, "metric "+key.metric.Name
+	}
+	if load == nil {
 		return nil, nil
 	}
-	column, err := key.metric.Load(key.view, key.kind)
+	column, err := load(key.view, key.kind)
 	if err == nil && column != nil {
 		column.settle()
 		err = t.checkRows(key, column)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("metric %s: %w", key.metric.Name, err)
+		return nil, fmt.Errorf("%s: %w", name, err)
 	}
 	return column, nil
 }
