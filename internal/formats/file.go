@@ -109,6 +109,26 @@ func (f *File) Bytes() ([]byte, error) {
 	return content, nil
 }
 
+// OpenAt gives random access to what Open gives, for a reader that loads parts
+// on demand. A compressed file is held in memory; any other stays open for as
+// long as the result is in use.
+func (f *File) OpenAt() (*io.SectionReader, error) {
+	if f.content == nil {
+		file, err := os.Open(f.Path)
+		if err != nil {
+			return nil, err
+		}
+		var magic [2]byte
+		_, err = file.ReadAt(magic[:], 0)
+		if info, statErr := file.Stat(); err == nil && statErr == nil && string(magic[:]) != "\x1f\x8b" {
+			return io.NewSectionReader(file, 0, info.Size()), nil
+		}
+		file.Close()
+	}
+	content, err := f.Bytes()
+	return io.NewSectionReader(bytes.NewReader(content), 0, int64(len(content))), err
+}
+
 // Head returns up to HeadSize bytes of what OpenText gives: as much as can be
 // read, since reporting damage is the reader's job.
 func (f *File) Head() []byte {

@@ -100,6 +100,9 @@ func (b *boundedTokens) Token() (xml.Token, error) {
 	return token, err
 }
 
+// AllowUnquoted accepts attribute values without quotes, and a stray & as text.
+func (x *XML) AllowUnquoted() { x.source.raw.Strict = false }
+
 // Token returns the next token, or a bare io.EOF after the last element.
 func (x *XML) Token() (xml.Token, error) {
 	token, err := x.decoder.Token()
