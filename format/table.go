@@ -4,6 +4,7 @@ package format
 
 import (
 	"github.com/stint/stint/internal/formats"
+	"github.com/stint/stint/internal/formats/cube"
 	"github.com/stint/stint/internal/formats/tabular"
 	"github.com/stint/stint/internal/formats/tau"
 )
@@ -14,6 +15,7 @@ var readers = []formats.Reader{
 	// stint's own
 
 	// binary
+	cube.Reader,
 
 	// XML
 

@@ -1,0 +1,81 @@
+// Package cube reads CUBE 4 archives (.cubex) and CUBE 3 documents (.cube), and
+// writes CUBE 4.
+//
+// What a trial has no field for is kept in attributes and metadata: Cube's own
+// fields under "cube." and their name in the XML, and each <attr> under its key.
+// Package cubepl reads formulas and predefined variables from there.
+package cube
+
+import (
+	"io"
+
+	"github.com/stint/stint/internal/formats"
+	"github.com/stint/stint/trial"
+)
+
+// Reader reads CUBE 4 and 3.
+var Reader = formats.Reader{
+	Name:  "cube",
+	Title: "Score-P and Scalasca: CUBE 4 (.cubex) and CUBE 3 (.cube)",
+	Sniff: func(file *formats.File) bool { return isArchive(file.Head()) || file.XMLRoot() == "cube" },
+	Read:  read,
+}
+
+const (
+	anchorName = "anchor.xml"
+	specName   = "remapping.spec"
+	// own starts the keys of Cube's own fields.
+	own = "cube."
+)
+
+func read(files []*formats.File, _ formats.Options) (*trial.Trial, error) {
+	file := files[0]
+	if len(files) > 1 {
+		return nil, files[1].Errorf("a CUBE file is a whole run, so it cannot be read together with %s", file.Path)
+	}
+	if file.XMLRoot() == "cube" && !isArchive(file.Head()) {
+		return readDocument(file)
+	}
+	return readArchive(file)
+}
+
+// readDocument reads CUBE 3, whose values follow the definitions.
+func readDocument(file *formats.File) (*trial.Trial, error) {
+	r := newReport()
+	if err := file.ReadXML(r.readCube); err != nil {
+		return nil, err
+	}
+	if !r.hasSeverity {
+		return nil, file.Errorf("the file has definitions but no <severity>; open the .cubex that holds it")
+	}
+	r.addMetrics(func(m *metric) (*matrix, error) { return m.severity, nil })
+	return r.trial, nil
+}
+
+func readArchive(file *formats.File) (*trial.Trial, error) {
+	archive, err := openArchive(file)
+	if err != nil {
+		return nil, err
+	}
+	anchor, err := archive.anchor()
+	if err != nil {
+		return nil, err
+	}
+	r := newReport()
+	if err := anchor.ReadXML(r.readCube); err != nil {
+		return nil, err
+	}
+	if archive.damage != nil {
+		r.trial.Incomplete = true
+		r.trial.Warn("%v; metrics stored after it are missing", archive.damage)
+	}
+	if spec := archive.members[specName]; spec != nil && spec.Size() <= maxSpec {
+		content, err := io.ReadAll(spec)
+		if err != nil {
+			return nil, file.Errorf("%s: %w", specName, err)
+		}
+		r.trial.Attachments = map[string][]byte{specName: content}
+	}
+	r.addMetrics(func(m *metric) (*matrix, error) { return r.readMatrix(archive, m) })
+	return r.trial, nil
+}

@@ -1,0 +1,116 @@
+package cube
+
+import (
+	"cmp"
+	"math"
+	"runtime"
+	"slices"
+	"sync"
+
+	"github.com/stint/stint/trial"
+)
+
+// A matrix is a metric's values as Cube stores them: a row for each of some call
+// paths, of a value for each location. A trial wants a row for each location.
+type matrix struct {
+	paths []trial.ID // of each row
+	// open returns a function that reads a row, for use by one goroutine.
+	open func() func(row int, values []float64) error
+}
+
+// tileRows is how many rows are turned at once: enough to write whole cache lines.
+const tileRows = 32
+
+// fill makes a column of the matrix, on all cores.
+func (r *report) fill(column *trial.Column, m *metric, values *matrix) error {
+	ids, rows := sortRows(values.paths)
+	cells := make([]float64, len(ids)*len(r.locations))
+	workers := min(runtime.GOMAXPROCS(0), len(cells)>>16+1)
+	failures := make([]error, workers)
+	var running sync.WaitGroup
+	for w := range workers {
+		from, to := len(rows)*w/workers, len(rows)*(w+1)/workers
+		running.Go(func() { failures[w] = r.transpose(cells[from:], len(ids), rows[from:to], values.open(), m.scale) })
+	}
+	running.Wait()
+	for i, th := range r.locations {
+		row := trial.Row{IDs: ids, Values: cells[i*len(ids):][:len(ids)]}
+		if column.Rule == trial.Minimum || !m.part.integer && slices.ContainsFunc(row.Values, notFinite) {
+			row = r.measured(row, column.Rule, m)
+		}
+		column.SetRow(th, row)
+	}
+	return cmp.Or(failures...)
+}
+
+func notFinite(value float64) bool { return !(math.Abs(value) <= math.MaxFloat64) }
+
+// sortRows returns the paths in ascending order, and beside each its row.
+func sortRows(paths []trial.ID) (ids []trial.ID, rows []int) {
+	rows = make([]int, len(paths))
+	for row := range rows {
+		rows[row] = row
+	}
+	slices.SortFunc(rows, func(a, b int) int { return cmp.Compare(paths[a], paths[b]) })
+	return slices.Sorted(slices.Values(paths)), rows
+}
+
+// transpose writes the value of rows[i] for location l to cells[l*stride+i].
+func (r *report) transpose(cells []float64, stride int, rows []int, read func(int, []float64) error, scale float64) error {
+	width := len(r.locations)
+	tile := make([]float64, min(tileRows, len(rows))*width)
+	for first := 0; first < len(rows); first += tileRows {
+		batch := rows[first:min(first+tileRows, len(rows))]
+		for i, row := range batch {
+			if err := read(row, tile[i*width:][:width]); err != nil {
+				return err
+			}
+		}
+		for l := range width {
+			out := cells[l*stride+first:][:len(batch)]
+			for i := range out {
+				out[i] = tile[i*width+l] * scale
+			}
+		}
+	}
+	return nil
+}
+
+// measured leaves out cells that are no numbers, and the zeros of unvisited
+// cells, which would win every minimum.
+func (r *report) measured(row trial.Row, rule trial.Rule, m *metric) trial.Row {
+	kept := trial.Row{Values: row.Values[:0]}
+	for i, value := range row.Values {
+		switch {
+		case rule == trial.Minimum && (value == 0 || value == math.MaxFloat64):
+		case notFinite(value):
+			r.trial.Warn("metric %s has values that are not numbers; they count as 0", m.get("uniq_name"))
+		default:
+			kept.IDs, kept.Values = append(kept.IDs, row.IDs[i]), append(kept.Values, value)
+		}
+	}
+	return kept
+}
+
+// unsignedExclusive is the trial's own subtraction of children, stopped at 0.
+// It relies on every thread having the same ids.
+func (r *report) unsignedExclusive(metric *trial.Metric) (*trial.Column, error) {
+	inclusive, err := r.trial.Values(trial.Tree, trial.Inclusive, metric)
+	if err != nil {
+		return nil, err
+	}
+	exclusive := &trial.Column{Zeros: true}
+	children := make([]float64, r.trial.Len(trial.Tree))
+	for _, th := range r.locations {
+		row := inclusive.Row(th)
+		values := make([]float64, len(row.IDs))
+		for i, id := range slices.Backward(row.IDs) {
+			values[i], children[id] = max(row.Values[i]-children[id], 0), 0
+			if parent := r.trial.Path(id).Parent; parent != trial.None {
+				children[parent] += row.Values[i]
+			}
+		}
+		exclusive.SetRow(th, trial.Row{IDs: row.IDs, Values: values})
+	}
+	return exclusive, nil
+}
