@@ -24,6 +24,7 @@ func commands() []*cobra.Command {
 		// measuring
 
 		// reading
+		newPprofCommand(),
 		newInfoCommand(),
 		newExportCommand(),
 

@@ -42,10 +42,10 @@ func (table *Table) nameMetrics() {
 		default:
 			name = strings.ReplaceAll(name, "/", "_") + "_TIME"
 		}
-		for name == "" || taken[folder(strings.ToUpper(name))] { // a file system may ignore case
+		for name == "" || taken[oneWord(strings.ToUpper(name))] { // a file system may ignore case
 			name += "_"
 		}
-		taken[folder(strings.ToUpper(name))] = true
+		taken[oneWord(strings.ToUpper(name))] = true
 		table.Metrics = append(table.Metrics, name)
 		if name != metric.Name {
 			table.Drop(fmt.Sprintf("the name of metric %q: it is written as %q, since TAU tells times by their names", metric.Name, name))
@@ -56,9 +56,14 @@ func (table *Table) nameMetrics() {
 	}
 }
 
-// folder returns where a metric's files lie when there are several metrics.
-func folder(metric string) string {
-	return "MULTI__" + strings.Map(func(r rune) rune {
+// Tag returns the word that names a metric at the top of a file.
+func (table *Table) Tag(metric int) string {
+	return "templated_functions_MULTI_" + oneWord(table.Metrics[metric])
+}
+
+// oneWord spells a metric for a tag or the name of a folder.
+func oneWord(metric string) string {
+	return strings.Map(func(r rune) rune {
 		if r <= ' ' || strings.ContainsRune(`/\?%*:|"<>=`, r) {
 			return '_'
 		}

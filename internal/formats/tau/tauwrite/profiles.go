@@ -30,7 +30,7 @@ func Profiles(dir, prefix string, t *trial.Trial, metrics []*trial.Metric, keep 
 	for m, name := range table.Metrics {
 		dirs[m] = dir
 		if len(metrics) > 1 {
-			dirs[m] = filepath.Join(dir, folder(name))
+			dirs[m] = filepath.Join(dir, "MULTI__"+oneWord(name))
 		}
 		if err := os.MkdirAll(dirs[m], 0o777); err != nil {
 			return nil, err
@@ -58,7 +58,7 @@ func (table *Table) writeHeader(text *bytes.Buffer, th *trial.Thread, metric, ro
 	maps.Copy(metadata, th.Metadata)
 	metadata["Metric Name"] = table.Metrics[metric]
 
-	fmt.Fprintf(text, "%d templated_functions_MULTI_%s\n", rows, strings.TrimPrefix(folder(table.Metrics[metric]), "MULTI__"))
+	fmt.Fprintf(text, "%d %s\n", rows, table.Tag(metric))
 	text.WriteString("# Name Calls Subrs Excl Incl ProfileCalls # <metadata>")
 	for _, key := range slices.Sorted(maps.Keys(metadata)) {
 		text.WriteString("<attribute><name>")

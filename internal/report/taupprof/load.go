@@ -1,0 +1,133 @@
+package taupprof
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/stint/stint/internal/formats"
+	"github.com/stint/stint/internal/formats/tau"
+	"github.com/stint/stint/internal/formats/tau/tauwrite"
+	"github.com/stint/stint/trial"
+)
+
+// FromFiles reads TAU's profile files of one metric. For a summary it keeps no
+// thread's rows.
+func FromFiles(files []*formats.File, options Options) (*Report, error) {
+	files, ids, _ := tau.Order(files)
+	chosen, err := chooseNodes(ids, options.Nodes)
+	if err != nil {
+		return nil, err
+	}
+	wanted := make([]*formats.File, len(chosen))
+	for i, index := range chosen {
+		wanted[i] = files[index]
+	}
+
+	l := fileLoader{Report: &Report{options: options}, doubts: trial.New()}
+	l.timerOf.Make = func(label *tau.Label) int { return l.timers.add(label.Name, label.Groups, options.Locations) }
+	l.eventOf.Make = func(label *tau.Label) int { return l.events.add(label.Name, "", options.Locations) }
+	var parser tau.Parser
+	err = formats.ReadEach(l.doubts, wanted, parser.Parse, func(i int, profile *tau.Profile) error {
+		defer parser.Release(profile)
+		return l.add(wanted[i], ids[chosen[i]], profile)
+	})
+	l.Warnings = l.doubts.Warnings
+	return l.Report, err
+}
+
+type fileLoader struct {
+	*Report
+	timerOf, eventOf tau.LabelMap[int]
+	thread           thread
+	doubts           *trial.Trial // only gathers warnings
+}
+
+func (l *fileLoader) add(file *formats.File, id trial.ThreadID, p *tau.Profile) error {
+	if l.tag == "" {
+		l.tag = p.Tag
+	}
+	if p.Tag != l.tag {
+		return file.Errorf("the metric is %s, but that of the files before it is %s", tau.MetricName(p.Tag), tau.MetricName(l.tag))
+	}
+	if p.Damage != nil {
+		l.doubts.Warn("%v; the rows before it are kept", p.Damage)
+	}
+	l.hasDeviations = l.hasDeviations || len(p.SumExclSqr) > 0
+	l.thread.id = id
+	for i, label := range p.Timers {
+		r := row{l.timerOf.Get(label), p.Calls[i], p.Subroutines[i], p.Exclusive[i], p.Inclusive[i], 0}
+		if len(p.SumExclSqr) > 0 && r.calls > 0 {
+			mean := r.exclusive / r.calls
+			r.deviation = math.Sqrt(math.Abs(p.SumExclSqr[i]/r.calls - mean*mean))
+		}
+		l.addRow(&l.thread, &r)
+	}
+	for i, label := range p.Events {
+		l.addEvent(&l.thread, event{l.eventOf.Get(label), p.Samples[i]})
+	}
+	l.endThread(&l.thread)
+	return nil
+}
+
+// FromTrial reports what the original would, had a metric been exported to TAU's files.
+func FromTrial(t *trial.Trial, metric *trial.Metric, options Options) (*Report, error) {
+	source, err := tauwrite.NewTable(t, []*trial.Metric{metric}, nil)
+	if err != nil {
+		return nil, err
+	}
+	var ids []trial.ThreadID
+	for _, th := range t.Threads() {
+		ids = append(ids, th.ID)
+	}
+	chosen, err := chooseNodes(ids, options.Nodes)
+	if err != nil {
+		return nil, err
+	}
+	r := &Report{options: options, tag: source.Tag(0)}
+	timers := make([]int, len(source.Timers))
+	for i := range timers {
+		timers[i] = -1 // only those that a chosen thread has are listed
+	}
+	var current thread
+	for _, index := range chosen {
+		th := t.Threads()[index]
+		current.id = th.ID
+		for _, values := range source.Rows(th) {
+			if timer := source.Timers[values.Timer]; timers[values.Timer] < 0 {
+				timers[values.Timer] = r.timers.add(timer.Name, strings.Join(timer.Groups, "|"), options.Locations)
+			}
+			r.addRow(&current, &row{timers[values.Timer], values.Calls, values.Subroutines, values.Exclusive[0], values.Inclusive[0], 0})
+		}
+		for id, samples := range source.Samples(th) {
+			r.addEvent(&current, event{r.events.add(source.Events[id], "", options.Locations), samples})
+		}
+		r.endThread(&current)
+	}
+	if calls, _ := t.Values(trial.Flat, trial.Calls, nil); calls.Empty() { // only metrics can fail to load
+		r.Warnings = append(r.Warnings, "the profile counts no calls, so each row is shown with 1")
+	}
+	return r, nil
+}
+
+// chooseNodes returns the indices of the nodes' threads, in the order of the
+// nodes. The ids ascend.
+func chooseNodes(ids []trial.ThreadID, nodes []int) ([]int, error) {
+	var chosen []int
+	if len(nodes) == 0 {
+		for i := range ids {
+			chosen = append(chosen, i)
+		}
+	}
+	for _, node := range nodes {
+		i, found := slices.BinarySearchFunc(ids, node, func(id trial.ThreadID, node int) int { return id.Node - node })
+		if !found {
+			return nil, fmt.Errorf("there is no node %d; the profile's nodes run from %d to %d", node, ids[0].Node, ids[len(ids)-1].Node)
+		}
+		for ; i < len(ids) && ids[i].Node == node; i++ {
+			chosen = append(chosen, i)
+		}
+	}
+	return chosen, nil
+}
