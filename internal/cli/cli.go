@@ -29,6 +29,7 @@ func commands() []*cobra.Command {
 		newExportCommand(),
 
 		// the rest
+		newConfigCommand(),
 	}
 }
 

@@ -1,0 +1,88 @@
+package toolchain
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// A compiler is a command that compiles and links C.
+type compiler struct {
+	words []string // the program and its own arguments
+	env   []string // additions to the environment
+}
+
+// userCompiler returns $CC, or else cc.
+func userCompiler() compiler {
+	if words := strings.Fields(os.Getenv("CC")); len(words) > 0 {
+		return compiler{words: words}
+	}
+	return compiler{words: []string{"cc"}}
+}
+
+func (c compiler) String() string { return strings.Join(c.words, " ") }
+
+// identity tells compilers apart without starting one. It fails if the compiler is missing.
+func (c compiler) identity() (string, error) {
+	path, err := exec.LookPath(c.words[0])
+	if err != nil {
+		return "", fmt.Errorf("no C compiler: %w; install one, or name it in CC", err)
+	}
+	file, err := fileIdentity(path)
+	return fmt.Sprintln(file, c.words[1:], extraFlags()), err
+}
+
+// fileIdentity names one version of a file, alike on every node that has it.
+func fileIdentity(path string) (string, error) {
+	path, err := filepath.EvalSymlinks(path)
+	if err != nil {
+		return "", err
+	}
+	info, err := os.Stat(path)
+	if err != nil {
+		return "", err
+	}
+	return fmt.Sprintf("%s-%d-%d", filepath.Base(path), info.Size(), info.ModTime().Unix()), nil
+}
+
+func extraFlags() []string { return strings.Fields(os.Getenv("STINT_CFLAGS")) }
+
+// --as-needed keeps MPI out of the libraries that do not use it, even if CC is mpicc.
+var libraryFlags = strings.Fields("-std=gnu11 -O2 -g -fPIC -shared -fvisibility=hidden -pthread -Wl,--as-needed -Wl,-z,nodelete")
+
+// link builds a shared library in dir, to which the arguments are relative.
+func (c compiler) link(ctx context.Context, dir, library string, args ...string) error {
+	program, err := exec.LookPath(c.words[0])
+	if err != nil {
+		return err
+	}
+	if program, err = filepath.Abs(program); err != nil {
+		return err
+	}
+	args = slices.Concat(c.words[1:], libraryFlags, extraFlags(), []string{"-o", library, "-Wl,-soname," + library}, args)
+	cmd := exec.CommandContext(ctx, program, args...)
+	cmd.Dir = dir
+	cmd.Env = append(cmd.Environ(), c.env...)
+	if output, err := cmd.CombinedOutput(); err != nil {
+		return fmt.Errorf("%s failed (%w)%s", c, err, excerpt(output))
+	}
+	return nil
+}
+
+// excerpt indents the start of a compiler's output, where the cause is.
+func excerpt(output []byte) string {
+	const maxLines = 12
+	var text strings.Builder
+	for i, line := range slices.Collect(bytes.Lines(output)) {
+		if i == maxLines {
+			return text.String() + "\n    ..."
+		}
+		fmt.Fprintf(&text, "\n    %s", bytes.TrimRight(line, "\n"))
+	}
+	return text.String()
+}

@@ -1,0 +1,87 @@
+// Package toolchain builds libstint with the user's own compilers, keeps it in
+// a cache, and says how to link a program with it or preload it into one.
+//
+// The cache holds a folder for each version of the source and, in that, one for
+// each compiler. Finding a runtime that is already built starts no compiler.
+package toolchain
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+
+	"github.com/stint/stint/libstint"
+)
+
+const coreLibrary = "libstint.so.1"
+
+// A Core is the folder of a built libstint, with the source that it came from.
+type Core string
+
+// BuildCore returns libstint for the user's compiler, building it on first use.
+func BuildCore(ctx context.Context, progress io.Writer) (Core, error) {
+	if runtime.GOOS != "linux" {
+		return "", errors.New("the C runtime needs Linux")
+	}
+	root, err := cacheRoot()
+	if err != nil {
+		return "", err
+	}
+	versionDir := filepath.Join(root, runtime.GOARCH+"-"+sourceDigest())
+	cc := userCompiler()
+	identity, err := cc.identity()
+	if err != nil {
+		// A compute node may have no compiler, but share the cache of a node that has.
+		if built, _ := fs.Glob(os.DirFS(versionDir), "cc-*/"+coreLibrary); len(built) > 0 {
+			return Core(filepath.Join(versionDir, filepath.Dir(built[0]))), nil
+		}
+		return "", fmt.Errorf("cannot build libstint: %w", err)
+	}
+	core := product{
+		dir:   filepath.Join(versionDir, fmt.Sprintf("cc-%.6x", sha256.Sum256([]byte(identity)))),
+		what:  "libstint",
+		build: func(dir string) error { return compileCore(ctx, cc, dir) },
+	}
+	return Core(core.dir), core.ensure(ctx, progress)
+}
+
+func compileCore(ctx context.Context, cc compiler, dir string) error {
+	if err := os.CopyFS(dir, libstint.Source); err != nil {
+		return unwritable(err)
+	}
+	sources, _ := fs.Glob(libstint.Source, "src/*.c") // only a bad pattern fails
+	if err := cc.link(ctx, dir, coreLibrary, append(sources, "-Iinclude", "-ldl")...); err != nil {
+		return err
+	}
+	return os.Symlink(coreLibrary, filepath.Join(dir, "libstint.so"))
+}
+
+func sourceDigest() string {
+	digest := sha256.New()
+	fmt.Fprintln(digest, libraryFlags)
+	// Embedded files cannot fail to be read.
+	_ = fs.WalkDir(libstint.Source, ".", func(path string, _ fs.DirEntry, _ error) error {
+		content, _ := libstint.Source.ReadFile(path)
+		fmt.Fprintln(digest, path, len(content))
+		digest.Write(content)
+		return nil
+	})
+	return fmt.Sprintf("%.6x", digest.Sum(nil))
+}
+
+func (c Core) path(elem ...string) string { return filepath.Join(string(c), filepath.Join(elem...)) }
+
+// CompileFlags returns what a compiler needs to find stint.h.
+func (c Core) CompileFlags() []string { return []string{"-I" + c.path("include")} }
+
+// LinkFlags returns what links a program that runs without LD_LIBRARY_PATH. They
+// may stand before the program's own files, even where --as-needed is the default.
+func (c Core) LinkFlags() []string {
+	return []string{"-L" + string(c), "-Wl,-rpath," + string(c), "-Wl,--push-state,--no-as-needed", "-lstint", "-Wl,--pop-state"}
+}

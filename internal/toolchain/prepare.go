@@ -1,0 +1,99 @@
+package toolchain
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// A Runtime is what measuring a command takes.
+type Runtime struct {
+	// Env holds the KEY=value pairs to set for the program. They include what
+	// the user had in the same variables.
+	Env []string
+	// UsesMPI says that the program itself is known to use MPI.
+	UsesMPI bool
+	// WhyNoMPI gives the likely cause and the remedy, should no MPI call get recorded.
+	WhyNoMPI string
+}
+
+// Prepare builds what is needed to measure a command: a rank's program and its
+// arguments, a script, or anything else.
+//
+// It fails only if the program uses MPI and libstint cannot be built. Any other
+// command may well measure itself, so it gets a warning and no preload.
+func Prepare(ctx context.Context, command []string, progress io.Writer) (Runtime, error) {
+	if len(command) == 0 {
+		return Runtime{}, errors.New("no command to measure")
+	}
+	p := inspect(ctx, command[0])
+	rt := Runtime{UsesMPI: p.mpiLibrary != "" || p.mpiInside, WhyNoMPI: p.whyNoMPI()}
+	if !p.takesPreload() {
+		return rt, nil
+	}
+	env, err := preloadEnv(ctx, progress)
+	switch {
+	case err == nil:
+		rt.Env = env
+	case p.mpiLibrary != "" || ctx.Err() != nil:
+		return rt, err
+	default:
+		fmt.Fprintf(progress, "stint: MPI calls will not be measured: %v\n", err)
+		rt.WhyNoMPI = err.Error()
+	}
+	return rt, nil
+}
+
+func (p program) takesPreload() bool { return !p.static && (!p.isGo || p.mpiLibrary != "") }
+
+func (p program) whyNoMPI() string {
+	switch {
+	case p.mpiInside:
+		return fmt.Sprintf("MPI is linked statically into %s, where its calls cannot be intercepted: link it with the shared MPI library", p.name)
+	case !p.takesPreload():
+		return fmt.Sprintf("%s is a static or Go program, so nothing was preloaded: if it starts an MPI program, put `stint run --` in front of that", p.name)
+	case p.mpiLibrary != "":
+		return fmt.Sprintf("%s probably ended before it reached MPI_Init; otherwise it defines the MPI functions itself, as when a profiler is linked in", p.name)
+	}
+	return "no process called MPI through a shared library: MPI may be linked statically or called through dlsym, " +
+		"or a script may have reset LD_PRELOAD, in which case put `stint run --` directly in front of the program"
+}
+
+func preloadEnv(ctx context.Context, progress io.Writer) ([]string, error) {
+	core, err := BuildCore(ctx, progress)
+	if err != nil {
+		return nil, err
+	}
+	return append(preload(core.path(coreLibrary)),
+		// ASan insists on coming first lest another library replace malloc, which ours do not.
+		prepend("ASAN_OPTIONS", "verify_asan_link_order=0"),
+	), nil
+}
+
+// preload puts libraries before the user's own, and in place of those of an enclosing run.
+func preload(libraries ...string) []string {
+	var names, dirs []string
+	for _, library := range libraries {
+		names, dirs = append(names, filepath.Base(library)), append(dirs, filepath.Dir(library))
+	}
+	users := strings.FieldsFunc(os.Getenv("LD_PRELOAD"), func(r rune) bool { return r == ':' || r == ' ' })
+	users = slices.DeleteFunc(users, func(library string) bool { return slices.Contains(names, filepath.Base(library)) })
+	if strings.Contains(strings.Join(dirs, ""), " ") {
+		// The loader splits LD_PRELOAD at spaces, but not its search path.
+		return []string{"LD_PRELOAD=" + strings.Join(append(names, users...), ":"), prepend("LD_LIBRARY_PATH", dirs...)}
+	}
+	return []string{"LD_PRELOAD=" + strings.Join(append(libraries, users...), ":")}
+}
+
+// prepend returns KEY=value for a variable that is a list with colons.
+func prepend(key string, items ...string) string {
+	if users := os.Getenv(key); users != "" {
+		items = append(items, users)
+	}
+	return key + "=" + strings.Join(items, ":")
+}
