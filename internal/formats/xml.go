@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/transform"
 )
 
 // MaxXMLDepth bounds the nesting of elements. Call trees are nested as deep as
@@ -28,13 +29,16 @@ type XML struct {
 
 // ReadXML calls read with the file's XML, which starts at the first line that
 // starts with a tag, so that a job's output may stand above it.
-func (f *File) ReadXML(read func(*XML) error) error {
+func (f *File) ReadXML(read func(*XML) error) error { return f.ReadXMLThrough(transform.Nop, read) }
+
+// ReadXMLThrough is ReadXML for a tool whose text is XML only once it is mended.
+func (f *File) ReadXMLThrough(mend transform.Transformer, read func(*XML) error) error {
 	r, err := f.OpenText()
 	if err != nil {
 		return err
 	}
 	defer r.Close()
-	return read(newXML(f, r))
+	return read(newXML(f, transform.NewReader(r, mend)))
 }
 
 // XMLRoot returns the name of the first element in the file's head, or "".
