@@ -5,6 +5,9 @@ package format
 import (
 	"github.com/stint/stint/internal/formats"
 	"github.com/stint/stint/internal/formats/cube"
+	"github.com/stint/stint/internal/formats/ppk"
+	"github.com/stint/stint/internal/formats/pprof"
+	"github.com/stint/stint/internal/formats/snap"
 	"github.com/stint/stint/internal/formats/tabular"
 	"github.com/stint/stint/internal/formats/tau"
 )
@@ -15,11 +18,14 @@ var readers = []formats.Reader{
 	// stint's own
 
 	// binary
+	ppk.Reader,
 	cube.Reader,
 
 	// XML
+	snap.Reader,
 
 	// text with a fixed header
+	pprof.Reader,
 	tau.Reader,
 
 	// text that must be searched
@@ -32,4 +38,5 @@ var writers = []formats.Writer{
 
 	// for other tools
 	tau.Writer,
+	ppk.Writer,
 }

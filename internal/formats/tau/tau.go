@@ -38,7 +38,7 @@ type loader struct {
 	thread  *trial.Thread
 	sources map[*trial.Metric]string // the thread's files so far
 	counted int                      // the most timers that any of them had
-	sampled bool
+	sampled int                      // and the most user events
 }
 
 type parsed struct {
@@ -49,7 +49,7 @@ type parsed struct {
 func read(files []*formats.File, _ formats.Options) (*trial.Trial, error) {
 	l := loader{Builder: taurows.New(), sources: map[*trial.Metric]string{}}
 	l.timers.Make = func(label *Label) taurows.Timer { return l.Timer(label.Name, label.Groups) }
-	l.events.Make = func(label *Label) trial.ID { return l.Event(label.Name) }
+	l.events.Make = func(label *Label) trial.ID { return l.EventID(label.Name) }
 
 	files, ids, guessed := Order(files)
 	if guessed {
@@ -76,12 +76,12 @@ func read(files []*formats.File, _ formats.Options) (*trial.Trial, error) {
 func (l *loader) add(path string, id trial.ThreadID, p parsed) error {
 	th := l.Trial.AddThread(id)
 	if th != l.thread {
-		l.thread, l.counted, l.sampled = th, 0, false
+		l.thread, l.counted, l.sampled = th, 0, 0
 		clear(l.sources)
 	}
 	name := MetricName(p.Tag)
 	for _, a := range p.attributes {
-		if a.key == "Metric Name" && a.value != "" {
+		if a.key == taurows.MetricKey && a.value != "" {
 			name = a.value
 		}
 		l.SetMetadata(th, a.key, a.value)
@@ -100,16 +100,20 @@ func (l *loader) add(path string, id trial.ThreadID, p parsed) error {
 	for _, label := range p.Timers {
 		l.rows = append(l.rows, l.timers.Get(label))
 	}
-	l.SetValues(th, metric, l.rows, p.Exclusive, p.Inclusive)
+	l.Set(th, trial.Exclusive, metric, l.rows, p.Exclusive)
+	l.Set(th, trial.Inclusive, metric, l.rows, p.Inclusive)
 	if len(l.rows) > l.counted {
 		l.counted = len(l.rows)
-		l.SetCounts(th, l.rows, p.Calls, p.Subroutines)
+		l.Set(th, trial.Calls, nil, l.rows, p.Calls)
+		l.Set(th, trial.Subroutines, nil, l.rows, p.Subroutines)
 	}
-	if !l.sampled {
-		l.sampled = len(p.Events) > 0
+	if len(p.Events) > l.sampled {
+		l.sampled = len(p.Events)
+		events := make([]taurows.Event, len(p.Events))
 		for i, label := range p.Events {
-			l.AddSamples(th, l.events.Get(label), p.Samples[i])
+			events[i] = taurows.Event{ID: l.events.Get(label), Samples: p.Samples[i]}
 		}
+		l.SetEvents(th, events)
 	}
 	return nil
 }

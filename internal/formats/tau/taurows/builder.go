@@ -4,6 +4,7 @@
 package taurows
 
 import (
+	"math"
 	"slices"
 
 	"github.com/stint/stint/internal/formats/tau/tauwrite"
@@ -15,7 +16,8 @@ type Builder struct {
 	Trial *trial.Trial
 
 	flat, tree layout
-	laidOut    []Timer // the timers that flat and tree are for
+	laidOut    []Timer    // the timers that flat and tree are for
+	eventIDs   []trial.ID // of the last thread, shared when they come again
 	metadata   metadata
 }
 
@@ -51,16 +53,25 @@ func (b *Builder) region(name string) trial.ID {
 	return b.Trial.AppendRegion(newRegion(name))
 }
 
-// Event returns the user event with this name as TAU spells it.
-func (b *Builder) Event(name string) trial.ID { return b.Trial.AddUserEvent(normalise(name)) }
+// A Definition is a timer that a file declares ahead of its rows. It joins the
+// trial with its first row, since some have none.
+type Definition struct {
+	Name, Groups string
 
-// AddSamples merges samples into what a thread has for a user event. TAU also
-// lists events that never fired, with meaningless extremes: those are left out.
-func (b *Builder) AddSamples(th *trial.Thread, event trial.ID, samples trial.Samples) {
-	if samples.Count > 0 {
-		b.Trial.AddSamples(th, event, samples)
-	}
+	timer  Timer
+	placed bool
 }
+
+// Place is Timer for a definition.
+func (b *Builder) Place(d *Definition) Timer {
+	if !d.placed {
+		d.timer, d.placed = b.Timer(d.Name, d.Groups), true
+	}
+	return d.timer
+}
+
+// MaxMetrics bounds those that a file may declare. TAU measures at most 25 at once.
+const MaxMetrics = 1024
 
 // Metric returns the metric with this name, which also tells its unit.
 func (b *Builder) Metric(name string) *trial.Metric {
@@ -71,32 +82,72 @@ func (b *Builder) Metric(name string) *trial.Metric {
 	return b.Trial.AddMetric(metric)
 }
 
-// SetCounts stores a thread's calls and subroutines, which run beside timers.
-// Rows of the same timer are added.
-func (b *Builder) SetCounts(th *trial.Thread, timers []Timer, calls, subroutines []float64) {
-	b.layOut(timers)
-	b.set(th, trial.Calls, nil, calls)
-	b.set(th, trial.Subroutines, nil, subroutines)
-}
-
-// SetValues is SetCounts for a metric. Times are given in microseconds.
-func (b *Builder) SetValues(th *trial.Thread, metric *trial.Metric, timers []Timer, exclusive, inclusive []float64) {
-	b.layOut(timers)
-	b.set(th, trial.Exclusive, metric, exclusive)
-	b.set(th, trial.Inclusive, metric, inclusive)
-}
-
-func (b *Builder) set(th *trial.Thread, kind trial.Kind, metric *trial.Metric, values []float64) {
+// Set stores a thread's values of one kind, which run beside timers. Times are
+// given in microseconds, rows of the same timer are added, and NaN is absent.
+func (b *Builder) Set(th *trial.Thread, kind trial.Kind, metric *trial.Metric, timers []Timer, values []float64) {
+	if len(timers) == 0 {
+		return
+	}
+	if slices.ContainsFunc(values, isOdd) {
+		timers, values = b.screen(metric, timers, values)
+	}
 	divisor := 1.0
 	if metric != nil && metric.Unit == trial.Seconds {
 		divisor = 1e6
 	}
-	if metric != nil && slices.ContainsFunc(values, func(v float64) bool { return v < 0 }) {
-		b.Trial.Warn("metric %s has negative values, which are kept as they are", metric.Name)
-	}
+	b.layOut(timers)
 	b.Trial.Store(trial.Flat, kind, metric).SetRow(th, b.flat.gather(values, divisor))
 	if len(b.tree.ids) > 0 {
 		b.Trial.Store(trial.Tree, kind, metric).SetRow(th, b.tree.gather(values, divisor))
+	}
+}
+
+func isOdd(value float64) bool { return !(value >= 0 && value <= math.MaxFloat64) }
+
+// screen leaves out what is no finite number, as ParaProf's quotients may be.
+func (b *Builder) screen(metric *trial.Metric, timers []Timer, values []float64) (keptTimers []Timer, kept []float64) {
+	for i, value := range values {
+		if !math.IsNaN(value) && !math.IsInf(value, 0) {
+			keptTimers, kept = append(keptTimers, timers[i]), append(kept, value)
+		}
+	}
+	if metric != nil && slices.ContainsFunc(kept, isOdd) {
+		b.Trial.Warn("metric %s has negative values, which are kept as they are", metric.Name)
+	}
+	return keptTimers, kept
+}
+
+// Columns are a thread's rows with all their metrics.
+type Columns struct {
+	timers []Timer
+	values [][]float64
+}
+
+// Add appends a row: calls, subroutines, then each metric's exclusive and inclusive value.
+func (c *Columns) Add(timer Timer, values []float64) {
+	c.timers = append(c.timers, timer)
+	for i, value := range values {
+		if i == len(c.values) {
+			c.values = append(c.values, nil)
+		}
+		c.values[i] = append(c.values[i], value)
+	}
+}
+
+// SetAll stores the columns, and empties them for the next thread.
+func (b *Builder) SetAll(th *trial.Thread, metrics []*trial.Metric, c *Columns) {
+	if len(c.timers) == 0 {
+		return
+	}
+	b.Set(th, trial.Calls, nil, c.timers, c.values[0])
+	b.Set(th, trial.Subroutines, nil, c.timers, c.values[1])
+	for i, metric := range metrics {
+		b.Set(th, trial.Exclusive, metric, c.timers, c.values[2+2*i])
+		b.Set(th, trial.Inclusive, metric, c.timers, c.values[3+2*i])
+	}
+	c.timers = c.timers[:0]
+	for i := range c.values {
+		c.values[i] = c.values[i][:0]
 	}
 }
 
@@ -108,53 +159,4 @@ func (b *Builder) Finish() *trial.Trial {
 		addRoots(b.Trial)
 	}
 	return b.Trial
-}
-
-// A layout says where a view's cells lie among a thread's rows. Threads that
-// have the same rows share one, and with it their ids.
-type layout struct {
-	ids   []trial.ID
-	cells []cell
-}
-
-type cell struct {
-	id       trial.ID
-	from, to int32 // indices in the thread's rows and in ids
-}
-
-func (b *Builder) layOut(timers []Timer) {
-	if slices.Equal(timers, b.laidOut) {
-		return
-	}
-	b.laidOut = append(b.laidOut[:0], timers...)
-	b.flat.arrange(timers, false)
-	b.tree.arrange(timers, true)
-}
-
-func (l *layout) arrange(timers []Timer, paths bool) {
-	l.cells = l.cells[:0]
-	for i, timer := range timers {
-		if timer.isPath == paths {
-			l.cells = append(l.cells, cell{id: timer.id, from: int32(i)})
-		}
-	}
-	slices.SortFunc(l.cells, func(a, b cell) int { return int(a.id - b.id) })
-	ids := make([]trial.ID, 0, len(l.cells))
-	for i, c := range l.cells {
-		if i == 0 || c.id != ids[len(ids)-1] {
-			ids = append(ids, c.id)
-		}
-		l.cells[i].to = int32(len(ids) - 1)
-	}
-	if !slices.Equal(ids, l.ids) {
-		l.ids = ids
-	}
-}
-
-func (l *layout) gather(values []float64, divisor float64) trial.Row {
-	row := trial.Row{IDs: l.ids, Values: make([]float64, len(l.ids))}
-	for _, c := range l.cells {
-		row.Values[c.to] += values[c.from] / divisor
-	}
-	return row
 }

@@ -20,9 +20,12 @@ type attribute struct {
 	holders    []*trial.Thread // those that have the value, until it varies
 }
 
+// MetricKey is the attribute that names a file's metric. It says nothing of the thread.
+const MetricKey = "Metric Name"
+
 // SetMetadata records an attribute of a thread.
 func (b *Builder) SetMetadata(th *trial.Thread, key, value string) {
-	if key == "Metric Name" { // it describes a file, not the thread
+	if key == MetricKey {
 		return
 	}
 	m := &b.metadata

@@ -84,9 +84,5 @@ func (r *roots) merge(found []trial.ID, tree trial.Row) trial.Row {
 		done = at
 	}
 	row.IDs, row.Values = append(row.IDs, tree.IDs[done:]...), append(row.Values, tree.Values[done:]...)
-	if slices.Equal(row.IDs, r.ids) {
-		row.IDs = r.ids
-	}
-	r.ids = row.IDs
-	return row
+	return share(row, &r.ids)
 }

@@ -49,7 +49,8 @@ func callers(t *trial.Trial, view trial.View) (present, calling []bool) {
 		exclusive := t.Store(view, trial.Exclusive, t.Metrics()[0]).Total()
 		inclusive := t.Store(view, trial.Inclusive, t.Metrics()[0]).Total()
 		for i, id := range inclusive.IDs {
-			calling[id] = exclusive.Values[i] < inclusive.Values[i]*(1-rounding)
+			own, ok := exclusive.At(id)
+			calling[id] = ok && own < inclusive.Values[i]*(1-rounding)
 		}
 	}
 	return present, calling

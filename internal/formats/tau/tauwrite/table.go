@@ -3,6 +3,7 @@ package tauwrite
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"iter"
 	"math"
 	"slices"
@@ -216,6 +217,10 @@ func (table *Table) nameRegions(keep func(*trial.Region) bool) []int {
 	return timers
 }
 
+// maxPathName is within what TAU's readers take. Without it, the names of a deep
+// recursion would grow as the square of its depth.
+const maxPathName = 60_000
+
 // namePaths gives a root no timer, since its flat row stands for it.
 func (table *Table) namePaths(regions []int) []int {
 	names := make([]string, table.trial.Len(trial.Tree))
@@ -223,8 +228,13 @@ func (table *Table) namePaths(regions []int) []int {
 	for id := range names {
 		path := table.trial.Path(trial.ID(id))
 		last := table.Timers[regions[path.Region]]
-		names[id], timers[id] = last.Name, -1
-		if path.Parent != trial.None {
+		timers[id] = -1
+		switch {
+		case path.Parent == trial.None:
+			names[id] = cmp.Or(last.Name, " ")
+		case names[path.Parent] == "" || len(names[path.Parent])+len(last.Name) > maxPathName:
+			table.Drop(fmt.Sprintf("call paths whose names pass %d bytes", maxPathName))
+		default:
 			names[id] = names[path.Parent] + trial.Separator + last.Name
 			timers[id] = table.addTimer(names[id], append([]string{"TAU_CALLPATH"}, last.Groups...))
 		}
