@@ -4,10 +4,10 @@ package snap
 
 import (
 	"bytes"
-	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/stint/stint/internal/formats"
 	"github.com/stint/stint/internal/formats/tau"
@@ -98,8 +98,8 @@ func (l *loader) addThread(path string, source *thread) error {
 		return fmt.Errorf("%s: thread %s is also in %s; name the files of one run", path, th.ID, other)
 	}
 	l.sources[th.ID] = path
-	if p.name != "final" {
-		l.doubt("a series ends with snapshot %q rather than \"final\", so the program was still running", cmp.Or(p.name, "?"))
+	if p.name != "" && !strings.EqualFold(p.name, "final") { // merged files name none
+		l.doubt("a series ends with snapshot %q rather than \"final\", so the program was still running", p.name)
 	}
 
 	metrics := make([]*trial.Metric, len(p.metrics))
