@@ -5,6 +5,7 @@ package format
 import (
 	"github.com/stint/stint/internal/formats"
 	"github.com/stint/stint/internal/formats/cube"
+	"github.com/stint/stint/internal/formats/native"
 	"github.com/stint/stint/internal/formats/ppk"
 	"github.com/stint/stint/internal/formats/pprof"
 	"github.com/stint/stint/internal/formats/snap"
@@ -16,6 +17,7 @@ import (
 // must search a file's text.
 var readers = []formats.Reader{
 	// stint's own
+	native.Reader,
 
 	// binary
 	ppk.Reader,
@@ -35,6 +37,9 @@ var writers = []formats.Writer{
 	// for people and scripts
 	tabular.CSVWriter,
 	tabular.JSONWriter,
+
+	// for stint
+	native.Writer,
 
 	// for other tools
 	tau.Writer,

@@ -11,6 +11,25 @@ import (
 // so that its users need not, and moves metadata that all threads share to the
 // trial. Call it before reading from several goroutines.
 func (t *Trial) Finish() error {
+	if err := t.checkStructure(); err != nil {
+		return err
+	}
+	for key, lazy := range t.stored {
+		if lazy.column == nil {
+			continue
+		}
+		if err := t.checkRows(key, lazy.column); err != nil {
+			return err
+		}
+		if err := t.checkNumbers(key, lazy.column); err != nil {
+			return err
+		}
+	}
+	t.hoistMetadata()
+	return nil
+}
+
+func (t *Trial) checkStructure() error {
 	if len(t.Threads()) == 0 {
 		return errors.New("the profile has no threads")
 	}
@@ -27,18 +46,13 @@ func (t *Trial) Finish() error {
 			return fmt.Errorf("thread %s halted in a call path that does not exist", th.ID)
 		}
 	}
-	for key, lazy := range t.stored {
-		if lazy.column == nil {
-			continue
-		}
-		if err := t.checkRows(key, lazy.column); err != nil {
-			return err
-		}
-		if err := t.checkNumbers(key, lazy.column); err != nil {
-			return err
+	for _, m := range t.metrics {
+		for up, steps := m.Parent, 0; up != nil; up, steps = up.Parent, steps+1 {
+			if steps > len(t.metrics) {
+				return fmt.Errorf("the parents of the metric %s form a circle", m.Name)
+			}
 		}
 	}
-	t.hoistMetadata()
 	return nil
 }
 

@@ -58,6 +58,10 @@ func (t *Trial) loadAll() {
 			t.Stores(view, Calls, nil)
 			t.Stores(view, Subroutines, nil)
 		}
+		for kind := NumEvents; kind <= SumSqr; kind++ {
+			t.Stores(User, kind, nil)
+		}
+		t.Load = nil
 	}
 	for _, m := range t.metrics {
 		if m.Load == nil {
@@ -96,7 +100,8 @@ func (t *Trial) private(view View, kind Kind, metric *Metric) *Column {
 // pin stores the columns that are derived from those of this kind, or they from.
 func (t *Trial) pin(kind Kind, metric *Metric) error {
 	if kind >= NumEvents {
-		return nil
+		_, err := t.Values(User, kind, nil)
+		return err
 	}
 	kinds := []Kind{kind}
 	if metric != nil {

@@ -44,6 +44,7 @@ type Trial struct {
 	Name     string
 	ID       int64  // its number in a store, or 0
 	Format   string // the format it was read from
+	Origin   string // the format it was first read from, if it has since been kept in stint's own
 	Shape    Shape
 	Metadata map[string]string // what holds for every thread
 	// Incomplete marks a run that was killed or is still going, or of which a

@@ -149,6 +149,7 @@ func TestFinishRefuses(t *testing.T) {
 	for want, damage := range map[string]func(*trial.Trial, *trial.Thread){
 		"a flat profile has call paths": func(tr *trial.Trial, _ *trial.Thread) { tr.Shape = trial.FlatList },
 		"no such parent or region":      func(tr *trial.Trial, _ *trial.Thread) { tr.AppendPath(500, 0) },
+		"form a circle":                 func(tr *trial.Trial, _ *trial.Thread) { tr.Metrics()[0].Parent = tr.Metrics()[0] },
 		"halted in a call path":         func(_ *trial.Trial, th *trial.Thread) { th.Halt = &trial.Halt{Path: 500} },
 		"rows that do not exist":        func(tr *trial.Trial, th *trial.Thread) { tr.Store(trial.Flat, trial.Calls, nil).Add(th, 500, 1) },
 		"is not a number":               func(tr *trial.Trial, th *trial.Thread) { tr.Store(trial.Flat, trial.Calls, nil).Add(th, 0, math.NaN()) },

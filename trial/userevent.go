@@ -72,8 +72,11 @@ func (t *Trial) AddSamples(th *Thread, event ID, samples Samples) {
 func (t *Trial) Samples(th *Thread, event ID) (samples Samples, found bool) {
 	for i, field := range samples.fields() {
 		*field = math.NaN()
-		if column := t.cached(t.stored, columnKey{User, NumEvents + Kind(i), nil}, t.load).column; column != nil {
-			if value, ok := column.At(th, event); ok {
+		lazy := t.cached(t.stored, columnKey{User, NumEvents + Kind(i), nil}, t.load)
+		if lazy.err != nil {
+			t.Warn("%v", lazy.err)
+		} else if lazy.column != nil {
+			if value, ok := lazy.column.At(th, event); ok {
 				*field, found = value, true
 			}
 		}

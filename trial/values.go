@@ -133,7 +133,9 @@ func (t *Trial) Store(view View, kind Kind, metric *Metric) *Column {
 	return lazy.column
 }
 
-// Stores reports whether a column comes from the source rather than being derived.
+// Stores reports whether a column comes from the source rather than being
+// derived. One that fails to load does, and Values gives its error.
 func (t *Trial) Stores(view View, kind Kind, metric *Metric) bool {
-	return t.cached(t.stored, t.key(view, kind, metric), t.load).column != nil
+	lazy := t.cached(t.stored, t.key(view, kind, metric), t.load)
+	return lazy.column != nil || lazy.err != nil
 }

@@ -1,0 +1,94 @@
+package formattest
+
+import (
+	"encoding/binary"
+	"fmt"
+	"hash/crc32"
+	"math"
+	"testing"
+
+	"github.com/stint/stint/trial"
+)
+
+// Describe returns lines that cover all of a trial but its name and format, so
+// that two trials are equal if their lines are. Values appear as checksums.
+func Describe(t *trial.Trial) []string {
+	var lines []string
+	add := func(format string, args ...any) { lines = append(lines, fmt.Sprintf(format, args...)) }
+	add("id %d, shape %d, incomplete %v, %d original threads", t.ID, t.Shape, t.Incomplete, t.OriginalThreads())
+	add("warnings %q", t.Warnings)
+	add("metadata %q", t.Metadata)
+	add("attachments %q", t.Attachments)
+	for _, th := range t.Threads() {
+		add("thread %s %q %+v", th.ID, th.Metadata, th.Halt)
+	}
+	for id := range trial.ID(t.Len(trial.Flat)) {
+		add("region %+v", *t.Region(id))
+	}
+	for id := range trial.ID(t.Len(trial.Tree)) {
+		add("path %v %q", t.Path(id), t.PathAttributes(id))
+	}
+	for id := range trial.ID(t.Len(trial.User)) {
+		add("user event %q", t.RowName(trial.User, id))
+	}
+	for _, view := range []trial.View{trial.Flat, trial.Tree} {
+		for _, m := range t.Metrics() {
+			add("%s %s", m.Name, describeColumn(t, view, trial.Inclusive, m))
+			add("%s %s", m.Name, describeColumn(t, view, trial.Exclusive, m))
+		}
+		lines = append(lines, describeColumn(t, view, trial.Calls, nil), describeColumn(t, view, trial.Subroutines, nil))
+	}
+	for kind := trial.NumEvents; kind <= trial.SumSqr; kind++ {
+		lines = append(lines, describeColumn(t, trial.User, kind, nil))
+	}
+	for _, m := range t.Metrics() {
+		plain := *m
+		plain.Parent, plain.Load = nil, nil
+		if add("metric %+v", plain); m.Parent != nil {
+			add("metric %s is part of %s", m.Name, m.Parent.Name)
+		}
+	}
+	return lines
+}
+
+func describeColumn(t *trial.Trial, view trial.View, kind trial.Kind, metric *trial.Metric) string {
+	if !t.Stores(view, kind, metric) {
+		return fmt.Sprintf("%s %s is derived", view, kind)
+	}
+	column, err := t.Values(view, kind, metric)
+	if err != nil {
+		return fmt.Sprintf("%s %s: %v", view, kind, err)
+	}
+	var rows []trial.Row
+	for _, th := range t.Threads() {
+		rows = append(rows, column.Row(th))
+	}
+	if column.Aggregates != nil {
+		rows = append(rows, column.Total(), column.Mean(len(t.Threads())))
+	}
+	sum, cells := crc32.NewIEEE(), 0
+	var bytes []byte
+	for _, row := range rows {
+		bytes = binary.AppendUvarint(bytes[:0], uint64(len(row.IDs)))
+		for i, id := range row.IDs {
+			bytes = binary.LittleEndian.AppendUint64(binary.AppendUvarint(bytes, uint64(id)), math.Float64bits(row.Values[i]))
+		}
+		sum.Write(bytes)
+		cells += len(row.IDs)
+	}
+	return fmt.Sprintf("%s %s: rule %d, zeros %v, %d cells, checksum %x", view, kind, column.Rule, column.Zeros, cells, sum.Sum32())
+}
+
+// CheckSame reports the first line in which two descriptions differ.
+func CheckSame(tb testing.TB, got, want []string) {
+	tb.Helper()
+	for i := range min(len(got), len(want)) {
+		if got[i] != want[i] {
+			tb.Errorf("the trials differ:\n got %.600s\nwant %.600s", got[i], want[i])
+			return
+		}
+	}
+	if len(got) != len(want) {
+		tb.Errorf("the trial is described in %d lines, want %d", len(got), len(want))
+	}
+}

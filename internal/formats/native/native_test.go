@@ -1,0 +1,218 @@
+package native
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stint/stint/internal/formats"
+	"github.com/stint/stint/internal/formats/formattest"
+	"github.com/stint/stint/trial"
+)
+
+// sample has something of everything. testdata/version1.stint holds it, so it must not change.
+func sample() *trial.Trial {
+	t := trial.New()
+	t.Name, t.ID, t.Format, t.Shape, t.Incomplete = "heat", 7, "cube", trial.FullTree, true
+	t.Warnings, t.Metadata["command"] = []string{"rank 1 was killed"}, "./heat -n 4"
+	t.Attachments = map[string][]byte{"remapping.spec": {0, 0xff}}
+	t.SetOriginalThreads(64)
+
+	main := t.AppendRegion(trial.Region{Name: "main", Program: true, Module: "heat", File: "heat.c", Line: 3, EndLine: 40})
+	solve := t.AppendRegion(trial.Region{Name: "solve\xff\n", Groups: []string{"A", "B"}, Phase: true, Attributes: map[string]string{"role": "loop"}})
+	twin := t.AppendRegion(trial.Region{Name: "main", Repeats: true})
+	root := t.AppendPath(trial.None, main)
+	first, second := t.AppendPath(root, solve), t.AppendPath(root, solve)
+	leaf := t.AppendPath(second, twin)
+	t.SetPathAttributes(second, map[string]string{"line": "12"})
+
+	killed, whole := t.AddThread(trial.ThreadID{Node: 1, Thread: 2}), t.AddThread(trial.ThreadID{})
+	t.AddThread(trial.ThreadID{Node: 5, Context: 1}).Metadata = map[string]string{}
+	killed.Halt = &trial.Halt{Reason: "killed by SIGKILL", Path: leaf, Seconds: 0.25}
+	killed.SetMetadata("host", "b")
+
+	mpi := t.AddMetric(trial.Metric{Name: "mpi", Unit: trial.Seconds, Hidden: true, Attributes: map[string]string{"url": "x"}})
+	time := t.AddMetric(trial.Metric{Name: "time", Unit: trial.Seconds, Main: true, Description: "Wall clock"})
+	mpi.Parent = time
+	peak := t.AddMetric(trial.Metric{Name: "peak", Unit: trial.Bytes, Rule: trial.Maximum, Parent: mpi})
+	for _, th := range []*trial.Thread{whole, killed} {
+		t.Store(trial.Tree, trial.Exclusive, time).SetRow(th, trial.Row{IDs: []trial.ID{root, first, leaf}, Values: []float64{0.1, 0, 1e-9}})
+	}
+	t.Store(trial.Tree, trial.Inclusive, mpi).Zeros = true
+	t.Store(trial.Tree, trial.Calls, nil).Add(whole, first, 1<<53)
+	peaks := t.Store(trial.Flat, trial.Exclusive, peak)
+	peaks.Add(killed, solve, math.Inf(1))
+	peaks.Aggregates = aggregates{trial.Row{IDs: []trial.ID{1}, Values: []float64{3}}, trial.Row{IDs: []trial.ID{0}, Values: []float64{-2}}}
+	t.AddSamples(killed, t.AddUserEvent("bytes"), trial.Samples{Count: 2, Min: 1, Max: 3, Mean: 2, SumSqr: math.NaN()})
+	return t
+}
+
+func encode(tb testing.TB, t *trial.Trial, metrics ...*trial.Metric) []byte {
+	tb.Helper()
+	if metrics == nil {
+		metrics = t.Metrics()
+	}
+	var content bytes.Buffer
+	if dropped, err := Writer.File(&content, t, metrics); err != nil || len(dropped) > 0 {
+		tb.Fatalf("writing drops %q, and fails with %v", dropped, err)
+	}
+	return content.Bytes()
+}
+
+func inMemory(content []byte) *formats.File { return formats.NewMemoryFile("run.stint", content) }
+
+func TestNothingIsLost(t *testing.T) {
+	for name, file := range map[string]*formats.File{
+		"written now": inMemory(encode(t, sample())),
+		"version 1":   formats.NewFile("testdata/version1.stint"),
+	} {
+		t.Run(name, func(t *testing.T) {
+			got := formattest.Read(t, Reader, file)
+			formattest.CheckSame(t, formattest.Describe(got), formattest.Describe(sample()))
+			if got.Name != "heat" || got.Origin != "cube" {
+				t.Errorf("the name is %q and the origin %q", got.Name, got.Origin)
+			}
+			if !bytes.Equal(encode(t, got), encode(t, sample())) {
+				t.Error("writing it again gives other bytes")
+			}
+		})
+	}
+}
+
+func randomTrial(seed uint64, threads, rows int) *trial.Trial {
+	random := rand.New(rand.NewPCG(seed, 0))
+	t := trial.New()
+	t.Shape = trial.Shape(seed % 3)
+	for id := range rows {
+		if region := t.AppendRegion(trial.Region{Name: fmt.Sprint("f", random.IntN(rows))}); t.Shape != trial.FlatList {
+			t.AppendPath(trial.ID(random.IntN(id+1)-1), region)
+		}
+	}
+	column := t.Store(trial.Tree, trial.Exclusive, t.AddMetric(trial.Metric{Name: "TIME"}))
+	for node := range threads {
+		th, gap := t.AddThread(trial.ThreadID{Node: random.IntN(9), Thread: node}), 1+random.IntN(3)
+		for id := random.IntN(2) * random.IntN(rows+1); id < rows; id += gap {
+			column.Add(th, trial.ID(id), random.NormFloat64())
+		}
+	}
+	return t
+}
+
+func TestRandomTrialsComeBack(t *testing.T) {
+	for seed := range uint64(30) {
+		want := randomTrial(seed, 1+int(seed), int(seed*seed))
+		if seed == 1 {
+			want = randomTrial(seed, 700, 1500) // several blocks
+		}
+		formattest.CheckSame(t, formattest.Describe(formattest.Read(t, Reader, inMemory(encode(t, want)))), formattest.Describe(want))
+	}
+}
+
+func TestChosenMetricsKeepTheirHierarchy(t *testing.T) {
+	whole := sample()
+	got := formattest.Read(t, Reader, inMemory(encode(t, whole, whole.Metric("peak"), whole.Metric("time"))))
+	if len(got.Metrics()) != 2 || got.Metric("peak").Parent != got.Metric("time") {
+		t.Errorf("the metrics are %+v", got.Metrics())
+	}
+}
+
+func TestAMetricIsLoadedAlone(t *testing.T) {
+	content := encode(t, sample())
+	content[headerSize+10] ^= 1 // within the first column, which is mpi's
+	got := formattest.Read(t, Reader, inMemory(content))
+	formattest.Check(t, got, formattest.Fact{View: trial.Flat, Row: "solve\xff\n", Kind: trial.Inclusive, Value: 2e-9})
+	const want = "metric mpi: run.stint: offset 12: the block is damaged"
+	if _, err := got.Values(trial.Flat, trial.Exclusive, got.Metric("mpi")); err == nil || !strings.Contains(err.Error(), want) {
+		t.Errorf("loading fails with %v, want %q", err, want)
+	}
+	if _, err := Writer.File(io.Discard, got, got.Metrics()); err == nil {
+		t.Error("the damaged metric is written as if it were empty")
+	}
+}
+
+func TestPutInAnOpenedFile(t *testing.T) {
+	got := formattest.Read(t, Reader, inMemory(encode(t, sample())))
+	if err := got.PutCalls(trial.ThreadID{Node: -1}, "new", 1); err != nil {
+		t.Fatal(err)
+	}
+	if mean, _ := got.UserEventMean(trial.ThreadID{Node: 1, Thread: 2}, "bytes"); mean != 2 {
+		t.Errorf("a new first thread changed a mean to %v", mean)
+	}
+}
+
+func TestRefusals(t *testing.T) {
+	content := encode(t, sample())
+	newer := slices.Clone(content)
+	newer[len(magic)]++
+	for want, files := range map[string][]*formats.File{
+		"version 2, and this stint reads up to 1": {inMemory(newer)},
+		"offset 100: the file is cut short":       {inMemory(content[:100])},
+		"does not start as a stint trial":         {inMemory(nil)},
+		"separate trials":                         {inMemory(content), inMemory(content)},
+	} {
+		if _, err := formattest.TryRead(Reader, files...); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("reading fails with %v, want %q", err, want)
+		}
+	}
+}
+
+// A changed bit is either noticed or, as in a frame's unused flags, without effect.
+func TestDamageIsNeverMisread(t *testing.T) {
+	content, want := encode(t, sample()), formattest.Describe(sample())
+	for i := range content {
+		if _, err := formattest.TryRead(Reader, inMemory(content[:i])); err == nil {
+			t.Errorf("the first %d bytes are accepted", i)
+		}
+		damaged := slices.Clone(content)
+		damaged[i] ^= 1 << (i % 8)
+		if got, err := formattest.TryRead(Reader, inMemory(damaged)); err == nil {
+			if _, err := Writer.File(io.Discard, got, got.Metrics()); err == nil {
+				formattest.CheckSame(t, formattest.Describe(got), want)
+			}
+		}
+	}
+}
+
+type fullDisk struct{}
+
+var errFull = errors.New("no space left")
+
+func (fullDisk) Write([]byte) (int, error) { return 0, errFull }
+
+func TestWriteErrorIsReturned(t *testing.T) {
+	if _, err := Writer.File(fullDisk{}, sample(), nil); !errors.Is(err, errFull) {
+		t.Errorf("writing fails with %v", err)
+	}
+}
+
+func FuzzRead(f *testing.F) { formattest.Fuzz(f, Reader, "run.stint", string(encode(f, sample()))) }
+
+// FuzzInflated reaches the decoders, which checksums hide from FuzzRead.
+func FuzzInflated(f *testing.F) {
+	var index, rows encoder
+	t := sample()
+	index.index(t, t.Metrics(), []layout{{key: key{trial.Tree, trial.Calls, nil}, blocks: []block{{rows: 3}}}})
+	rows.rows([]trial.Row{{IDs: []trial.ID{0, 2}, Values: []float64{1, 2}}, {IDs: []trial.ID{0, 2}, Values: []float64{3, 4}}, {}})
+	f.Add(index.bytes, rows.bytes)
+	f.Fuzz(func(test *testing.T, index, rows []byte) {
+		d := decoder{bytes: index}
+		t, _ := d.index()
+		if d.end() != nil || t.Finish() != nil {
+			return
+		}
+		d = decoder{bytes: rows}
+		for i, row := range d.rows(len(t.Threads()), t.Len(trial.Tree)) {
+			t.Store(trial.Tree, trial.Calls, nil).SetRow(t.Threads()[i], row)
+		}
+		if t.Finish() == nil {
+			again := formattest.Read(test, Reader, inMemory(encode(test, t)))
+			formattest.CheckSame(test, formattest.Describe(again), formattest.Describe(t))
+		}
+	})
+}

@@ -1,0 +1,170 @@
+package native
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"runtime"
+	"slices"
+	"sync"
+
+	"github.com/klauspost/compress/zstd"
+
+	"github.com/stint/stint/internal/formats"
+	"github.com/stint/stint/trial"
+)
+
+// window bounds the memory that a frame's header can ask for.
+const window = 1 << 20
+
+// A source is an open file, which the trial keeps for loading its columns.
+type source struct {
+	file    *formats.File
+	content *io.SectionReader
+	trial   *trial.Trial
+	threads []*trial.Thread // as they were in the file
+	columns map[key]layout
+}
+
+func read(files []*formats.File, _ formats.Options) (*trial.Trial, error) {
+	if len(files) > 1 {
+		return nil, fmt.Errorf("%s and %s are separate trials; name one of them", files[0].Path, files[1].Path)
+	}
+	content, err := files[0].OpenAt()
+	if err != nil {
+		return nil, err
+	}
+	s := &source{file: files[0], content: content, columns: map[key]layout{}}
+	index, err := s.findIndex()
+	if err != nil {
+		return nil, s.file.Errorf("%w", err)
+	}
+	var columns []layout
+	if err := s.decode(index, func(d *decoder) { s.trial, columns = d.index() }); err != nil {
+		return nil, err
+	}
+	for _, c := range columns {
+		s.columns[c.key] = c
+	}
+	s.threads = slices.Clone(s.trial.Threads())
+	s.trial.Load = s.loader(nil)
+	for _, m := range s.trial.Metrics() {
+		m.Load = s.loader(m)
+	}
+	return s.trial, nil
+}
+
+func (s *source) findIndex() (block, error) {
+	var header [headerSize]byte
+	n, err := s.content.ReadAt(header[:], 0)
+	switch found := binary.LittleEndian.Uint32(header[len(magic):]); {
+	case err != nil && !errors.Is(err, io.EOF):
+		return block{}, err
+	case !bytes.HasPrefix(header[:n], []byte(magic)):
+		return block{}, errors.New("offset 0: the file does not start as a stint trial does")
+	case found > version:
+		return block{}, fmt.Errorf("the file is of version %d, and this stint reads up to %d; update stint", found, version)
+	}
+	var trailer [trailerSize]byte
+	end := s.content.Size() - int64(trailerSize)
+	if _, err := s.content.ReadAt(trailer[:], end); err != nil || end < int64(headerSize) || string(trailer[8:]) != magic {
+		return block{}, fmt.Errorf("offset %d: the file is cut short", s.content.Size())
+	}
+	size := binary.LittleEndian.Uint64(trailer[:])
+	if size > uint64(end)-uint64(headerSize) {
+		return block{}, fmt.Errorf("offset %d: an index of %d bytes does not fit in the file", end, size)
+	}
+	return block{offset: end - int64(size), size: int64(size)}, nil
+}
+
+// An inflater is worth keeping for its buffers.
+type inflater struct {
+	frames *zstd.Decoder
+	plain  bytes.Buffer
+}
+
+var inflaters = sync.Pool{New: func() any {
+	frames, _ := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(window)) // only bad options fail
+	return &inflater{frames: frames}
+}}
+
+// decode inflates a block, checking its sum, for a function that must use all of it.
+func (s *source) decode(b block, use func(*decoder)) error {
+	in := inflaters.Get().(*inflater)
+	defer inflaters.Put(in)
+	in.plain.Reset()
+	err := in.frames.Reset(io.NewSectionReader(s.content, b.offset, b.size))
+	if err == nil {
+		_, err = in.plain.ReadFrom(formats.Limit(in.frames, maxBlock))
+	}
+	if err == nil {
+		d := decoder{bytes: in.plain.Bytes()}
+		use(&d)
+		err = d.end()
+	}
+	if err != nil {
+		return s.file.Errorf("offset %d: the block is damaged: %w", b.offset, err)
+	}
+	return nil
+}
+
+func (s *source) rows(b block, view trial.View) (rows []trial.Row, err error) {
+	err = s.decode(b, func(d *decoder) { rows = d.rows(b.rows, s.trial.Len(view)) })
+	return rows, err
+}
+
+func (s *source) loader(metric *trial.Metric) func(trial.View, trial.Kind) (*trial.Column, error) {
+	return func(view trial.View, kind trial.Kind) (*trial.Column, error) {
+		c, stored := s.columns[key{view, kind, metric}]
+		if !stored {
+			return nil, nil
+		}
+		return s.load(c)
+	}
+}
+
+func (s *source) load(c layout) (*trial.Column, error) {
+	rows, errs := make([][]trial.Row, len(c.blocks)), make([]error, len(c.blocks))
+	var workers sync.WaitGroup
+	cores := min(runtime.GOMAXPROCS(0), len(c.blocks))
+	for first := range cores {
+		workers.Go(func() {
+			for i := first; i < len(c.blocks); i += cores {
+				if rows[i], errs[i] = s.rows(c.blocks[i], c.view); errs[i] != nil {
+					return
+				}
+			}
+		})
+	}
+	workers.Wait()
+	if err := cmp.Or(errs...); err != nil {
+		return nil, err
+	}
+	column := &trial.Column{Rule: c.rule, Zeros: c.zeros}
+	for i, row := range slices.Concat(rows...) {
+		column.SetRow(s.threads[i], row)
+	}
+	if c.aggregates.size > 0 {
+		both, err := s.rows(c.aggregates, c.view)
+		if err != nil {
+			return nil, err
+		}
+		column.Aggregates = aggregates{both[0], both[1]}
+	}
+	return column, nil
+}
+
+// aggregates are those of a derived metric, as they were when it was written.
+type aggregates struct{ total, mean trial.Row }
+
+func (a aggregates) Total() trial.Row { return copyOf(a.total) }
+
+func (a aggregates) Mean(int) trial.Row { return copyOf(a.mean) }
+
+// copyOf lets callers change the values, as they may those of any total.
+func copyOf(row trial.Row) trial.Row {
+	return trial.Row{IDs: row.IDs, Values: slices.Clone(row.Values)}
+}

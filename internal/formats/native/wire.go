@@ -1,0 +1,224 @@
+package native
+
+import (
+	"encoding/binary"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/stint/stint/trial"
+)
+
+// An encoder appends the layout's plain types.
+type encoder struct {
+	bytes   []byte
+	tooLong bool // a list is over the reader's limit
+}
+
+func (e *encoder) number(n int64) { e.bytes = binary.AppendVarint(e.bytes, n) }
+
+func (e *encoder) count(n int) {
+	e.tooLong = e.tooLong || n > maxList
+	e.number(int64(n))
+}
+
+func (e *encoder) flag(set bool) {
+	if set {
+		e.number(1)
+	} else {
+		e.number(0)
+	}
+}
+
+func (e *encoder) float(value float64) {
+	e.bytes = binary.LittleEndian.AppendUint64(e.bytes, math.Float64bits(value))
+}
+
+func (e *encoder) text(text string) {
+	e.number(int64(len(text)))
+	e.bytes = append(e.bytes, text...)
+}
+
+func (e *encoder) texts(texts []string) {
+	e.count(len(texts))
+	for _, text := range texts {
+		e.text(text)
+	}
+}
+
+// pairs are sorted, so that one trial always gives the same bytes.
+func (e *encoder) pairs(pairs map[string]string) {
+	e.count(len(pairs))
+	for _, key := range slices.Sorted(maps.Keys(pairs)) {
+		e.text(key)
+		e.text(pairs[key])
+	}
+}
+
+// rows puts all ids before all values, and the values' bytes in eight planes:
+// like bytes then lie together, which compresses far better.
+func (e *encoder) rows(rows []trial.Row) {
+	cells := 0
+	for i, row := range rows {
+		cells += len(row.IDs)
+		repeated := i > 0 && slices.Equal(row.IDs, rows[i-1].IDs)
+		if e.flag(repeated); repeated {
+			continue
+		}
+		e.count(len(row.IDs))
+		previous := trial.None
+		for _, id := range row.IDs {
+			e.number(int64(id - previous))
+			previous = id
+		}
+	}
+	e.bytes = append(e.bytes, make([]byte, 8*cells)...)
+	planes, cell := e.bytes[len(e.bytes)-8*cells:], 0
+	for _, row := range rows {
+		for _, value := range row.Values {
+			bits := math.Float64bits(value)
+			for plane := range 8 {
+				planes[plane*cells+cell] = byte(bits >> (8 * plane))
+			}
+			cell++
+		}
+	}
+}
+
+// A decoder takes the plain types off the front of its bytes. After the first
+// fault it gives zeros, so that callers check err once.
+type decoder struct {
+	bytes []byte
+	err   error
+}
+
+func (d *decoder) fail(format string, args ...any) {
+	if d.err == nil {
+		d.bytes, d.err = nil, fmt.Errorf(format, args...)
+	}
+}
+
+// end returns the first fault, counting bytes that are left over as one.
+func (d *decoder) end() error {
+	if len(d.bytes) > 0 {
+		d.fail("%d bytes are left over", len(d.bytes))
+	}
+	return d.err
+}
+
+func (d *decoder) number() int64 {
+	n, size := binary.Varint(d.bytes)
+	if size <= 0 {
+		d.fail("a number is missing")
+		return 0
+	}
+	d.bytes = d.bytes[size:]
+	return n
+}
+
+// below returns a number from 0 to limit-1.
+func (d *decoder) below(limit int) int {
+	n := d.number()
+	if n < 0 || n >= int64(limit) {
+		d.fail("the number %d is out of range", n)
+		return 0
+	}
+	return int(n)
+}
+
+// count returns the length of a list, each of whose entries takes at least a byte.
+func (d *decoder) count() int { return d.below(min(len(d.bytes), maxList+1)) }
+
+// each calls entry for every entry of a list, until there is a fault.
+func (d *decoder) each(entry func()) {
+	for n := d.count(); n > 0 && d.err == nil; n-- {
+		entry()
+	}
+}
+
+func (d *decoder) flag() bool { return d.below(2) == 1 }
+
+func (d *decoder) take(n int64) []byte {
+	if n < 0 || n > int64(len(d.bytes)) {
+		d.fail("%d bytes are wanted where %d are left", n, len(d.bytes))
+		return nil
+	}
+	taken := d.bytes[:n]
+	d.bytes = d.bytes[n:]
+	return taken
+}
+
+func (d *decoder) float() float64 {
+	if taken := d.take(8); taken != nil {
+		return math.Float64frombits(binary.LittleEndian.Uint64(taken))
+	}
+	return 0
+}
+
+func (d *decoder) text() string { return string(d.take(d.number())) }
+
+func (d *decoder) texts() (texts []string) {
+	d.each(func() { texts = append(texts, d.text()) })
+	return texts
+}
+
+func (d *decoder) pairs() map[string]string {
+	var pairs map[string]string
+	d.each(func() {
+		if pairs == nil {
+			pairs = map[string]string{}
+		}
+		key := d.text()
+		pairs[key] = d.text()
+	})
+	return pairs
+}
+
+// rows returns n rows whose ids are below limit.
+func (d *decoder) rows(n, limit int) []trial.Row {
+	rows := make([]trial.Row, n)
+	var ids []trial.ID
+	var cells int64
+	for i := range rows {
+		if !d.flag() {
+			ids = d.ids(limit)
+		}
+		rows[i].IDs = ids
+		cells += int64(len(ids))
+	}
+	values := joinPlanes(d.take(8 * cells))
+	if d.err != nil {
+		return nil
+	}
+	for i := range rows {
+		rows[i].Values, values = values[:len(rows[i].IDs)], values[len(rows[i].IDs):]
+	}
+	return rows
+}
+
+func (d *decoder) ids(limit int) []trial.ID {
+	ids := make([]trial.ID, d.count())
+	id := -1
+	for i := range ids {
+		gap := d.below(limit - id)
+		if gap == 0 {
+			d.fail("a row's ids do not ascend")
+			return nil
+		}
+		id += gap
+		ids[i] = trial.ID(id)
+	}
+	return ids
+}
+
+func joinPlanes(planes []byte) []float64 {
+	values := make([]float64, len(planes)/8)
+	plane := func(i int) []byte { return planes[i*len(values):][:len(values)] }
+	p0, p1, p2, p3, p4, p5, p6, p7 := plane(0), plane(1), plane(2), plane(3), plane(4), plane(5), plane(6), plane(7)
+	for i := range values {
+		values[i] = math.Float64frombits(uint64(p0[i]) | uint64(p1[i])<<8 | uint64(p2[i])<<16 | uint64(p3[i])<<24 |
+			uint64(p4[i])<<32 | uint64(p5[i])<<40 | uint64(p6[i])<<48 | uint64(p7[i])<<56)
+	}
+	return values
+}

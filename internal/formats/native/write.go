@@ -1,0 +1,121 @@
+package native
+
+import (
+	"encoding/binary"
+	"fmt"
+	"io"
+
+	"github.com/klauspost/compress/zstd"
+
+	"github.com/stint/stint/trial"
+)
+
+// blockCells makes blocks of about a megabyte: large enough to compress well,
+// and small enough to share among cores.
+const blockCells = 1 << 17
+
+func write(w io.Writer, t *trial.Trial, metrics []*trial.Metric) ([]string, error) {
+	if len(metrics) > maxMetrics {
+		return nil, fmt.Errorf("%d metrics are over the limit of %d; choose some", len(metrics), maxMetrics)
+	}
+	out, err := newWriter(w)
+	if err != nil {
+		return nil, err
+	}
+	var columns []layout
+	for _, k := range keys(t, metrics) {
+		if !t.Stores(k.view, k.kind, k.metric) {
+			continue
+		}
+		column, err := t.Values(k.view, k.kind, k.metric)
+		if err != nil {
+			return nil, err
+		}
+		columns = append(columns, out.column(k, column, t.Threads()))
+	}
+	var index encoder
+	index.index(t, metrics, columns)
+	return nil, out.finish(&index)
+}
+
+// keys lists every column that a trial could store.
+func keys(t *trial.Trial, metrics []*trial.Metric) (all []key) {
+	views := []trial.View{trial.Flat, trial.Tree}
+	if t.Shape == trial.FlatList {
+		views = views[:1]
+	}
+	for _, m := range metrics {
+		for _, view := range views {
+			all = append(all, key{view, trial.Inclusive, m}, key{view, trial.Exclusive, m})
+		}
+	}
+	for _, view := range views {
+		all = append(all, key{view, trial.Calls, nil}, key{view, trial.Subroutines, nil})
+	}
+	for kind := trial.NumEvents; kind <= trial.SumSqr; kind++ {
+		all = append(all, key{trial.User, kind, nil})
+	}
+	return all
+}
+
+// A writer keeps its first error, and writes nothing after it.
+type writer struct {
+	w          io.Writer
+	err        error
+	compressor *zstd.Encoder
+	plain      encoder
+	compressed []byte
+}
+
+func newWriter(w io.Writer) (*writer, error) {
+	compressor, err := zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(window), zstd.WithAllLitEntropyCompression(true))
+	out := &writer{w: w, err: err, compressor: compressor}
+	out.put(binary.LittleEndian.AppendUint32([]byte(magic), version))
+	return out, out.err
+}
+
+func (w *writer) put(bytes []byte) {
+	if w.err == nil {
+		_, w.err = w.w.Write(bytes)
+	}
+}
+
+// frame compresses and writes what an encoder holds, and returns the size.
+func (w *writer) frame(e *encoder) int64 {
+	if w.err == nil && (e.tooLong || len(e.bytes) > maxBlock) {
+		w.err = fmt.Errorf("the trial is over the limit of %d threads, regions or paths, or of %d MiB of names", maxList, maxBlock>>20)
+	}
+	w.compressed = w.compressor.EncodeAll(e.bytes, w.compressed[:0])
+	w.put(w.compressed)
+	return int64(len(w.compressed))
+}
+
+func (w *writer) block(rows []trial.Row) block {
+	w.plain.bytes = w.plain.bytes[:0]
+	w.plain.rows(rows)
+	return block{size: w.frame(&w.plain), rows: len(rows)}
+}
+
+func (w *writer) column(k key, column *trial.Column, threads []*trial.Thread) layout {
+	c := layout{key: k, rule: column.Rule, zeros: column.Zeros}
+	var rows []trial.Row
+	cells := 0
+	for i, th := range threads {
+		row := column.Row(th)
+		rows, cells = append(rows, row), cells+len(row.IDs)
+		if cells >= blockCells || i == len(threads)-1 {
+			c.blocks = append(c.blocks, w.block(rows))
+			rows, cells = rows[:0], 0
+		}
+	}
+	if column.Aggregates != nil {
+		c.aggregates = w.block([]trial.Row{column.Total(), column.Mean(len(threads))})
+	}
+	return c
+}
+
+func (w *writer) finish(index *encoder) error {
+	size := w.frame(index)
+	w.put(append(binary.LittleEndian.AppendUint64(nil, uint64(size)), magic...))
+	return w.err
+}
