@@ -3,8 +3,9 @@ module github.com/stint/stint
 go 1.25.0
 
 require (
-	github.com/agnivade/levenshtein v1.2.1
+	github.com/dustin/go-humanize v1.0.1
 	github.com/klauspost/compress v1.21.0
+	github.com/rivo/uniseg v0.4.7
 	github.com/spf13/cobra v1.10.2
 	golang.org/x/sys v0.47.0
 	golang.org/x/term v0.44.0

@@ -1,13 +1,15 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/agnivade/levenshtein"
 	"github.com/spf13/cobra"
+
+	"github.com/stint/stint/internal/spell"
 )
 
 // A choice is a flag whose value is one of a few names.
@@ -37,7 +39,7 @@ func (c choice) Type() string { return strings.Join(c.names, "|") }
 func (c choice) Set(text string) error {
 	name := strings.ToLower(text)
 	if !slices.Contains(c.names, name) {
-		return fmt.Errorf("%s", suggest(text, c.names))
+		return errors.New(suggest(text, c.names))
 	}
 	*c.value = name
 	return nil
@@ -46,13 +48,7 @@ func (c choice) Set(text string) error {
 // suggest offers the name nearest to a wrong one, or lists them if none is near.
 func suggest(wrong string, names []string) string {
 	const longestList = 30
-	best, bestDistance := "", len(wrong)/3+2
-	for _, name := range names {
-		if d := levenshtein.ComputeDistance(strings.ToLower(wrong), strings.ToLower(name)); d < bestDistance && d < len(wrong) {
-			best, bestDistance = name, d
-		}
-	}
-	switch {
+	switch best := spell.Nearest(wrong, names); {
 	case best != "":
 		return "did you mean " + strconv.Quote(best) + "?"
 	case len(names) == 0:

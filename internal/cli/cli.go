@@ -25,8 +25,10 @@ func commands() []*cobra.Command {
 
 		// reading
 		newPprofCommand(),
+		newReportCommand(),
 		newInfoCommand(),
 		newExportCommand(),
+		newFormatsCommand(),
 
 		// the rest
 		newConfigCommand(),
@@ -89,6 +91,9 @@ without a rebuild, and reads the profiles of TAU, Score-P, pprof and many others
 		SilenceUsage:  true,
 	}
 	root.AddCommand(commands()...)
+	for _, cmd := range root.Commands() {
+		cmd.Flags().SortFlags, cmd.DisableFlagsInUseLine = false, true
+	}
 	return root
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/stint/stint/format"
 	"github.com/stint/stint/internal/formats/tabular"
+	"github.com/stint/stint/internal/report"
 	"github.com/stint/stint/internal/terminal"
 	"github.com/stint/stint/trial"
 )
@@ -46,7 +47,7 @@ func (f *dataFlags) addMetricFlag(cmd *cobra.Command) {
 
 func (f *dataFlags) addThreadsFlag(cmd *cobra.Command, byDefault tabular.Threads) {
 	f.threads = string(byDefault)
-	addChoiceFlag(cmd, &f.threads, "threads", []string{"each", "sum", "mean"}, "each thread's `VALUES`, or their sum or mean: each, sum or mean")
+	addChoiceFlag(cmd, &f.threads, "threads", []string{"each", "sum", "mean"}, "`HOW` to show the threads: each, or their sum or mean")
 }
 
 // needPaths is the Args of a command that reads one profile.
@@ -84,19 +85,15 @@ func (f *dataFlags) trialView() trial.View {
 // chooseMetrics returns what --metric names, else the main time metric, else the
 // first. It returns none only for a trial that has none.
 func (f *dataFlags) chooseMetrics(t *trial.Trial) ([]*trial.Metric, error) {
-	listed := listedMetrics(t)
-	if len(f.metrics) == 0 {
-		if time := t.TimeMetric(); time != nil {
-			return []*trial.Metric{time}, nil
-		}
-		return listed[:min(1, len(listed))], nil
+	if usual := report.DefaultMetric(t); len(f.metrics) == 0 && usual != nil {
+		return []*trial.Metric{usual}, nil
 	}
 	var chosen []*trial.Metric
 	for _, name := range f.metrics {
 		named := []*trial.Metric{t.Metric(name)}
 		switch {
 		case name == "all":
-			named = listed
+			named = listedMetrics(t)
 		case name == "time" && t.TimeMetric() != nil:
 			named[0] = t.TimeMetric()
 		case named[0] == nil:

@@ -47,7 +47,7 @@ one cannot hold is listed on standard error. 'stint formats' lists them.`,
 	cmd.Flags().StringVar(&f.to, "to", "", "the `FORMAT` to write")
 	completeFlag(cmd, "to", completeFormats(func(info format.Info) bool { return info.Write }))
 	cmd.Flags().StringVarP(&f.output, "output", "o", "", "write to this `PATH`; - is standard output, the default for text")
-	f.addViewFlag(cmd, "one row a region, a call path or a user event")
+	f.addViewFlag(cmd, "the `VIEW`: flat (a row a region), tree (a call path) or user (a user event)")
 	f.addMetricFlag(cmd)
 	f.addThreadsFlag(cmd, tabular.Each)
 	f.addInputFlags(cmd)

@@ -4,6 +4,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stint/stint/internal/formats/tabular"
+	"github.com/stint/stint/internal/report"
+	"github.com/stint/stint/internal/terminal"
 )
 
 func newInfoCommand() *cobra.Command {
@@ -20,7 +22,10 @@ func newInfoCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return printJSON(cmd, tabular.Describe(t))
+			if asJSON {
+				return printJSON(cmd, tabular.Describe(t))
+			}
+			return report.Info(cmd.OutOrStdout(), t, terminal.Detect(cmd.OutOrStdout()))
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")

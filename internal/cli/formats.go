@@ -1,0 +1,37 @@
+package cli
+
+import (
+	"fmt"
+	"text/tabwriter"
+
+	"github.com/spf13/cobra"
+
+	"github.com/stint/stint/format"
+)
+
+func newFormatsCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "formats",
+		Short: "List the formats that stint reads and writes",
+		Long: `List the formats that stint reads and writes. It tells a profile's format from
+the content; these names are for --from, which overrides that, and export's --to.`,
+		Example: `  stint formats
+  stint formats | grep write`,
+		Args:              cobra.NoArgs,
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			table := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
+			for _, info := range format.List() {
+				fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", info.Name, wordIf(info.Read, "read"), wordIf(info.Write, "write"), info.Title)
+			}
+			return table.Flush()
+		},
+	}
+}
+
+func wordIf(holds bool, word string) string {
+	if holds {
+		return word
+	}
+	return "-"
+}

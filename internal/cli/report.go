@@ -1,0 +1,158 @@
+package cli
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/stint/stint/internal/formats/tabular"
+	"github.com/stint/stint/internal/report"
+	"github.com/stint/stint/internal/terminal"
+	"github.com/stint/stint/trial"
+)
+
+type reportFlags struct {
+	dataFlags
+	only   []string
+	phase  string
+	filter report.Filter
+	sort   string
+	top    int
+	all    bool
+	color  string
+}
+
+func newReportCommand() *cobra.Command {
+	f := reportFlags{color: "auto"}
+	cmd := &cobra.Command{
+		Use:   "report [flags] PATH...",
+		Short: "Show where the time went, as a table or a tree",
+		Long: `Show where the time went, in a profile of any format or a run in progress.
+
+Views:
+  flat     each region, with its mean, min and max over ranks or threads
+  tree     each call path, under its callers
+  callers  each region, with who calls it and what it calls
+  user     the values that the program reported as user events
+  peers    how much each rank sent to each other
+
+Exclusive is the time in a region itself; inclusive adds all that it calls.`,
+		Example: `  stint report run1
+  stint report --view tree --thread 3 run1
+  stint report --group MPI --sort max run1
+  stint report --view callers --filter MPI_Allreduce run1
+  stint report --metric PAPI_TOT_CYC --all profile.cubex`,
+		Args: needPaths,
+		RunE: f.run,
+	}
+	flags := cmd.Flags()
+	f.addViewFlag(cmd, "the `VIEW`: flat, tree, callers, user or peers", string(report.Callers), string(report.Peers))
+	f.addMetricFlag(cmd)
+	f.addThreadsFlag(cmd, "")
+	flags.StringSliceVar(&f.only, "thread", nil, "only this `THREAD`: a rank or node.context.thread; repeatable")
+	flags.StringVar(&f.phase, "phase", "", "only what ran under the phase with this `NAME`")
+	flags.StringVar(&f.filter.Name, "filter", "", "only names that hold this `TEXT`, or match it as a regular expression")
+	flags.StringSliceVar(&f.filter.Groups, "group", nil, "only regions of this `GROUP`, such as MPI; repeatable")
+	addChoiceFlag(cmd, &f.sort, "sort", []string{"exclusive", "inclusive", "calls", "max", "name"}, "order rows by this `KEY`: exclusive, inclusive, calls, max or name")
+	flags.IntVarP(&f.top, "top", "n", 0, "show the first `N` rows (default: about a screenful)")
+	flags.BoolVarP(&f.all, "all", "a", false, "show every row")
+	addChoiceFlag(cmd, &f.color, "color", []string{"auto", "always", "never"}, "`WHEN` to use colour: auto, always or never")
+	f.addInputFlags(cmd)
+	cmd.MarkFlagsMutuallyExclusive("top", "all")
+	cmd.MarkFlagsMutuallyExclusive("thread", "threads")
+	completeFlag(cmd, "thread", f.completeFromTrial(threadIDs))
+	completeFlag(cmd, "phase", f.completeFromTrial(report.Phases))
+	completeFlag(cmd, "group", f.completeFromTrial(report.Groups))
+	return cmd
+}
+
+func (f *reportFlags) run(cmd *cobra.Command, paths []string) error {
+	if err := f.check(cmd); err != nil {
+		return err
+	}
+	t, err := f.open(cmd, paths)
+	if err != nil {
+		return err
+	}
+	options := report.Options{
+		View: report.View(f.view), Threads: tabular.Threads(f.threads), Phase: f.phase, Filter: f.filter,
+		Sort: report.Order(f.sort), Top: f.top, Screen: terminal.Detect(cmd.OutOrStdout()),
+	}
+	if f.all {
+		options.Top = report.All
+	}
+	if f.color != "auto" {
+		options.Screen.Color = f.color == "always"
+	}
+	if len(f.metrics) > 0 {
+		if options.Metrics, err = f.chooseMetrics(t); err != nil {
+			return err
+		}
+	}
+	if options.Only, err = chooseThreads(t, f.only); err != nil {
+		return err
+	}
+	if err := f.checkNames(t); err != nil {
+		return err
+	}
+	return report.Write(cmd.OutOrStdout(), t, options)
+}
+
+// check refuses flags that the view would ignore, before the profile is read.
+func (f *reportFlags) check(cmd *cobra.Command) error {
+	if cmd.Flags().Changed("top") && f.top < 1 {
+		return usageErrorf("--top must be at least 1; --all shows every row")
+	}
+	foreign := map[report.View][]string{
+		report.User:  {"metric", "phase", "group"},
+		report.Peers: {"metric", "phase", "group", "filter", "threads"},
+	}[report.View(f.view)]
+	if i := slices.IndexFunc(foreign, cmd.Flags().Changed); i >= 0 {
+		return usageErrorf("--%s does not apply to --view %s", foreign[i], f.view)
+	}
+	if order := report.Order(f.sort); foreign != nil && (order == report.ByExclusive || order == report.ByInclusive) {
+		return usageErrorf("--view %s has no %s values to sort by", f.view, order)
+	}
+	return nil
+}
+
+func (f *reportFlags) checkNames(t *trial.Trial) error {
+	groups := report.Groups(t)
+	for _, name := range f.filter.Groups {
+		if !slices.ContainsFunc(groups, func(group string) bool { return strings.EqualFold(group, name) }) {
+			return usageErrorf("no group %q; %s", name, suggest(name, groups))
+		}
+	}
+	// In a full tree, any region can serve as a phase.
+	if id, found := t.FindRegion(f.phase); f.phase != "" && (!found || !t.Region(id).Phase && t.Shape != trial.FullTree) {
+		return usageErrorf("no phase %q; %s", f.phase, suggest(f.phase, report.Phases(t)))
+	}
+	return nil
+}
+
+func chooseThreads(t *trial.Trial, names []string) ([]*trial.Thread, error) {
+	var chosen []*trial.Thread
+	for _, name := range names {
+		id, err := trial.ParseThreadID(name)
+		if err != nil {
+			return nil, usageErrorf("--thread: %w", err)
+		}
+		th := t.Thread(id)
+		if th == nil {
+			return nil, usageErrorf("no thread %s; the profile has %s", id, report.ThreadList(t.Threads()))
+		}
+		if !slices.Contains(chosen, th) {
+			chosen = append(chosen, th)
+		}
+	}
+	return chosen, nil
+}
+
+func threadIDs(t *trial.Trial) []string {
+	var ids []string
+	for _, th := range t.Threads() {
+		ids = append(ids, th.ID.String())
+	}
+	return ids
+}

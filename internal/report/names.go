@@ -1,0 +1,100 @@
+package report
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/rivo/uniseg"
+
+	"github.com/stint/stint/trial"
+)
+
+const ellipsis = "…"
+
+// sourceSuffix is the place that TAU appends to a name, as in [{solver.c} {12,1}-{30,1}].
+var sourceSuffix = regexp.MustCompile(` *\[\{[^{}]*\} *\{[^\]]*\}\]`)
+
+// shorten fits a name into room columns, giving up first what says least about
+// it: its source location, template arguments, parameters, package path, and then its middle.
+func shorten(name string, room int) string {
+	for _, step := range []func(string) string{
+		func(name string) string { return sourceSuffix.ReplaceAllString(name, "") },
+		func(name string) string { return collapse(name, '<', '>') },
+		func(name string) string { return collapse(name, '(', ')') },
+		func(name string) string { return packagePath.ReplaceAllString(name, "$1") },
+	} {
+		if len(name) <= room || width(name) <= room {
+			return name
+		}
+		name = step(name)
+	}
+	return elide(name, room)
+}
+
+// packagePath is the "github.com/user/" of a Go function or the "java/util/" of a Java one.
+var packagePath = regexp.MustCompile(`(^| )[\w.-]+(?:/[\w.-]+)*/`)
+
+// collapse replaces what stands in each outermost pair of brackets. It leaves
+// alone the brackets of operators, of Go's receivers, and any that are not closed.
+func collapse(name string, opening, closing byte) string {
+	var out strings.Builder
+	depth, start, copied := 0, 0, 0
+	for i := range len(name) {
+		switch {
+		case name[i] == opening && depth > 0:
+			depth++
+		case name[i] == opening && i > 0 && name[i-1] != '.' && !strings.HasSuffix(strings.TrimRight(name[max(i-9, 0):i], "<"), "operator"):
+			depth, start = 1, i+1
+		case name[i] == closing && depth > 0:
+			if depth--; depth == 0 && i > start+1 {
+				out.WriteString(name[copied:start] + ellipsis)
+				copied = i
+			}
+		}
+	}
+	return out.String() + name[copied:]
+}
+
+// elide cuts the middle out of a text. It keeps more of the end, where a
+// qualified name or a call path is most particular.
+func elide(text string, room int) string {
+	if width(text) <= room {
+		return text
+	}
+	var letters []string
+	for graphemes := uniseg.NewGraphemes(text); graphemes.Next(); {
+		letters = append(letters, graphemes.Str())
+	}
+	room = max(room, 4) - width(ellipsis)
+	head, tail, used := 0, len(letters), 0
+	for head < tail && used+width(letters[head]) <= room/3 {
+		used, head = used+width(letters[head]), head+1
+	}
+	for head < tail && used+width(letters[tail-1]) <= room {
+		used, tail = used+width(letters[tail-1]), tail-1
+	}
+	return strings.Join(letters[:head], "") + ellipsis + strings.Join(letters[tail:], "")
+}
+
+// isMPI goes by the name too, since many formats have no groups.
+func isMPI(region *trial.Region) bool {
+	return inGroup(region, "MPI") || strings.HasPrefix(region.Name, "MPI_") || strings.HasPrefix(region.Name, "PMPI_")
+}
+
+func inGroup(region *trial.Region, group string) bool {
+	return slices.ContainsFunc(region.Groups, func(own string) bool { return strings.EqualFold(own, group) })
+}
+
+func regionLabel(region *trial.Region) label {
+	l := label{name: region.Name}
+	switch {
+	case region.Repeats:
+		l.remark = "(also counted in another row)"
+	case region.Phase && !region.Program:
+		l.remark = "(phase)"
+	case isMPI(region):
+		l.style = cyan
+	}
+	return l
+}

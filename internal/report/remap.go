@@ -1,0 +1,93 @@
+package report
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/stint/stint/trial"
+)
+
+// A remap is a trial made by merging the call paths of another: those under a
+// phase, those between two regions, or those of a recursion. It has the same
+// threads, regions and metrics, so that every view works on it unchanged.
+type remap struct {
+	*trial.Trial
+	source *trial.Trial
+	to     []trial.ID // for each of the source's paths, the row that it counts toward, or None
+}
+
+func newRemap(source *trial.Trial, shape trial.Shape) *remap {
+	t := trial.New()
+	t.Shape = shape
+	for _, th := range source.Threads() {
+		t.AddThread(th.ID)
+	}
+	for id := range trial.ID(source.Len(trial.Flat)) {
+		t.AppendRegion(*source.Region(id))
+	}
+	return &remap{t, source, slices.Repeat([]trial.ID{trial.None}, source.Len(trial.Tree))}
+}
+
+// finish returns the trial, whose metrics are merged when first needed. Inclusive
+// values go where inclusiveTo says; if that is nil, the trial derives them.
+func (m *remap) finish(inclusiveTo []trial.ID) *trial.Trial {
+	loader := func(original *trial.Metric) func(trial.View, trial.Kind) (*trial.Column, error) {
+		return func(view trial.View, kind trial.Kind) (*trial.Column, error) {
+			to := m.to
+			if kind == trial.Inclusive {
+				to = inclusiveTo
+			}
+			if to == nil || view == trial.User || view == trial.Flat && m.Shape != trial.FlatList {
+				return nil, nil
+			}
+			from, err := m.source.Values(trial.Tree, kind, original)
+			if err != nil {
+				return nil, err
+			}
+			if from.Aggregates != nil {
+				return nil, errors.New("its values cannot be added over call paths, as a phase or a list of callers needs; see --view tree")
+			}
+			return m.merge(from, to), nil
+		}
+	}
+	m.Load = loader(nil)
+	for _, original := range m.source.Metrics() {
+		metric := *original
+		metric.Load = loader(original)
+		m.AddMetric(metric)
+	}
+	return m.Trial
+}
+
+func (m *remap) merge(from *trial.Column, to []trial.ID) *trial.Column {
+	into := &trial.Column{Rule: from.Rule, Zeros: from.Zeros}
+	var sourceIDs, ids []trial.ID // threads with the same paths share their ids
+	for _, th := range m.source.Threads() {
+		row := from.Row(th)
+		if !slices.Equal(row.IDs, sourceIDs) {
+			sourceIDs, ids = row.IDs, targets(row.IDs, to)
+		}
+		merged := trial.Row{IDs: ids, Values: make([]float64, len(ids))}
+		filled := make([]bool, len(ids))
+		for i, id := range row.IDs {
+			if at, found := slices.BinarySearch(ids, to[id]); found && filled[at] {
+				merged.Values[at] = from.Rule.Combine(merged.Values[at], row.Values[i])
+			} else if found {
+				merged.Values[at], filled[at] = row.Values[i], true
+			}
+		}
+		into.SetRow(m.Thread(th.ID), merged)
+	}
+	return into
+}
+
+func targets(ids, to []trial.ID) []trial.ID {
+	var targets []trial.ID
+	for _, id := range ids {
+		if to[id] != trial.None {
+			targets = append(targets, to[id])
+		}
+	}
+	slices.Sort(targets)
+	return slices.Clone(slices.Compact(targets))
+}

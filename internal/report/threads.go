@@ -1,0 +1,67 @@
+package report
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/stint/stint/trial"
+)
+
+// A naming is how a report speaks of some threads: as ranks if each is the first
+// thread of its rank, and otherwise as node.context.thread.
+type naming struct{ noun string }
+
+var byRank, byThread = naming{"rank"}, naming{"thread"}
+
+func namingFor(threads []*trial.Thread) naming {
+	for _, th := range threads {
+		if th.ID.Context != 0 || th.ID.Thread != 0 {
+			return byThread
+		}
+	}
+	return byRank
+}
+
+func (n naming) id(th *trial.Thread) string {
+	if n == byRank {
+		return strconv.Itoa(th.ID.Node)
+	}
+	return th.ID.String()
+}
+
+// ThreadList names threads that are in order, as in "ranks 0-63,128" or
+// "threads 0.0.1-7,1.0.3". A long list is cut short, with a count.
+func ThreadList(threads []*trial.Thread) string {
+	const mostRuns = 12
+	names := namingFor(threads)
+	var runs []string
+	rest := threads
+	for len(rest) > 0 && len(runs) < mostRuns {
+		length := 1
+		for length < len(rest) && names.follows(rest[length-1].ID, rest[length].ID) {
+			length++
+		}
+		run, last := names.id(rest[0]), names.id(rest[length-1])
+		if length > 1 {
+			run += "-" + last[strings.LastIndex(last, ".")+1:]
+		}
+		runs, rest = append(runs, run), rest[length:]
+	}
+	list := names.noun + " " + strings.Join(runs, ",")
+	if len(threads) > 1 {
+		list = names.noun + "s " + strings.Join(runs, ",")
+	}
+	if len(rest) > 0 {
+		list += " and " + grouped(len(rest)) + " more"
+	}
+	return list
+}
+
+func (n naming) follows(before, id trial.ThreadID) bool {
+	if n == byRank {
+		before.Node++
+	} else {
+		before.Thread++
+	}
+	return before == id
+}

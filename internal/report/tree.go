@@ -1,0 +1,190 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/stint/stint/trial"
+)
+
+// tree shows the largest call paths, each under its ancestors.
+func (r *report) tree(m measure) body {
+	t, depths := r.t, map[trial.ID]int(nil)
+	if r.Top != All && m.mergeable {
+		t, depths = foldRecursion(r.t)
+	}
+	wanted := r.Filter.wanted(t, trial.Flat)
+	children, _ := t.Children()
+	return func(s scope) error {
+		sh, err := r.sheet(t, trial.Tree, m, s, trial.Inclusive)
+		if err != nil {
+			return err
+		}
+		ranked := sh.ranked(r.Sort, wanted)
+		shown := withAncestors(t, r.choosePaths(t, ranked, children))
+		rest := slices.DeleteFunc(ranked, func(id trial.ID) bool { return shown[id] })
+		entries := r.outline(sh, shown)
+		for i, e := range entries {
+			region := sh.regionID(e.id)
+			if depth := depths[region]; depth > 0 {
+				entries[i].remark = "(recursive, up to " + grouped(depth) + " deep)"
+			}
+			if wanted != nil && !wanted[region] {
+				entries[i].style = faint
+			}
+		}
+		r.entries(sh, entries, "call path", len(rest), sh.exclusiveShare(rest))
+		if len(depths) > 0 && len(entries) > 0 {
+			r.note("Deep recursion is folded into its outermost call; --all unfolds it.")
+		}
+		return nil
+	}
+}
+
+// choosePaths takes the first of the ranked paths. By default an only child is
+// free, or the frames that lead to main's real work could use up the table.
+func (r *report) choosePaths(t *trial.Trial, ranked []trial.ID, children [][]trial.ID) []trial.ID {
+	const mostRows = 4 * treeRows
+	if r.Top != 0 {
+		chosen, _ := cut(ranked, r.Top)
+		return chosen
+	}
+	count := 0
+	for left := treeRows; left > 0 && count < min(len(ranked), mostRows); count++ {
+		if parent := t.Path(ranked[count]).Parent; parent == trial.None || len(children[parent]) > 1 {
+			left--
+		}
+	}
+	return ranked[:count]
+}
+
+func withAncestors(t *trial.Trial, paths []trial.ID) map[trial.ID]bool {
+	all := map[trial.ID]bool{}
+	for _, id := range paths {
+		for ; id != trial.None && !all[id]; id = t.Path(id).Parent {
+			all[id] = true
+		}
+	}
+	return all
+}
+
+// outline lists paths depth first, with the lines that join them.
+func (r *report) outline(sh *sheet, shown map[trial.ID]bool) []entry {
+	children := map[trial.ID][]trial.ID{}
+	for id := range shown {
+		parent := sh.t.Path(id).Parent
+		children[parent] = append(children[parent], id)
+	}
+	type visit struct {
+		id    trial.ID
+		depth int
+		last  bool // of its siblings
+	}
+	var pending []visit
+	push := func(parent trial.ID, depth int) {
+		siblings := children[parent]
+		sh.rank(siblings, r.Sort)
+		if r.Sort == ByName {
+			sortByName(siblings, func(id trial.ID) string { return sh.region(id).Name })
+		}
+		for i, id := range slices.Backward(siblings) {
+			pending = append(pending, visit{id, depth, i == len(siblings)-1})
+		}
+	}
+	var entries []entry
+	var lasts []bool // for each level down to the current path
+	for push(trial.None, 0); len(pending) > 0; {
+		v := pending[len(pending)-1]
+		pending, lasts = pending[:len(pending)-1], append(lasts[:v.depth], v.last)
+		e := entry{sh, v.id, regionLabel(sh.region(v.id))}
+		e.indent = r.guides(lasts[1:])
+		entries = append(entries, e)
+		push(v.id, v.depth+1)
+	}
+	return entries
+}
+
+// guides draws the lines that lead to a path. Where they would crowd out its
+// name they start again from the left, after a count of the levels skipped.
+func (r *report) guides(lasts []bool) string {
+	const levelsInPipe, columnsPerLevel = 24, 12
+	if len(lasts) == 0 {
+		return ""
+	}
+	levels := cmp.Or(r.screen.Width/columnsPerLevel, levelsInPipe)
+	var guides strings.Builder
+	skipped := (len(lasts) - 1) / levels * levels
+	if skipped > 0 {
+		fmt.Fprintf(&guides, "+%d ", skipped)
+	}
+	for level, last := range lasts[skipped:] {
+		pieces := [2]string{"│ ", "  "}
+		if skipped+level == len(lasts)-1 {
+			pieces = [2]string{"├ ", "└ "}
+		}
+		if last {
+			guides.WriteString(pieces[1])
+		} else {
+			guides.WriteString(pieces[0])
+		}
+	}
+	return guides.String()
+}
+
+// foldRecursion returns a trial in which each call of a deeply recursive region
+// counts toward the outermost one, and how deep each such region went. A
+// recursion of a few levels is easier to read as it is.
+func foldRecursion(t *trial.Trial) (*trial.Trial, map[trial.ID]int) {
+	const deep = 8
+	depths := map[trial.ID]int{}
+	for id, depth := range nesting(t, func(id trial.ID) trial.ID { return t.Path(id).Region }) {
+		if region := t.Path(trial.ID(id)).Region; depth >= deep {
+			depths[region] = max(depths[region], depth)
+		}
+	}
+	if len(depths) == 0 {
+		return t, nil
+	}
+	folded := newRemap(t, trial.FullTree)
+	for id := range trial.ID(t.Len(trial.Tree)) {
+		path, parent := t.Path(id), trial.None
+		if path.Parent != trial.None {
+			parent = folded.to[path.Parent]
+		}
+		if depths[path.Region] > 0 {
+			folded.to[id] = ancestorAt(folded.Trial, parent, path.Region)
+		}
+		if folded.to[id] == trial.None {
+			folded.to[id] = folded.AddPath(parent, path.Region)
+		}
+	}
+	return folded.finish(nil), depths
+}
+
+// ancestorAt returns the nearest path from id upward that ends in a region, or None.
+func ancestorAt(t *trial.Trial, id, region trial.ID) trial.ID {
+	for id != trial.None && t.Path(id).Region != region {
+		id = t.Path(id).Parent
+	}
+	return id
+}
+
+// nesting counts for each path how many of its frames, itself included, have its key.
+func nesting[Key comparable](t *trial.Trial, key func(trial.ID) Key) []int {
+	children, pending := t.Children()
+	depths, open := make([]int, len(children)), map[Key]int{}
+	for len(pending) > 0 {
+		id := pending[len(pending)-1]
+		pending = pending[:len(pending)-1]
+		if id < 0 { // a complemented id marks the way back out
+			open[key(^id)]--
+			continue
+		}
+		open[key(id)]++
+		depths[id] = open[key(id)]
+		pending = append(append(pending, ^id), children[id]...)
+	}
+	return depths
+}
