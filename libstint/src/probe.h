@@ -12,12 +12,16 @@
 #include "stint.h"
 
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
 #define RUNTIME_API __attribute__((visibility("default")))
 
 struct stint_timer {
     uint32_t id;
-    uint32_t key;  /* the id, or NO_KEY while disabled, which makes a start miss at no cost to the others */
-    bool excused;  /* a start was skipped or cut short, so a stop without one is not the program's fault */
+    /* What the hot path looks for: the id, or NO_KEY if the timer is disabled or
+     * the clock is not the CPU's counter. So the hot path need test for neither. */
+    uint32_t key;
+    bool disabled;
+    bool excused; /* a start was skipped or cut short, so a stop without one is not the program's fault */
     /* The registry's lock guards the rest. */
     bool phase;
     const char *name, *type, *group, *listed;
@@ -48,13 +52,11 @@ struct stint_lane {
     struct node **deep; /* the open timers from MAX_DEPTH on */
 };
 
-RUNTIME_API extern __thread struct stint_lane stint_rt_lane __attribute__((tls_model("initial-exec")));
-RUNTIME_API extern bool stint_rt_uses_counter;
+RUNTIME_API extern THREAD_LOCAL struct stint_lane stint_rt_lane;
 
-RUNTIME_API uint64_t stint_rt_monotonic(void);
 /* Returns the node that it opened, or null if the timer did not start. */
 RUNTIME_API struct node *stint_rt_start(struct stint_lane *lane, stint_timer *timer);
-RUNTIME_API void stint_rt_stop(struct stint_lane *lane, stint_timer *timer, uint64_t now);
+RUNTIME_API void stint_rt_stop(struct stint_lane *lane, stint_timer *timer);
 RUNTIME_API struct node *stint_rt_samples(struct stint_lane *lane, const stint_event *event);
 
 /* What the MPI wrappers tell the ledger. */
@@ -75,8 +77,6 @@ static inline uint64_t read_counter(void) {
     return 0;
 #endif
 }
-
-static inline uint64_t ticks(void) { return LIKELY(stint_rt_uses_counter) ? read_counter() : stint_rt_monotonic(); }
 
 static inline void node_resume(struct node *n, uint64_t now) { STORE(n->span, n->span + 1 - 2 * now); }
 static inline void node_end(struct node *n, uint64_t now) { STORE(n->span, n->span + 2 * now - 1); }
@@ -108,18 +108,17 @@ static inline struct node *lane_start(struct stint_lane *lane, stint_timer *time
     struct node *n = lane_find(lane, lane->top, LOAD(timer->key));
     if (!LIKELY(n)) return stint_rt_start(lane, timer);
     lane->top = n;
-    node_begin(n, ticks());
+    node_begin(n, read_counter());
     return n;
 }
 
 static inline void lane_stop(struct stint_lane *lane, stint_timer *timer) {
-    uint64_t now = ticks();
     struct node *n = lane->top;
-    if (LIKELY(n->id == timer->id)) {
+    if (LIKELY(n->id == LOAD(timer->key))) {
         lane->top = n->up;
-        node_end(n, now);
+        node_end(n, read_counter());
     } else {
-        stint_rt_stop(lane, timer, now);
+        stint_rt_stop(lane, timer);
     }
 }
 

@@ -1,0 +1,78 @@
+/* Groups, and the rules that turn their timers on and off. */
+#include "runtime.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Above the ids that programs choose, which are TAU's 32-bit masks. */
+#define FIRST_GROUP_ID (UINT64_C(1) << 32)
+
+struct rule {
+    uint64_t age; /* the latest rule that matches a timer decides; 0 for none */
+    bool disabled;
+};
+
+/* A group has a name and an id, or is only an id that some rule mentions. */
+struct group {
+    struct group *next;
+    struct rule by_name, by_id;
+    uint64_t id;
+    char name[];
+};
+
+static struct group *groups;
+static struct rule for_all;
+static uint64_t rule_count, next_id = FIRST_GROUP_ID;
+
+static struct group *find_or_add(const char *name, uint64_t id) {
+    struct group *group = groups;
+    while (group && (*name ? strcmp(group->name, name) != 0 : group->id != id)) group = group->next;
+    if (!group && (group = calloc(1, sizeof *group + strlen(name) + 1))) {
+        strcpy(group->name, name);
+        group->id = *name ? next_id++ : id;
+        group->next = groups;
+        groups = group;
+    }
+    return group;
+}
+
+static const char *group_or_default(const char *name) { return name && *name ? name : "TAU_USER"; }
+
+const char *group_intern(const char *name, uint64_t *id) {
+    struct group *group = find_or_add(group_or_default(name), 0);
+    if (!group) return NULL;
+    *id = group->id;
+    return group->name;
+}
+
+static struct rule later(struct rule a, struct rule b) { return a.age > b.age ? a : b; }
+
+void group_apply_rules(stint_timer *timer) {
+    struct rule latest = for_all;
+    for (struct group *group = groups; group; group = group->next) {
+        if (group->name == timer->group) latest = later(latest, group->by_name);
+        if (group->id == timer->group_id) latest = later(latest, group->by_id);
+    }
+    if (latest.disabled) STORE(timer->excused, true);
+    STORE(timer->disabled, latest.disabled);
+    STORE(timer->key, latest.disabled || !clock_is_counter ? NO_KEY : timer->id);
+}
+
+/* A null name stands for all groups, and an empty one for the group with this id. */
+static void add_rule(const char *name, uint64_t id, bool disabled) {
+    if (!lock()) return;
+    struct rule rule = {++rule_count, disabled};
+    struct group *group = name ? find_or_add(name, id) : NULL;
+    if (!name) for_all = rule;
+    if (group) *(*name ? &group->by_name : &group->by_id) = rule;
+    for (uint32_t timer = 1; timer < registry_size(); timer++)
+        if (registry_timer(timer)) group_apply_rules(registry_timer(timer));
+    unlock();
+}
+
+void stint_enable_group(const char *group) { add_rule(group_or_default(group), 0, false); }
+void stint_disable_group(const char *group) { add_rule(group_or_default(group), 0, true); }
+void stint_enable_group_id(uint64_t id) { add_rule("", id, false); }
+void stint_disable_group_id(uint64_t id) { add_rule("", id, true); }
+void stint_enable_all(void) { add_rule(NULL, 0, false); }
+void stint_disable_all(void) { add_rule(NULL, 0, true); }

@@ -1,0 +1,100 @@
+/* Metadata: the program's own, and what the process and its launcher say of it. */
+#include "runtime.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+struct attribute *attributes;
+
+static void set(const char *key, const char *value) {
+    struct attribute **place = &attributes;
+    while (*place && strcmp((*place)->key, key) != 0) place = &(*place)->next;
+    if (*place && strcmp((*place)->value, value) == 0) return;
+    char *copy = strdup(value);
+    if (copy && !*place && (*place = calloc(1, sizeof **place + strlen(key) + 1))) strcpy((*place)->key, key);
+    if (!copy || !*place) {
+        free(copy);
+        return;
+    }
+    free((*place)->value);
+    (*place)->value = copy;
+    ledger_write_text(KIND_ATTRIBUTE, 0, 0, key, value);
+}
+
+void stint_set_metadata(const char *key, const char *value) {
+    if (!key || !lock()) return;
+    if (process_open()) set(key, value ? value : "");
+    unlock();
+}
+
+void metadata_replay(void) {
+    for (struct attribute *a = attributes; a; a = a->next) ledger_write_text(KIND_ATTRIBUTE, 0, 0, a->key, a->value);
+}
+
+static const char *first_set(const char *const *names) {
+    for (; *names; names++) {
+        const char *value = getenv(*names);
+        if (value && *value) return value;
+    }
+    return NULL;
+}
+
+/* The launcher's own variables come first, as mpirun may be running inside a Slurm step. */
+int rank_from_launcher(void) {
+    const char *rank = first_set((const char *[]){"OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK", "SLURM_PROCID", NULL});
+    return rank && atoi(rank) > 0 ? atoi(rank) : 0;
+}
+
+/* Names the parallel job, so that two started by one script stay apart. */
+static bool describe_job(char *job, size_t size) {
+    const char *id = first_set((const char *[]){"STINT_JOB", "PMIX_NAMESPACE", "OMPI_MCA_ess_base_jobid", NULL});
+    if (id) return snprintf(job, size, "%s", id) > 0;
+
+    /* MPICH's launcher sets no id, but all its ranks on a node talk to one proxy. Slurm sets a PMI_JOBID. */
+    const char *pmi = getenv("PMI_FD");
+    struct ucred proxy;
+    socklen_t length = sizeof proxy;
+    if (pmi && !getenv("PMI_JOBID") && getsockopt(atoi(pmi), SOL_SOCKET, SO_PEERCRED, &proxy, &length) == 0)
+        return snprintf(job, size, "%d", (int)proxy.pid) > 0;
+
+    const char *slurm_job = getenv("SLURM_JOB_ID"), *step = getenv("SLURM_STEP_ID");
+    return slurm_job && step && snprintf(job, size, "%s.%s", slurm_job, step) > 0;
+}
+
+static bool describe_command(char *command, size_t size) {
+    int fd = open("/proc/self/cmdline", O_RDONLY | O_CLOEXEC);
+    if (fd < 0) return false;
+    ssize_t length = read(fd, command, size);
+    close(fd);
+    for (ssize_t i = 0; i < length; i++)
+        if (command[i] == '\0') command[i] = ' ';
+    if (length > 0) command[length - 1] = '\0';
+    return length > 0;
+}
+
+/* The process's id and start time, both of which outlast exec. */
+static bool describe_lineage(char *lineage, size_t size) {
+    char status[1024] = "";
+    int fd = open("/proc/self/stat", O_RDONLY | O_CLOEXEC);
+    if (fd < 0) return false;
+    const char *field = read(fd, status, sizeof status - 1) > 0 ? strrchr(status, ')') : NULL;
+    close(fd);
+    for (int number = 2; field && number < 22; number++) field = strchr(field + 1, ' ');
+    return field && snprintf(lineage, size, "%d-%llu", (int)getpid(), strtoull(field, NULL, 10)) > 0;
+}
+
+void metadata_describe_process(void) {
+    char text[PATH_MAX] = "";
+    if (!attributes && !ledger_is_file() && describe_lineage(text, sizeof text)) set(LINEAGE_KEY, text);
+    memset(text, 0, sizeof text);
+    set("Program", program_invocation_short_name);
+    if (readlink("/proc/self/exe", text, sizeof text - 1) > 0) set("Executable", text);
+    if (describe_command(text, sizeof text)) set("Command Line", text);
+    if (gethostname(text, sizeof text - 1) == 0) set("Hostname", text);
+    if (describe_job(text, sizeof text)) set("Job", text);
+}

@@ -1,0 +1,169 @@
+/* The life of the measured process: its start, its first measurement, forks and its end. */
+#include "runtime.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+static THREAD_LOCAL struct {
+    bool held, held_for_fork;
+    int saved_errno, cancel_state;
+} this_thread;
+
+static struct instant birth;
+static pid_t pid;
+static int node;
+static bool forked, failed;
+static uint32_t context, *contexts_taken; /* the count is shared with every descendant */
+
+bool lock(void) {
+    if (this_thread.held) return false;
+    this_thread.held = true;
+    this_thread.saved_errno = errno;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &this_thread.cancel_state);
+    pthread_mutex_lock(&mutex);
+    return true;
+}
+
+void unlock(void) {
+    pthread_mutex_unlock(&mutex);
+    pthread_setcancelstate(this_thread.cancel_state, NULL);
+    errno = this_thread.saved_errno;
+    this_thread.held = false;
+}
+
+static void before_fork(void) {
+    this_thread.held_for_fork = lock();
+    if (!contexts_taken) {
+        void *page = mmap(NULL, sizeof *contexts_taken, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+        contexts_taken = page == MAP_FAILED ? NULL : page;
+    }
+}
+
+static void after_fork(void) {
+    if (this_thread.held_for_fork) unlock();
+}
+
+/* The child opens a ledger of its own if it ever measures. Most just call exec. */
+static void after_fork_in_child(void) {
+    pid = getpid();
+    birth = clock_instant();
+    forked = true;
+    thread_after_fork();
+    ledger_disown();
+    after_fork();
+}
+
+/* Another library's constructor may measure before this one's has run. */
+__attribute__((constructor)) static void be_born(void) {
+    if (pid) return;
+    int saved_errno = errno;
+    pid = getpid();
+    clock_choose();
+    birth = clock_instant();
+    node = rank_from_launcher();
+    pthread_atfork(before_fork, after_fork, after_fork_in_child);
+    errno = saved_errno;
+}
+
+static void write_header(void) {
+    ledger->clock = clock_is_counter ? TICKS_COUNTER : TICKS_MONOTONIC;
+    ledger->pid = (uint32_t)pid;
+    ledger->node = node;
+    ledger->flags = forked ? FLAG_FORKED : 0;
+    ledger->started = birth.ticks;
+    ledger->started_unix = birth.unix_time;
+    ledger->seconds_per_tick = clock_seconds_per_tick(birth);
+    PUBLISH(ledger->magic, LEDGER_MAGIC);
+}
+
+bool process_open(void) {
+    static bool warned_of_file, warned_of_memory;
+    if (ledger || failed) return !failed;
+    be_born();
+    const char *dir = getenv(LEDGER_DIR_VARIABLE);
+    int error = dir && *dir ? ledger_open(dir) : 0;
+    if (error) stint_rt_warn(&warned_of_file, "cannot keep a ledger in %s: %s; the profile will be written at exit instead", dir, strerror(error));
+    if (!ledger && (error = ledger_open(NULL))) {
+        failed = true;
+        stint_rt_warn(&warned_of_memory, "nothing will be measured: %s", strerror(error));
+        return false;
+    }
+    write_header();
+    thread_open_main(birth.ticks);
+    registry_replay();
+    metadata_replay();
+    metadata_describe_process();
+    if (forked) {
+        context = contexts_taken ? __atomic_add_fetch(contexts_taken, 1, __ATOMIC_RELAXED) : (uint32_t)pid;
+        bool warned_by_a_sibling = context > 1;
+        stint_rt_warn(&warned_by_a_sibling, "the program forked; each child is measured apart, as a further context that starts with no timer open");
+    }
+    return true;
+}
+
+uint32_t process_context(void) { return context; }
+
+static void record_ending(uint32_t ending, int code) {
+    store_double(&ledger->seconds_per_tick, clock_seconds_per_tick(birth));
+    STORE(ledger->ended, ticks());
+    STORE(ledger->ending_code, code);
+    PUBLISH(ledger->ending, ending);
+}
+
+/* After vfork, the memory is still the parent's. */
+static bool lock_own_ledger(void) {
+    if (getpid() != pid || !lock()) return false;
+    if (!ledger) unlock();
+    return ledger != NULL;
+}
+
+void process_end(uint32_t ending) {
+    static bool warned_of_exec;
+    if (!lock_own_ledger()) return;
+    if (ending == ENDING_EXEC) stint_rt_warn(&warned_of_exec, "the program called exec; its profile ends there, and the next program is measured apart");
+    if (ledger->ending != ENDING_ABORT) record_ending(ending, 0);
+    if (!ledger_is_file()) dump_final_profile();
+    unlock();
+}
+
+void process_resume(void) {
+    if (!lock_own_ledger()) return;
+    STORE(ledger->ending, 0);
+    STORE(ledger->ended, 0);
+    unlock();
+}
+
+__attribute__((destructor)) static void at_exit(void) { process_end(ENDING_EXIT); }
+
+double process_seconds_per_tick(void) { return clock_seconds_per_tick(birth); }
+
+void stint_set_node(int number) {
+    if (!lock()) return;
+    if (process_open()) STORE(ledger->node, node = number);
+    unlock();
+}
+
+void stint_rt_mpi_began(int rank, int ranks) {
+    stint_set_node(rank);
+    if (!lock_own_ledger()) return;
+    STORE(ledger->ranks, (uint32_t)ranks);
+    STORE(ledger->mpi_began, ticks());
+    unlock();
+}
+
+void stint_rt_mpi_ended(void) {
+    if (!lock_own_ledger()) return;
+    STORE(ledger->mpi_ended, ticks());
+    unlock();
+}
+
+void stint_rt_mpi_abort(int code) {
+    if (!lock_own_ledger()) return;
+    record_ending(ENDING_ABORT, code);
+    unlock();
+}

@@ -1,0 +1,151 @@
+/* What the files of the core library know of each other. */
+#ifndef STINT_RUNTIME_H
+#define STINT_RUNTIME_H
+
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE
+#endif
+
+#include <stdio.h>
+
+#include "probe.h"
+
+/* process.c */
+
+/* One lock guards all but the lanes. lock() fails if this thread has it already,
+ * which happens when a signal handler or an instrumented malloc calls back in. */
+bool lock(void);
+void unlock(void);
+/* Opens the ledger if this is the process's first measurement. Needs the lock. */
+bool process_open(void);
+/* Records the end, and writes the profile if no collector will. */
+void process_end(uint32_t ending);
+void process_resume(void);
+/* The C of N.C.T that this process asks for. */
+uint32_t process_context(void);
+double process_seconds_per_tick(void);
+
+/* metadata.c: all need the lock. */
+
+struct attribute {
+    struct attribute *next;
+    char *value;
+    char key[];
+};
+
+/* Tells this process and its descendants from an earlier run, even after exec. It is the first attribute. */
+#define LINEAGE_KEY "Process Lineage"
+
+extern struct attribute *attributes;
+void metadata_describe_process(void);
+void metadata_replay(void);
+int rank_from_launcher(void);
+
+/* clock.c */
+
+struct instant {
+    uint64_t ticks, monotonic;
+    int64_t unix_time;
+};
+
+extern bool clock_is_counter;
+uint64_t ticks(void);
+void clock_choose(void);
+struct instant clock_instant(void);
+double clock_seconds_per_tick(struct instant since);
+
+/* ledger.c: all need the lock. */
+
+extern struct header *ledger; /* null until opened */
+/* Opens a ledger in a new file in dir, or in plain memory if dir is null. Returns 0 or an errno value. */
+int ledger_open(const char *dir);
+bool ledger_is_file(void);
+/* Hands out adjacent cells and the number of the first, or null if the ledger cannot grow. */
+struct node *ledger_allocate(uint32_t count, uint32_t *number);
+bool ledger_write_text(uint32_t kind, uint32_t id, uint32_t flags, const char *first, const char *second);
+/* Copies every lane's cells, and leaves the other cells zero. The caller frees the copy. */
+struct node *ledger_copy(uint32_t *count);
+/* Leaves the ledger to the parent process. */
+void ledger_disown(void);
+
+/* registry.c: all need the lock. */
+
+/* Timers and events by id; an id is one or the other. */
+uint32_t registry_size(void);
+stint_timer *registry_timer(uint32_t id);
+stint_event *registry_event(uint32_t id);
+void registry_replay(void);
+
+static inline const char *or_unnamed(const char *name) { return *name ? name : "(unnamed)"; }
+
+/* groups.c: all need the lock. */
+
+/* Returns the group's lasting name and its id, or null if memory runs out. */
+const char *group_intern(const char *name, uint64_t *id);
+void group_apply_rules(stint_timer *timer);
+
+/* lane.c */
+
+extern struct node vacant;
+extern struct node *no_table[1];
+#define UNOPENED_LANE {.top = &vacant, .table = no_table}
+
+/* Makes a root for the next thread number. Needs the lock. */
+bool lane_open(struct stint_lane *lane, uint32_t kind, uint64_t now);
+/* Stops the open timers, and returns the innermost's id or 0. */
+uint32_t lane_stop_all(struct stint_lane *lane, uint64_t now);
+void lane_discard(struct stint_lane *lane);
+void lane_restart_numbers(void);
+
+/* thread.c */
+
+/* Gives an unopened lane its tree. */
+bool thread_attach(struct stint_lane *lane);
+/* These two need the lock. */
+void thread_open_main(uint64_t started);
+void thread_after_fork(void);
+
+/* warning.c */
+
+void warn_about_timer(bool *once, uint32_t id, const char *problem);
+
+/* snapshot.c */
+
+/* A snapshot is the ledger as if the process ended now. A path's span is its
+ * inclusive ticks, and an event's samples hang from the lane's root. */
+struct snapshot {
+    uint32_t count;
+    struct node *cells;
+    struct family *families; /* beside cells */
+    double seconds_per_tick;
+};
+
+struct family {
+    uint32_t first_child, next_sibling; /* 0 for none */
+    uint64_t child_ticks, child_calls;
+};
+
+struct totals {
+    uint64_t calls, child_calls, exclusive, inclusive;
+    uint32_t open; /* scratch: how often the timer is on the path being visited */
+};
+
+/* Needs the lock. */
+bool snapshot_take(struct snapshot *snapshot);
+void snapshot_free(struct snapshot *snapshot);
+bool snapshot_is_root(const struct snapshot *snapshot, uint32_t cell);
+/* Adds a lane's flat profile to totals, which is indexed by timer id; 0 is the root. */
+void snapshot_flatten(const struct snapshot *snapshot, uint32_t root, struct totals *totals);
+
+/* tau.c: both need the lock. */
+
+/* Writes one lane as a TAU profile: all of it, or the flat rows of the timers that options name. */
+bool tau_write_lane(FILE *out, const struct snapshot *snapshot, uint32_t root, const stint_dump_options *options);
+void tau_write_names(FILE *out);
+
+/* dump.c */
+
+/* Writes profile.N.C.T. Needs the lock. */
+void dump_final_profile(void);
+
+#endif

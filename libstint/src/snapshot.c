@@ -1,0 +1,57 @@
+/* The profile so far, worked out from a copy of the ledger. */
+#include "runtime.h"
+
+#include <stdlib.h>
+
+bool snapshot_is_root(const struct snapshot *snapshot, uint32_t cell) {
+    return snapshot->cells[cell].kind == KIND_THREAD || snapshot->cells[cell].kind == KIND_LANE;
+}
+
+bool snapshot_take(struct snapshot *s) {
+    s->cells = ledger_copy(&s->count);
+    s->families = calloc(s->count, sizeof *s->families);
+    if (!s->cells || !s->families) {
+        snapshot_free(s);
+        return false;
+    }
+    uint64_t now = ticks();
+    s->seconds_per_tick = process_seconds_per_tick();
+
+    /* From the leaves up. A caller lasts at least as long as its callees, which were copied later. */
+    for (uint32_t i = s->count - 1; i >= HEADER_CELLS; i--) {
+        struct node *n = &s->cells[i];
+        struct family *own = &s->families[i];
+        if (n->kind == 0 || n->calls == 0) continue;
+        if (n->kind != KIND_SAMPLES) {
+            int64_t span = (int64_t)(n->span & 1 ? n->span + 2 * now - 1 : n->span) / 2;
+            n->span = span > (int64_t)own->child_ticks ? (uint64_t)span : own->child_ticks;
+        }
+        if (snapshot_is_root(s, i)) continue;
+        struct family *parent = &s->families[n->parent];
+        own->next_sibling = parent->first_child;
+        parent->first_child = i;
+        if (n->kind == KIND_NODE) {
+            parent->child_ticks += n->span;
+            parent->child_calls += n->calls;
+        }
+    }
+    return true;
+}
+
+void snapshot_free(struct snapshot *snapshot) {
+    free(snapshot->cells);
+    free(snapshot->families);
+}
+
+void snapshot_flatten(const struct snapshot *s, uint32_t cell, struct totals *totals) {
+    const struct node *n = &s->cells[cell];
+    const struct family *family = &s->families[cell];
+    struct totals *own = &totals[n->id];
+    own->calls += n->calls;
+    own->child_calls += family->child_calls;
+    own->exclusive += n->span - family->child_ticks;
+    if (own->open++ == 0) own->inclusive += n->span; /* recursion counts at its outermost call */
+    for (uint32_t child = family->first_child; child; child = s->families[child].next_sibling)
+        if (s->cells[child].kind == KIND_NODE) snapshot_flatten(s, child, totals);
+    own->open--;
+}

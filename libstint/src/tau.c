@@ -1,0 +1,138 @@
+/* TAU's profile format, for a program that runs without `stint run` and for dumps. */
+#include "runtime.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct writer {
+    FILE *out;
+    const struct snapshot *snapshot;
+    uint32_t path[MAX_DEPTH + 1];
+};
+
+/* The format escapes nothing, so what would end a line or split a path must go. */
+static void put_name(FILE *out, const char *name) {
+    for (; *name; name++) {
+        putc(*name == '\n' || *name == '\r' ? ' ' : *name, out);
+        if (name[0] == '=' && name[1] == '>') putc(' ', out);
+    }
+}
+
+static void put_timer_name(FILE *out, uint32_t id) { put_name(out, id ? registry_timer(id)->listed : ".TAU application"); }
+
+static void put_xml(FILE *out, const char *text) {
+    for (; *text; text++) {
+        if (strchr("&<>\"'\n\r\t", *text))
+            fprintf(out, "&#x%x;", *text);
+        else
+            putc((unsigned char)*text < ' ' ? ' ' : *text, out);
+    }
+}
+
+static void put_attribute(FILE *out, const char *key, const char *value) {
+    fputs("<attribute><name>", out);
+    put_xml(out, key);
+    fputs("</name><value>", out);
+    put_xml(out, value);
+    fputs("</value></attribute>", out);
+}
+
+static void put_header(FILE *out, size_t rows) {
+    fprintf(out, "%zu templated_functions_MULTI_TIME\n# Name Calls Subrs Excl Incl ProfileCalls # <metadata>", rows);
+    for (const struct attribute *a = attributes; a; a = a->next) put_attribute(out, a->key, a->value);
+    char number[24];
+    snprintf(number, sizeof number, "%" PRIu32, ledger->pid);
+    put_attribute(out, "pid", number);
+    snprintf(number, sizeof number, "%" PRId64, ledger->started_unix / 1000);
+    put_attribute(out, "Starting Timestamp", number);
+    put_attribute(out, "Metric Name", "TIME");
+    fputs("</metadata>\n", out);
+}
+
+/* Writes the row whose name is path[first] to path[last]. */
+static void put_row(const struct writer *w, uint32_t first, uint32_t last, const struct totals *values) {
+    putc('"', w->out);
+    for (uint32_t i = first; i <= last; i++) {
+        put_timer_name(w->out, w->path[i]);
+        if (i < last) fputs(" => ", w->out);
+    }
+    double microseconds = 1e6 * w->snapshot->seconds_per_tick;
+    fprintf(w->out, "\" %" PRIu64 " %" PRIu64 " %.16G %.16G 0 GROUP=\"%s", values->calls, values->child_calls,
+            (double)values->exclusive * microseconds, (double)values->inclusive * microseconds, first < last ? "TAU_CALLPATH|" : "");
+    const stint_timer *timer = registry_timer(w->path[last]);
+    for (const char *c = timer ? timer->group : "TAU_DEFAULT"; *c; c++) putc(strchr("\"\n\r", *c) ? ' ' : *c, w->out);
+    fputs(timer && timer->phase ? "|TAU_PHASE\" \n" : "\" \n", w->out);
+}
+
+static size_t count_below(const struct snapshot *s, uint32_t cell, uint32_t kind) {
+    size_t count = 0;
+    for (uint32_t child = s->families[cell].first_child; child; child = s->families[child].next_sibling)
+        if (s->cells[child].kind == kind) count += 1 + count_below(s, child, kind);
+    return count;
+}
+
+static void put_paths_below(struct writer *w, uint32_t cell, uint32_t depth) {
+    const struct snapshot *s = w->snapshot;
+    for (uint32_t child = s->families[cell].first_child; child; child = s->families[child].next_sibling) {
+        const struct node *n = &s->cells[child];
+        if (n->kind != KIND_NODE) continue;
+        w->path[depth + 1] = n->id;
+        const struct family *family = &s->families[child];
+        put_row(w, 0, depth + 1, &(struct totals){n->calls, family->child_calls, n->span - family->child_ticks, n->span, 0});
+        put_paths_below(w, child, depth + 1);
+    }
+}
+
+static void put_events(FILE *out, const struct snapshot *s, uint32_t root) {
+    size_t count = count_below(s, root, KIND_SAMPLES);
+    if (count) fprintf(out, "%zu userevents\n# eventname numevents max min mean sumsqr\n", count);
+    for (uint32_t child = s->families[root].first_child; child; child = s->families[child].next_sibling) {
+        const struct node *n = &s->cells[child];
+        if (n->kind != KIND_SAMPLES) continue;
+        putc('"', out);
+        put_name(out, or_unnamed(registry_event(n->id)->name));
+        fprintf(out, "\" %" PRIu64 " %.16G %.16G %.16G %.16G\n", n->count, n->max, n->min, n->sum / (double)n->count, n->sum_sqr);
+    }
+}
+
+static bool is_chosen(uint32_t id, const stint_dump_options *options) {
+    if (!options->timers) return true;
+    for (size_t i = 0; id && i < options->timer_count; i++)
+        if (options->timers[i] && strcmp(options->timers[i], registry_timer(id)->listed) == 0) return true;
+    return false;
+}
+
+bool tau_write_lane(FILE *out, const struct snapshot *snapshot, uint32_t root, const stint_dump_options *options) {
+    struct totals *totals = calloc(registry_size(), sizeof *totals);
+    if (!totals) return false;
+    snapshot_flatten(snapshot, root, totals);
+    size_t rows = options->timers ? 0 : count_below(snapshot, root, KIND_NODE);
+    for (uint32_t id = 0; id < registry_size(); id++) {
+        if (totals[id].calls && !is_chosen(id, options)) totals[id].calls = 0;
+        rows += totals[id].calls != 0;
+    }
+
+    struct writer w = {.out = out, .snapshot = snapshot};
+    put_header(out, rows);
+    for (uint32_t id = 0; id < registry_size(); id++) {
+        w.path[1] = id;
+        if (totals[id].calls) put_row(&w, 1, 1, &totals[id]);
+    }
+    free(totals);
+    if (!options->timers) put_paths_below(&w, root, 0);
+    fputs("0 aggregates\n", out);
+    put_events(out, snapshot, root);
+    return true;
+}
+
+void tau_write_names(FILE *out) {
+    size_t count = 0;
+    for (uint32_t id = 1; id < registry_size(); id++) count += registry_timer(id) != NULL;
+    fprintf(out, "number of functions %zu\n", count);
+    for (uint32_t id = 1; id < registry_size(); id++) {
+        if (!registry_timer(id)) continue;
+        put_timer_name(out, id);
+        putc('\n', out);
+    }
+}
