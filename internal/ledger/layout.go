@@ -35,7 +35,10 @@ const (
 )
 
 // The header's flags.
-const flagForked = 1
+const (
+	flagForked  = 1
+	flagStandIn = 2
+)
 
 // How a process says that it ended.
 const (

@@ -14,6 +14,7 @@ type Process struct {
 	Node       int
 	Ranks      int // the size of MPI_COMM_WORLD, or 0 before MPI_Init has returned
 	Forked     bool
+	StandIn    bool // it speaks for a command of `stint run`, and Ranks is the launcher's count
 	Started    time.Time
 	Attributes map[string]string
 	Warnings   []string
@@ -27,7 +28,7 @@ func (im Image) Process() Process {
 	h := im.header()
 	p := Process{
 		PID: int(h.PID), Node: int(h.Node), Ranks: int(h.Ranks), Forked: h.Flags&flagForked != 0,
-		Started: time.Unix(0, h.StartedUnix), Attributes: map[string]string{},
+		StandIn: h.Flags&flagStandIn != 0, Started: time.Unix(0, h.StartedUnix), Attributes: map[string]string{},
 		Running: h.Ending == 0 && h.Witness == 0, Halt: im.halt(),
 	}
 	for head, fields := range im.texts() {
@@ -44,7 +45,10 @@ func (im Image) Process() Process {
 func (im Image) halt() string {
 	h := im.header()
 	inMPI := h.MPIBegan != 0 && h.MPIEnded == 0
+	standIn := h.Flags&flagStandIn != 0
 	switch {
+	case standIn && h.Witness == witnessExit:
+		return ""
 	case h.Ending == endingAbort:
 		return fmt.Sprintf("called MPI_Abort with code %d", h.EndingCode)
 	case h.Ending == endingExec, h.Ending == endingExit && !inMPI:
@@ -59,7 +63,7 @@ func (im Image) halt() string {
 		return ""
 	case h.Witness == 0:
 		return "still running"
-	case inMPI || im.hasOpenTimer():
+	case standIn || inMPI || im.hasOpenTimer():
 		return "died"
 	}
 	// Go's return from main and C's _exit leave no mark, and nothing was cut short.

@@ -106,10 +106,14 @@ func (w *Watcher) Gone() {
 func (w *Watcher) Reaped(status syscall.WaitStatus) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	w.header.reaped(status)
+}
+
+func (h *header) reaped(status syscall.WaitStatus) {
 	witness, code := uint32(witnessExit), status.ExitStatus()
 	if status.Signaled() {
 		witness, code = witnessSignal, int(status.Signal())
 	}
-	atomic.StoreInt32(&w.header.WitnessCode, int32(code))
-	atomic.StoreUint32(&w.header.Witness, witness)
+	atomic.StoreInt32(&h.WitnessCode, int32(code))
+	atomic.StoreUint32(&h.Witness, witness)
 }

@@ -34,6 +34,11 @@ type Writer struct {
 
 // NewWriter makes a ledger in a new file in dir, or in plain memory if dir is empty.
 func NewWriter(dir string, node int) (*Writer, error) {
+	return newWriter(dir, func(h *header) { h.Node = int32(node) })
+}
+
+// newWriter lets describe change the header before any reader can see it.
+func newWriter(dir string, describe func(*header)) (*Writer, error) {
 	w := &Writer{extend: plainMemory}
 	if dir != "" {
 		var err error
@@ -46,13 +51,13 @@ func NewWriter(dir string, node int) (*Writer, error) {
 	}
 	w.header, w.free = as[header](&w.free[0]), w.free[headerCells:]
 	*w.header = header{
-		Version: Version, Clock: clockMonotonic, Cells: headerCells,
-		PID: uint32(os.Getpid()), Node: int32(node),
+		Version: Version, Clock: clockMonotonic, Cells: headerCells, PID: uint32(os.Getpid()),
 		Started: monotonicAtBirth, StartedUnix: birth.time.UnixNano(),
 	}
 	if UsesCounter() {
 		w.header.Clock, w.header.Started = clockCounter, birth.counter
 	}
+	describe(w.header)
 	w.header.calibrate()
 	atomic.StoreUint64(&w.header.Magic, magic)
 	return w, nil

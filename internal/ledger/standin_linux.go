@@ -1,0 +1,30 @@
+package ledger
+
+import (
+	"sync/atomic"
+	"syscall"
+	"time"
+)
+
+// A StandIn is the ledger that `stint run` keeps for its command, which may
+// never make one. It has only a root, and is watched and read like any other.
+type StandIn struct{ *Writer }
+
+// NewStandIn makes a stand-in in dir, for a command that starts now.
+func NewStandIn(dir string, node, ranks int) (StandIn, error) {
+	w, err := newWriter(dir, func(h *header) {
+		h.Node, h.Ranks, h.Flags = int32(node), uint32(ranks), flagStandIn
+		h.Started, h.StartedUnix = Now(), time.Now().UnixNano()
+	})
+	if err != nil {
+		return StandIn{}, err
+	}
+	return StandIn{w}, w.OpenMain(new(Lane))
+}
+
+// Reaped records that the command has just ended, and how.
+func (s StandIn) Reaped(status syscall.WaitStatus) {
+	atomic.StoreUint64(&s.header.Ended, Now())
+	s.header.calibrate()
+	s.header.reaped(status)
+}
