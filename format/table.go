@@ -5,9 +5,19 @@ package format
 import (
 	"github.com/stint/stint/internal/formats"
 	"github.com/stint/stint/internal/formats/cube"
+	"github.com/stint/stint/internal/formats/dynaprof"
+	"github.com/stint/stint/internal/formats/gamess"
+	"github.com/stint/stint/internal/formats/gptl"
+	"github.com/stint/stint/internal/formats/gyro"
+	"github.com/stint/stint/internal/formats/hpm"
+	"github.com/stint/stint/internal/formats/ipm"
+	"github.com/stint/stint/internal/formats/mpip"
 	"github.com/stint/stint/internal/formats/native"
+	"github.com/stint/stint/internal/formats/ompp"
+	"github.com/stint/stint/internal/formats/perixml"
 	"github.com/stint/stint/internal/formats/ppk"
 	"github.com/stint/stint/internal/formats/pprof"
+	"github.com/stint/stint/internal/formats/psrun"
 	"github.com/stint/stint/internal/formats/snap"
 	"github.com/stint/stint/internal/formats/tabular"
 	"github.com/stint/stint/internal/formats/tau"
@@ -25,12 +35,22 @@ var readers = []formats.Reader{
 
 	// XML
 	snap.Reader,
+	psrun.Reader,
+	perixml.Reader,
 
 	// text with a fixed header
 	pprof.Reader,
 	tau.Reader,
 
 	// text that must be searched
+	gptl.Reader,
+	mpip.Reader,
+	ompp.Reader,
+	gyro.Reader,
+	dynaprof.Reader,
+	gamess.Reader,
+	ipm.Reader,
+	hpm.Reader,
 }
 
 var writers = []formats.Writer{
