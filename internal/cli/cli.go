@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"io"
 	"runtime/debug"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -90,6 +91,7 @@ without a rebuild, and reads the profiles of TAU, Score-P, pprof and many others
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
+	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), ".FlagUsages ", ".FlagUsagesWrapped 80 "))
 	root.AddCommand(commands()...)
 	for _, cmd := range root.Commands() {
 		cmd.Flags().SortFlags, cmd.DisableFlagsInUseLine = false, true

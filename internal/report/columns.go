@@ -9,17 +9,17 @@ import (
 	"github.com/stint/stint/trial"
 )
 
-// The order in which columns give way to names on a narrow terminal.
+// On a narrow terminal, the later kinds of column give way to names first.
 const (
 	essential = iota
 	spareThreads
 	spareMax
 	spareCalls
 	spareTraffic
-	spareWhere
-	spareOther
 	spareBar
+	spareWhere
 	spareMin
+	spareOther
 )
 
 // An entry is a row of a sheet, as a table shows it.
@@ -50,7 +50,7 @@ func (r *report) profileTable(sh *sheet, entries []entry, nameTitle string) *tab
 
 	add("share", essential, func(sh *sheet, id trial.ID) cell { return percent(sh.share(id)) })
 	if r.screen.Width > 0 {
-		add("", spareBar, (*sheet).bar)
+		add("", spareBar, r.bar)
 	}
 	add(sh.lead.String(), essential, kind(sh.lead))
 	if sh.spreads != nil {
@@ -76,7 +76,7 @@ func (r *report) addSpread(sh *sheet, entries []entry, add func(string, int, fun
 		add("min", spareMin, (*sheet).minCell)
 	}
 	add("max", r.spareUnless(ByMax, spareMax), (*sheet).maxCell)
-	add("max on", spareWhere, func(sh *sheet, id trial.ID) cell {
+	add("on", spareWhere, func(sh *sheet, id trial.ID) cell {
 		if s := sh.spreads[id]; s.largest != nil && (s.max > s.min || s.threads == 1) {
 			return cell{text: names.id(s.largest), style: faint}
 		}
@@ -135,19 +135,17 @@ func (sh *sheet) maxCell(id trial.ID) cell {
 	return c
 }
 
-func (sh *sheet) bar(id trial.ID) cell {
-	if isMPI(sh.region(id)) {
-		return bar(sh.share(id), cyan)
-	}
-	return bar(sh.share(id), green)
-}
-
-func bar(share float64, s style) cell {
-	const width = 10
+// bar draws a row's share, in eighths of a column.
+func (r *report) bar(sh *sheet, id trial.ID) cell {
+	share := sh.share(id)
 	if math.IsNaN(share) {
 		return cell{}
 	}
-	eighths := int(math.Round(8 * width * min(max(share, 0), 1)))
-	blocks := []rune(strings.Repeat("█", eighths/8) + string([]rune(" ▏▎▍▌▋▊▉")[eighths%8]) + strings.Repeat(" ", width))
-	return cell{text: string(blocks[:width]), style: s}
+	length := min(max(r.screen.Width/10-3, 5), 16)
+	eighths := int(math.Round(8 * float64(length) * min(max(share, 0), 1)))
+	blocks := []rune(strings.Repeat("█", eighths/8) + string([]rune(" ▏▎▍▌▋▊▉")[eighths%8]) + spaces(length))
+	if isMPI(sh.region(id)) {
+		return cell{text: string(blocks[:length]), style: cyan}
+	}
+	return cell{text: string(blocks[:length]), style: green}
 }

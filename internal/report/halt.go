@@ -45,7 +45,7 @@ func (p *printer) incomplete(t *trial.Trial, mostGroups int) {
 		for _, g := range rest {
 			threads += len(g.threads)
 		}
-		p.note("  %s more in %s; report --all lists them", grouped(threads), counted(len(rest), "other place"))
+		p.println("  ", grouped(threads), " more in ", counted(len(rest), "other place"), "; stint report --all lists them")
 	}
 	p.haltGroup(t, norm)
 	p.println()

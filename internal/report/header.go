@@ -62,7 +62,9 @@ func mpiRows(t *trial.Trial, metric *trial.Metric) (*trial.Column, []bool, error
 	for id := range trial.ID(len(within)) {
 		path := t.Path(id)
 		nested := path.Parent != trial.None && within[path.Parent]
-		within[id], outermost[id] = nested || regions[path.Region], !nested && regions[path.Region]
+		// Score-P files the artificial root of an MPI program under MPI.
+		call := regions[path.Region] && (path.Parent != trial.None || namedMPI(t.Region(path.Region)))
+		within[id], outermost[id] = nested || call, !nested && call
 	}
 	column, err := t.Values(trial.Tree, trial.Inclusive, metric)
 	return column, outermost, err
@@ -164,6 +166,7 @@ func mpiShare(threads []*trial.Thread, totals map[trial.ThreadID]threadTotal) st
 	}
 	var ranks []rankTotal
 	var all threadTotal
+	callers := 0
 	for _, th := range threads {
 		total := totals[th.ID]
 		if total.mpi == 0 {
@@ -174,16 +177,21 @@ func mpiShare(threads []*trial.Thread, totals map[trial.ThreadID]threadTotal) st
 		}
 		ranks[len(ranks)-1].add(total)
 		all.add(total)
+		callers++
 	}
 	if len(ranks) == 0 {
 		return ""
 	}
+	text := fmt.Sprintf("; %v in MPI", all.share())
+	if callers < len(threads) {
+		text = fmt.Sprintf("; MPI's callers spend %v in it", all.share())
+	}
 	byShare := func(a, b rankTotal) int { return cmp.Compare(a.mpi/a.whole, b.mpi/b.whole) }
 	least, most := slices.MinFunc(ranks, byShare), slices.MaxFunc(ranks, byShare)
-	if least.share() == most.share() {
-		return fmt.Sprintf("; %v in MPI", all.share())
+	if least.share() != most.share() {
+		text += fmt.Sprintf(" (%v on rank %d to %v on rank %d)", least.share(), least.rank, most.share(), most.rank)
 	}
-	return fmt.Sprintf("; %v in MPI (%v on rank %d to %v on rank %d)", all.share(), least.share(), least.rank, most.share(), most.rank)
+	return text
 }
 
 func (t *threadTotal) add(more threadTotal) { t.whole, t.mpi = t.whole+more.whole, t.mpi+more.mpi }
@@ -212,6 +220,6 @@ func (r *report) hints() {
 		more = append(more, "--metric")
 	}
 	if len(more) > 0 {
-		r.note("See also: %s.", strings.Join(more, ", "))
+		r.notes("See also: " + strings.Join(more, ", ") + ".")
 	}
 }

@@ -74,7 +74,7 @@ func (r *report) entries(sh *sheet, entries []entry, noun string, leftOut int, l
 	if anyEntry(entries, (*sheet).meanHasGaps) {
 		notes = append(notes, "Means divide by all "+counted(sh.count, r.names.noun)+", though some rows are on fewer.")
 	}
-	r.notes(notes)
+	r.notes(notes...)
 }
 
 func (r *report) nothing(noun string) {
@@ -91,9 +91,9 @@ func leftOutNote(count int, noun string, share float64) []string {
 	}
 	note := "Left out: " + counted(count, noun)
 	if !math.IsNaN(share) {
-		note += ", with " + percent(share).String() + " of the whole"
+		note += ", " + percent(share).String() + " of the whole"
 	}
-	return []string{note + ". Use --top N or --all to see more."}
+	return []string{note + " (see --top N and --all)."}
 }
 
 func narrowNote(dropped []string) []string {
@@ -101,13 +101,4 @@ func narrowNote(dropped []string) []string {
 		return nil
 	}
 	return []string{"A wider terminal or a pipe also shows: " + strings.Join(dropped, ", ") + "."}
-}
-
-func (p *printer) notes(notes []string) {
-	if len(notes) > 0 {
-		p.println()
-	}
-	for _, note := range notes {
-		p.note("%s", note)
-	}
 }

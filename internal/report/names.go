@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/rivo/uniseg"
 
@@ -12,28 +13,32 @@ import (
 
 const ellipsis = "…"
 
-// sourceSuffix is the place that TAU appends to a name, as in [{solver.c} {12,1}-{30,1}].
-var sourceSuffix = regexp.MustCompile(` *\[\{[^{}]*\} *\{[^\]]*\}\]`)
+// abridgements give up the parts of a name, first those that say least about it.
+var abridgements = []func(string) string{
+	replacing(` *\[\{[^{}]*\} *\{[^\]]*\}\]`, ""), // TAU's [{solver.c} {12,1}-{30,1}]
+	func(name string) string { return collapse(name, '<', '>') },
+	func(name string) string { return collapse(name, '(', ')') },
+	replacing(`(^|\] |: |=> )(?:[\w:<>…*&]*[\w>*&] )+[*&]*([\w:<>…~]+\()`, "$1$2"), // a return type
+	replacing(`(^| )[\w.-]+(?:/[\w.-]+)*/`, "$1"),                                  // the package path of Go or Java
+	replacing(`(?:\w+(?:<…>)?::)+(\w+(?:<…>)?::)`, "…$1"),                          // namespaces
+	replacing(`…?(?:\w+(?:<…>)?::)+`, "…"),                                         // the class
+}
 
-// shorten fits a name into room columns, giving up first what says least about
-// it: its source location, template arguments, parameters, package path, and then its middle.
+func replacing(pattern, replacement string) func(string) string {
+	compiled := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+	return func(name string) string { return compiled().ReplaceAllString(name, replacement) }
+}
+
+// shorten fits a name into room columns, cutting out its middle as a last resort.
 func shorten(name string, room int) string {
-	for _, step := range []func(string) string{
-		func(name string) string { return sourceSuffix.ReplaceAllString(name, "") },
-		func(name string) string { return collapse(name, '<', '>') },
-		func(name string) string { return collapse(name, '(', ')') },
-		func(name string) string { return packagePath.ReplaceAllString(name, "$1") },
-	} {
+	for _, abridge := range abridgements {
 		if len(name) <= room || width(name) <= room {
 			return name
 		}
-		name = step(name)
+		name = abridge(name)
 	}
 	return elide(name, room)
 }
-
-// packagePath is the "github.com/user/" of a Go function or the "java/util/" of a Java one.
-var packagePath = regexp.MustCompile(`(^| )[\w.-]+(?:/[\w.-]+)*/`)
 
 // collapse replaces what stands in each outermost pair of brackets. It leaves
 // alone the brackets of operators, of Go's receivers, and any that are not closed.
@@ -78,8 +83,10 @@ func elide(text string, room int) string {
 }
 
 // isMPI goes by the name too, since many formats have no groups.
-func isMPI(region *trial.Region) bool {
-	return inGroup(region, "MPI") || strings.HasPrefix(region.Name, "MPI_") || strings.HasPrefix(region.Name, "PMPI_")
+func isMPI(region *trial.Region) bool { return inGroup(region, "MPI") || namedMPI(region) }
+
+func namedMPI(region *trial.Region) bool {
+	return strings.HasPrefix(region.Name, "MPI_") || strings.HasPrefix(region.Name, "PMPI_")
 }
 
 func inGroup(region *trial.Region, group string) bool {

@@ -99,26 +99,37 @@ func (r *report) matrix(all []traffic) bool {
 	if len(ranks) > mostRanks {
 		return false
 	}
-	tb := &table{labels: make([]label, len(ranks))}
-	tb.add("from", essential, cellsOf(ranks, rankCell))
-	for _, to := range ranks {
-		tb.columns = append(tb.columns, newColumn("to "+strconv.Itoa(to), essential, cellsOf(ranks, func(from int) cell {
-			value, ok := bytes[route{from, to}]
-			if !ok {
-				return quantity(absent, trial.Bytes)
-			}
-			c := quantity(value, trial.Bytes)
-			if value > largest/2 {
-				c.style = yellow
-			}
-			return c
-		})))
+	for _, show := range []func(float64) cell{longSize, shortSize} {
+		tb := &table{labels: make([]label, len(ranks))}
+		tb.add("from", essential, cellsOf(ranks, rankCell))
+		for _, to := range ranks {
+			tb.columns = append(tb.columns, newColumn("to "+strconv.Itoa(to), essential, cellsOf(ranks, func(from int) cell {
+				value, ok := bytes[route{from, to}]
+				if !ok {
+					return show(absent)
+				}
+				c := show(value)
+				if value > largest/2 {
+					c.style = yellow
+				}
+				return c
+			})))
+		}
+		if r.screen.Width == 0 || tb.numbersWidth()-len(gap) <= r.screen.Width {
+			r.table(tb)
+			return true
+		}
 	}
-	if r.screen.Width > 0 && tb.numbersWidth()-len(gap) > r.screen.Width {
-		return false
-	}
-	r.table(tb)
-	return true
+	return false
+}
+
+func longSize(bytes float64) cell { return quantity(bytes, trial.Bytes) }
+
+// shortSize writes 30.5 MiB as 30.5M.
+func shortSize(bytes float64) cell {
+	c := longSize(bytes)
+	c.unit = strings.TrimSuffix(strings.TrimSpace(c.unit), "iB")
+	return c
 }
 
 func (r *report) pairs(all []traffic, total float64) {
@@ -136,15 +147,15 @@ func (r *report) pairs(all []traffic, total float64) {
 	tb.add("from", essential, cellsOf(shown, func(p traffic) cell { return rankCell(p.from) }))
 	tb.add("to", essential, cellsOf(shown, func(p traffic) cell { return rankCell(p.to) }))
 	tb.add("share", essential, cellsOf(shown, func(p traffic) cell { return percent(p.bytes / total) }))
-	tb.add("sent", essential, cellsOf(shown, func(p traffic) cell { return quantity(p.bytes, trial.Bytes) }))
+	tb.add("sent", essential, cellsOf(shown, func(p traffic) cell { return longSize(p.bytes) }))
 	tb.add("messages", essential, cellsOf(shown, func(p traffic) cell { return quantity(p.messages, trial.Count) }))
-	tb.add("mean size", spareOther, cellsOf(shown, func(p traffic) cell { return quantity(p.bytes/p.messages, trial.Bytes) }))
+	tb.add("mean size", spareOther, cellsOf(shown, func(p traffic) cell { return longSize(p.bytes / p.messages) }))
 	leftOut := 0.0
 	for _, pair := range rest {
 		leftOut += pair.bytes
 	}
 	dropped := r.table(tb)
-	r.notes(append(leftOutNote(len(rest), "pair", leftOut/total), narrowNote(dropped)...))
+	r.notes(append(leftOutNote(len(rest), "pair", leftOut/total), narrowNote(dropped)...)...)
 }
 
 func (a route) compare(b route) int {

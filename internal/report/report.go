@@ -5,8 +5,6 @@
 package report
 
 import (
-	"bufio"
-	"fmt"
 	"io"
 	"math"
 
@@ -212,52 +210,4 @@ func (r *report) eachScope(usual tabular.Threads, heading func(scope) string, bo
 		}
 	}
 	return nil
-}
-
-// A printer writes lines whose errors surface in Flush.
-type printer struct {
-	*bufio.Writer
-	screen terminal.Screen
-}
-
-func newPrinter(w io.Writer, screen terminal.Screen) *printer {
-	return &printer{bufio.NewWriter(w), screen}
-}
-
-// failed returns the first error in writing, so that a long report can stop when its pipe closes.
-func (p *printer) failed() error {
-	_, err := p.Write(nil)
-	return err
-}
-
-func (p *printer) println(parts ...string) {
-	for _, part := range parts {
-		p.WriteString(part)
-	}
-	p.WriteByte('\n')
-}
-
-// note prints a remark below a table.
-func (p *printer) note(format string, args ...any) {
-	p.println(p.paint(faint, terminal.Line(fmt.Sprintf(format, args...))))
-}
-
-// A style is the parameter of an ANSI colour sequence.
-type style string
-
-const (
-	plain  style = ""
-	bold   style = "1"
-	faint  style = "2"
-	alarm  style = "1;31"
-	green  style = "32"
-	yellow style = "33"
-	cyan   style = "36"
-)
-
-func (p *printer) paint(s style, text string) string {
-	if !p.screen.Color || s == plain || text == "" {
-		return text
-	}
-	return "\x1b[" + string(s) + "m" + text + "\x1b[0m"
 }

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -82,25 +81,30 @@ func (tb *table) numbersWidth() int {
 	return total
 }
 
-// fit drops spare columns until names have fair room, and returns their titles.
+// fit keeps the columns that leave fair room for names, and returns the titles of the others.
 func (tb *table) fit(screenWidth int) (dropped []string) {
-	wanted := 0
+	longest := 0
 	for _, l := range tb.labels {
-		wanted = max(wanted, width(l.indent)+width(l.name))
+		longest = max(longest, width(l.indent)+width(l.name))
 	}
-	wanted = min(wanted, screenWidth*3/8)
-	for len(tb.columns) > 0 && tb.numbersWidth()+wanted > screenWidth {
-		sparest := slices.MaxFunc(tb.columns, func(a, b *column) int { return cmp.Compare(a.spare, b.spare) })
-		if sparest.spare == essential {
-			break
-		}
-		for _, c := range tb.columns {
-			if c.spare == sparest.spare && c.title != "" {
-				dropped = append(dropped, c.title)
-			}
-		}
-		tb.columns = slices.DeleteFunc(tb.columns, func(c *column) bool { return c.spare == sparest.spare })
+	var needs [spareOther + 1]int // columns of one kind stay or go together
+	for _, c := range tb.columns {
+		needs[c.spare] += c.width + len(gap)
 	}
+	room := screenWidth - min(longest, screenWidth*3/8) - needs[essential]
+	kept := map[int]bool{essential: true}
+	for spare := essential + 1; spare < len(needs); spare++ {
+		if needs[spare] <= room {
+			kept[spare], room = true, room-needs[spare]
+		}
+	}
+	kept[spareWhere] = kept[spareWhere] && kept[spareMax] // it says where the max is
+	tb.columns = slices.DeleteFunc(tb.columns, func(c *column) bool {
+		if !kept[c.spare] && c.title != "" && c.spare != spareWhere {
+			dropped = append(dropped, c.title)
+		}
+		return !kept[c.spare]
+	})
 	return dropped
 }
 
@@ -132,8 +136,8 @@ func (p *printer) label(l label, room int) string {
 	room -= width(l.indent)
 	name := shorten(terminal.Line(l.name), room)
 	text := p.paint(faint, l.indent) + p.paint(l.style, name)
-	if l.remark != "" && width(name)+len(gap)+width(l.remark) <= room {
-		text += gap + p.paint(faint, l.remark)
+	if remark := terminal.Line(l.remark); remark != "" && width(name)+len(gap)+width(remark) <= room {
+		text += gap + p.paint(faint, remark)
 	}
 	return text
 }

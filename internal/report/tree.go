@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -37,7 +38,7 @@ func (r *report) tree(m measure) body {
 		}
 		r.entries(sh, entries, "call path", len(rest), sh.exclusiveShare(rest))
 		if len(depths) > 0 && len(entries) > 0 {
-			r.note("Deep recursion is folded into its outermost call; --all unfolds it.")
+			r.notes("Deep recursion is folded into its outermost call; --all unfolds it.")
 		}
 		return nil
 	}
@@ -83,12 +84,14 @@ func (r *report) outline(sh *sheet, shown map[trial.ID]bool) []entry {
 		last  bool // of its siblings
 	}
 	var pending []visit
+	differences := map[trial.ID]string{}
 	push := func(parent trial.ID, depth int) {
 		siblings := children[parent]
 		sh.rank(siblings, r.Sort)
 		if r.Sort == ByName {
 			sortByName(siblings, func(id trial.ID) string { return sh.region(id).Name })
 		}
+		maps.Copy(differences, twinDifferences(sh.t, siblings))
 		for i, id := range slices.Backward(siblings) {
 			pending = append(pending, visit{id, depth, i == len(siblings)-1})
 		}
@@ -99,11 +102,40 @@ func (r *report) outline(sh *sheet, shown map[trial.ID]bool) []entry {
 		v := pending[len(pending)-1]
 		pending, lasts = pending[:len(pending)-1], append(lasts[:v.depth], v.last)
 		e := entry{sh, v.id, regionLabel(sh.region(v.id))}
-		e.indent = r.guides(lasts[1:])
+		e.indent, e.remark = r.guides(lasts[1:]), cmp.Or(differences[v.id], e.remark)
 		entries = append(entries, e)
 		push(v.id, v.depth+1)
 	}
 	return entries
+}
+
+// twinDifferences tells apart siblings that call the same region, by the
+// attributes in which they differ, such as a call site or a parameter.
+func twinDifferences(t *trial.Trial, siblings []trial.ID) map[trial.ID]string {
+	twins := map[trial.ID][]trial.ID{}
+	for _, id := range siblings {
+		twins[t.Path(id).Region] = append(twins[t.Path(id).Region], id)
+	}
+	differences := map[trial.ID]string{}
+	for _, ids := range twins {
+		sharing := map[[2]string]int{}
+		for _, id := range ids {
+			for key, value := range t.PathAttributes(id) {
+				sharing[[2]string{key, value}]++
+			}
+		}
+		for _, id := range ids {
+			var own []string
+			for key, value := range t.PathAttributes(id) {
+				if sharing[[2]string{key, value}] < len(ids) {
+					own = append(own, key+"="+value)
+				}
+			}
+			slices.Sort(own)
+			differences[id] = strings.Join(own, " ")
+		}
+	}
+	return differences
 }
 
 // guides draws the lines that lead to a path. Where they would crowd out its
@@ -131,60 +163,4 @@ func (r *report) guides(lasts []bool) string {
 		}
 	}
 	return guides.String()
-}
-
-// foldRecursion returns a trial in which each call of a deeply recursive region
-// counts toward the outermost one, and how deep each such region went. A
-// recursion of a few levels is easier to read as it is.
-func foldRecursion(t *trial.Trial) (*trial.Trial, map[trial.ID]int) {
-	const deep = 8
-	depths := map[trial.ID]int{}
-	for id, depth := range nesting(t, func(id trial.ID) trial.ID { return t.Path(id).Region }) {
-		if region := t.Path(trial.ID(id)).Region; depth >= deep {
-			depths[region] = max(depths[region], depth)
-		}
-	}
-	if len(depths) == 0 {
-		return t, nil
-	}
-	folded := newRemap(t, trial.FullTree)
-	for id := range trial.ID(t.Len(trial.Tree)) {
-		path, parent := t.Path(id), trial.None
-		if path.Parent != trial.None {
-			parent = folded.to[path.Parent]
-		}
-		if depths[path.Region] > 0 {
-			folded.to[id] = ancestorAt(folded.Trial, parent, path.Region)
-		}
-		if folded.to[id] == trial.None {
-			folded.to[id] = folded.AddPath(parent, path.Region)
-		}
-	}
-	return folded.finish(nil), depths
-}
-
-// ancestorAt returns the nearest path from id upward that ends in a region, or None.
-func ancestorAt(t *trial.Trial, id, region trial.ID) trial.ID {
-	for id != trial.None && t.Path(id).Region != region {
-		id = t.Path(id).Parent
-	}
-	return id
-}
-
-// nesting counts for each path how many of its frames, itself included, have its key.
-func nesting[Key comparable](t *trial.Trial, key func(trial.ID) Key) []int {
-	children, pending := t.Children()
-	depths, open := make([]int, len(children)), map[Key]int{}
-	for len(pending) > 0 {
-		id := pending[len(pending)-1]
-		pending = pending[:len(pending)-1]
-		if id < 0 { // a complemented id marks the way back out
-			open[key(^id)]--
-			continue
-		}
-		open[key(id)]++
-		depths[id] = open[key(id)]
-		pending = append(append(pending, ^id), children[id]...)
-	}
-	return depths
 }

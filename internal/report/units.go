@@ -30,6 +30,8 @@ func quantity(value float64, unit trial.Unit) cell {
 		return cell{text: dash, style: faint}
 	case value == 0:
 		return cell{text: "0", style: faint}
+	case unit == trial.Seconds && math.Abs(value) < 1e-11: // what is left of subtracting equal times
+		return cell{text: "~0", style: faint}
 	}
 	scales := countScales
 	switch unit {

@@ -35,7 +35,7 @@ func (r *report) userEvents() body {
 			slices.SortStableFunc(shown, func(a, b userRow) int { return strings.Compare(a.name, b.name) })
 		}
 		dropped := r.table(r.userTable(shown))
-		r.notes(append(leftOutNote(len(rest), "user event", absent), narrowNote(dropped)...))
+		r.notes(append(leftOutNote(len(rest), "user event", absent), narrowNote(dropped)...)...)
 		return nil
 	}
 }
@@ -85,8 +85,8 @@ func (r *report) userTable(rows []userRow) *table {
 	add("mean", essential, func(s trial.Samples) float64 { return s.Mean })
 	add("min", spareCalls, func(s trial.Samples) float64 { return s.Min })
 	add("max", r.spareUnless(ByMax, spareMax), func(s trial.Samples) float64 { return s.Max })
-	add("std dev", spareMin, deviation)
-	add("total", spareOther, func(s trial.Samples) float64 { return s.Count * s.Mean })
+	add("std dev", spareOther, deviation)
+	add("total", spareMin, func(s trial.Samples) float64 { return s.Count * s.Mean })
 	return tb
 }
 

@@ -32,6 +32,8 @@ type event struct {
 	EndLine int       `json:"end_line,omitempty"`
 	Phase   bool      `json:"phase,omitempty"`
 	Repeats bool      `json:"repeats,omitempty"`
+
+	Attributes map[string]string `json:"attributes,omitempty"` // of the region, or of the call path
 }
 
 // JSON writes one object that describes the trial and holds the selected rows,
@@ -57,15 +59,16 @@ func describeEvent(t *trial.Trial, view trial.View, id trial.ID) event {
 	if view == trial.User {
 		return event{Name: t.RowName(view, id)}
 	}
-	var parent *trial.ID
-	if view == trial.Tree {
-		path := t.Path(id)
-		if id = path.Region; path.Parent != trial.None {
-			parent = &path.Parent
-		}
+	if view == trial.Flat {
+		r := t.Region(id)
+		return event{r.Name, nil, r.Groups, r.Module, r.File, r.Line, r.EndLine, r.Phase, r.Repeats, r.Attributes}
 	}
-	r := t.Region(id)
-	return event{r.Name, parent, r.Groups, r.Module, r.File, r.Line, r.EndLine, r.Phase, r.Repeats}
+	path := t.Path(id)
+	e := describeEvent(t, trial.Flat, path.Region)
+	if e.Attributes = t.PathAttributes(id); path.Parent != trial.None {
+		e.Parent = &path.Parent
+	}
+	return e
 }
 
 func writeJSONRows(out io.Writer, t *trial.Trial, s Selection) error {
