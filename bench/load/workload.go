@@ -68,7 +68,7 @@ func writeFlat(text *bytes.Buffer, random *rand.Rand) {
 	fmt.Fprintf(text, "\".TAU application\" 1 %d 1000 2500000000 0 GROUP=\"TAU_DEFAULT\" \n", rows-1)
 	for i := 1; i < rows; i++ {
 		exclusive := random.IntN(5e6)
-		fmt.Fprintf(text, "\"void kernel_%d(double *, int) [{solver%d.c} {%d,1}-{%d,1}]\" %d %d %d %d 0 GROUP=\"TAU_USER\" \n",
+		fmt.Fprintf(text, "\"void kernel_%d(long *) [{solver%d.c} {%d,1}-{%d,1}]\" %d %d %d %d 0 GROUP=\"TAU_USER\" \n",
 			i, i/50, 10*i, 10*i+9, 1+random.IntN(1e5), random.IntN(1e3), exclusive, exclusive+random.IntN(5e6))
 	}
 }

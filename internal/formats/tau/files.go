@@ -2,9 +2,7 @@ package tau
 
 import (
 	"cmp"
-	"maps"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,17 +10,24 @@ import (
 	"github.com/stint/stint/trial"
 )
 
-var numberedName = regexp.MustCompile(`^(.*\.|.*?\D??)(-?\d+\.\d+\.\d+)(\D*)$`)
-
 // SplitName returns the thread that a name such as profile.1.0.0 stands for,
 // and what surrounds its numbers: "profile.".
 func SplitName(name string) (stem string, id trial.ThreadID, ok bool) {
-	match := numberedName.FindStringSubmatch(name)
-	if match == nil {
-		return "", id, false
+	const digits = "0123456789"
+	end := strings.LastIndexAny(name, digits) + 1
+	prefix := strings.TrimRight(name[:end], digits)
+	for range 2 {
+		prefix = strings.TrimRight(strings.TrimSuffix(prefix, "."), digits)
 	}
-	id, err := trial.ParseThreadID(match[2])
-	return match[1] + match[3], id, err == nil
+	if strings.HasSuffix(prefix, ".-") {
+		prefix = prefix[:len(prefix)-1]
+	}
+	numbers := name[len(prefix):end]
+	id, err := trial.ParseThreadID(numbers)
+	if err != nil || !strings.Contains(numbers, ".") {
+		return "", trial.ThreadID{}, false
+	}
+	return prefix + name[end:], id, true
 }
 
 // A set is the files of a folder that have one stem, either in the folder
@@ -54,7 +59,7 @@ func runs(files []*formats.File) [][]*formats.File {
 		sets[key] = append(sets[key], file)
 	}
 	var found [][]*formats.File
-	for key := range maps.Keys(sets) {
+	for key := range sets {
 		best := slices.IndexFunc(preferred, func(p set) bool { return sets[set{key.dir, p.stem, p.multi}] != nil })
 		if best < 0 || key.stem == preferred[best].stem && key.multi == preferred[best].multi {
 			found = append(found, sets[key])

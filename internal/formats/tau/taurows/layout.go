@@ -9,14 +9,13 @@ import (
 // A layout says where a view's cells lie among a thread's rows. Threads that
 // have the same rows share one, and with it their ids.
 type layout struct {
-	ids   []trial.ID
-	cells []cell
+	ids    []trial.ID
+	cells  []cell
+	places []int32 // by id: its index in ids, if it is there
 }
 
-type cell struct {
-	id       trial.ID
-	from, to int32 // indices in the thread's rows and in ids
-}
+// A cell has an index in the thread's rows and one in ids.
+type cell struct{ from, to int32 }
 
 func (b *Builder) layOut(timers []Timer) {
 	if slices.Equal(timers, b.laidOut) {
@@ -31,19 +30,25 @@ func (l *layout) arrange(timers []Timer, paths bool) {
 	l.cells = l.cells[:0]
 	for i, timer := range timers {
 		if timer.isPath == paths {
-			l.cells = append(l.cells, cell{id: timer.id, from: int32(i)})
+			l.cells = append(l.cells, cell{from: int32(i)})
 		}
 	}
-	slices.SortFunc(l.cells, func(a, b cell) int { return int(a.id - b.id) })
-	ids := make([]trial.ID, 0, len(l.cells))
+	ids := make([]trial.ID, len(l.cells))
 	for i, c := range l.cells {
-		if i == 0 || c.id != ids[len(ids)-1] {
-			ids = append(ids, c.id)
-		}
-		l.cells[i].to = int32(len(ids) - 1)
+		ids[i] = timers[c.from].id
 	}
-	if !slices.Equal(ids, l.ids) {
+	slices.Sort(ids)
+	if ids = slices.Compact(ids); !slices.Equal(ids, l.ids) {
 		l.ids = ids
+	}
+	for place, id := range ids {
+		if missing := int(id) + 1 - len(l.places); missing > 0 {
+			l.places = append(l.places, make([]int32, missing)...)
+		}
+		l.places[id] = int32(place)
+	}
+	for i, c := range l.cells {
+		l.cells[i].to = l.places[timers[c.from].id]
 	}
 }
 
