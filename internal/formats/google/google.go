@@ -1,0 +1,153 @@
+// Package google reads the profiles of gperftools and pprof, and writes pprof's
+// protobuf. All kinds that hold stacks become a profile.Profile first, so that
+// naming addresses and building the tree are done once.
+package google
+
+import (
+	"bytes"
+	"debug/elf"
+	"errors"
+	"regexp"
+
+	"github.com/google/pprof/profile"
+
+	"github.com/stint/stint/internal/formats"
+	"github.com/stint/stint/internal/formats/parts"
+	"github.com/stint/stint/trial"
+)
+
+// Reader reads one file a process.
+var Reader = formats.Reader{
+	Name:  "google",
+	Title: "gperftools and pprof: protobuf, CPU and heap profiles, text reports",
+	Sniff: func(file *formats.File) bool { return kindOf(file.Head()) != unknown },
+	Runs:  runs,
+	Read:  read,
+}
+
+type kind int
+
+const (
+	unknown kind = iota
+	protobuf
+	binaryCPU
+	symbolized
+	legacy // heap, contention and Java profiles, which pprof's library reads
+	report
+)
+
+var legacyHeader = regexp.MustCompile(`^\s*(heap profile: *\d+: *\d+ *\[|--- (heapz|contentionz|contention:|mutex:|threadz)|\w+ profile: total \d+\r?\n)`)
+
+func kindOf(head []byte) kind {
+	if words, ok := cpuHeader(head); ok {
+		if words.at(2) == javaVersion {
+			return legacy
+		}
+		return binaryCPU
+	}
+	switch {
+	case startsProtobuf(head):
+		return protobuf
+	case legacyHeader.Match(head[:min(len(head), 256)]):
+		return legacy
+	case symbolTableAt(head) >= 0:
+		return symbolized
+	case isReport(head):
+		return report
+	}
+	return unknown
+}
+
+// runs keeps heap profiles apart: their numbers count the dumps of one process.
+func runs(files []*formats.File) (runs [][]*formats.File) {
+	var ranks []*formats.File
+	for _, file := range files {
+		if bytes.HasPrefix(file.WithHead(make([]byte, 16)).Head(), []byte("heap profile:")) {
+			runs = append(runs, []*formats.File{file})
+		} else {
+			ranks = append(ranks, file)
+		}
+	}
+	return append(runs, parts.Numbered(ranks)...)
+}
+
+// read also takes executables among the files, as pprof does, for those that have moved.
+func read(files []*formats.File, _ formats.Options) (*trial.Trial, error) {
+	var profiles []*formats.File
+	modules := &modules{}
+	for _, file := range files {
+		if string(file.WithHead(make([]byte, len(elf.ELFMAG))).Head()) == elf.ELFMAG {
+			modules.given = append(modules.given, file.Path)
+		} else {
+			profiles = append(profiles, file)
+		}
+	}
+	if len(profiles) == 0 {
+		return nil, files[0].Errorf("this is an executable; name its profile too")
+	}
+	return parts.Read(profiles, func(file *formats.File) (parts.Part, error) {
+		t := trial.New()
+		return parts.Part{Trial: t}, readFile(t, file, modules)
+	})
+}
+
+func readFile(t *trial.Trial, file *formats.File, modules *modules) error {
+	kind := kindOf(file.Head())
+	if kind == report {
+		return readReport(t, file)
+	}
+	content, err := file.Bytes()
+	if err != nil {
+		return err
+	}
+	p, err := parse(kind, content)
+	var cut cutError
+	switch {
+	case errors.As(err, &cut) && len(p.Sample) > 0:
+		t.Incomplete = true
+		t.Warn("%v; the samples before it are kept", file.Errorf("%w", err))
+	case err != nil:
+		return file.Errorf("%w", err)
+	}
+	for _, warning := range modules.symbolize(p, file.Path) {
+		t.Warn("%s", warning)
+	}
+	if kind == binaryCPU {
+		dropSignalFrames(p)
+	}
+	if err := p.RemoveUninteresting(); err != nil {
+		return file.Errorf("%w", err)
+	}
+	if err := convert(t, p); err != nil {
+		return file.Errorf("%w", err)
+	}
+	return nil
+}
+
+func parse(kind kind, content []byte) (*profile.Profile, error) {
+	switch kind {
+	case binaryCPU:
+		return parseCPU(content)
+	case symbolized:
+		return parseSymbolized(content)
+	case protobuf:
+		return parseProtobuf(content)
+	case legacy:
+		return parseLegacy(content)
+	}
+	return nil, errors.New("not a profile or report of gperftools or pprof")
+}
+
+// parseLegacy knows a whole heap profile of gperftools by the map that ends it.
+func parseLegacy(content []byte) (*profile.Profile, error) {
+	text := bytes.TrimLeft(content, "\ufeff\r\n")
+	header, _, _ := bytes.Cut(text, []byte("\n"))
+	if !bytes.Contains(header, []byte("@ heapprofile")) || bytes.Contains(text, []byte("MAPPED_LIBRARIES:")) {
+		return profile.ParseData(text)
+	}
+	p, err := profile.ParseData(text[:bytes.LastIndexByte(text, '\n')+1])
+	if err != nil {
+		return nil, err
+	}
+	return p, cutError(len(content))
+}

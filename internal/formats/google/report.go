@@ -1,0 +1,165 @@
+package google
+
+import (
+	"bytes"
+	"cmp"
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/stint/stint/internal/formats"
+	"github.com/stint/stint/trial"
+)
+
+// The text reports of gperftools and of today's pprof have the same six columns
+// under different headers.
+var (
+	totalLine   = regexp.MustCompile(`^\s*Total: (-?[\d.]+) (samples|objects|seconds|[KMG]?B)\s*$`)
+	columnsLine = regexp.MustCompile(`^\s*flat\s+flat%\s+sum%\s+cum\s+cum%\s*$`)
+	shownLine   = regexp.MustCompile(`^Showing nodes accounting for \S+, ([\d.e+-]+)%`)
+	legendLine  = regexp.MustCompile(`^(File|Build ID|Type|Time|Duration): (.*)`)
+	rowLine     = regexp.MustCompile(`^\s*(\S+)\s+\S+%\s+(\S+)%\s+(\S+)\s+\S+%\s+(\S.*?)(?: \((?:partial-)?inline\))?\s*$`)
+	sourceLine  = regexp.MustCompile(` (\S+):(\d+)$`)
+)
+
+// isReport asks for a row after "Total:", which any program might print.
+func isReport(head []byte) bool {
+	if !bytes.Contains(head, []byte("Total: ")) && !bytes.Contains(head, []byte("flat%")) {
+		return false
+	}
+	afterTotal := false
+	for line := range bytes.Lines(head) {
+		if len(bytes.TrimSpace(line)) == 0 {
+			continue
+		}
+		if columnsLine.Match(line) || afterTotal && rowLine.Match(line) {
+			return true
+		}
+		afterTotal = totalLine.Match(line)
+	}
+	return false
+}
+
+type reportParser struct {
+	trial *trial.Trial
+	lines *formats.Lines
+
+	scale   scale   // of the numbers that carry no unit
+	shown   float64 // the percentage of the total that the header promises
+	reached float64 // and that the rows come to
+
+	exclusive, inclusive map[trial.ID]float64
+}
+
+func readReport(t *trial.Trial, file *formats.File) error {
+	p := &reportParser{trial: t, scale: scaleOf(""), exclusive: map[trial.ID]float64{}, inclusive: map[trial.ID]float64{}}
+	err := file.ReadLines(func(lines *formats.Lines) error {
+		p.lines = lines
+		p.readHeader()
+		return p.readRows()
+	})
+	if err != nil {
+		return err
+	}
+	if p.reached < p.shown-0.11 { // both are rounded
+		t.Incomplete = true
+		t.Warn("%s: the rows come to %g%% of the total, not %g%%: the report is cut short", file.Path, p.reached, p.shown)
+	}
+	names := map[trial.Unit]string{trial.Seconds: "time", trial.Bytes: "space"}
+	metric := t.AddMetric(trial.Metric{Name: cmp.Or(t.Metadata["Type"], names[p.scale.unit], "samples"), Unit: p.scale.unit})
+	th := t.AddThread(trial.ThreadID{})
+	for region := range trial.ID(t.Len(trial.Flat)) {
+		t.Store(trial.Flat, trial.Exclusive, metric).Add(th, region, p.exclusive[region])
+		t.Store(trial.Flat, trial.Inclusive, metric).Add(th, region, p.inclusive[region])
+	}
+	return nil
+}
+
+func (p *reportParser) readHeader() {
+	for p.lines.Next() && !columnsLine.Match(p.lines.Bytes()) {
+		line := strings.TrimSpace(p.lines.Text())
+		if match := legendLine.FindStringSubmatch(line); match != nil {
+			p.trial.Metadata[match[1]] = match[2]
+		} else if match := shownLine.FindStringSubmatch(line); match != nil {
+			p.shown, _ = strconv.ParseFloat(match[1], 64) // it only serves to notice a cut
+		} else if match := totalLine.FindStringSubmatch(line); match != nil && p.rowFollows() {
+			if p.scale = scaleOf(match[2]); match[2] == "objects" {
+				p.trial.Metadata["Type"] = match[2]
+			}
+			if total, _ := strconv.ParseFloat(match[1], 64); total > 0 {
+				p.shown = 100
+			}
+			return
+		}
+	}
+}
+
+func (p *reportParser) rowFollows() bool {
+	for p.lines.Next() {
+		if len(bytes.TrimSpace(p.lines.Bytes())) > 0 {
+			p.lines.Unread()
+			return rowLine.Match(p.lines.Bytes())
+		}
+	}
+	return false
+}
+
+// readRows passes over what is no row, such as a prompt: a lost row shows in the total.
+func (p *reportParser) readRows() error {
+	for p.lines.Next() {
+		line := p.lines.Text()
+		if match := rowLine.FindStringSubmatch(line); match != nil && !columnsLine.MatchString(line) {
+			if err := p.addRow(match[1], match[2], match[3], match[4]); err != nil {
+				return err
+			}
+		} else if columnsLine.MatchString(line) || totalLine.MatchString(line) {
+			p.trial.Warn("%v", p.lines.Errorf("a second report starts here, and is left out"))
+			break
+		} else if strings.TrimSpace(line) != "" {
+			p.trial.Incomplete = p.lines.Cut()
+			p.trial.Warn("%v", p.lines.Errorf("not a row of the report; the line is left out"))
+		}
+	}
+	return nil
+}
+
+func (p *reportParser) addRow(flat, runningShare, cumulative, name string) error {
+	exclusive, err := p.value(flat)
+	if err != nil {
+		return err
+	}
+	inclusive, err := p.value(cumulative)
+	if err != nil {
+		return err
+	}
+	if share, err := strconv.ParseFloat(runningShare, 64); err == nil {
+		p.reached = math.Abs(share)
+	}
+	if exclusive < 0 { // a difference of two profiles, whose shares add up to anything
+		p.shown = 0
+	}
+	id := p.trial.AddRegion(name)
+	if match := sourceLine.FindStringSubmatch(name); match != nil {
+		p.trial.Region(id).File = strings.Clone(match[1])
+		p.trial.Region(id).Line, _ = strconv.Atoi(match[2]) // digits
+	}
+	p.exclusive[id] += exclusive
+	p.inclusive[id] += inclusive
+	return nil
+}
+
+// value reads a number with or without a unit: 390ms, 12.50MB, 0.
+func (p *reportParser) value(field string) (float64, error) {
+	end := strings.LastIndexAny(field, "0123456789") + 1
+	if end == 0 {
+		end = len(field)
+	}
+	number, err := p.lines.Float(field[:end])
+	if end == len(field) {
+		return p.scale.apply(number), err
+	}
+	own := scaleOf(field[end:])
+	p.scale.unit = own.unit
+	return own.apply(number), err
+}

@@ -1,0 +1,89 @@
+// Package symtab finds the functions of an ELF file by address, for the formats
+// that record addresses alone.
+package symtab
+
+import (
+	"cmp"
+	"debug/elf"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"sort"
+	"strings"
+
+	"github.com/ianlancetaylor/demangle"
+)
+
+// A Table is the functions of one executable or library.
+type Table struct {
+	Path string
+	elf.FileHeader
+	Functions []elf.Symbol      // by address, one for each
+	Marks     map[string]uint64 // the linker's own symbols, such as etext
+	Code      []elf.ProgHeader  // the executable segments
+	Notes     []byte            // the section that holds the build id
+}
+
+// Open reads the symbols of a file, or its dynamic ones if it is stripped.
+func Open(path string) (*Table, error) {
+	// The path may come from a profile, and opening a pipe would block.
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return nil, fmt.Errorf("%s is not a regular file", path)
+	}
+	file, err := elf.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	symbols, err := file.Symbols()
+	if errors.Is(err, elf.ErrNoSymbols) {
+		symbols, err = file.DynamicSymbols()
+	}
+	if err != nil {
+		return nil, err
+	}
+	table := &Table{Path: path, FileHeader: file.FileHeader, Marks: map[string]uint64{}}
+	table.add(symbols)
+	for _, segment := range file.Progs {
+		if segment.Type == elf.PT_LOAD && segment.Flags&elf.PF_X != 0 {
+			table.Code = append(table.Code, segment.ProgHeader)
+		}
+	}
+	if section := file.Section(".note.gnu.build-id"); section != nil {
+		table.Notes, err = section.Data()
+	}
+	return table, err
+}
+
+func (t *Table) add(symbols []elf.Symbol) {
+	for _, symbol := range symbols {
+		switch kind := elf.ST_TYPE(symbol.Info); {
+		case symbol.Section == elf.SHN_UNDEF:
+		case kind == elf.STT_FUNC:
+			if t.Machine == elf.EM_ARM {
+				symbol.Value &^= 1 // the bit marks Thumb code
+			}
+			t.Functions = append(t.Functions, symbol)
+		case kind == elf.STT_NOTYPE:
+			t.Marks[symbol.Name] = symbol.Value
+		}
+	}
+	// Of several names for one address, users know the one with the fewest underscores in front.
+	underscores := func(s elf.Symbol) int { return len(s.Name) - len(strings.TrimLeft(s.Name, "_")) }
+	slices.SortStableFunc(t.Functions, func(a, b elf.Symbol) int {
+		return cmp.Or(cmp.Compare(a.Value, b.Value), cmp.Compare(underscores(a), underscores(b)))
+	})
+	t.Functions = slices.CompactFunc(t.Functions, func(a, b elf.Symbol) bool { return a.Value == b.Value })
+}
+
+// Before returns the index of the last function that starts at or before an address, or -1.
+func (t *Table) Before(address uint64) int {
+	return sort.Search(len(t.Functions), func(i int) bool { return t.Functions[i].Value > address }) - 1
+}
+
+// Demangle returns a C++ or Rust name as it is written in the source, and any other unchanged.
+func Demangle(name string) string {
+	const log2Longest = 14 // a short mangled name can stand for gigabytes
+	return demangle.Filter(name, demangle.MaxLength(log2Longest))
+}
