@@ -1,0 +1,214 @@
+// Package gprof reads the reports that gprof prints, and gmon.out itself where
+// its executable can be found.
+package gprof
+
+import (
+	"bytes"
+	"debug/elf"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/stint/stint/internal/formats"
+	"github.com/stint/stint/internal/formats/parts"
+	"github.com/stint/stint/trial"
+)
+
+// Reader reads one file a process. An executable among the files serves every gmon.out.
+var Reader = formats.Reader{
+	Name:  "gprof",
+	Title: "gprof reports, and gmon.out with its executable",
+	Sniff: sniff,
+	Runs: func(files []*formats.File) [][]*formats.File {
+		return parts.Numbered(slices.DeleteFunc(slices.Clone(files), isExecutable))
+	},
+	Read: read,
+}
+
+func sniff(file *formats.File) bool {
+	head := file.Head()
+	if isExecutable(file) {
+		return bytes.Contains(head, []byte("monstartup\x00")) // which only cc -pg links to
+	}
+	return isGmon(file) || isReport(head)
+}
+
+func isExecutable(file *formats.File) bool { return startsWith(file, elf.ELFMAG) }
+
+func isGmon(file *formats.File) bool {
+	return startsWith(file, "gmon\x01\x00\x00\x00") || startsWith(file, "gmon\x00\x00\x00\x01")
+}
+
+func startsWith(file *formats.File, magic string) bool {
+	return string(file.WithHead(make([]byte, len(magic))).Head()) == magic
+}
+
+func read(files []*formats.File, options formats.Options) (*trial.Trial, error) {
+	var profiles []*formats.File
+	executables := &executables{}
+	for _, file := range files {
+		if isExecutable(file) {
+			executables.given = append(executables.given, file.Path)
+		} else {
+			profiles = append(profiles, file)
+		}
+	}
+	if len(profiles) == 0 {
+		return nil, files[0].Errorf("this is an executable; run it, and name the gmon.out that it writes too")
+	}
+	return parts.Read(profiles, func(file *formats.File) (parts.Part, error) {
+		t := trial.New()
+		var graphs []*graph
+		var err error
+		if isGmon(file) {
+			graphs, err = readGmon(t, file, executables)
+		} else {
+			graphs, err = readReports(t, file)
+		}
+		// Reports that follow one another are the ranks of a run, unless the files are.
+		for i, g := range graphs {
+			id := trial.ThreadID{Node: i}
+			if len(profiles) > 1 {
+				id = trial.ThreadID{Context: i}
+			}
+			g.store(t, t.AddThread(id), options.FixNames)
+		}
+		return parts.Part{Trial: t}, err
+	})
+}
+
+// A graph is what gprof knows of one process. Several functions may have one name.
+type graph struct {
+	metric  trial.Metric
+	flat    []function // the flat table
+	entries []function // the primary lines of the call graph
+	arcs    []arc
+}
+
+type function struct {
+	name string
+	cost
+}
+
+type arc struct {
+	caller, callee string
+	recursive      bool // from a function to itself, not just to one of its name
+	cost
+}
+
+type cost struct {
+	self, children, calls float64
+	timed, counted        bool
+}
+
+var timeMetric = trial.Metric{Name: "time", Unit: trial.Seconds, Description: "CPU time, sampled", Main: true}
+
+// A storer adds a graph to a trial.
+type storer struct {
+	trial    *trial.Trial
+	thread   *trial.Thread
+	metric   *trial.Metric
+	fixNames bool
+}
+
+func (g *graph) store(t *trial.Trial, th *trial.Thread, fixNames bool) {
+	s := storer{t, th, t.AddMetric(g.metric), fixNames}
+	inFlat, inGraph := map[string]bool{}, map[string]bool{}
+	for _, f := range g.flat {
+		inFlat[f.name] = true
+		s.add(trial.Flat, trial.Exclusive, s.region(f.name), f.self)
+	}
+	for _, f := range g.entries {
+		inGraph[f.name] = true
+		s.addEntry(f, !inFlat[f.name])
+	}
+	for _, f := range g.flat {
+		if f.counted && !inGraph[f.name] { // the graph's count has the recursive calls too
+			s.add(trial.Flat, trial.Calls, s.region(f.name), f.calls)
+		}
+	}
+	for _, a := range g.arcs {
+		s.addArc(a)
+	}
+	if len(g.arcs) > 0 {
+		s.addCallers()
+	}
+}
+
+func (s storer) add(view trial.View, kind trial.Kind, id trial.ID, value float64) {
+	s.trial.Store(view, kind, s.metric).Add(s.thread, id, value)
+}
+
+func (s storer) addEntry(f function, withSelf bool) {
+	region := s.region(f.name)
+	if withSelf {
+		s.add(trial.Flat, trial.Exclusive, region, f.self)
+	}
+	s.add(trial.Flat, trial.Inclusive, region, f.self+f.children)
+	s.add(trial.Flat, trial.Subroutines, region, 0)
+	if f.counted {
+		s.add(trial.Flat, trial.Calls, region, f.calls)
+	}
+}
+
+func (s storer) addArc(a arc) {
+	s.trial.Shape = trial.CutPaths
+	caller, callee := s.region(a.caller), s.region(a.callee)
+	pair := s.trial.AddPath(s.trial.AddPath(trial.None, caller), callee)
+	s.add(trial.Flat, trial.Subroutines, caller, a.calls)
+	s.add(trial.Tree, trial.Calls, pair, a.calls)
+	if !a.timed {
+		return
+	}
+	s.add(trial.Tree, trial.Exclusive, pair, a.self)
+	s.add(trial.Tree, trial.Inclusive, pair, a.self+a.children)
+	if caller == callee && !a.recursive { // as when one destructor calls another: both entries hold this time
+		s.add(trial.Flat, trial.Inclusive, caller, -(a.self + a.children))
+	}
+}
+
+// addCallers gives the first half of each pair its function's totals, so that
+// the tree view reads like gprof's call graph.
+func (s storer) addCallers() {
+	_, callers := s.trial.Children()
+	for _, kind := range []trial.Kind{trial.Exclusive, trial.Inclusive, trial.Calls, trial.Subroutines} {
+		totals := s.trial.Store(trial.Flat, kind, s.metric).Row(s.thread)
+		for _, path := range callers {
+			if value, ok := totals.At(s.trial.Path(path).Region); ok {
+				s.add(trial.Tree, kind, path, value)
+			}
+		}
+	}
+}
+
+// sourceLine is what gprof -l appends to a name.
+var sourceLine = regexp.MustCompile(` \((.+):(\d+) @ [0-9a-f]+\)$`)
+
+func (s storer) region(name string) trial.ID {
+	if s.fixNames {
+		name = fixName(name)
+	}
+	if id, known := s.trial.FindRegion(name); known {
+		return id
+	}
+	region := trial.Region{Name: strings.Clone(name)}
+	if strings.Contains(name, " @ ") {
+		if match := sourceLine.FindStringSubmatch(region.Name); match != nil {
+			region.File = match[1]
+			region.Line, _ = strconv.Atoi(match[2]) // digits
+		}
+	}
+	return s.trial.AppendRegion(region)
+}
+
+// fixName strips what AIX and PowerPC put before a name or, failing that, the
+// underscore that Fortran puts after it.
+func fixName(name string) string {
+	for _, fixed := range []string{strings.TrimPrefix(name, ".*"), strings.TrimPrefix(name, "."), strings.TrimSuffix(name, "_")} {
+		if fixed != name && fixed != "" {
+			return fixed
+		}
+	}
+	return name
+}
