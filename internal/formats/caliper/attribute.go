@@ -1,0 +1,113 @@
+package caliper
+
+import (
+	"cmp"
+	"regexp"
+	"strings"
+
+	"github.com/stint/stint/trial"
+)
+
+const (
+	rankName     = "mpi.rank"
+	callPathName = "source.function#callpath.address" // of sampled profiles
+
+	attributeKey = "attribute" // under which a metric keeps the name that its alias stands for
+)
+
+// The properties of an attribute.
+const (
+	hidden       = 128
+	nested       = 256
+	aggregatable = 2048
+)
+
+// An attribute is a key of records. The name of a measured one is the chain of
+// operations that made it, the last one first: sum#inclusive#sum#time.duration.
+type attribute struct {
+	name, alias, unit string
+	properties        int
+	numeric           bool
+
+	series *series // set if it is a metric
+}
+
+// labels are numbers that say which record this is, not what it cost.
+var labels = regexp.MustCompile(`(^|#)(mpi\.(rank|world\.size|msg\.(src|dst|tag)|coll\.(root|type)|comm.*)|aggregate\.slot|Node order|time\.(offset|timestamp).*|` +
+	`timeseries\.(starttime|snapshot)|loop\.start_iteration|block|.*\.id|.*\.(start|end)time)$|^(iteration#|event\.|cali\.)`)
+
+func (a *attribute) isMetric() bool {
+	measured := a.properties&aggregatable != 0 || a.alias != "" || a.unit != "" || a.name == "count" ||
+		strings.Contains(a.name, "#") || strings.Contains(a.name, "duration") || strings.HasPrefix(a.name, "papi.")
+	return a.numeric && measured && a.properties&hidden == 0 && !labels.MatchString(a.name)
+}
+
+func (a *attribute) kind() trial.Kind {
+	if strings.Contains(strings.ToLower(a.name), "inclusive") || strings.HasSuffix(a.name, "(I)") {
+		return trial.Inclusive
+	}
+	return trial.Exclusive
+}
+
+// operation returns the last one. A table has only the alias, such as "Max time/rank".
+func (a *attribute) operation() string {
+	name := strings.ToLower(a.name)
+	if end := strings.IndexAny(name, "# "); end > 0 {
+		return name[:end]
+	}
+	return ""
+}
+
+// combines reports whether the metric's rule applies to two of its values. None does to averages.
+func (a *attribute) combines() bool {
+	switch a.operation() {
+	case "avg", "any", "variance", "ratio", "iratio":
+		return false
+	}
+	return true
+}
+
+var (
+	rules     = map[string]trial.Rule{"min": trial.Minimum, "max": trial.Maximum}
+	perSecond = map[string]float64{"sec": 1, "s": 1, "msec": 1e3, "ms": 1e3, "usec": 1e6, "us": 1e6, "nsec": 1e9, "ns": 1e9}
+)
+
+// metric also returns what to divide values by. An old time.duration has no
+// unit: it is seconds in some files and microseconds in others.
+func (a *attribute) metric() (metric trial.Metric, divisor float64) {
+	metric = trial.Metric{Name: cmp.Or(a.alias, a.name), Rule: rules[a.operation()]}
+	if metric.Name != a.name {
+		metric.Description, metric.Attributes = a.name, map[string]string{attributeKey: a.name}
+	}
+	unit := a.unit
+	if unit == "" && strings.HasSuffix(a.name, ".ns") && !strings.Contains(a.name, "scale#") {
+		unit = "ns"
+	}
+	switch {
+	case perSecond[unit] != 0:
+		metric.Unit = trial.Seconds
+	case strings.EqualFold(unit, "byte") || strings.EqualFold(unit, "bytes"):
+		metric.Unit = trial.Bytes
+	case strings.HasSuffix(a.name, "count"):
+		metric.Unit = trial.Count
+	}
+	return metric, cmp.Or(perSecond[unit], 1)
+}
+
+// timeRank orders the candidates for the main metric, from 0 for one that is none.
+func (a *attribute) timeRank() int {
+	_, extreme := rules[a.operation()]
+	switch {
+	case cmp.Or(a.alias, a.name) == "time":
+		return 5
+	case !strings.Contains(a.name, "duration") || extreme:
+		return 0
+	case !a.combines():
+		return 1
+	case !strings.Contains(a.name, "time.") && !strings.Contains(a.name, "host."):
+		return 2
+	case a.kind() == trial.Inclusive:
+		return 3
+	}
+	return 4
+}
