@@ -17,6 +17,12 @@ type Options struct {
 	FixNames bool      // strip the dots and underscores that compilers add to gprof's names
 	Stdin    io.Reader // what the path "-" reads; nil means os.Stdin
 
+	// TableUnit is that of a Paraver table, which states none: ns, us (the default),
+	// ms, s, min, h, count or bytes.
+	TableUnit string
+	// EventTypes are further types of a Paraver trace's events that mark regions.
+	EventTypes []uint
+
 	// Progress, if set, is told how many of the files' bytes have been read. Calls
 	// are frequent, never overlap, and end before Open returns.
 	Progress func(done, total int64)
@@ -44,7 +50,7 @@ func (o Options) Open(paths ...string) (*trial.Trial, error) {
 	if o.Progress != nil {
 		defer watch(found.files, o.Progress)()
 	}
-	t, err := found.reader.Read(found.files, formats.Options{FixNames: o.FixNames})
+	t, err := found.reader.Read(found.files, formats.Options{FixNames: o.FixNames, TableUnit: o.TableUnit, EventTypes: o.EventTypes})
 	if err != nil {
 		return nil, err
 	}

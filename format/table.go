@@ -4,16 +4,22 @@ package format
 
 import (
 	"github.com/stint/stint/internal/formats"
+	"github.com/stint/stint/internal/formats/caliper"
 	"github.com/stint/stint/internal/formats/cube"
 	"github.com/stint/stint/internal/formats/dynaprof"
+	"github.com/stint/stint/internal/formats/folded"
 	"github.com/stint/stint/internal/formats/gamess"
+	"github.com/stint/stint/internal/formats/google"
+	"github.com/stint/stint/internal/formats/gprof"
 	"github.com/stint/stint/internal/formats/gptl"
 	"github.com/stint/stint/internal/formats/gyro"
+	"github.com/stint/stint/internal/formats/hpctoolkit"
 	"github.com/stint/stint/internal/formats/hpm"
 	"github.com/stint/stint/internal/formats/ipm"
 	"github.com/stint/stint/internal/formats/mpip"
 	"github.com/stint/stint/internal/formats/native"
 	"github.com/stint/stint/internal/formats/ompp"
+	"github.com/stint/stint/internal/formats/paraver"
 	"github.com/stint/stint/internal/formats/perixml"
 	"github.com/stint/stint/internal/formats/ppk"
 	"github.com/stint/stint/internal/formats/pprof"
@@ -34,11 +40,13 @@ var readers = []formats.Reader{
 	cube.Reader,
 
 	// XML
+	hpctoolkit.Reader,
 	snap.Reader,
 	psrun.Reader,
 	perixml.Reader,
 
 	// text with a fixed header
+	caliper.Reader,
 	pprof.Reader,
 	tau.Reader,
 
@@ -51,6 +59,12 @@ var readers = []formats.Reader{
 	gamess.Reader,
 	ipm.Reader,
 	hpm.Reader,
+	google.Reader,
+	gprof.Reader,
+	paraver.Reader,
+
+	// text with no mark of its own
+	folded.Reader,
 }
 
 var writers = []formats.Writer{
@@ -64,4 +78,6 @@ var writers = []formats.Writer{
 	// for other tools
 	tau.Writer,
 	ppk.Writer,
+	google.Writer,
+	folded.Writer,
 }

@@ -17,8 +17,10 @@ import (
 // dataFlags choose data, and mean the same on every command that reads a
 // profile. A command adds those that apply to it.
 type dataFlags struct {
-	from     string
-	fixNames bool
+	from       string
+	fixNames   bool
+	tableUnit  string
+	eventTypes []uint
 
 	view    string
 	metrics []string
@@ -30,6 +32,8 @@ func (f *dataFlags) addInputFlags(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.from, "from", "", "read the files as this `FORMAT`, whatever they look like")
 	completeFlag(cmd, "from", completeFormats(func(info format.Info) bool { return info.Read }))
 	cmd.Flags().BoolVar(&f.fixNames, "fix-names", false, "strip the dots and underscores that compilers add to gprof's names")
+	cmd.Flags().StringVar(&f.tableUnit, "table-unit", "", "the `UNIT` of a Paraver table: ns, us (the default), ms, s, min, h, count or bytes")
+	cmd.Flags().UintSliceVar(&f.eventTypes, "event-types", nil, "further `TYPES` of a Paraver trace's events that mark regions")
 }
 
 // addViewFlag adds --view, with any views that only this command has.
@@ -66,7 +70,7 @@ func (f *dataFlags) open(cmd *cobra.Command, paths []string) (*trial.Trial, erro
 		}
 	}
 	progress, stop := showProgress(cmd.ErrOrStderr())
-	t, err := format.Options{From: f.from, FixNames: f.fixNames, Stdin: cmd.InOrStdin(), Progress: progress}.Open(paths...)
+	t, err := format.Options{From: f.from, FixNames: f.fixNames, TableUnit: f.tableUnit, EventTypes: f.eventTypes, Stdin: cmd.InOrStdin(), Progress: progress}.Open(paths...)
 	stop()
 	if err != nil {
 		return nil, err

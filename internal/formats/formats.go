@@ -29,6 +29,9 @@ type Reader struct {
 // Options are the user's choices for reading.
 type Options struct {
 	FixNames bool // strip the dots and underscores that compilers add to gprof's names
+
+	TableUnit  string // of a Paraver table, which states none
+	EventTypes []uint // further types of a Paraver trace's events that mark regions
 }
 
 // OneRun is the Runs of a format that writes a file for each process.

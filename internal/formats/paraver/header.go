@@ -1,0 +1,73 @@
+package paraver
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+)
+
+// maxThreads bounds what a header alone can make the reader allocate.
+const maxThreads = 1 << 20
+
+// A header is the first line of a trace:
+//
+//	#Paraver (date):end[_unit]:nodes(cpus,...):applications:tasks(threads:node,...)[,communicators]:...
+type header struct {
+	date         string
+	end          uint64
+	perSecond    float64
+	applications [][]task
+}
+
+type task struct{ threads, node int }
+
+var (
+	headerStart = regexp.MustCompile(`^#Paraver ?\(([^)]*)\):(\d+)(?:_([num]s))?:\d+(?:\([\d,]*\))?:(\d+)`)
+	application = regexp.MustCompile(`^:(\d+)\(([\d:,]+)\)(?:,\d+)?`)
+)
+
+func parseHeader(line string) (h header, err error) {
+	match := headerStart.FindStringSubmatch(line)
+	if match == nil {
+		return h, errors.New("the header does not start with a date, an end time, nodes and applications")
+	}
+	h.date, h.perSecond = match[1], perSecond[cmp.Or(match[3], "us")]
+	if h.end, err = strconv.ParseUint(match[2], 10, 64); err != nil {
+		return h, errors.New("the end time is over 64 bits")
+	}
+	declared, threads := match[4], 0
+	for {
+		line = line[len(match[0]):]
+		if match = application.FindStringSubmatch(line); match == nil {
+			break
+		}
+		tasks, err := parseTasks(match[2], &threads)
+		if err != nil {
+			return h, err
+		}
+		h.applications = append(h.applications, tasks)
+	}
+	if threads == 0 || strconv.Itoa(len(h.applications)) != declared {
+		return h, fmt.Errorf("the header lists the threads of %d of its %.20s applications", len(h.applications), declared)
+	}
+	return h, nil
+}
+
+func parseTasks(list string, total *int) (tasks []task, err error) {
+	for pair := range strings.SplitSeq(list, ",") {
+		threads, node, _ := strings.Cut(pair, ":")
+		var t task
+		t.node, _ = strconv.Atoi(node) // only for its name
+		if t.threads, err = strconv.Atoi(threads); err != nil {
+			return nil, fmt.Errorf("%.20q is not a task's threads and node", pair)
+		}
+		if *total += min(t.threads, maxThreads+1); *total > maxThreads {
+			return nil, fmt.Errorf("the threads are over the limit of %d", maxThreads)
+		}
+		tasks = append(tasks, t)
+	}
+	return tasks, nil
+}
