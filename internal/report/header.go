@@ -203,15 +203,18 @@ func (r *report) hints() {
 	if r.brief || r.screen.Width == 0 || len(r.Metrics) > 0 || r.Phase != "" || r.View != Flat && r.View != "" {
 		return
 	}
-	var more []string
+	var views, more []string
 	if r.t.Shape != trial.FlatList {
-		more = append(more, "--view tree", "--view callers")
+		views = append(views, "tree", "callers")
 	}
 	if r.t.Len(trial.User) > 0 {
-		more = append(more, "--view user")
+		views = append(views, "user")
 	}
 	if len(peerEvents(r.t)) > 0 {
-		more = append(more, "--view peers")
+		views = append(views, "peers")
+	}
+	if len(views) > 0 {
+		more = append(more, "--view "+strings.Join(views, "|"))
 	}
 	if len(Phases(r.t)) > 0 {
 		more = append(more, "--phase")

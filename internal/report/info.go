@@ -97,7 +97,7 @@ func (p *printer) facts(indent string, facts [][2]string) {
 		name, value := terminal.Line(fact[0]), terminal.Line(fact[1])
 		name = indent + name + spaces(nameWidth-width(name)) + gap
 		if p.screen.Width > 0 {
-			value = elide(value, p.screen.Width-width(name))
+			value = elide(value, p.screen.Width-width(name), All)
 		}
 		if value != "" {
 			p.println(name, value)

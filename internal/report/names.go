@@ -37,7 +37,7 @@ func shorten(name string, room int) string {
 		}
 		name = abridge(name)
 	}
-	return elide(name, room)
+	return elide(name, room, room/3) // the end of a qualified name or a call path is its most particular part
 }
 
 // collapse replaces what stands in each outermost pair of brackets. It leaves
@@ -61,9 +61,9 @@ func collapse(name string, opening, closing byte) string {
 	return out.String() + name[copied:]
 }
 
-// elide cuts the middle out of a text. It keeps more of the end, where a
-// qualified name or a call path is most particular.
-func elide(text string, room int) string {
+// elide fits a text into room columns, of which up to headRoom go to its start
+// and the rest to its end.
+func elide(text string, room, headRoom int) string {
 	if width(text) <= room {
 		return text
 	}
@@ -73,7 +73,7 @@ func elide(text string, room int) string {
 	}
 	room = max(room, 4) - width(ellipsis)
 	head, tail, used := 0, len(letters), 0
-	for head < tail && used+width(letters[head]) <= room/3 {
+	for head < tail && used+width(letters[head]) <= min(headRoom, room) {
 		used, head = used+width(letters[head]), head+1
 	}
 	for head < tail && used+width(letters[tail-1]) <= room {

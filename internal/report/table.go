@@ -83,15 +83,15 @@ func (tb *table) numbersWidth() int {
 
 // fit keeps the columns that leave fair room for names, and returns the titles of the others.
 func (tb *table) fit(screenWidth int) (dropped []string) {
-	longest := 0
+	fair := 0
 	for _, l := range tb.labels {
-		longest = max(longest, width(l.indent)+width(l.name))
+		fair = max(fair, width(l.indent)+min(width(l.name), screenWidth*3/10))
 	}
 	var needs [spareOther + 1]int // columns of one kind stay or go together
 	for _, c := range tb.columns {
 		needs[c.spare] += c.width + len(gap)
 	}
-	room := screenWidth - min(longest, screenWidth*3/8) - needs[essential]
+	room := screenWidth - fair - needs[essential]
 	kept := map[int]bool{essential: true}
 	for spare := essential + 1; spare < len(needs); spare++ {
 		if needs[spare] <= room {

@@ -25,7 +25,7 @@ func (r *report) tree(m measure) body {
 		}
 		ranked := sh.ranked(r.Sort, wanted)
 		shown := withAncestors(t, r.choosePaths(t, ranked, children))
-		rest := slices.DeleteFunc(ranked, func(id trial.ID) bool { return shown[id] })
+		leftOut := len(slices.DeleteFunc(ranked, func(id trial.ID) bool { return shown[id] }))
 		entries := r.outline(sh, shown)
 		for i, e := range entries {
 			region := sh.regionID(e.id)
@@ -36,7 +36,7 @@ func (r *report) tree(m measure) body {
 				entries[i].style = faint
 			}
 		}
-		r.entries(sh, entries, "call path", len(rest), sh.exclusiveShare(rest))
+		r.entries(sh, entries, "call path", leftOut, absent) // their share is within their ancestors' rows
 		if len(depths) > 0 && len(entries) > 0 {
 			r.notes("Deep recursion is folded into its outermost call; --all unfolds it.")
 		}

@@ -2,6 +2,7 @@ package report
 
 import (
 	"math"
+	"slices"
 	"strconv"
 
 	"github.com/dustin/go-humanize"
@@ -15,10 +16,10 @@ type scale struct {
 	size, limit float64
 }
 
-// Limits lie just under 1,000, so that rounding never gives a fourth digit.
+// Each limit lies where rounding would reach the next unit.
 var (
 	timeScales  = []scale{{" ns", 1e-9, 999.5}, {" µs", 1e-6, 999.5}, {" ms", 1e-3, 999.5}, {" s", 1, 9999.5}, {" h", 3600, 1e6}}
-	byteScales  = []scale{{" B", 1, 999.5}, {" KiB", 1 << 10, 999.5}, {" MiB", 1 << 20, 999.5}, {" GiB", 1 << 30, 999.5}, {" TiB", 1 << 40, 999.5}, {" PiB", 1 << 50, 999.5}}
+	byteScales  = []scale{{" B", 1, 1023.5}, {" KiB", 1 << 10, 1023.5}, {" MiB", 1 << 20, 1023.5}, {" GiB", 1 << 30, 1023.5}, {" TiB", 1 << 40, 1023.5}, {" PiB", 1 << 50, 1023.5}}
 	countScales = []scale{{"", 1, 999_999.5}, {" M", 1e6, 999.5}, {" G", 1e9, 999.5}, {" T", 1e12, 999.5}, {" P", 1e15, 999.5}}
 )
 
@@ -46,8 +47,8 @@ func quantity(value float64, unit trial.Unit) cell {
 			return cell{text: digits(scaled, exact), unit: s.unit}
 		}
 	}
-	last := scales[len(scales)-1]
-	return cell{text: strconv.FormatFloat(value/last.size, 'g', 3, 64), unit: last.unit}
+	base := scales[slices.IndexFunc(scales, func(s scale) bool { return s.size == 1 })]
+	return cell{text: strconv.FormatFloat(value, 'g', 3, 64), unit: base.unit}
 }
 
 func digits(value float64, exact bool) string {

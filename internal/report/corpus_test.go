@@ -1,0 +1,48 @@
+package report
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/stint/stint/format"
+	"github.com/stint/stint/internal/formats/formattest"
+	"github.com/stint/stint/internal/terminal"
+	"github.com/stint/stint/trial"
+)
+
+func openCase(t *testing.T, dir string) *trial.Trial {
+	t.Helper()
+	text, err := os.ReadFile(filepath.Join(dir, "case.json"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	var c struct{ Open []string }
+	if err := json.Unmarshal(text, &c); err != nil {
+		t.Fatal(err)
+	}
+	for i, path := range c.Open {
+		c.Open[i] = filepath.Join(dir, path)
+	}
+	opened, err := format.Open(c.Open...)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return opened
+}
+
+func TestEveryViewOfRealProfilesFitsATerminal(t *testing.T) {
+	for _, info := range format.List() {
+		cases, _ := filepath.Glob(formattest.Corpus(t, info.Name, "*", "case.json"))
+		for _, path := range cases {
+			dir := filepath.Dir(path)
+			t.Run(info.Name+"/"+filepath.Base(dir), func(t *testing.T) {
+				opened := openCase(t, dir)
+				for _, view := range []View{Flat, Tree, Callers, User, Peers} {
+					checkTableFits(t, render(t, opened, Options{View: view, Screen: terminal.Screen{Width: 80}}), 80)
+				}
+			})
+		}
+	}
+}
