@@ -25,6 +25,19 @@ type Lane struct {
 	deep    []*node // the open timers from MaxDepth on
 }
 
+// Where the hot path in assembly finds things.
+const (
+	LaneTop     = unsafe.Offsetof(Lane{}.top)
+	LaneTable   = unsafe.Offsetof(Lane{}.table)
+	LaneRoot    = unsafe.Offsetof(Lane{}.root)
+	NodeID      = unsafe.Offsetof(node{}.ID)
+	NodeUp      = unsafe.Offsetof(node{}.Up)
+	NodeCalls   = unsafe.Offsetof(node{}.Calls)
+	NodeSpan    = unsafe.Offsetof(node{}.Span)
+	NodeStarted = unsafe.Offsetof(node{}.Started)
+	SlotFactor  = 0x9e3779b97f4a7c15
+)
+
 // vacant matches no timer. As a lane's top it sends every call to the slow path.
 var vacant node
 
@@ -81,7 +94,7 @@ func (n *node) end(now uint64)    { n.Span += 2*now - 1 }
 // slot spreads parents over the table and keeps siblings side by side, so that
 // timers made together never collide under one parent.
 func slot(parent *node, id uint32) uint32 {
-	return uint32(uint64(uintptr(unsafe.Pointer(parent)))*0x9e3779b97f4a7c15>>32) + id
+	return uint32(uint64(uintptr(unsafe.Pointer(parent)))*SlotFactor>>32) + id
 }
 
 // Find returns the path that starting a timer would open, or nil if that needs Start.

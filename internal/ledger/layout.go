@@ -37,7 +37,8 @@ const (
 // The header's flags.
 const (
 	flagForked  = 1
-	flagStandIn = 2
+	flagFull    = 2 // the ledger could not grow
+	flagStandIn = 4
 )
 
 // How a process says that it ended.

@@ -2,4 +2,4 @@
 
 package ledger
 
-func plainMemory(_, size int) ([]byte, error) { return bytesOf(make([]cell, size/cellSize)), nil }
+func plainMemory(_, size int) ([]byte, error) { return heapMemory(size), nil }

@@ -8,6 +8,9 @@ import (
 // ProgramAttribute is the attribute that names the root of a process's paths.
 const ProgramAttribute = "Program"
 
+// FullWarning is what a ledger that could not grow has to say, having no room for the words.
+const FullWarning = "the ledger could not grow (a full disk, or its limit of 1 GiB); new call paths were left out, and their time is their callers'"
+
 // A Process is what a ledger says of its writer.
 type Process struct {
 	PID        int
@@ -38,6 +41,9 @@ func (im Image) Process() Process {
 		case kindWarning:
 			p.Warnings = append(p.Warnings, fields[0])
 		}
+	}
+	if h.Flags&flagFull != 0 {
+		p.Warnings = append(p.Warnings, FullWarning)
 	}
 	return p
 }

@@ -19,6 +19,8 @@ const (
 // storage supplies zeroed memory for the bytes from offset on.
 type storage func(offset, size int) ([]byte, error)
 
+func heapMemory(size int) []byte { return bytesOf(make([]cell, size/cellSize)) }
+
 // A Writer is the ledger of this process. Its methods may be called concurrently.
 type Writer struct {
 	header *header
@@ -32,7 +34,8 @@ type Writer struct {
 	full     error
 }
 
-// NewWriter makes a ledger in a new file in dir, or in plain memory if dir is empty.
+// NewWriter makes a ledger in a new file in dir, or in plain memory if dir is empty,
+// which does not fail.
 func NewWriter(dir string, node int) (*Writer, error) {
 	return newWriter(dir, func(h *header) { h.Node = int32(node) })
 }
@@ -93,6 +96,7 @@ func (w *Writer) allocate(n int) ([]cell, uint32, error) {
 	if len(w.free) < n && w.full == nil {
 		if err := w.grow(); err != nil {
 			w.full = fmt.Errorf("%w: %w", ErrFull, err)
+			atomic.OrUint32(&w.header.Flags, flagFull)
 		}
 	}
 	if len(w.free) < n {
@@ -144,6 +148,9 @@ func (w *Writer) SetAttribute(key, value string) error {
 
 // Warn records a warning for the report.
 func (w *Writer) Warn(message string) error { return w.writeText(kindWarning, 0, 0, message) }
+
+// Node returns the process's rank.
+func (w *Writer) Node() int { return int(atomic.LoadInt32(&w.header.Node)) }
 
 // SetNode changes the process's rank.
 func (w *Writer) SetNode(node int) { atomic.StoreInt32(&w.header.Node, int32(node)) }

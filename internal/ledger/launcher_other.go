@@ -1,0 +1,5 @@
+//go:build !linux
+
+package ledger
+
+func peerProcess(int) string { return "" }

@@ -1,0 +1,89 @@
+//go:build !purego && !race
+
+// The hot path of probe.go. Compiled, that makes two calls where this makes one,
+// and takes half as long again. Nodes are kept alive by their ledger, so storing
+// their addresses needs no write barrier.
+
+#include "go_asm.h"
+#include "textflag.h"
+
+// Leaves the caller's seat in SI and the timer's key in DI, as recentSeat would.
+#define FIND_SEAT(missing) \
+	MOVQ    (TLS), AX                              \
+	MOVQ    ·numberOffset(SB), BX                  \
+	MOVQ    (AX)(BX*1), AX                         \
+	MOVL    AX, BX                                 \
+	ANDL    $((1<<const_recentSeatBits)-1), BX     \
+	LEAQ    ·recent(SB), SI                        \
+	MOVQ    (SI)(BX*8), SI                         \
+	TESTQ   SI, SI                                 \
+	JEQ     missing                                \
+	CMPQ    AX, seat_owner(SI)                     \
+	JNE     missing                                \
+	MOVL    Timer_key(DI), DI
+
+// Leaves the counter in AX.
+#define READ_COUNTER \
+	RDTSC       \
+	SHLQ $32, DX \
+	ORQ  DX, AX
+
+// func startQuickly(t *Timer)
+TEXT ·startQuickly(SB), NOSPLIT, $0-8
+	MOVQ t+0(FP), DI
+	FIND_SEAT(slow)
+
+	// Lane.Find
+	MOVQ  const_seatTop(SI), BX
+	MOVQ  $const_slotFactor, AX
+	IMULQ BX, AX
+	SHRQ  $32, AX
+	ADDL  DI, AX
+	MOVL  const_seatTable+8(SI), CX
+	DECL  CX
+	ANDL  CX, AX
+	MOVQ  const_seatTable(SI), CX
+	MOVQ  (CX)(AX*8), CX
+	CMPL  DI, const_nodeID(CX)
+	JNE   slow
+	CMPQ  BX, const_nodeUp(CX)
+	JNE   slow
+
+	// Lane.Enter
+	MOVQ CX, const_seatTop(SI)
+	INCQ const_nodeCalls(CX)
+	READ_COUNTER
+	MOVQ AX, const_nodeStarted(CX)
+	LEAQ -1(AX)(AX*1), AX
+	SUBQ AX, const_nodeSpan(CX)
+	RET
+
+slow:
+	JMP ·startSlowly(SB)
+
+// func stopQuickly(t *Timer)
+TEXT ·stopQuickly(SB), NOSPLIT, $0-8
+	MOVQ t+0(FP), DI
+	FIND_SEAT(slow)
+
+	// Lane.TryStop, unless that would leave a borrowed seat idle
+	MOVQ const_seatTop(SI), CX
+	CMPL DI, const_nodeID(CX)
+	JNE  slow
+	MOVQ const_nodeUp(CX), BX
+	CMPB seat_kept(SI), $0
+	JEQ  borrowed
+
+stop:
+	MOVQ BX, const_seatTop(SI)
+	READ_COUNTER
+	LEAQ -1(AX)(AX*1), AX
+	ADDQ AX, const_nodeSpan(CX)
+	RET
+
+borrowed:
+	CMPQ BX, const_seatRoot(SI)
+	JNE  stop
+
+slow:
+	JMP ·stopSlowly(SB)

@@ -1,0 +1,6 @@
+//go:build !race
+
+package stint
+
+func (*seat) handOver() {}
+func (*seat) takeOver() {}
