@@ -19,8 +19,9 @@ var (
 	columnsLine = regexp.MustCompile(`^\s*flat\s+flat%\s+sum%\s+cum\s+cum%\s*$`)
 	shownLine   = regexp.MustCompile(`^Showing nodes accounting for \S+, ([\d.e+-]+)%`)
 	legendLine  = regexp.MustCompile(`^(File|Build ID|Type|Time|Duration): (.*)`)
-	rowLine     = regexp.MustCompile(`^\s*(\S+)\s+\S+%\s+(\S+)%\s+(\S+)\s+\S+%\s+(\S.*?)(?: \((?:partial-)?inline\))?\s*$`)
-	sourceLine  = regexp.MustCompile(` (\S+):(\d+)$`)
+	rowLine     = regexp.MustCompile(`^\s*(\S+)\s+\S+%\s+(\S+)%\s+(\S+)\s+\S+%\s+(\S.*?)\s*$`)
+	inlineMark  = regexp.MustCompile(` \((partial-)?inline\)$`)
+	sourceLine  = regexp.MustCompile(` (\S+):([1-9]\d*)( \(inline\))?$`)
 )
 
 // isReport asks for a row after "Total:", which any program might print.
@@ -45,9 +46,10 @@ type reportParser struct {
 	trial *trial.Trial
 	lines *formats.Lines
 
-	scale   scale   // of the numbers that carry no unit
-	shown   float64 // the percentage of the total that the header promises
-	reached float64 // and that the rows come to
+	gperftools bool
+	scale      scale   // of the numbers that carry no unit
+	shown      float64 // the percentage of the total that the header promises
+	reached    float64 // and that the rows come to
 
 	exclusive, inclusive map[trial.ID]float64
 }
@@ -84,7 +86,7 @@ func (p *reportParser) readHeader() {
 		} else if match := shownLine.FindStringSubmatch(line); match != nil {
 			p.shown, _ = strconv.ParseFloat(match[1], 64) // it only serves to notice a cut
 		} else if match := totalLine.FindStringSubmatch(line); match != nil && p.rowFollows() {
-			if p.scale = scaleOf(match[2]); match[2] == "objects" {
+			if p.gperftools, p.scale = true, scaleOf(match[2]); match[2] == "objects" {
 				p.trial.Metadata["Type"] = match[2]
 			}
 			if total, _ := strconv.ParseFloat(match[1], 64); total > 0 {
@@ -138,6 +140,9 @@ func (p *reportParser) addRow(flat, runningShare, cumulative, name string) error
 	}
 	if exclusive < 0 { // a difference of two profiles, whose shares add up to anything
 		p.shown = 0
+	}
+	if !p.gperftools { // there, a function has a marked row and a plain one, which overlap
+		name = inlineMark.ReplaceAllString(name, "")
 	}
 	id := p.trial.AddRegion(name)
 	if match := sourceLine.FindStringSubmatch(name); match != nil {

@@ -11,6 +11,8 @@ import (
 )
 
 const (
+	profilesSection, tuplesSection = 0, 1
+
 	valueSize, indexSize, idSize = 10, 12, 16
 
 	firstGPUThread = 500 // as in the names of metric-db files
@@ -28,19 +30,20 @@ type profile struct {
 func readSparse(metaFile, profileFile *formats.File) (*trial.Trial, error) {
 	t := trial.New()
 	t.Shape = trial.FullTree
-	metaImage, err := openImage(metaFile, "_meta.db")
+	metaHeader, err := openImage(metaFile, "_meta.db")
 	if err != nil {
 		return nil, err
 	}
-	m, err := readMeta(t, metaImage)
+	m, err := readMeta(t, metaHeader.load(0, metaHeader.size()))
 	if err != nil {
 		return nil, err
 	}
-	db, err := openImage(profileFile, "_prof.db")
+	header, err := openImage(profileFile, "_prof.db")
 	if err != nil {
 		return nil, err
 	}
-	threads, summary := m.listProfiles(db)
+	db := header.loadSection(profilesSection)
+	threads, summary := m.listProfiles(db, header.loadSection(tuplesSection))
 	taken := map[trial.ThreadID]int{}
 	for _, p := range threads {
 		th := addThread(t, p.id, taken)
@@ -55,14 +58,14 @@ func readSparse(metaFile, profileFile *formats.File) (*trial.Trial, error) {
 }
 
 // listProfiles returns the threads in order, and the position of the summary over them all.
-func (m *meta) listProfiles(db *image) (threads []profile, summary uint64) {
-	section := db.section(0)
+func (m *meta) listProfiles(db, tuples *image) (threads []profile, summary uint64) {
+	section := db.start
 	lastThread := firstGPUThread - 1
 	for at := range db.array(db.u64(section), db.u32(section+0x08), db.u8(section+0x0c)) {
 		if tuple := db.u64(at + 0x20); tuple == 0 || db.u32(at+0x28)&1 != 0 {
 			summary = cmp.Or(summary, at)
 		} else {
-			threads = append(threads, m.identify(db, at, tuple))
+			threads = append(threads, m.identify(tuples, at, tuple))
 			lastThread = max(lastThread, threads[len(threads)-1].id.Thread)
 		}
 	}
@@ -98,25 +101,27 @@ func (m *meta) identify(db *image, at, tuple uint64) profile {
 	return p
 }
 
-// readValues passes over the contexts that are not frames, which hold nothing that their frames do not.
+// readValues loads one profile at a time, since profile.db can be far larger than
+// its frames' values. The other contexts hold nothing that their frames do not.
 func (m *meta) readValues(db *image, profile uint64, th *trial.Thread, columns []*column) {
-	count, values := db.u64(profile), db.u64(profile+0x08)
-	contexts, index := db.u32(profile+0x10), db.u64(profile+0x18)
-	for entry := range db.array(index, contexts, indexSize) {
-		path, isFrame := m.frames[db.u32(entry)]
+	count, contexts := db.u64(profile), db.u32(profile+0x10)
+	values := db.load(db.u64(profile+0x08), min(count, db.size())*valueSize)
+	index := db.load(db.u64(profile+0x18), contexts*indexSize)
+	for entry := range index.array(index.start, contexts, indexSize) {
+		path, isFrame := m.frames[index.u32(entry)]
 		if !isFrame {
 			continue
 		}
-		first, end := db.u64(entry+4), count
-		if next := entry + indexSize; next < index+contexts*indexSize {
-			end = db.u64(next + 4)
+		first, end := index.u64(entry+4), count
+		if next := entry + indexSize; next < index.start+contexts*indexSize {
+			end = index.u64(next + 4)
 		}
 		if first > end || end > count {
 			db.fail(entry, "the index of the values is out of order")
 		}
-		for at := range db.array(values+first*valueSize, end-first, valueSize) {
-			number := math.Float64frombits(db.u64(at + 2))
-			if c := columns[db.u16(at)]; math.IsNaN(number) || math.IsInf(number, 0) {
+		for at := range values.array(values.start+first*valueSize, end-first, valueSize) {
+			number := math.Float64frombits(values.u64(at + 2))
+			if c := columns[values.u16(at)]; math.IsNaN(number) || math.IsInf(number, 0) {
 				db.fail(at, "a value is not a number")
 			} else if c != nil {
 				c.add(th, path, number)
