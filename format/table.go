@@ -24,6 +24,7 @@ import (
 	"github.com/stint/stint/internal/formats/ppk"
 	"github.com/stint/stint/internal/formats/pprof"
 	"github.com/stint/stint/internal/formats/psrun"
+	stintrun "github.com/stint/stint/internal/formats/run"
 	"github.com/stint/stint/internal/formats/snap"
 	"github.com/stint/stint/internal/formats/tabular"
 	"github.com/stint/stint/internal/formats/tau"
@@ -33,6 +34,7 @@ import (
 // must search a file's text.
 var readers = []formats.Reader{
 	// stint's own
+	stintrun.Reader,
 	native.Reader,
 
 	// binary

@@ -69,7 +69,9 @@ func (im Image) halt() string {
 		return ""
 	case h.Witness == 0:
 		return "still running"
-	case standIn || inMPI || im.hasOpenTimer():
+	case standIn:
+		return "its stint run was killed"
+	case inMPI || im.hasOpenTimer():
 		return "died"
 	}
 	// Go's return from main and C's _exit leave no mark, and nothing was cut short.

@@ -60,6 +60,12 @@ func (w *Watcher) Close() error { return errors.Join(unix.Munmap(w.page), w.file
 // PID returns the id of the ledger's process.
 func (w *Watcher) PID() int { return int(w.header.PID) }
 
+// Started returns when the ledger's process started.
+func (w *Watcher) Started() time.Time { return time.Unix(0, w.header.StartedUnix) }
+
+// Size returns how many bytes of the file are in use.
+func (w *Watcher) Size() int64 { return int64(atomic.LoadUint32(&w.header.Cells)) * cellSize }
+
 // Image copies the ledger as it is. Call Touch first if the process is alive.
 func (w *Watcher) Image() (Image, error) {
 	memory, err := mapStart(w.file, MaxBytes, unix.PROT_READ)

@@ -1,0 +1,198 @@
+package run
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/stint/stint/internal/ledger"
+	"github.com/stint/stint/trial"
+)
+
+// A builder makes one trial of the parts of a job.
+type builder struct {
+	t *trial.Trial
+
+	run   *Description
+	job   int
+	nodes map[string]*header
+
+	contexts map[int]int // how many each rank has so far
+	size     int
+	ranks    []int
+	stale    []*header // the nodes of which there is only a checkpoint
+	sampled  bool
+
+	command  *process         // the stand-in of a `stint run` outside a launcher
+	standIn  *process         // the lowest rank's, else the command
+	silent   []int            // ranks that made no ledger
+	halted   map[string][]int // ranks by why they did not finish
+	statuses map[int]string   // the exit status of each rank, or "" while unknown
+	recorded bool             // there is a ledger other than stand-ins
+}
+
+func newBuilder() *builder {
+	return &builder{
+		t: trial.New(), nodes: map[string]*header{}, contexts: map[int]int{},
+		halted: map[string][]int{}, statuses: map[int]string{},
+	}
+}
+
+// accept refuses a file that does not belong with those before it.
+func (b *builder) accept(h *header) error {
+	if b.run == nil {
+		b.run = &h.Run
+	}
+	b.job = cmp.Or(b.job, h.Job)
+	switch {
+	case h.Run.ID != b.run.ID:
+		return errors.New("it is of another run than the files before it; open one run at a time")
+	case h.isClaim():
+	case h.Job != b.job:
+		return fmt.Errorf("it is of the run's job %d, and the files before it of job %d; open one job at a time", h.Job, b.job)
+	}
+	return nil
+}
+
+func (b *builder) addPart(p *part) {
+	if p.isClaim() || b.nodes[p.Node] != nil { // a copy of a file counts once
+		return
+	}
+	node := p.header
+	b.nodes[p.Node] = &node
+	b.size, b.ranks = max(b.size, p.Size), append(b.ranks, p.Ranks...)
+	if !p.Final && !p.fromSpool {
+		b.stale = append(b.stale, &node)
+	}
+	for _, warning := range p.Warnings {
+		b.t.Warn("%s", warning)
+	}
+	for _, cause := range p.Unreadable {
+		b.incomplete("a ledger on %s is left out: %s", p.Host, cause)
+	}
+	if len(p.processes) < p.Ledgers {
+		b.sampled = true
+		b.halted[""] = append(b.halted[""], p.Unfinished...)
+		return
+	}
+	for _, own := range inContextOrder(p.processes) {
+		if own.Running {
+			own.Halt = p.whyRunning(own.Halt)
+		}
+		if own.StandIn {
+			b.addStandIn(p, own)
+		} else {
+			b.recorded = true
+			b.addProcess(own)
+		}
+	}
+}
+
+// inContextOrder takes processes in order of start, moves each rank's first MPI
+// process to the front, and the stand-ins to the end.
+func inContextOrder(processes []process) []process {
+	var mpi, others, standIns []process
+	hasMPI := map[int]bool{}
+	for _, p := range processes {
+		switch {
+		case p.StandIn:
+			standIns = append(standIns, p)
+		case p.Ranks > 0 && !p.Forked && !hasMPI[p.Node]:
+			mpi, hasMPI[p.Node] = append(mpi, p), true
+		default:
+			others = append(others, p)
+		}
+	}
+	return slices.Concat(mpi, others, standIns)
+}
+
+// whyRunning says what it means that a process had not ended when the part was made.
+func (p *part) whyRunning(ownWords string) string {
+	switch {
+	case p.fromSpool:
+		return ownWords
+	case p.Final:
+		return "still running when the command ended"
+	}
+	return "running at its node's last checkpoint"
+}
+
+func (b *builder) addProcess(p process) {
+	rank := max(p.Node, 0)
+	context := b.contexts[rank]
+	b.contexts[rank]++
+	p.image.AddTo(b.t, ledger.Placement{Node: rank, Context: context, Halt: p.Halt})
+	first := b.t.AddThread(trial.ThreadID{Node: rank, Context: context})
+	// These are for the reader alone.
+	for _, key := range []string{JobAttribute, ExitAttribute, WhyNoMPIAttribute, UsesMPIAttribute} {
+		delete(first.Metadata, key)
+	}
+	if p.Halt != "" && p.Node != NoRank {
+		b.halted[p.Halt] = append(b.halted[p.Halt], rank)
+	}
+}
+
+// addStandIn shows a rank's stand-in only if the rank has nothing better.
+func (b *builder) addStandIn(in *part, p process) {
+	if in.Job < in.Jobs {
+		p.Halt = "" // whatever became of the command, it got past this job
+	}
+	if b.standIn == nil || uint(p.Node) < uint(b.standIn.Node) {
+		b.standIn = &p
+	}
+	b.statuses[p.Node] = p.Attributes[ExitAttribute]
+	switch {
+	case p.Node == NoRank:
+		b.command = &p
+	case b.contexts[p.Node] == 0:
+		b.silent = append(b.silent, p.Node)
+		b.addProcess(p)
+	case p.Halt != "" && !b.hasHalted(p.Node):
+		b.halted[p.Halt] = append(b.halted[p.Halt], p.Node)
+	}
+}
+
+func (b *builder) hasHalted(rank int) bool {
+	for context := range b.contexts[rank] {
+		if b.t.Thread(trial.ThreadID{Node: rank, Context: context}).Halt != nil {
+			return true
+		}
+	}
+	return false
+}
+
+// conclude adds what only all the parts together can tell.
+func (b *builder) conclude() {
+	b.ranks = sortedSet(b.ranks)
+	switch {
+	case len(b.contexts) > 0:
+	case b.command != nil:
+		b.addProcess(*b.command)
+	default:
+		b.t.AddThread(trial.ThreadID{})
+		b.incomplete("no node has written its part of the run")
+	}
+	b.t.Name = b.t.Threads()[0].Metadata[ledger.ProgramAttribute]
+	b.warnOfHalts()
+	b.warnOfGaps()
+	b.warnOfSilence()
+	b.describe()
+}
+
+// exitStatus is the command's or, inside a launcher, that of the lowest rank that failed.
+func (b *builder) exitStatus() string {
+	if b.command != nil || len(b.statuses) == 0 {
+		return b.statuses[NoRank]
+	}
+	status := "0"
+	for _, rank := range slices.Sorted(maps.Keys(b.statuses)) {
+		if own := b.statuses[rank]; own == "" {
+			status = ""
+		} else if own != "0" {
+			return own
+		}
+	}
+	return status
+}

@@ -1,0 +1,192 @@
+package run
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/stint/stint/internal/shell"
+	"github.com/stint/stint/trial"
+)
+
+// mostNamed keeps a list of hosts or ranks in a warning to a line.
+const mostNamed = 8
+
+func (b *builder) incomplete(format string, args ...any) {
+	b.t.Incomplete = true
+	b.t.Warn(format, args...)
+}
+
+func (b *builder) warnOfHalts() {
+	anyHalted := false
+	for _, reason := range slices.Sorted(maps.Keys(b.halted)) {
+		ranks := spansOf(sortedSet(b.halted[reason]))
+		switch {
+		case len(ranks) == 0:
+			continue
+		case reason == "":
+			b.incomplete("%s did not finish", ranks)
+		default:
+			b.incomplete("%s did not finish: %s", b.subject(ranks), reason)
+		}
+		anyHalted = true
+	}
+	if b.command != nil && b.command.Halt != "" && !anyHalted {
+		b.incomplete("the command was not seen to finish: %s", b.command.Halt)
+	}
+}
+
+// subject spares a serial program's user the word rank.
+func (b *builder) subject(ranks spans) string {
+	if b.size <= 1 && len(b.ranks) <= 1 {
+		return "the program"
+	}
+	return ranks.String()
+}
+
+func (b *builder) missing() spans {
+	var gaps spans
+	next := 0
+	for _, rank := range append(slices.Clip(b.ranks), b.size) {
+		if rank = min(rank, b.size); rank > next {
+			gaps = append(gaps, span{next, rank - 1})
+		}
+		next = max(next, rank+1)
+	}
+	return gaps
+}
+
+func (b *builder) warnOfGaps() {
+	if gaps := b.missing(); len(gaps) > 0 {
+		advice := ""
+		if b.standIn != nil && b.standIn.Node == NoRank && len(b.nodes) == 1 {
+			advice = "; to measure other nodes, put `stint run --` directly in front of the program"
+		}
+		b.incomplete("nothing has come from %s of %d%s", gaps, b.size, advice)
+	}
+	// The oldest comes first, as a node that was lost is the one to name.
+	slices.SortFunc(b.stale, func(x, y *header) int { return x.Written.Compare(y.Written) })
+	const mostStale = 3
+	for _, node := range b.stale[:min(len(b.stale), mostStale)] {
+		who := node.Host
+		if len(node.Ranks) > 0 {
+			who += " (" + spansOf(node.Ranks).String() + ")"
+		}
+		b.incomplete("%s is still at work or was lost: its values are those of a checkpoint %v into the run, %v ago",
+			who, roughly(node.Written.Sub(b.run.Started)), roughly(time.Since(node.Written)))
+	}
+	if len(b.stale) > mostStale {
+		b.incomplete("the same holds for %s", listed(hostsOf(b.stale[mostStale:]), ", "))
+	}
+}
+
+func roughly(d time.Duration) time.Duration {
+	if d < time.Minute {
+		return max(d, 0).Round(100 * time.Millisecond)
+	}
+	return d.Round(time.Second)
+}
+
+// warnOfSilence says why there is less to see than the user will expect.
+func (b *builder) warnOfSilence() {
+	if b.standIn == nil || b.standIn.Running {
+		return
+	}
+	why := b.standIn.Attributes[WhyNoMPIAttribute]
+	if why != "" {
+		why = ": " + why
+	}
+	switch {
+	case !b.recorded:
+		b.t.Warn("%s recorded no timer and no MPI call, so there is only its wall time%s", b.t.Name, why)
+	case b.standIn.Attributes[UsesMPIAttribute] != "" && !hasMPICall(b.t):
+		b.t.Warn("%s uses MPI, but no MPI call was recorded%s", b.t.Name, why)
+	case len(b.silent) > 0:
+		b.t.Warn("%s recorded no timer and no MPI call, only wall time", spansOf(sortedSet(b.silent)))
+	}
+}
+
+func hasMPICall(t *trial.Trial) bool {
+	for id := range trial.ID(t.Len(trial.Flat)) {
+		if strings.HasPrefix(t.Region(id).Name, "MPI_") {
+			return true
+		}
+	}
+	return false
+}
+
+// describe fills in the trial's metadata. The user's tags have the last word.
+func (b *builder) describe() {
+	nodes := slices.Collect(maps.Values(b.nodes))
+	// A launcher's own node is no part of the measurement, unless it has ranks.
+	if len(b.ranks) > 0 {
+		nodes = slices.DeleteFunc(nodes, func(node *header) bool { return len(node.Ranks) == 0 })
+	}
+	var cpus []string
+	for _, node := range nodes {
+		cpus = append(cpus, node.CPU)
+	}
+	for key, value := range map[string]string{
+		"Command":     shell.Join(b.run.Command),
+		"Hosts":       strings.Join(hostsOf(nodes), ","),
+		"CPU Type":    strings.Join(sortedSet(cpus), ", "),
+		"Start Time":  b.run.Started.Format(time.RFC3339),
+		ExitAttribute: b.exitStatus(),
+	} {
+		if value != "" {
+			b.t.Metadata[key] = value
+		}
+	}
+	if size := cmp.Or(b.size, len(b.ranks)); size > 1 {
+		b.t.Metadata["Ranks"] = strconv.Itoa(size)
+	}
+	maps.Copy(b.t.Metadata, b.run.Tags)
+}
+
+func hostsOf(nodes []*header) (hosts []string) {
+	for _, node := range nodes {
+		hosts = append(hosts, node.Host)
+	}
+	return sortedSet(hosts)
+}
+
+func listed(items []string, separator string) string {
+	if len(items) > mostNamed {
+		return fmt.Sprintf("%s and %d more", strings.Join(items[:mostNamed], separator), len(items)-mostNamed)
+	}
+	return strings.Join(items, separator)
+}
+
+// spans is a set of ranks.
+type spans []span
+
+type span struct{ first, last int }
+
+func spansOf(sorted []int) (s spans) {
+	for _, rank := range sorted {
+		if n := len(s); n > 0 && s[n-1].last == rank-1 {
+			s[n-1].last = rank
+		} else {
+			s = append(s, span{rank, rank})
+		}
+	}
+	return s
+}
+
+// String returns "rank 3" or "ranks 0-2,5".
+func (s spans) String() string {
+	items := make([]string, len(s))
+	for i, each := range s {
+		if items[i] = strconv.Itoa(each.first); each.last > each.first {
+			items[i] += "-" + strconv.Itoa(each.last)
+		}
+	}
+	if len(s) == 1 && s[0].first == s[0].last {
+		return "rank " + items[0]
+	}
+	return "ranks " + listed(items, ",")
+}

@@ -1,0 +1,191 @@
+// Package run is the folder that `stint run` fills, and its reader.
+//
+// Each node packs its ledgers into one file of the folder. Until the run ends
+// they lie in the node's spool, where a reader on that node finds newer values
+// than the file has. docs/run.md describes both.
+package run
+
+import (
+	"bufio"
+	"bytes"
+	"compress/gzip"
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/stint/stint/internal/formats"
+	"github.com/stint/stint/internal/ledger"
+)
+
+const (
+	magic = "stint run folder, version "
+	// version changes when an old reader would misread a new file. New fields of the header do not change it.
+	version = 1
+
+	maxHeader = 16 << 20
+)
+
+// A Description is what all nodes of a run have in common.
+type Description struct {
+	ID      string            `json:"id"`
+	Command []string          `json:"command"`
+	Tags    map[string]string `json:"tags,omitempty"`
+	Started time.Time         `json:"started"`
+}
+
+// A header describes one node's part of one job. The claim has only Run.
+type header struct {
+	Run Description `json:"run"`
+
+	Node  string `json:"node,omitempty"` // unlike Host, unique in the run
+	Host  string `json:"host,omitempty"`
+	CPU   string `json:"cpu,omitempty"`
+	Spool string `json:"spool,omitempty"`
+
+	Job     int       `json:"job,omitempty"` // from 1
+	Jobs    int       `json:"jobs,omitempty"`
+	Written time.Time `json:"written,omitzero"`
+	Final   bool      `json:"final,omitempty"`
+
+	Unreadable []string `json:"unreadable,omitempty"` // why some ledgers are left out
+
+	// These repeat what the ledgers say, so that a huge run can be judged without unpacking it.
+	Ledgers    int      `json:"ledgers,omitempty"`
+	Size       int      `json:"size,omitempty"` // the ranks of the whole job, where known
+	Ranks      []int    `json:"ranks,omitempty"`
+	Unfinished []int    `json:"unfinished,omitempty"`
+	Warnings   []string `json:"warnings,omitempty"`
+}
+
+func (h *header) isClaim() bool { return h.Node == "" }
+
+// A part is the content of one file.
+type part struct {
+	header
+	processes []process
+	fromSpool bool
+}
+
+type process struct {
+	ledger.Process
+	image ledger.Image
+}
+
+func newProcess(image ledger.Image) process { return process{image.Process(), image} }
+
+func (p *part) encode(w io.Writer) error {
+	buffered := bufio.NewWriterSize(w, 64<<10) // it keeps the first error for Flush
+	fmt.Fprintf(buffered, "%s%d\n", magic, version)
+	if err := json.NewEncoder(buffered).Encode(p.header); err != nil {
+		return err
+	}
+	if len(p.processes) == 0 {
+		return buffered.Flush()
+	}
+	packed, _ := gzip.NewWriterLevel(buffered, gzip.BestSpeed) // only a bad level fails
+	for _, process := range p.processes {
+		image := process.image.Bytes()
+		_, _ = packed.Write(binary.LittleEndian.AppendUint32(nil, uint32(len(image))))
+		_, _ = packed.Write(image)
+	}
+	if err := packed.Close(); err != nil {
+		return err
+	}
+	return buffered.Flush()
+}
+
+// decode reads a file's header and, if unpack then says so, its ledgers.
+func decode(file *formats.File, unpack func(*header) bool) (*part, error) {
+	content, err := file.Open()
+	if err != nil {
+		return nil, err
+	}
+	defer content.Close()
+	r, p := bufio.NewReader(content), &part{}
+	if err := p.decodeHeader(r); err != nil {
+		return nil, file.Errorf("%w", err)
+	}
+	if p.Ledgers > 0 && unpack(&p.header) {
+		if err := p.decodeLedgers(r); err != nil {
+			return nil, file.Errorf("ledger %d of %d: %w", min(len(p.processes)+1, p.Ledgers), p.Ledgers, describeCut(err))
+		}
+	}
+	return p, nil
+}
+
+func headerOnly(*header) bool { return false }
+func whole(*header) bool      { return true }
+
+func (h *header) decodeHeader(r *bufio.Reader) error {
+	first, _ := r.ReadSlice('\n') // what is cut or too long is no version
+	number, ours := strings.CutPrefix(string(first), magic)
+	switch found, err := strconv.Atoi(strings.TrimSuffix(number, "\n")); {
+	case ours && strings.HasSuffix(number, "\r\n"):
+		return errors.New("line 1: the line ends were converted, which ruins the file: copy it again as binary")
+	case !ours || err != nil:
+		return errors.New("line 1: not a file of a stint run")
+	case found != version:
+		return fmt.Errorf("line 1: the run has version %d, and this stint reads version %d: use a newer stint", found, version)
+	}
+	var line []byte
+	for more := true; more; {
+		piece, isPrefix, err := r.ReadLine()
+		if err != nil {
+			return fmt.Errorf("line 2: %w", describeCut(err))
+		}
+		if line, more = append(line, piece...), isPrefix; len(line) > maxHeader {
+			return fmt.Errorf("line 2: the header is over the limit of %d MiB", maxHeader>>20)
+		}
+	}
+	if err := json.Unmarshal(line, h); err != nil {
+		return fmt.Errorf("line 2: the header is damaged: %w", err)
+	}
+	return nil
+}
+
+func (p *part) decodeLedgers(r io.Reader) error {
+	packed, err := gzip.NewReader(r)
+	if err != nil {
+		return err
+	}
+	r = formats.Limit(packed, formats.MaxInflated)
+	var content bytes.Buffer // grows with what is there, whatever the length claims
+	for range p.Ledgers {
+		var length uint32
+		if err := binary.Read(r, binary.LittleEndian, &length); err != nil {
+			return err
+		}
+		if length > ledger.MaxBytes {
+			return fmt.Errorf("its length is over the limit of %d MiB", ledger.MaxBytes>>20)
+		}
+		content.Reset()
+		if _, err := io.CopyN(&content, r, int64(length)); err != nil {
+			return err
+		}
+		image, err := ledger.ParseImage(content.Bytes())
+		if err != nil {
+			return err
+		}
+		p.processes = append(p.processes, newProcess(image))
+	}
+	// Reaching the end is what verifies the checksum.
+	switch _, err := io.ReadFull(r, make([]byte, 1)); {
+	case err == nil:
+		return errors.New("more follows than the header announces")
+	case !errors.Is(err, io.EOF):
+		return err
+	}
+	return nil
+}
+
+func describeCut(err error) error {
+	if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+		return errors.New("the file is cut short")
+	}
+	return err
+}

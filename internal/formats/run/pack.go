@@ -1,0 +1,82 @@
+package run
+
+import (
+	"cmp"
+	"slices"
+	"time"
+)
+
+// What `stint run` and the runtimes tell the reader, as attributes of ledgers.
+const (
+	// JobAttribute is the launcher's name for the job of a process. It is copied from JobVariable, if that is set.
+	JobAttribute = "Job"
+	// JobVariable overrides the launcher's name for the job.
+	JobVariable = "STINT_JOB"
+
+	// ExitAttribute is the exit status of a stand-in's command.
+	ExitAttribute = "Exit Status"
+	// WhyNoMPIAttribute is the likely cause, should a stand-in's command record no MPI call.
+	WhyNoMPIAttribute = "Why No MPI"
+	// UsesMPIAttribute is set if a stand-in's command is known to use MPI.
+	UsesMPIAttribute = "Uses MPI"
+)
+
+// NoRank is the rank of a `stint run` outside a launcher.
+const NoRank = -1
+
+// maxHeaderWarnings is as many as a trial keeps.
+const maxHeaderWarnings = 20
+
+// splitJobs makes a part for each job that a node has seen, in order of start.
+// Processes of no job count toward the first, and stand-ins toward all.
+func splitJobs(node header, processes []process) []*part {
+	slices.SortFunc(processes, func(a, b process) int { return cmp.Or(a.Started.Compare(b.Started), cmp.Compare(a.PID, b.PID)) })
+	indexOf := map[string]int{}
+	for _, p := range processes {
+		job := p.Attributes[JobAttribute]
+		if _, known := indexOf[job]; !known && job != "" {
+			indexOf[job] = len(indexOf)
+		}
+	}
+	node.Jobs, node.Written = max(len(indexOf), 1), time.Now()
+	parts := make([]*part, node.Jobs)
+	for i := range parts {
+		node.Job = i + 1
+		parts[i] = &part{header: node}
+	}
+	for _, p := range processes {
+		if !p.StandIn {
+			parts[indexOf[p.Attributes[JobAttribute]]].add(p)
+			continue
+		}
+		for _, part := range parts {
+			part.add(p)
+		}
+	}
+	for _, part := range parts {
+		part.Ranks, part.Unfinished = sortedSet(part.Ranks), sortedSet(part.Unfinished)
+	}
+	return parts
+}
+
+func (p *part) add(added process) {
+	p.processes = append(p.processes, added)
+	p.Ledgers++
+	p.Size = max(p.Size, added.Ranks)
+	if added.Node != NoRank {
+		p.Ranks = append(p.Ranks, added.Node)
+		if added.Halt != "" {
+			p.Unfinished = append(p.Unfinished, added.Node)
+		}
+	}
+	for _, warning := range added.Warnings {
+		if len(p.Warnings) < maxHeaderWarnings && !slices.Contains(p.Warnings, warning) {
+			p.Warnings = append(p.Warnings, warning)
+		}
+	}
+}
+
+func sortedSet[T cmp.Ordered](items []T) []T {
+	slices.Sort(items)
+	return slices.Compact(items)
+}

@@ -1,0 +1,128 @@
+package run
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"slices"
+	"sync/atomic"
+
+	"github.com/stint/stint/internal/formats"
+	"github.com/stint/stint/trial"
+)
+
+// Reader reads a run folder, whether the run has ended, goes on or was killed.
+var Reader = formats.Reader{
+	Name:  "stint",
+	Title: "stint's own run folder",
+	Sniff: func(file *formats.File) bool { return bytes.HasPrefix(file.Head(), []byte(magic)) },
+	Runs:  sortIntoJobs,
+	Read: func(files []*formats.File, _ formats.Options) (*trial.Trial, error) {
+		b, err := read(files, whole)
+		if err != nil {
+			return nil, err
+		}
+		return b.t, nil
+	},
+}
+
+// A jobKey tells the files of one trial from those of another.
+type jobKey struct {
+	run string
+	job int
+}
+
+// sortIntoJobs leaves out a claim, unless no node has followed it yet.
+func sortIntoJobs(files []*formats.File) [][]*formats.File {
+	var keys []jobKey
+	var damaged []*formats.File
+	byKey := map[jobKey][]*formats.File{}
+	for _, file := range files {
+		p, err := decode(file, headerOnly)
+		if err != nil {
+			damaged = append(damaged, file)
+			continue
+		}
+		key := jobKey{p.Run.ID, p.Job}
+		if byKey[key] == nil {
+			keys = append(keys, key)
+		}
+		byKey[key] = append(byKey[key], file)
+	}
+	slices.SortStableFunc(keys, func(a, b jobKey) int { return cmp.Compare(a.job, b.job) })
+	var jobs [][]*formats.File
+	for _, key := range keys {
+		followed := func(other jobKey) bool { return other.run == key.run && other.job > 0 }
+		if key.job > 0 || len(damaged) == 0 && !slices.ContainsFunc(keys, followed) {
+			jobs = append(jobs, byKey[key])
+		}
+	}
+	if len(jobs) == 0 {
+		return [][]*formats.File{damaged}
+	}
+	jobs[0] = append(jobs[0], damaged...)
+	return jobs
+}
+
+func read(files []*formats.File, unpack func(*header) bool) (*builder, error) {
+	b := newBuilder()
+	parse := func(file *formats.File) (*part, error) { return newest(file, unpack) }
+	err := formats.ReadEach(b.t, files, parse, func(i int, p *part) error {
+		if err := b.accept(&p.header); err != nil {
+			return files[i].Errorf("%w", err)
+		}
+		b.addPart(p)
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	b.conclude()
+	return b, nil
+}
+
+// newest returns a file's part, from the spool if that is on this node.
+func newest(file *formats.File, unpack func(*header) bool) (*part, error) {
+	p, err := decode(file, func(h *header) bool { return h.Final && unpack(h) })
+	if err != nil || p.Final || p.isClaim() {
+		return p, err
+	}
+	if fresh := pickUp(&p.header); fresh != nil {
+		return fresh, nil
+	}
+	// The spool may have gone just now, and then the file is a newer one.
+	return decode(file, unpack)
+}
+
+// An Overview is a quick look at a run of any size.
+type Overview struct {
+	// Trial has the warnings of all nodes, but perhaps the values of only some.
+	Trial   *trial.Trial
+	Sampled bool
+	// Awaited says that some node has not yet written its last file.
+	Awaited bool
+}
+
+// overviewLedgers is how many an overview unpacks, give or take a node's.
+const overviewLedgers = 256
+
+// Glance returns an overview of a run folder that holds one job, or of one file.
+func Glance(path string) (Overview, error) {
+	paths := nodeFiles(path)
+	if len(paths) == 0 {
+		paths = []string{path}
+	}
+	files := make([]*formats.File, len(paths))
+	for i, path := range paths {
+		files[i] = formats.NewFile(path)
+	}
+	var unpacked atomic.Int64
+	b, err := read(files, func(h *header) bool { return unpacked.Add(int64(h.Ledgers))-int64(h.Ledgers) < overviewLedgers })
+	if err != nil {
+		return Overview{}, err
+	}
+	if err := b.t.Finish(); err != nil {
+		return Overview{}, fmt.Errorf("%s: %w", path, err)
+	}
+	return Overview{Trial: b.t, Sampled: b.sampled, Awaited: len(b.stale) > 0 || len(b.missing()) > 0}, nil
+}

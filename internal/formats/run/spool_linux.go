@@ -1,0 +1,183 @@
+package run
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"github.com/stint/stint/internal/formats"
+	"github.com/stint/stint/internal/ledger"
+)
+
+// A spool is the private, node-local folder of one run. Beside the ledgers it
+// has the lock file, a marker for each rank that has come, and these:
+const (
+	// manifestName is the node's header. It is written last and removed first, so a spool that has it is whole.
+	manifestName = "manifest"
+	// folderName is a link to the run folder.
+	folderName = "folder"
+)
+
+type spool string
+
+func (s spool) path(name string) string { return filepath.Join(string(s), name) }
+
+// isOurs guards against a folder that another user has put in a spool's place.
+func (s spool) isOurs() bool {
+	info, err := os.Lstat(string(s))
+	return err == nil && info.IsDir() && int(info.Sys().(*syscall.Stat_t).Uid) == os.Geteuid()
+}
+
+func (s spool) manifest() (header, error) {
+	p, err := decode(formats.NewFile(s.path(manifestName)), headerOnly)
+	if err != nil {
+		return header{}, err
+	}
+	return p.header, nil
+}
+
+func (s spool) writeManifest(node header) error {
+	draft := s.path(manifestName + ".draft")
+	if err := create(draft, os.O_TRUNC, &part{header: node}, false); err != nil {
+		return err
+	}
+	return os.Rename(draft, s.path(manifestName))
+}
+
+// mark reports whether this call was the first to set a marker.
+func (s spool) mark(name string) bool {
+	return !errors.Is(syscall.Mknod(s.path(name), syscall.S_IFREG|0o600, 0), fs.ErrExist)
+}
+
+func rankMarker(rank int) string { return fmt.Sprintf("rank.%d", rank) }
+
+// Ledgers returns the paths of the ledgers in a spool whose names start with prefix.
+func Ledgers(dir, prefix string) (paths []string, err error) {
+	entries, err := os.ReadDir(dir)
+	for _, entry := range entries {
+		if name := entry.Name(); strings.HasPrefix(name, prefix) && strings.HasSuffix(name, ledger.Extension) {
+			paths = append(paths, filepath.Join(dir, name))
+		}
+	}
+	return paths, err
+}
+
+// Look opens a ledger, and notes in it that its process is alive now or is gone.
+func Look(path string) (_ *ledger.Watcher, alive bool, _ error) {
+	w, err := ledger.Watch(path)
+	if err != nil {
+		return nil, false, err
+	}
+	if alive = w.Alive(); alive {
+		w.Touch()
+	} else {
+		w.Gone()
+	}
+	return w, alive, nil
+}
+
+// AnyAlive reports whether a measured process of a spool is still running.
+func AnyAlive(dir string) (found bool) {
+	paths, _ := Ledgers(dir, "")
+	for _, path := range paths {
+		if w, alive, err := Look(path); err == nil {
+			found = found || alive && w.PID() != os.Getpid()
+			w.Close()
+		}
+	}
+	return found
+}
+
+func copyLedger(path string) (ledger.Image, error) {
+	w, _, err := Look(path)
+	if err != nil {
+		return ledger.Image{}, err
+	}
+	defer w.Close()
+	return w.Image()
+}
+
+// snapshot copies the ledgers. It takes no lock, so no reader can hold up a run.
+func (s spool) snapshot() ([]*part, error) {
+	node, err := s.manifest()
+	if err != nil {
+		return nil, err
+	}
+	paths, err := Ledgers(string(s), "")
+	if err != nil {
+		return nil, err
+	}
+	var processes []process
+	for _, path := range paths {
+		switch image, err := copyLedger(path); {
+		case err == nil:
+			processes = append(processes, newProcess(image))
+		case !errors.Is(err, ledger.ErrUnborn):
+			node.Unreadable = append(node.Unreadable, err.Error())
+		}
+	}
+	if _, err := os.Lstat(s.path(manifestName)); err != nil { // then some ledgers may have gone too
+		return nil, err
+	}
+	return splitJobs(node, processes), nil
+}
+
+// pickUp returns what a node's file would hold now, or nil if its spool is not on this node.
+func pickUp(old *header) *part {
+	s := spool(old.Spool)
+	if node, err := s.manifest(); err != nil || !s.isOurs() || node.Node != old.Node || node.Run.ID != old.Run.ID {
+		return nil
+	}
+	parts, err := s.snapshot()
+	if err != nil || old.Job < 1 || old.Job > len(parts) {
+		return nil
+	}
+	p := parts[old.Job-1]
+	p.fromSpool = true
+	if len(parts) > old.Jobs {
+		p.Warnings = append(p.Warnings, "the command started a further job, which the run folder does not have yet")
+	}
+	return p
+}
+
+// restore brings back the ledgers of ranks that ended before the next had started.
+func (s spool) restore(folder string, node header) error {
+	earlier, err := decode(formats.NewFile(filepath.Join(folder, node.fileName())), whole)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return err
+	}
+	for _, rank := range earlier.Ranks {
+		s.mark(rankMarker(rank))
+	}
+	for i, p := range earlier.processes {
+		if err := os.WriteFile(s.path(fmt.Sprintf("restored-%d%s", i, ledger.Extension)), p.image.Bytes(), 0o600); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// empty removes all but the lock file.
+func (s spool) empty() {
+	_ = os.Remove(s.path(manifestName)) // what cannot be removed now is left to a later sweep
+	entries, _ := os.ReadDir(string(s))
+	for _, entry := range entries {
+		if entry.Name() != lockName {
+			_ = os.RemoveAll(s.path(entry.Name()))
+		}
+	}
+}
+
+// remove needs the gate. Once the lock file has gone, a late rank may make a new
+// one and with it a new spool, so the folder goes only if it is still empty.
+func (s spool) remove() {
+	s.empty()
+	_ = os.Remove(s.path(lockName))
+	_ = os.Remove(string(s))
+}

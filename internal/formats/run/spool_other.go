@@ -1,0 +1,6 @@
+//go:build !linux
+
+package run
+
+// pickUp finds nothing, as only Linux has spools.
+func pickUp(*header) *part { return nil }

@@ -1,0 +1,80 @@
+package run
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+)
+
+// Sweep collects and removes the spools that killed runs have left under root.
+func Sweep(root string) {
+	entries, _ := os.ReadDir(root) // then there is nothing to sweep
+	prefix := spoolPrefix()
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), prefix) {
+			spool(filepath.Join(root, entry.Name())).settle()
+		}
+	}
+}
+
+// Outlive waits for the end of a spool's members and processes, and then sweeps it if they have not.
+func Outlive(dir string) {
+	const pause = 20 * time.Millisecond
+	s := spool(dir)
+	if !strings.HasPrefix(filepath.Base(dir), spoolPrefix()) {
+		return
+	}
+	for s.awaitMembers(); s.settle(); s.awaitMembers() {
+		time.Sleep(pause)
+	}
+}
+
+func (s spool) awaitMembers() {
+	if file, err := os.OpenFile(s.path(lockName), os.O_RDWR, 0); err == nil {
+		defer file.Close()
+		_ = lockFile{file}.lock(memberLock) // settle looks for itself
+	}
+}
+
+// settle packs an abandoned spool into its run folder, and removes it. One that
+// cannot be packed now stays, unless its folder has gone. It reports whether the
+// spool is still in use.
+func (s spool) settle() (inUse bool) {
+	if !s.isOurs() {
+		return false
+	}
+	locks, err := openLocks(string(s))
+	if err != nil {
+		return false
+	}
+	defer locks.Close()
+	if !locks.tryLock(gateLock) || locks.removed() || locks.heldByOthers(memberLock) || AnyAlive(string(s)) {
+		return true
+	}
+	if err := s.collect(); err == nil || errors.Is(err, fs.ErrNotExist) || errors.Is(err, ErrTaken) {
+		s.remove()
+	}
+	return false
+}
+
+func (s spool) collect() error {
+	folder, err := os.Readlink(s.path(folderName))
+	if err != nil {
+		return err
+	}
+	owner, err := readClaim(folder)
+	if err != nil {
+		return err
+	}
+	parts, err := s.finalSnapshot()
+	if err != nil {
+		return err
+	}
+	if owner.ID != parts[0].Run.ID {
+		return ErrTaken
+	}
+	return writeParts(folder, parts, false)
+}
