@@ -23,6 +23,7 @@ import (
 func commands() []*cobra.Command {
 	return []*cobra.Command{
 		// measuring
+		newRunCommand(),
 
 		// reading
 		newPprofCommand(),

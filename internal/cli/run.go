@@ -1,0 +1,86 @@
+package cli
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/stint/stint/internal/launch"
+)
+
+func newRunCommand() *cobra.Command {
+	var options launch.Options
+	var tags []string
+	var outlive string
+	cmd := &cobra.Command{
+		Use:   "run [-o DIR] [flags] -- COMMAND...",
+		Short: "Measure a program",
+		Long: `Measure a program: its MPI calls, without a rebuild, and any stint timers that it has.
+
+The profile goes to a new folder, which can be read while the program runs and
+after it was killed. Put stint run before mpirun, mpiexec, oshrun or srun, or
+between any launcher and the program. It exits as the command did.`,
+		Example: `  stint run -- mpirun -np 4 ./app input.dat
+  stint run -o before --tag compiler=gcc -- ./server
+  srun -n 1024 stint run -o run1 -- ./app`,
+		RunE: func(cmd *cobra.Command, command []string) (err error) {
+			if outlive != "" {
+				launch.Outlive(outlive)
+				return nil
+			}
+			if options.Tags, err = parseTags(tags); err != nil {
+				return err
+			}
+			options.Command = command
+			return runCommand(cmd, options)
+		},
+	}
+	flags := cmd.Flags()
+	flags.SetInterspersed(false) // what follows the program is the program's
+	flags.StringVarP(&options.Folder, "output", "o", "", "the `DIR` for the run (default a new one, named stint-...)")
+	flags.StringArrayVar(&tags, "tag", nil, "record `KEY=VALUE` in the run's metadata; repeatable")
+	flags.DurationVar(&options.Checkpoint, "checkpoint", launch.DefaultCheckpoint, "the longest `INTERVAL` between two saves of a running program")
+	flags.BoolVarP(&options.Quiet, "quiet", "q", false, "print only warnings at the end")
+	flags.Bool("no-sample", false, "")
+	flags.StringVar(&options.RankOf, launch.RankOfFlag, "", "")
+	flags.StringVar(&options.LocalDir, launch.LocalDirFlag, "", "")
+	flags.StringVar(&outlive, launch.OutliveFlag, "", "")
+	for _, name := range []string{"no-sample", launch.RankOfFlag, launch.LocalDirFlag, launch.OutliveFlag} {
+		flags.Lookup(name).Hidden = true
+	}
+	return cmd
+}
+
+func parseTags(tags []string) (map[string]string, error) {
+	parsed := map[string]string{}
+	for _, tag := range tags {
+		key, value, found := strings.Cut(tag, "=")
+		if !found || key == "" {
+			return nil, usageErrorf("--tag takes KEY=VALUE, not %q", tag)
+		}
+		parsed[key] = value
+	}
+	return parsed, nil
+}
+
+func runCommand(cmd *cobra.Command, options launch.Options) error {
+	switch {
+	case len(options.Command) == 0:
+		return usageErrorf("name the command to measure, as in: stint run -- ./app")
+	case options.Checkpoint <= 0:
+		return usageErrorf("--checkpoint takes a time above zero, such as 30s or 5m")
+	case options.Folder == "" && cmd.Flags().Changed("output"):
+		return usageErrorf("-o takes the name of a folder, and it is empty")
+	}
+	options.Stdin, options.Stdout, options.Stderr = cmd.InOrStdin(), cmd.OutOrStdout(), cmd.ErrOrStderr()
+	status, err := launch.Run(cmd.Context(), options)
+	if failure := (*launch.StartError)(nil); errors.As(err, &failure) {
+		notify(cmd, "%v", failure)
+		return exitStatus(failure.Status())
+	}
+	if err != nil {
+		return err
+	}
+	return exitStatus(status)
+}

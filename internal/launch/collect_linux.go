@@ -1,0 +1,78 @@
+package launch
+
+import (
+	"time"
+)
+
+const (
+	// roundTime is how closely the moment of death is known if the collector dies too.
+	roundTime = 50 * time.Millisecond
+	// earlyCheckpoint follows the start of a process. The pauses then double up to the user's interval.
+	earlyCheckpoint = time.Second
+	// restFactor keeps checkpoints to a small share of one core, however large they are.
+	restFactor = 20
+)
+
+// collect waits to become the node's collector, and is that until the command has ended.
+func (s *session) collect(ended <-chan struct{}) {
+	if s.member.AwaitOffice() != nil {
+		return
+	}
+	news := make(chan struct{}, 1)
+	go s.keepCheckpoints(ended, news) // apart, so that a slow file system does not hold up the stamps
+	watch := newWatch(s.member.Dir())
+	// The first rounds are quick, for the sake of short programs.
+	for pause := roundTime / 8; sleep(pause, ended); pause = min(2*pause, roundTime) {
+		if watch.round() {
+			poke(news)
+		}
+	}
+}
+
+func (s *session) keepCheckpoints(ended, news <-chan struct{}) {
+	early := min(earlyCheckpoint, s.Checkpoint)
+	pause, due := early, time.Now().Add(early)
+	var rested time.Time
+	for {
+		select {
+		case <-ended:
+			return
+		case <-news:
+			if pause = early; time.Until(due) > early {
+				due = time.Now().Add(early)
+			}
+			continue
+		case <-s.urgent:
+		case <-time.After(max(time.Until(due), time.Until(rested))):
+		}
+		began := time.Now()
+		s.checkpoint(true)
+		pause = min(2*pause, s.Checkpoint)
+		due, rested = time.Now().Add(pause), time.Now().Add(min(restFactor*time.Since(began), s.Checkpoint))
+	}
+}
+
+// sleep reports whether the time passed before ended was closed.
+func sleep(d time.Duration, ended <-chan struct{}) bool {
+	select {
+	case <-ended:
+		return false
+	case <-time.After(d):
+		return true
+	}
+}
+
+func poke(c chan<- struct{}) {
+	select {
+	case c <- struct{}{}:
+	default:
+	}
+}
+
+// await polls until done or for as long as its patience lasts.
+func await(patience time.Duration, done func() bool) {
+	deadline := time.Now().Add(patience)
+	for pause := time.Millisecond; !done() && time.Now().Before(deadline); pause *= 2 {
+		time.Sleep(min(pause, time.Until(deadline)))
+	}
+}

@@ -1,0 +1,39 @@
+// Package launch is `stint run`: it starts a command, keeps its ledgers in a
+// spool on this node, and collects them into the run folder.
+//
+// Outside a launcher, one `stint run` does it all. Inside, each rank has one, and
+// those of a node take turns as its collector. Given a launcher to run, it becomes
+// both: it stays outside, and puts another in front of each rank.
+package launch
+
+import (
+	"io"
+	"time"
+)
+
+// DefaultCheckpoint is the usual longest time between checkpoints.
+const DefaultCheckpoint = 30 * time.Second
+
+// The hidden flags by which `stint run` calls itself.
+const (
+	RankOfFlag   = "rank-of"
+	LocalDirFlag = "local-dir"
+	OutliveFlag  = "outlive"
+)
+
+// Options describe a run.
+type Options struct {
+	Command    []string
+	Folder     string // empty for a new one with a name of its own
+	Tags       map[string]string
+	Checkpoint time.Duration
+	Quiet      bool // print warnings, but no summary
+
+	// RankOf is the id of the run, if a `stint run` outside the launcher began it.
+	RankOf string
+	// LocalDir stands for the variable STINT_LOCAL_DIR, which a launcher may not pass on.
+	LocalDir string
+
+	Stdin          io.Reader
+	Stdout, Stderr io.Writer
+}

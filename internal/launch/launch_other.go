@@ -1,0 +1,16 @@
+//go:build !linux
+
+package launch
+
+import (
+	"context"
+	"errors"
+)
+
+// Run says that it cannot measure here.
+func Run(context.Context, Options) (status int, err error) {
+	return 0, errors.New("stint run needs Linux; here, a Go program with stint's timers writes its own profile when it calls stint.Close")
+}
+
+// Outlive has nothing to wait for.
+func Outlive(string) {}
