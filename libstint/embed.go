@@ -4,7 +4,8 @@ package libstint
 
 import "embed"
 
-// Source holds the public header in include/ and the library in src/.
+// Source holds the public header in include/, the library in src/, and the MPI
+// wrappers in mpi/.
 //
-//go:embed include src
+//go:embed include src mpi
 var Source embed.FS

@@ -67,7 +67,7 @@ func (c compiler) link(ctx context.Context, dir, library string, args ...string)
 	args = slices.Concat(c.words[1:], libraryFlags, extraFlags(), []string{"-o", library, "-Wl,-soname," + library}, args)
 	cmd := exec.CommandContext(ctx, program, args...)
 	cmd.Dir = dir
-	cmd.Env = append(cmd.Environ(), c.env...)
+	cmd.Env = slices.Concat(cmd.Environ(), c.env, []string{"LD_PRELOAD="}) // a measured program may have asked for this build
 	if output, err := cmd.CombinedOutput(); err != nil {
 		return fmt.Errorf("%s failed (%w)%s", c, err, excerpt(output))
 	}

@@ -2,7 +2,8 @@
 // a cache, and says how to link a program with it or preload it into one.
 //
 // The cache holds a folder for each version of the source and, in that, one for
-// each compiler. Finding a runtime that is already built starts no compiler.
+// each compiler, with libstint, the shim, and the wrappers for each MPI library.
+// Finding a runtime that is already built starts no compiler.
 package toolchain
 
 import (
@@ -16,6 +17,7 @@ import (
 	"path/filepath"
 	"runtime"
 
+	"github.com/stint/stint/internal/toolchain/calltable"
 	"github.com/stint/stint/libstint"
 )
 
@@ -64,7 +66,7 @@ func compileCore(ctx context.Context, cc compiler, dir string) error {
 
 func sourceDigest() string {
 	digest := sha256.New()
-	fmt.Fprintln(digest, libraryFlags)
+	fmt.Fprintln(digest, libraryFlags, calltable.Generator)
 	// Embedded files cannot fail to be read.
 	_ = fs.WalkDir(libstint.Source, ".", func(path string, _ fs.DirEntry, _ error) error {
 		content, _ := libstint.Source.ReadFile(path)

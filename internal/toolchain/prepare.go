@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -25,8 +26,8 @@ type Runtime struct {
 // Prepare builds what is needed to measure a command: a rank's program and its
 // arguments, a script, or anything else.
 //
-// It fails only if the program uses MPI and libstint cannot be built. Any other
-// command may well measure itself, so it gets a warning and no preload.
+// It fails only if the program uses MPI and libstint cannot be built. Whatever
+// else goes wrong is a warning, since a program may well measure itself.
 func Prepare(ctx context.Context, command []string, progress io.Writer) (Runtime, error) {
 	if len(command) == 0 {
 		return Runtime{}, errors.New("no command to measure")
@@ -36,17 +37,38 @@ func Prepare(ctx context.Context, command []string, progress io.Writer) (Runtime
 	if !p.takesPreload() {
 		return rt, nil
 	}
-	env, err := preloadEnv(ctx, progress)
-	switch {
-	case err == nil:
-		rt.Env = env
-	case p.mpiLibrary != "" || ctx.Err() != nil:
+	core, err := buildPreloads(ctx, progress)
+	if err != nil && p.mpiLibrary != "" {
 		return rt, err
-	default:
+	}
+	if err == nil {
+		rt.Env = core.preloadEnv()
+	}
+	if p.mpiLibrary != "" {
+		err = core.buildWrappers(ctx, p.mpiLibrary, progress)
+	}
+	if err != nil && ctx.Err() == nil {
 		fmt.Fprintf(progress, "stint: MPI calls will not be measured: %v\n", err)
 		rt.WhyNoMPI = err.Error()
 	}
-	return rt, nil
+	return rt, ctx.Err()
+}
+
+// BuildFor builds, ahead of a job, all that Prepare would for a program, or for
+// one that will load a shared library. It returns the MPI library found, if any.
+func BuildFor(ctx context.Context, file string, progress io.Writer) (mpiLibrary string, err error) {
+	if _, err := exec.LookPath(file); err != nil && !exists(file) {
+		return "", err
+	}
+	p := inspect(ctx, file)
+	if p.mpiInside {
+		return "", errors.New(p.whyNoMPI())
+	}
+	core, err := buildPreloads(ctx, progress)
+	if err != nil || p.mpiLibrary == "" {
+		return "", err
+	}
+	return p.mpiLibrary, core.buildWrappers(ctx, p.mpiLibrary, progress)
 }
 
 func (p program) takesPreload() bool { return !p.static && (!p.isGo || p.mpiLibrary != "") }
@@ -64,15 +86,22 @@ func (p program) whyNoMPI() string {
 		"or a script may have reset LD_PRELOAD, in which case put `stint run --` directly in front of the program"
 }
 
-func preloadEnv(ctx context.Context, progress io.Writer) ([]string, error) {
+func buildPreloads(ctx context.Context, progress io.Writer) (Core, error) {
 	core, err := BuildCore(ctx, progress)
 	if err != nil {
-		return nil, err
+		return "", err
 	}
-	return append(preload(core.path(coreLibrary)),
-		// ASan insists on coming first lest another library replace malloc, which ours do not.
-		prepend("ASAN_OPTIONS", "verify_asan_link_order=0"),
-	), nil
+	return core, core.buildShim(ctx, progress)
+}
+
+func (c Core) preloadEnv() []string {
+	env := append(preload(c.path(coreLibrary), c.path(shimDir, shimLibrary)),
+		// The shim asks the same of ASan, but a program's own default options replace the shim's.
+		prepend("ASAN_OPTIONS", "verify_asan_link_order=0"))
+	if self, err := os.Executable(); err == nil {
+		env = append(env, "STINT_BUILDER="+self)
+	}
+	return env
 }
 
 // preload puts libraries before the user's own, and in place of those of an enclosing run.

@@ -25,7 +25,7 @@ func inspect(ctx context.Context, command string) program {
 	p := program{name: filepath.Base(command)}
 	path, err := exec.LookPath(command)
 	if err != nil {
-		return p // whoever starts it reports that
+		path = command // a library need not be executable
 	}
 	file, err := elf.Open(path)
 	if err != nil {
@@ -33,11 +33,14 @@ func inspect(ctx context.Context, command string) program {
 	}
 	defer file.Close()
 
-	loader := interpreter(file)
+	loader, libraries := interpreter(file), []string{}
+	if needed, _ := file.ImportedLibraries(); loader == "" && len(needed) > 0 {
+		loader, libraries = systemLoader(), []string{path} // it is a library itself
+	}
 	p.static = loader == ""
 	p.isGo = file.Section(".go.buildinfo") != nil
 	if !p.static {
-		p.mpiLibrary = findMPI(dependencies(ctx, loader, path))
+		p.mpiLibrary = findMPI(append(libraries, dependencies(ctx, loader, path)...))
 	}
 	p.mpiInside = p.mpiLibrary == "" && !p.isGo && namesPMPI(file)
 	return p
@@ -51,6 +54,15 @@ func interpreter(file *elf.File) string {
 		}
 	}
 	return ""
+}
+
+func systemLoader() string {
+	shell, err := elf.Open("/bin/sh")
+	if err != nil {
+		return ""
+	}
+	defer shell.Close()
+	return interpreter(shell)
 }
 
 var listedLibrary = regexp.MustCompile(`(?m)^\s*(?:\S+ => )?(.+) \(0x[0-9a-f]+\)$`)

@@ -1,0 +1,79 @@
+/* Loads the wrappers for an MPI library from the cache, and has stint build them
+ * if it could not foresee that library. internal/toolchain is the other side. */
+#define _GNU_SOURCE
+#include "shim.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <limits.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* Static, since this runs once and a thread's stack may be small. */
+static char runtime_dir[PATH_MAX], library[PATH_MAX], wrappers[2 * PATH_MAX], problem[900];
+
+static bool failed(const char *subject, int error) {
+    snprintf(problem, sizeof problem, "%.700s: %s", subject, strerror(error));
+    return false;
+}
+
+static bool locate(const char *mpi_library) {
+    Dl_info shim;
+    struct stat file;
+    if (!realpath(mpi_library, library) || stat(library, &file) != 0) return failed(mpi_library, errno);
+    if (!dladdr(entry_slots, &shim) || !realpath(shim.dli_fname, runtime_dir)) return failed("stint's cache", ENOENT);
+    dirname(dirname(runtime_dir));
+    snprintf(wrappers, sizeof wrappers, "%s/%.255s-%lld-%lld/libstint-wrappers.so", runtime_dir, strrchr(library, '/') + 1, (long long)file.st_size,
+             (long long)file.st_mtime);
+    return true;
+}
+
+static int spawn_builder(pid_t *pid, const char *builder, int output) {
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
+    int error = posix_spawn(pid, builder, &actions, NULL, (char *[]){"stint-build-wrappers", runtime_dir, library, NULL}, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    return error;
+}
+
+static void read_problem(int input) {
+    size_t length = 0;
+    for (ssize_t got; (got = TEMP_FAILURE_RETRY(read(input, problem + length, sizeof problem - 1 - length))) > 0;) length += (size_t)got;
+    problem[length] = '\0';
+}
+
+/* The builder says nothing unless it fails. Its status is of no use, as the program may reap it. */
+static bool build(void) {
+    const char *builder = getenv("STINT_BUILDER");
+    int ends[2];
+    pid_t pid;
+    if (!builder) return failed("STINT_BUILDER was taken from the environment, and there is no file for the library's wrappers", ENOENT);
+    if (pipe2(ends, O_CLOEXEC) != 0) return failed("pipe", errno);
+    int error = spawn_builder(&pid, builder, ends[1]);
+    close(ends[1]);
+    if (!error) read_problem(ends[0]);
+    close(ends[0]);
+    if (error) return failed(builder, error);
+    TEMP_FAILURE_RETRY(waitpid(pid, NULL, 0));
+    return !*problem;
+}
+
+wrap_function *load_wrappers(const char *mpi_library) {
+    static bool warned;
+    if (locate(mpi_library) && (access(wrappers, F_OK) == 0 || build())) {
+        void *handle = dlopen(wrappers, RTLD_NOW | RTLD_LOCAL);
+        wrap_function *wrap = handle ? (wrap_function *)dlsym(handle, WRAP_FUNCTION) : NULL;
+        if (wrap) return wrap;
+        snprintf(problem, sizeof problem, "%s", dlerror());
+    }
+    stint_rt_warn(&warned, "MPI calls are not measured: %s", problem);
+    return NULL;
+}

@@ -1,0 +1,146 @@
+/* MPI_COMM_WORLD: its beginning and end, and who in it a rank of a communicator or window is. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "call.h"
+#include "map.h"
+
+bool threaded = true;
+
+static bool claimed; /* some thread has noticed the beginning */
+static bool ready;   /* never so in a program that uses only sessions */
+static MPI_Group world_group;
+static int comm_key, win_key;
+
+/* Each maps ranks to events, and holds only those that were sent to. */
+static struct map world_peers = EMPTY_MAP;
+/* These map handles to such maps. An attribute on the object tells us when its handle is free for reuse. */
+static struct map comms = EMPTY_MAP, wins = EMPTY_MAP;
+
+static int forget_peers(struct map *owners, uintptr_t handle) {
+    struct map *peers = map_take(owners, handle);
+    if (peers) map_destroy(peers);
+    free(peers);
+    return MPI_SUCCESS;
+}
+
+#define UNUSED __attribute__((unused))
+
+static int on_comm_free(MPI_Comm comm, int key UNUSED, void *value UNUSED, void *state UNUSED) { return forget_peers(&comms, (uintptr_t)comm); }
+static int on_win_free(MPI_Win win, int key UNUSED, void *value UNUSED, void *state UNUSED) { return forget_peers(&wins, (uintptr_t)win); }
+
+static int on_finalize(MPI_Comm self UNUSED, int key UNUSED, void *value UNUSED, void *state UNUSED) {
+    world_ending();
+    return MPI_SUCCESS;
+}
+
+static void describe_library(int thread_level) {
+    char version[MPI_MAX_LIBRARY_VERSION_STRING] = "";
+    int length;
+    PMPI_Get_library_version(version, &length);
+    version[strcspn(version, "\n")] = '\0'; /* MPICH goes on with how it was configured */
+    for (char *tab; (tab = strchr(version, '\t'));) *tab = ' ';
+    stint_set_metadata("MPI Library", version);
+    stint_set_metadata("MPI Thread Level", thread_level == MPI_THREAD_SINGLE       ? "single"
+                                           : thread_level == MPI_THREAD_FUNNELED   ? "funneled"
+                                           : thread_level == MPI_THREAD_SERIALIZED ? "serialized"
+                                                                                   : "multiple");
+}
+
+void world_began(void) {
+    if (__atomic_exchange_n(&claimed, true, __ATOMIC_RELAXED)) return;
+    int rank, ranks, thread_level;
+    PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    PMPI_Comm_size(MPI_COMM_WORLD, &ranks);
+    PMPI_Comm_group(MPI_COMM_WORLD, &world_group);
+    PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, on_comm_free, &comm_key, NULL);
+    PMPI_Win_create_keyval(MPI_WIN_NULL_COPY_FN, on_win_free, &win_key, NULL);
+    /* MPI_COMM_SELF's attributes are deleted however MPI_Finalize is reached. */
+    int finalize_key;
+    PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, on_finalize, &finalize_key, NULL);
+    PMPI_Comm_set_attr(MPI_COMM_SELF, finalize_key, NULL);
+    PMPI_Comm_free_keyval(&finalize_key);
+
+    PMPI_Query_thread(&thread_level);
+    STORE(threaded, thread_level == MPI_THREAD_MULTIPLE);
+    PUBLISH(ready, true);
+    describe_library(thread_level);
+    stint_rt_mpi_began(rank, ranks);
+}
+
+void world_ending(void) {
+    if (!__atomic_exchange_n(&ready, false, __ATOMIC_ACQ_REL)) return;
+    stint_rt_mpi_ended();
+    PMPI_Group_free(&world_group);
+    PMPI_Comm_free_keyval(&comm_key);
+    PMPI_Win_free_keyval(&win_key);
+}
+
+void world_join(void) {
+    int initialized = 0, finalized = 0;
+    if (LOAD(claimed) || stint_rt_lane.in_mpi) return;
+    PMPI_Initialized(&initialized);
+    PMPI_Finalized(&finalized);
+    if (initialized && !finalized) world_began();
+}
+
+/* Stands for the ranks outside MPI_COMM_WORLD, such as spawned ones, so that they too are looked up once. */
+static stint_event stranger;
+
+static const stint_event *known(const stint_event *event) { return event == &stranger ? NULL : event; }
+
+static const stint_event *add_peer(struct map *peers, int rank, int world_rank) {
+    char name[64];
+    snprintf(name, sizeof name, "Message size sent to node %d", world_rank);
+    stint_event *event = world_rank == MPI_UNDEFINED ? &stranger : stint_event_new(name);
+    map_add(peers, (uintptr_t)rank, event);
+    return known(event);
+}
+
+/* Frees the group. */
+static int to_world(MPI_Group *group, int rank) {
+    int world_rank = MPI_UNDEFINED;
+    PMPI_Group_translate_ranks(*group, 1, &rank, world_group, &world_rank);
+    PMPI_Group_free(group);
+    return world_rank;
+}
+
+/* Sets *is_new for the one thread that must attach the attribute. */
+static struct map *peers_of(struct map *owners, uintptr_t handle, bool *is_new) {
+    struct map *peers = map_get(owners, handle), *fresh;
+    if (peers || !(fresh = malloc(sizeof *fresh))) return peers;
+    *fresh = (struct map)EMPTY_MAP;
+    peers = map_add(owners, handle, fresh);
+    if (!(*is_new = peers == fresh)) free(fresh);
+    return peers;
+}
+
+const stint_event *comm_peer(MPI_Comm comm, int rank) {
+    bool is_new = false;
+    struct map *peers = comm == MPI_COMM_WORLD ? &world_peers : OBSERVE(ready) ? peers_of(&comms, (uintptr_t)comm, &is_new) : NULL;
+    if (!peers) return NULL;
+    if (is_new) PMPI_Comm_set_attr(comm, comm_key, NULL);
+    const stint_event *event = map_get(peers, (uintptr_t)rank);
+    if (LIKELY(event)) return known(event);
+    if (comm == MPI_COMM_WORLD) return add_peer(peers, rank, rank);
+
+    MPI_Group group;
+    int inter = 0;
+    PMPI_Comm_test_inter(comm, &inter);
+    (inter ? PMPI_Comm_remote_group : PMPI_Comm_group)(comm, &group);
+    return add_peer(peers, rank, to_world(&group, rank));
+}
+
+const stint_event *win_peer(MPI_Win win, int rank) {
+    bool is_new = false;
+    struct map *peers = OBSERVE(ready) ? peers_of(&wins, (uintptr_t)win, &is_new) : NULL;
+    if (!peers) return NULL;
+    if (is_new) PMPI_Win_set_attr(win, win_key, NULL);
+    const stint_event *event = map_get(peers, (uintptr_t)rank);
+    if (LIKELY(event)) return known(event);
+
+    MPI_Group group;
+    PMPI_Win_get_group(win, &group);
+    return add_peer(peers, rank, to_world(&group, rank));
+}
