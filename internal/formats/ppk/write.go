@@ -39,7 +39,7 @@ func write(w io.Writer, t *trial.Trial, metrics []*trial.Metric) (dropped []stri
 		p.data = p.data[:0]
 	}
 	if p.cut {
-		p.Drop(fmt.Sprintf("the ends of names and attributes over %d bytes", maxString))
+		p.Drop(fmt.Sprintf("names and attributes are cut at %d bytes", maxString))
 	}
 	return p.Dropped, packed.Close()
 }
@@ -104,7 +104,7 @@ func (p *packer) thread(th *trial.Thread) {
 	for _, id := range slices.Sorted(maps.Keys(events)) {
 		s := events[id]
 		if s.Count > math.MaxInt32 {
-			p.Drop(fmt.Sprintf("counts of user events above %d", math.MaxInt32))
+			p.Drop(fmt.Sprintf("counts of user events stop at %d", math.MaxInt32))
 		}
 		p.int(id, int(min(s.Count, math.MaxInt32)))
 		p.float(s.Min, s.Max, s.Mean, s.SumSqr)

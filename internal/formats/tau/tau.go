@@ -91,10 +91,7 @@ func (l *loader) add(path string, id trial.ThreadID, p parsed) error {
 		return fmt.Errorf("%s and %s both hold %s of thread %s; name the files of one run", other, path, metric.Name, id)
 	}
 	l.sources[metric] = path
-	if p.Damage != nil {
-		l.Trial.Incomplete = true
-		l.Trial.Warn("%v; the rows before it are kept", p.Damage)
-	}
+	p.Warn(l.Trial)
 
 	l.rows = l.rows[:0]
 	for _, label := range p.Timers {

@@ -51,9 +51,7 @@ func (l *fileLoader) add(file *formats.File, id trial.ThreadID, p *tau.Profile) 
 	if p.Tag != l.tag {
 		return file.Errorf("the metric is %s, but that of the files before it is %s", tau.MetricName(p.Tag), tau.MetricName(l.tag))
 	}
-	if p.Damage != nil {
-		l.doubts.Warn("%v; the rows before it are kept", p.Damage)
-	}
+	p.Warn(l.doubts)
 	l.hasDeviations = l.hasDeviations || len(p.SumExclSqr) > 0
 	l.thread.id = id
 	for i, label := range p.Timers {
@@ -105,8 +103,8 @@ func FromTrial(t *trial.Trial, metric *trial.Metric, options Options) (*Report, 
 		}
 		r.endThread(&current)
 	}
-	if calls, _ := t.Values(trial.Flat, trial.Calls, nil); calls.Empty() { // only metrics can fail to load
-		r.Warnings = append(r.Warnings, "the profile counts no calls, so each row is shown with 1")
+	if source.Uncounted {
+		r.Warnings = append(r.Warnings, "rows whose calls were not counted are shown with 1")
 	}
 	return r, nil
 }

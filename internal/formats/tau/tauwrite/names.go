@@ -1,6 +1,7 @@
 package tauwrite
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -29,6 +30,7 @@ func IsTime(metric string) bool {
 // stores none and goes by the name.
 func (table *Table) nameMetrics() {
 	taken := map[string]bool{}
+	var renamed, extremes []string
 	for _, metric := range table.metrics {
 		name := strings.TrimSpace(lineBreaks.Replace(metric.Name))
 		switch {
@@ -48,12 +50,26 @@ func (table *Table) nameMetrics() {
 		taken[oneWord(strings.ToUpper(name))] = true
 		table.Metrics = append(table.Metrics, name)
 		if name != metric.Name {
-			table.Drop(fmt.Sprintf("the name of metric %q: it is written as %q, since TAU tells times by their names", metric.Name, name))
+			renamed = append(renamed, fmt.Sprintf("%q as %q", metric.Name, name))
 		}
 		if metric.Rule != trial.Sum {
-			table.Drop(fmt.Sprintf("that metric %q is a minimum or maximum: TAU adds it up", metric.Name))
+			extremes = append(extremes, name)
 		}
 	}
+	if len(renamed) > 0 {
+		table.Drop("TAU tells a time by its name, so metrics are renamed: " + firstFew(renamed))
+	}
+	if len(extremes) > 0 {
+		table.Drop("TAU will add up these minima and maxima: " + firstFew(extremes))
+	}
+}
+
+func firstFew(list []string) string {
+	const few = 3
+	if len(list) > few {
+		return fmt.Sprintf("%s and %d more", strings.Join(list[:few], ", "), len(list)-few)
+	}
+	return strings.Join(list, ", ")
 }
 
 // Tag returns the word that names a metric at the top of a file.
@@ -71,13 +87,64 @@ func oneWord(metric string) string {
 	}, metric)
 }
 
+func (table *Table) addTimer(name string, groups []string) int {
+	index, ok := table.byName[name]
+	if !ok {
+		index = len(table.Timers)
+		table.byName[name] = index
+		table.Timers = append(table.Timers, Timer{name, groups})
+	}
+	return index
+}
+
+func (table *Table) nameRegions(keep func(*trial.Region) bool) []int {
+	timers := make([]int, table.trial.Len(trial.Flat))
+	for id := range timers {
+		region := table.trial.Region(trial.ID(id))
+		timers[id] = -1
+		if keep != nil && !keep(region) {
+			continue
+		}
+		timers[id] = table.addTimer(table.regionName(region), groups(region))
+		if region.File != "" && !strings.Contains(region.Name, region.File) {
+			table.Drop("source locations are left out")
+		}
+	}
+	return timers
+}
+
+// maxPathName is within what TAU's readers take. Without it, the names of a deep
+// recursion would grow as the square of its depth.
+const maxPathName = 60_000
+
+// namePaths gives a root no timer, since its flat row stands for it.
+func (table *Table) namePaths(regions []int) []int {
+	names := make([]string, table.trial.Len(trial.Tree))
+	timers := make([]int, len(names))
+	for id := range names {
+		path := table.trial.Path(trial.ID(id))
+		last := table.Timers[regions[path.Region]]
+		timers[id] = -1
+		switch {
+		case path.Parent == trial.None:
+			names[id] = cmp.Or(last.Name, " ")
+		case names[path.Parent] == "" || len(names[path.Parent])+len(last.Name) > maxPathName:
+			table.Drop(fmt.Sprintf("call paths whose names pass %d bytes are left out", maxPathName))
+		default:
+			names[id] = names[path.Parent] + trial.Separator + last.Name
+			timers[id] = table.addTimer(names[id], append([]string{"TAU_CALLPATH"}, last.Groups...))
+		}
+	}
+	return timers
+}
+
 func (table *Table) regionName(region *trial.Region) string {
 	if region.Program {
 		return Application
 	}
 	name := table.oneLine(region.Name)
 	if strings.Contains(name, "=>") {
-		table.Drop(`"=>" within names: it is written as "= >", since TAU would read a call path`)
+		table.Drop(`"=>" within a name is written as "= >", since TAU would read a call path`)
 		name = strings.ReplaceAll(name, "=>", "= >")
 	}
 	return name
@@ -86,7 +153,7 @@ func (table *Table) regionName(region *trial.Region) string {
 func (table *Table) oneLine(name string) string {
 	line := lineBreaks.Replace(name)
 	if line != name {
-		table.Drop("line breaks within names: they are written as spaces")
+		table.Drop("line breaks within names are written as spaces")
 	}
 	return line
 }

@@ -3,11 +3,9 @@ package tauwrite
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"iter"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/stint/stint/trial"
 )
@@ -19,6 +17,9 @@ type Table struct {
 	Timers  []Timer
 	Events  []string // by user event id
 	Dropped []string // a sentence for each thing that TAU cannot hold
+	// Uncounted says that Rows has given a call to a row whose calls the source
+	// lacks, since TAU's tools hide a row with none.
+	Uncounted bool
 
 	trial   *trial.Trial
 	metrics []*trial.Metric
@@ -43,8 +44,6 @@ type Row struct {
 type view struct {
 	timers  []int           // by row id; -1 for a row that is not written
 	columns []*trial.Column // calls, subroutines, then each metric's exclusive and inclusive
-	// uncounted rows are given one call, since TAU's tools hide a row with none.
-	uncounted bool
 }
 
 // NewTable lists the given metrics of a trial. If keep is not nil, only the
@@ -68,7 +67,7 @@ func NewTable(t *trial.Trial, metrics []*trial.Metric, keep func(*trial.Region) 
 		table.Events = append(table.Events, table.oneLine(t.RowName(trial.User, id)))
 	}
 	if t.Incomplete {
-		table.Drop("that the run is incomplete, and where its threads stopped")
+		table.Drop("TAU cannot say that the run is incomplete, or where its threads stopped")
 	}
 	return table, nil
 }
@@ -89,13 +88,10 @@ func (table *Table) addView(which trial.View, timers []int) error {
 		return cmp.Or(column, &trial.Column{})
 	}
 	v.columns = append(v.columns, values(trial.Calls, nil), values(trial.Subroutines, nil))
-	if v.uncounted = v.columns[0].Empty(); v.uncounted && len(timers) > 0 {
-		table.Drop("the lack of call counts: each row is given 1 call, since TAU hides rows with none")
-	}
 	for _, metric := range table.metrics {
 		exclusive, inclusive := values(trial.Exclusive, metric), values(trial.Inclusive, metric)
 		if exclusive.Empty() != inclusive.Empty() {
-			table.Drop("the lack of exclusive or inclusive values: one stands in for the other")
+			table.Drop("where a metric has only exclusive or only inclusive values, they are written as both")
 			if exclusive.Empty() {
 				exclusive = inclusive
 			}
@@ -122,22 +118,36 @@ func (table *Table) Rows(th *trial.Thread) []Row {
 				place, ok := places[timer]
 				if !ok {
 					place, places[timer] = len(rows), len(rows)
-					rows = append(rows, table.newRow(timer, v))
+					rows = append(rows, table.newRow(timer, c > 0 && !v.columns[0].Zeros))
 				}
 				table.add(&rows[place], c, cells.Values[i])
 			}
 		}
 	}
+	for _, row := range rows {
+		row.dropRounding()
+	}
 	slices.SortFunc(rows, func(a, b Row) int { return a.Timer - b.Timer })
 	return rows
 }
 
-func (table *Table) newRow(timer int, v view) Row {
+// dropRounding clears what is left below 0 of an exclusive value that was found
+// by subtraction: ParaProf calls a file with a negative value corrupt.
+func (row Row) dropRounding() {
+	for m, value := range row.Exclusive {
+		if value < 0 && -value < 1e-9*row.Inclusive[m] {
+			row.Exclusive[m] = 0
+		}
+	}
+}
+
+func (table *Table) newRow(timer int, uncounted bool) Row {
 	n := len(table.metrics)
 	values := make([]float64, 2*n)
 	row := Row{Timer: timer, Exclusive: values[:n], Inclusive: values[n:]}
-	if v.uncounted {
-		row.Calls = 1
+	if uncounted {
+		row.Calls, table.Uncounted = 1, true
+		table.Drop("a row whose calls were not counted is given 1, since TAU hides rows with none")
 	}
 	return row
 }
@@ -181,7 +191,7 @@ func (table *Table) Samples(th *trial.Thread) iter.Seq2[int, trial.Samples] {
 			for _, field := range []*float64{&s.Count, &s.Min, &s.Max, &s.Mean, &s.SumSqr} {
 				if math.IsNaN(*field) {
 					*field = 0
-					table.Drop("the lack of some statistics of user events: they are written as 0")
+					table.Drop("statistics that a user event lacks are written as 0")
 				}
 			}
 			if !yield(int(id), s) {
@@ -189,55 +199,4 @@ func (table *Table) Samples(th *trial.Thread) iter.Seq2[int, trial.Samples] {
 			}
 		}
 	}
-}
-
-func (table *Table) addTimer(name string, groups []string) int {
-	index, ok := table.byName[name]
-	if !ok {
-		index = len(table.Timers)
-		table.byName[name] = index
-		table.Timers = append(table.Timers, Timer{name, groups})
-	}
-	return index
-}
-
-func (table *Table) nameRegions(keep func(*trial.Region) bool) []int {
-	timers := make([]int, table.trial.Len(trial.Flat))
-	for id := range timers {
-		region := table.trial.Region(trial.ID(id))
-		timers[id] = -1
-		if keep != nil && !keep(region) {
-			continue
-		}
-		timers[id] = table.addTimer(table.regionName(region), groups(region))
-		if region.File != "" && !strings.Contains(region.Name, region.File) {
-			table.Drop("source locations")
-		}
-	}
-	return timers
-}
-
-// maxPathName is within what TAU's readers take. Without it, the names of a deep
-// recursion would grow as the square of its depth.
-const maxPathName = 60_000
-
-// namePaths gives a root no timer, since its flat row stands for it.
-func (table *Table) namePaths(regions []int) []int {
-	names := make([]string, table.trial.Len(trial.Tree))
-	timers := make([]int, len(names))
-	for id := range names {
-		path := table.trial.Path(trial.ID(id))
-		last := table.Timers[regions[path.Region]]
-		timers[id] = -1
-		switch {
-		case path.Parent == trial.None:
-			names[id] = cmp.Or(last.Name, " ")
-		case names[path.Parent] == "" || len(names[path.Parent])+len(last.Name) > maxPathName:
-			table.Drop(fmt.Sprintf("call paths whose names pass %d bytes", maxPathName))
-		default:
-			names[id] = names[path.Parent] + trial.Separator + last.Name
-			timers[id] = table.addTimer(names[id], append([]string{"TAU_CALLPATH"}, last.Groups...))
-		}
-	}
-	return timers
 }
