@@ -3,6 +3,7 @@ package gptl
 import (
 	"fmt"
 	"maps"
+	"slices"
 
 	"github.com/stint/stint/internal/formats"
 	"github.com/stint/stint/trial"
@@ -98,6 +99,9 @@ func (b *builder) addTable(th *trial.Thread, table *table) {
 			flat.add(th, region, row)
 		}
 	}
+	if slices.ContainsFunc(table.timers, func(row timer) bool { return row.repeat }) {
+		b.t.Warn("GPTL repeats a timer's totals under each of its parents, and so does the tree; the flat view counts them once")
+	}
 }
 
 // addSummary makes one thread of the sums over ranks.
@@ -113,12 +117,13 @@ func (b *builder) addSummary() {
 
 // columns are where the rows of one layout go, in one view.
 type columns struct {
+	t                    *trial.Trial
 	calls                *trial.Column
 	inclusive, exclusive []*trial.Column
 }
 
 func (b *builder) columns(view trial.View, l *layout) columns {
-	c := columns{calls: b.t.Store(view, trial.Calls, nil)}
+	c := columns{t: b.t, calls: b.t.Store(view, trial.Calls, nil)}
 	for _, description := range l.metrics {
 		metric := b.t.AddMetric(description)
 		c.inclusive = append(c.inclusive, b.t.Store(view, trial.Inclusive, metric))
@@ -128,6 +133,10 @@ func (b *builder) columns(view trial.View, l *layout) columns {
 }
 
 func (c columns) add(th *trial.Thread, id trial.ID, row timer) {
+	if row.withheld {
+		c.t.Warn("GPTL printed no values for %q, which was still running", row.name)
+		return
+	}
 	c.calls.Add(th, id, row.calls)
 	for i := range row.inclusive {
 		c.inclusive[i].Add(th, id, row.inclusive[i])

@@ -92,6 +92,9 @@ func (t *table) subtractChildren() {
 }
 
 func (t *table) subtract(parent, child timer, share float64) {
+	if parent.withheld || child.withheld {
+		return
+	}
 	for i, metric := range t.layout.metrics {
 		if metric.Rule == trial.Sum {
 			parent.exclusive[i] = max(0, parent.exclusive[i]-share*child.inclusive[i])

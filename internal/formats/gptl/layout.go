@@ -168,8 +168,8 @@ func cutLastField(text string) (rest, field string) {
 
 // parseRow returns a timer whose exclusive values are still its inclusive ones.
 func (l *layout) parseRow(text string) (row timer, indent int, err error) {
-	label := ""
-	for blank := 0; blank <= l.optional; blank++ {
+	label, _, running := strings.Cut(text, " NOT PRINTED: ")
+	for blank := 0; blank <= l.optional && !running; blank++ {
 		if row, label, err = l.parseFields(text, l.columns[:len(l.columns)-blank]); err == nil {
 			break
 		}
@@ -185,7 +185,7 @@ func (l *layout) parseRow(text string) (row timer, indent int, err error) {
 	if name == "" {
 		return row, 0, errShortRow
 	}
-	row.name = unquote(strings.TrimSpace(name))
+	row.name, row.withheld = unquote(strings.TrimSpace(name)), running
 	return row, len(label) - len(name), nil
 }
 

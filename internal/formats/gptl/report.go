@@ -35,6 +35,7 @@ type timer struct {
 	name                 string
 	parent               int  // a row, or -1
 	repeat               bool // listed before, under another parent
+	withheld             bool // still running, so that GPTL 5 and a summary print no values
 	calls                float64
 	inclusive, exclusive []float64 // beside the layout's metrics
 }
@@ -204,11 +205,13 @@ func (o *outline) add(row, indent int) (parent int) {
 	for len(open) > 0 && open[len(open)-1].indent >= indent {
 		open = open[:len(open)-1]
 	}
-	*o = append(open, struct{ row, indent int }{row, indent})
-	if len(open) == 0 {
-		return -1
+	parent = -1
+	if len(open) > 0 {
+		parent = open[len(open)-1].row
 	}
-	return open[len(open)-1].row
+	open = append(open, struct{ row, indent int }{row, indent})
+	*o = open
+	return parent
 }
 
 func (p *parser) summaryTable(heading string) error {
@@ -221,10 +224,6 @@ func (p *parser) summaryTable(heading string) error {
 	}
 	p.summary = &table{layout: layout}
 	_, err = p.rows(func(text string) error {
-		if name, _, running := strings.Cut(text, " NOT PRINTED: "); running {
-			p.warnings = append(p.warnings, "the summary has no values for "+strconv.Quote(strings.TrimSpace(name))+", which was still running")
-			return nil
-		}
 		if p.lines.Cut() && !strings.HasSuffix(strings.TrimSpace(text), ")") {
 			return errCut
 		}

@@ -38,7 +38,7 @@ type parser struct {
 var (
 	rule     = regexp.MustCompile(`^ ?-{9}( -{9})+$`)
 	cell     = regexp.MustCompile(`-{9}`)
-	rowStart = regexp.MustCompile(`^\s*(-?\d*\.\d|\*\*\*)`)
+	rowStart = regexp.MustCompile(`^\s*(-?\d*\.\d|\*\*\*|-?\d+\.?$)`)
 )
 
 func (p *parser) read(lines *formats.Lines) error {

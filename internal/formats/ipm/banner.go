@@ -47,6 +47,7 @@ var (
 
 func readBanner(file *formats.File, b *builder) error {
 	var found *banner
+	rule := "" // as wide as its first line
 	damage := file.ReadLines(func(lines *formats.Lines) error {
 		for lines.Next() {
 			text := strings.TrimSpace(lines.Text())
@@ -55,7 +56,9 @@ func readBanner(file *formats.File, b *builder) error {
 				b.t.Warn("%v", lines.Errorf("another run's banner starts here, and is left out"))
 				return nil
 			case strings.HasPrefix(text, "##IPMv"):
-				found = newBanner(strings.Trim(text[len("##IPMv"):], "#"))
+				found, rule = newBanner(strings.Trim(text[len("##IPMv"):], "#")), strings.Repeat("#", len(text))
+			case found != nil && strings.HasPrefix(text, "#") && lines.Cut() && text != rule:
+				return lines.Errorf("%w within the banner", errCut)
 			case found != nil && strings.HasPrefix(text, "#"):
 				if err := found.readLine(text); err != nil {
 					return lines.Errorf("%w", err)
@@ -208,9 +211,7 @@ func (b *banner) addTo(to *builder) error {
 		b.whole.values[wallTime] = seconds * count
 		to.t.Warn("the banner has no totals, so the time is its wallclock times its %s tasks; IPM_REPORT=full gives more", ranks)
 	}
-	if len(b.regions) == 0 {
-		b.regions = []*region{b.whole}
-	}
+	b.regions = roots(b.whole, b.regions, b.metadata["ipm_version"])
 	to.t.Metadata = b.metadata
 	th, covered := to.t.AddThread(trial.ThreadID{}), 0.0
 	for _, r := range b.regions {

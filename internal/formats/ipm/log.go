@@ -171,35 +171,10 @@ func (t *task) readMessages(tags *tags) {
 func (b *builder) addTask(t *task) {
 	th := b.t.AddThread(trial.ThreadID{Node: t.rank})
 	th.Metadata = t.metadata
-	if len(t.regions) == 0 {
-		t.regions = []*region{t.whole}
-	} else if i := slices.IndexFunc(t.regions, func(r *region) bool { return r.label == outsideName }); i >= 0 {
-		t.mendOutside(t.regions[i])
-	}
-	for _, r := range t.regions {
+	for _, r := range roots(t.whole, t.regions, t.metadata["ipm_version"]) {
 		b.addRegion(th, trial.None, r)
 	}
 	for _, call := range slices.Sorted(maps.Keys(t.messages)) {
 		b.t.AddSamples(th, b.t.AddUserEvent("Message size : "+call), *t.messages[call])
-	}
-}
-
-// mendOutside undoes two faults of IPM 2. Version 2.0.0 takes the other regions'
-// times from 0 rather than from the rank's, and no version takes off their counts.
-func (t *task) mendOutside(outside *region) {
-	if wall := outside.values[wallTime]; wall < 0 || wall == 0 && outside.exits.value == 0 {
-		for name, total := range t.whole.values {
-			outside.values[name] = max(0, outside.values[name]+total)
-		}
-	}
-	if t.metadata["ipm_version"] < "2" {
-		return
-	}
-	for _, other := range t.regions {
-		for _, name := range other.counters {
-			if total, ok := outside.values[name]; ok && other != outside {
-				outside.values[name] = max(0, total-other.values[name])
-			}
-		}
 	}
 }

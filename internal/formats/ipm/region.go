@@ -69,6 +69,33 @@ func (r *region) ownFunctions() []function {
 	return slices.DeleteFunc(own, func(f function) bool { return f.count <= 0 })
 }
 
+// roots returns the outermost regions, with two faults of IPM 2 undone in the one
+// outside them all. Version 2.0.0 takes the others' times from 0 rather than from
+// the whole's, and no version takes off their counts.
+func roots(whole *region, regions []*region, version string) []*region {
+	if len(regions) == 0 {
+		return []*region{whole}
+	}
+	i := slices.IndexFunc(regions, func(r *region) bool { return r.label == outsideName })
+	if i < 0 || version < "2" {
+		return regions
+	}
+	outside := regions[i]
+	if wall := outside.values[wallTime]; wall < 0 || wall == 0 && outside.exits == (optional{0, true}) {
+		for name, total := range whole.values {
+			outside.values[name] = max(0, outside.values[name]+total)
+		}
+	}
+	for _, other := range regions {
+		for _, name := range other.counters {
+			if total, ok := outside.values[name]; ok && other != outside {
+				outside.values[name] = max(0, total-other.values[name])
+			}
+		}
+	}
+	return regions
+}
+
 type builder struct {
 	t    *trial.Trial
 	wall *trial.Metric

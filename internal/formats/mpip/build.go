@@ -125,7 +125,7 @@ func (b *builder) addRoots(rowsAreWhole bool) {
 	for _, task := range b.tasks {
 		if missing := task.mpiTime - b.listed[task.rank]; !rowsAreWhole && missing > 0 {
 			b.addTime(task.rank, place{unlistedName, -1}, missing)
-			b.t.Warn("the report leaves out rows of call sites, as mpiP's options -t and -d do; their time is under %s", unlistedName)
+			b.t.Warn("rows of call sites are missing, as with mpiP's options -t and -d; their time is under %s", unlistedName)
 		}
 		th := b.thread(task.rank)
 		b.inclusive.Add(th, b.root, task.appTime)
