@@ -12,6 +12,11 @@ linters:
     - unconvert
     - unparam
     - usetesting
+  settings:
+    errcheck:
+      exclude-functions: # a bufio.Writer keeps its first error for Flush
+        - (*bufio.Writer).WriteByte
+        - (*bufio.Writer).WriteString
   exclusions:
     presets:
       - std-error-handling

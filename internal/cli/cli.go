@@ -61,6 +61,7 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	root.SetIn(stdin)
 	root.SetOut(stdout)
 	root.SetErr(stderr)
+	refuseUnknownTopics(root)
 	started := false
 	noteStart(root, &started)
 
@@ -72,7 +73,7 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	case errors.As(err, &status):
 		return int(status)
 	case !started, errors.As(err, &usageError{}):
-		notify(cmd, "%v\nSee '%s --help'.", err, cmd.CommandPath())
+		notify(cmd, "%v\nSee '%s --help'.", strings.TrimSpace(err.Error()), cmd.CommandPath())
 		return exitWrongCall
 	}
 	notify(cmd, "%v", err)
@@ -98,6 +99,25 @@ without a rebuild, and reads the profiles of TAU, Score-P, pprof and many others
 		cmd.Flags().SortFlags, cmd.DisableFlagsInUseLine = false, true
 	}
 	return root
+}
+
+// refuseUnknownTopics makes wrong calls of "stint help x" and "stint completion x",
+// which cobra would answer with a page of help and success.
+func refuseUnknownTopics(root *cobra.Command) {
+	root.InitDefaultHelpCmd()
+	root.InitDefaultCompletionCmd()
+	for _, cmd := range root.Commands() {
+		switch {
+		case cmd.Name() == "help":
+			cmd.Args = func(_ *cobra.Command, topic []string) error {
+				_, _, err := root.Find(topic)
+				return err
+			}
+		case !cmd.Runnable():
+			cmd.Args = cobra.NoArgs
+			cmd.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
+		}
+	}
 }
 
 func init() { cobra.EnableCommandSorting = false }

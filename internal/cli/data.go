@@ -65,8 +65,10 @@ func needPaths(_ *cobra.Command, paths []string) error {
 // open reads the profile at paths, with progress and warnings on standard error.
 func (f *dataFlags) open(cmd *cobra.Command, paths []string) (*trial.Trial, error) {
 	if f.from != "" {
-		if _, err := format.Lookup(f.from); err != nil {
+		if info, err := format.Lookup(f.from); err != nil {
 			return nil, usageError{err}
+		} else if !info.Read {
+			return nil, usageErrorf("stint writes %s, but does not read it", info.Name)
 		}
 	}
 	progress, stop := showProgress(cmd.ErrOrStderr())

@@ -81,10 +81,13 @@ func (f *exportFlags) run(cmd *cobra.Command, paths []string) error {
 		metrics = nil // a conversion keeps them all
 	}
 	dropped, err := f.convert(cmd, t, target, metrics)
+	if err != nil {
+		return err
+	}
 	for _, loss := range dropped {
 		notify(cmd, "%s: %s", target.Name, loss)
 	}
-	return err
+	return nil
 }
 
 // target returns the format that --to names.

@@ -59,8 +59,6 @@ Exclusive is the time in a region itself; inclusive adds all that it calls.`,
 	flags.BoolVarP(&f.all, "all", "a", false, "show every row")
 	addChoiceFlag(cmd, &f.color, "color", []string{"auto", "always", "never"}, "`WHEN` to use colour: auto, always or never")
 	f.addInputFlags(cmd)
-	cmd.MarkFlagsMutuallyExclusive("top", "all")
-	cmd.MarkFlagsMutuallyExclusive("thread", "threads")
 	completeFlag(cmd, "thread", f.completeFromTrial(threadIDs))
 	completeFlag(cmd, "phase", f.completeFromTrial(report.Phases))
 	completeFlag(cmd, "group", f.completeFromTrial(report.Groups))
@@ -99,10 +97,15 @@ func (f *reportFlags) run(cmd *cobra.Command, paths []string) error {
 	return report.Write(cmd.OutOrStdout(), t, options)
 }
 
-// check refuses flags that the view would ignore, before the profile is read.
+// check refuses flags that would be ignored, before the profile is read.
 func (f *reportFlags) check(cmd *cobra.Command) error {
-	if cmd.Flags().Changed("top") && f.top < 1 {
+	switch top := cmd.Flags().Changed("top"); {
+	case top && f.top < 1:
 		return usageErrorf("--top must be at least 1; --all shows every row")
+	case top && f.all:
+		return usageErrorf("give either --top or --all")
+	case len(f.only) > 0 && f.threads != "" && f.threads != string(tabular.Each):
+		return usageErrorf("--thread shows each chosen thread, and --threads %s all together; give one of them", f.threads)
 	}
 	foreign := map[report.View][]string{
 		report.User:  {"metric", "phase", "group"},

@@ -15,8 +15,8 @@ const (
 	spareThreads
 	spareMax
 	spareCalls
-	spareTraffic
 	spareBar
+	spareTraffic
 	spareWhere
 	spareMin
 	spareOther
