@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -41,11 +40,10 @@ func (o Options) find(paths []string) (*run, error) {
 func (o Options) resolve(paths []string) (files []*formats.File, folders []string, err error) {
 	seen := map[string]bool{}
 	for _, path := range paths {
-		absolute, _ := filepath.Abs(path)
-		if seen[absolute] {
+		if seen[absolute(path)] {
 			continue
 		}
-		seen[absolute] = true
+		seen[absolute(path)] = true
 		file, err := o.fileAt(path)
 		switch {
 		case err != nil:
@@ -90,84 +88,91 @@ func hold(name string, r io.Reader) (*formats.File, error) {
 	return formats.NewMemoryFile(name, content), nil
 }
 
-// plain words an error as "path: cause", without the name of the system call.
-func plain(path string, err error) error {
-	var pathErr *fs.PathError
-	var linkErr *os.LinkError
-	if errors.As(err, &pathErr) {
-		err = pathErr.Err
-	} else if errors.As(err, &linkErr) {
-		err = linkErr.Err
-	}
-	return fmt.Errorf("%s: %w", path, err)
-}
-
 // findInFiles takes files that the user named, often by a wildcard that also caught strays.
 func findInFiles(files []*formats.File, only *formats.Reader) (*run, error) {
 	if only != nil {
 		return &run{reader: only, files: files}, nil
 	}
 	groups, unknown := byFormat(files, nil)
+	for i := len(groups) - 1; i >= 0 && len(groups) > 1; i-- {
+		if len(groups[i].split()) == 0 { // an executable without its gmon.out, say
+			unknown = append(unknown, groups[i].files...)
+			groups = slices.Delete(groups, i, i+1)
+		}
+	}
 	switch {
 	case len(groups) == 0:
-		return nil, whyUnknown(files[0], nil)
+		return nil, noProfile{whyUnknown(files[0], nil)}
 	case len(groups) > 1:
 		return nil, chooseOne("the files are of different formats", groups)
 	}
 	found := groups[0]
-	for _, stray := range found.adoptDamaged(unknown) {
-		found.warnings = append(found.warnings, fmt.Sprintf("%s; the file is left out", whyUnknown(stray, found.reader)))
+	if err := found.checkIsOne(); err != nil {
+		return nil, err
 	}
+	found.takeStrays(unknown)
 	return found, nil
 }
 
-// findInSeveral takes folders that are parts of one run, such as TAU's MULTI__ folders.
+// findInSeveral takes paths of which some are folders. Only TAU spreads one run over several.
 func findInSeveral(files []*formats.File, folders []string, only *formats.Reader) (*run, error) {
 	var parts []*run
-	if len(files) > 0 {
-		part, err := findInFiles(files, only)
-		if err != nil {
-			return nil, err
-		}
-		parts = append(parts, part)
-	}
+	var warnings []string
+	homes := map[string]bool{}
 	for _, folder := range folders {
 		part, err := findInFolder(folder, only)
-		if err != nil {
+		switch {
+		case errors.As(err, &noProfile{}):
+			warnings = append(warnings, folder+": the folder holds no profile, and is left out")
+		case err != nil:
+			return nil, err
+		default:
+			parts, homes[home(part.folder)] = append(parts, part), true
+		}
+	}
+	if len(files) > 0 {
+		part, err := findInFiles(files, only)
+		switch {
+		case err == nil:
+			parts, files = append(parts, part), nil
+		case len(parts) == 0 || !errors.As(err, &noProfile{}):
 			return nil, err
 		}
-		parts = append(parts, part)
 	}
-	whole := &run{reader: parts[0].reader}
-	for _, part := range parts {
-		whole.files = append(whole.files, part.files...)
-		whole.damaged = append(whole.damaged, part.damaged...)
-		whole.warnings = append(whole.warnings, part.warnings...)
+	if len(parts) == 0 {
+		return nil, fmt.Errorf("none of the %d folders holds a profile of a known format; `stint formats` lists them", len(folders))
 	}
-	if slices.ContainsFunc(parts, func(part *run) bool { return part.reader != whole.reader }) || len(whole.split()) != 1 {
+	whole := merge(parts)
+	if whole == nil || len(homes) > 1 || len(whole.split()) > 1 {
 		return nil, chooseOne("the paths hold separate runs", parts)
 	}
+	whole.takeStrays(files)
+	whole.warnings = append(whole.warnings, warnings...)
 	return whole, nil
 }
 
-// whyUnknown says why a file is not of the expected format, or, if that is nil, of any.
-func whyUnknown(file *formats.File, expected *formats.Reader) error {
-	r, err := file.Open()
-	if err != nil {
-		var pathErr *fs.PathError
-		if errors.As(err, &pathErr) {
-			return plain(file.Path, err)
+// merge returns nil if the parts are of different formats.
+func merge(parts []*run) *run {
+	whole := &run{reader: parts[0].reader}
+	seen := map[string]bool{}
+	for _, part := range parts {
+		if part.reader != whole.reader {
+			return nil
 		}
-		return err
+		for _, file := range part.files {
+			if path := absolute(file.Path); !seen[path] {
+				whole.files, seen[path] = append(whole.files, file), true
+			}
+		}
+		whole.damaged = append(whole.damaged, part.damaged...)
+		whole.warnings = append(whole.warnings, part.warnings...)
 	}
-	defer r.Close()
-	switch n, err := io.CopyN(io.Discard, r, formats.HeadSize); {
-	case err != nil && !errors.Is(err, io.EOF):
-		return file.Errorf("offset %d: %w", n, err)
-	case n == 0:
-		return file.Errorf("the file is empty")
-	case expected != nil:
-		return file.Errorf("the content is not of the format %s", expected.Name)
+	return whole
+}
+
+func absolute(path string) string {
+	if whole, err := filepath.Abs(path); err == nil {
+		return whole
 	}
-	return file.Errorf("the content is of no known format; `stint formats` lists them, and --from FORMAT tries one regardless")
+	return path
 }

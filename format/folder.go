@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/stint/stint/internal/formats"
@@ -23,7 +24,7 @@ const (
 func findInFolder(folder string, only *formats.Reader) (*run, error) {
 	files, subfolders, err := listFolder(folder)
 	if err != nil {
-		return nil, err
+		return nil, plain(folder, err)
 	}
 	runs, unknown := runsOf(files, only)
 	switch {
@@ -43,11 +44,11 @@ func findInFolder(folder string, only *formats.Reader) (*run, error) {
 	case only != nil && len(files) > 0:
 		return &run{reader: only, files: files, folder: folder}, nil
 	case len(files) == 1 && len(subfolders) == 0:
-		return nil, whyUnknown(files[0], nil)
+		return nil, noProfile{whyUnknown(files[0], nil)}
 	case len(files)+len(subfolders) == 0:
-		return nil, fmt.Errorf("%s: the folder is empty", folder)
+		return nil, noProfile{fmt.Errorf("%s: the folder is empty", folder)}
 	}
-	return nil, fmt.Errorf("%s: the folder holds no profile of a known format; `stint formats` lists them", folder)
+	return nil, noProfile{fmt.Errorf("%s: the folder holds no profile of a known format; `stint formats` lists them", folder)}
 }
 
 func runsOf(files []*formats.File, only *formats.Reader) (runs []*run, unknown []*formats.File) {
@@ -63,7 +64,7 @@ func runsOf(files []*formats.File, only *formats.Reader) (runs []*run, unknown [
 func listFolder(folder string) (files []*formats.File, subfolders []string, err error) {
 	entries, err := os.ReadDir(folder)
 	if err != nil {
-		return nil, nil, plain(folder, err)
+		return nil, nil, err
 	}
 	for _, entry := range entries {
 		name, mode := entry.Name(), entry.Type()
@@ -92,6 +93,14 @@ func listFolder(folder string) (files []*formats.File, subfolders []string, err 
 
 func isMetricFolder(path string) bool { return strings.HasPrefix(filepath.Base(path), "MULTI__") }
 
+// home returns the folder that a run in this folder belongs to.
+func home(folder string) string {
+	if folder = filepath.Clean(folder); isMetricFolder(folder) {
+		return filepath.Dir(folder)
+	}
+	return folder
+}
+
 // search looks for folders with a profile, nearest first, by a sample of their
 // files. It reports whether it stayed within its limits.
 func search(level []string, only *formats.Reader) (found []*run, exhaustive bool) {
@@ -116,8 +125,14 @@ func search(level []string, only *formats.Reader) (found []*run, exhaustive bool
 	return found, len(level) == 0
 }
 
-// sample picks at most n files, evenly spread.
+// sample picks at most n files, evenly spread. Two can speak for a numbered series.
 func sample(files []*formats.File, n int) []*formats.File {
+	seen := map[string]int{}
+	files = slices.DeleteFunc(files, func(file *formats.File) bool {
+		name := series(file)
+		seen[name]++
+		return seen[name] > 2
+	})
 	if len(files) <= n {
 		return files
 	}

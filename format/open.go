@@ -3,8 +3,6 @@ package format
 import (
 	"fmt"
 	"io"
-	"os"
-	"path/filepath"
 	"sync"
 
 	"github.com/stint/stint/internal/formats"
@@ -59,7 +57,7 @@ func (o Options) Open(paths ...string) (*trial.Trial, error) {
 	}
 	t.Format = found.reader.Name
 	if t.Name == "" {
-		t.Name = baseName(found.place())
+		t.Name = formats.NewFile(absolute(found.place())).Name() // so that "." has a name too
 	}
 	for _, file := range found.damaged {
 		t.Incomplete = true
@@ -71,30 +69,19 @@ func (o Options) Open(paths ...string) (*trial.Trial, error) {
 	return t, nil
 }
 
-// baseName also gives a name to paths such as ".".
-func baseName(path string) string {
-	if absolute, err := filepath.Abs(path); err == nil {
-		path = absolute
-	}
-	return formats.NewFile(path).Name()
-}
-
 // watch reports the reading of files until stop is called. A file that is read
 // twice counts once.
 func watch(files []*formats.File, report func(done, total int64)) (stop func()) {
 	var mu sync.Mutex
 	var done, total int64
 	for _, file := range files {
-		info, err := os.Stat(file.Path)
-		if err != nil {
-			continue
-		}
-		total += info.Size()
+		size := file.Size()
+		total += size
 		var counted int64
 		file.OnRead = func(offset int64) {
 			mu.Lock()
 			defer mu.Unlock()
-			if offset = min(offset, info.Size()); offset > counted && report != nil {
+			if offset = min(offset, size); offset > counted && report != nil {
 				done, counted = done+offset-counted, offset
 				report(done, total)
 			}

@@ -5,7 +5,6 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/stint/stint/internal/formats"
 )
@@ -28,7 +27,7 @@ func (r *run) place() string {
 	case r.folder != "":
 		return r.folder
 	}
-	return filepath.Dir(r.files[0].Path)
+	return home(filepath.Dir(r.files[0].Path))
 }
 
 // byFormat sniffs files, and makes one run of each format's.
@@ -64,19 +63,21 @@ func (r *run) split() []*run {
 
 var digits = regexp.MustCompile(`[0-9]+`)
 
-// adoptDamaged takes the unknown files whose names differ from those of the run's
-// own by numbers alone: a rank that was killed as it wrote is not a stray.
+// series is the same for files whose names differ by numbers alone.
+func series(file *formats.File) string { return digits.ReplaceAllString(file.Name(), "0") }
+
+// adoptDamaged takes the unknown files that are of one series with the run's
+// own: a rank that was killed as it wrote is not a stray.
 func (r *run) adoptDamaged(unknown []*formats.File) (strays []*formats.File) {
 	if len(unknown) == 0 || r.reader.Runs == nil {
 		return unknown
 	}
-	pattern := func(file *formats.File) string { return digits.ReplaceAllString(file.Name(), "0") }
-	patterns := map[string]bool{}
+	own := map[string]bool{}
 	for _, file := range r.files {
-		patterns[pattern(file)] = true
+		own[series(file)] = true
 	}
 	for _, file := range unknown {
-		if patterns[pattern(file)] {
+		if own[series(file)] {
 			r.damaged = append(r.damaged, file)
 		} else {
 			strays = append(strays, file)
@@ -85,73 +86,39 @@ func (r *run) adoptDamaged(unknown []*formats.File) (strays []*formats.File) {
 	return strays
 }
 
-// maxListed keeps a list of runs on one screen.
-const maxListed = 20
-
-// chooseOne words the error for runs that cannot be one trial.
-func chooseOne(problem string, runs []*run) error {
-	var list strings.Builder
-	for _, r := range runs[:min(len(runs), maxListed)] {
-		fmt.Fprintf(&list, "\n  %-10s  %s", r.reader.Name, r.arguments(runs))
+// takeStrays deals with files that the user named, but that are no profiles.
+func (r *run) takeStrays(unknown []*formats.File) {
+	for _, file := range r.adoptDamaged(unknown) {
+		if r.reader.Companion != nil && r.reader.Companion(file) {
+			r.files = append(r.files, file)
+		} else {
+			r.warnings = append(r.warnings, fmt.Sprintf("%s; the file is left out", whyUnknown(file, r.reader)))
+		}
 	}
-	if len(runs) > maxListed {
-		fmt.Fprintf(&list, "\n  and %d more", len(runs)-maxListed)
-	}
-	return fmt.Errorf("%s; open one of them:%s", problem, &list)
 }
 
-// arguments returns what to type in a shell to open this run and none of the others.
-func (r *run) arguments(all []*run) string {
-	if r.folder != "" {
-		return quote(r.folder)
+// checkIsOne refuses files that are each a whole run. Where a format has a file for
+// each process, only their names suggest otherwise, and the user may know better.
+func (r *run) checkIsOne() error {
+	runs := r.split()
+	doubt := func(a, b *formats.File) {
+		r.warnings = append(r.warnings, fmt.Sprintf("%s and %s may be of separate runs, but are read as parts of one", a.Path, b.Path))
 	}
-	paths := make([]string, len(r.files))
-	for i, file := range r.files {
-		paths[i] = file.Path
+	switch {
+	case len(runs) > 1 && r.reader.Runs == nil:
+		return chooseOne("the files are separate runs", runs)
+	case len(runs) > 1:
+		doubt(runs[0].files[0], runs[1].files[0])
+		return nil
+	case len(runs) == 1 && len(runs[0].files) == len(r.files):
+		r.files = runs[0].files // a shell puts rank 10 before rank 2
 	}
-	if len(paths) > 3 {
-		prefix, suffix := commonEnds(paths)
-		foreign := func(other *run) bool {
-			return other != r && slices.ContainsFunc(other.files, func(f *formats.File) bool {
-				return strings.HasPrefix(f.Path, prefix) && strings.HasSuffix(f.Path, suffix)
-			})
-		}
-		inOneFolder := !slices.ContainsFunc(paths, func(path string) bool { return filepath.Dir(path) != filepath.Dir(paths[0]) })
-		if inOneFolder && !slices.ContainsFunc(all, foreign) {
-			return quote(prefix) + "*" + quote(suffix)
-		}
+	first := home(filepath.Dir(r.files[0].Path))
+	namesake := func(f *formats.File) bool {
+		return f.Name() == r.files[0].Name() && home(filepath.Dir(f.Path)) != first
 	}
-	for i, path := range paths {
-		paths[i] = quote(path)
+	if i := slices.IndexFunc(r.files, namesake); i >= 0 {
+		doubt(r.files[0], r.files[i])
 	}
-	if len(paths) > maxListed {
-		paths = append(paths[:3], fmt.Sprintf("... (%d files)", len(paths)))
-	}
-	return strings.Join(paths, " ")
-}
-
-// commonEnds returns the longest start and end that all paths share, without overlap.
-func commonEnds(paths []string) (prefix, suffix string) {
-	prefix = paths[0]
-	for _, path := range paths {
-		for !strings.HasPrefix(path, prefix) {
-			prefix = prefix[:len(prefix)-1]
-		}
-	}
-	suffix = paths[0][len(prefix):]
-	for _, path := range paths {
-		for !strings.HasSuffix(path[len(prefix):], suffix) {
-			suffix = suffix[1:]
-		}
-	}
-	return prefix, suffix
-}
-
-var plainWord = regexp.MustCompile(`^[\w./:=+,@%-]*$`)
-
-func quote(word string) string {
-	if plainWord.MatchString(word) {
-		return word
-	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+	return nil
 }

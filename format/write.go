@@ -2,6 +2,7 @@ package format
 
 import (
 	"bufio"
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -62,9 +63,11 @@ func orAll(metrics []*trial.Metric, t *trial.Trial) []*trial.Metric {
 	return metrics
 }
 
-// draftIn names a hidden file, which detection passes over. os.CreateTemp would
-// make it private, whatever the umask.
-func draftIn(folder string) string { return filepath.Join(folder, ".stint-"+rand.Text()) }
+// draftPrefix hides a file until it is whole, so that detection passes over it.
+const draftPrefix = ".stint-draft-"
+
+// draftIn stands in for os.CreateTemp, whose files are private whatever the umask.
+func draftIn(folder string) string { return filepath.Join(folder, draftPrefix+rand.Text()) }
 
 func writeFile(path string, fill func(io.Writer) error) error {
 	old, err := os.Stat(path)
@@ -74,7 +77,7 @@ func writeFile(path string, fill func(io.Writer) error) error {
 		if err != nil {
 			return err
 		}
-		return errors.Join(fill(file), file.Close())
+		return cmp.Or(fill(file), file.Close())
 	}
 	if target, err := filepath.EvalSymlinks(path); err == nil {
 		path = target
@@ -87,7 +90,7 @@ func writeFile(path string, fill func(io.Writer) error) error {
 	if replacing {
 		_ = draft.Chmod(old.Mode().Perm()) // some file systems have no modes
 	}
-	if err := errors.Join(fill(draft), draft.Sync(), draft.Close()); err != nil {
+	if err := cmp.Or(fill(draft), draft.Sync(), draft.Close()); err != nil {
 		return err
 	}
 	return os.Rename(draft.Name(), path)

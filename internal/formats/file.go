@@ -52,6 +52,18 @@ func (f *File) Name() string {
 	return name
 }
 
+// Size returns the number of bytes as they are stored, or 0 if the file cannot be found.
+func (f *File) Size() int64 {
+	if f.content != nil {
+		return int64(len(f.content))
+	}
+	info, err := os.Stat(f.Path)
+	if err != nil {
+		return 0
+	}
+	return info.Size()
+}
+
 // Errorf returns an error that names the file.
 func (f *File) Errorf(format string, args ...any) error {
 	return fmt.Errorf("%s: %w", f.Path, fmt.Errorf(format, args...))
@@ -153,9 +165,6 @@ func (f *File) WithHead(buffer []byte) *File {
 	}
 	return peeked
 }
-
-// Forget frees the head, once detection is done with it.
-func (f *File) Forget() { f.head = nil }
 
 // Limit returns a reader that fails, where io.LimitReader would just end, if r
 // has more than limit bytes.

@@ -22,6 +22,10 @@ type Reader struct {
 	// repeat others. If it is nil, each file is a run of its own.
 	Runs func(files []*File) [][]*File
 
+	// Companion, if set, reports whether a file that is no profile is of use to Read
+	// when the user names it beside one, as an executable is for its symbols.
+	Companion func(file *File) bool
+
 	// Read makes one trial of the files. The caller calls Finish on it.
 	Read func(files []*File, options Options) (*trial.Trial, error)
 }

@@ -1,0 +1,142 @@
+package format
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/stint/stint/internal/formats"
+)
+
+// A noProfile is the error for a path in which nothing was recognised.
+type noProfile struct{ error }
+
+func (e noProfile) Unwrap() error { return e.error }
+
+// plain words an error as "path: cause". It leaves out the system call, and the
+// name of a draft, unless the fault lies with some other file.
+func plain(path string, err error) error {
+	var pathErr *fs.PathError
+	if errors.As(err, &pathErr) && (pathErr.Path == path || strings.Contains(pathErr.Path, draftPrefix)) {
+		err = pathErr.Err
+	}
+	return fmt.Errorf("%s: %w", path, err)
+}
+
+// lookalikes are files that people mistake for profiles, with the way on from each.
+var lookalikes = []struct {
+	offset        int
+	magic, advice string
+}{
+	{0, "PK\x03\x04", "this is a zip archive; unpack it first"},
+	{257, "ustar", "this is a tar archive; unpack it first"},
+	{0, "BZh", "this is compressed with bzip2; pipe it from `bzcat` and name the file -"},
+	{0, "\xfd7zXZ", "this is compressed with xz; pipe it from `xzcat` and name the file -"},
+	{0, "\x28\xb5\x2f\xfd", "this is compressed with zstd; pipe it from `zstdcat` and name the file -"},
+	{0, "\x7fELF", "this is a program, not a profile; `stint run` measures one"},
+	{0, "PERFILE2", "this is perf's own recording; turn what `perf script` prints into folded stacks"},
+	{0, "version https://git-lfs", "this is a Git LFS pointer; `git lfs pull` fetches the file"},
+}
+
+// whyUnknown says why a file is not of the expected format, or, if that is nil, of any.
+func whyUnknown(file *formats.File, expected *formats.Reader) error {
+	r, err := file.Open()
+	if errors.As(err, new(*fs.PathError)) {
+		return plain(file.Path, err)
+	} else if err != nil {
+		return err
+	}
+	defer r.Close()
+	head, err := io.ReadAll(io.LimitReader(r, formats.HeadSize))
+	switch {
+	case err != nil:
+		return file.Errorf("offset %d: %w", len(head), err)
+	case len(head) == 0:
+		return file.Errorf("the file is empty")
+	case expected != nil:
+		return file.Errorf("the content is not of the format %s", expected.Name)
+	}
+	for _, like := range lookalikes {
+		if bytes.HasPrefix(head[min(like.offset, len(head)):], []byte(like.magic)) {
+			return file.Errorf("%s", like.advice)
+		}
+	}
+	return file.Errorf("the content is of no known format; `stint formats` lists them, and --from FORMAT tries one regardless")
+}
+
+// maxListed keeps a list of runs on one screen.
+const maxListed = 20
+
+// chooseOne words the error for runs that cannot be one trial.
+func chooseOne(problem string, runs []*run) error {
+	var list strings.Builder
+	for _, r := range runs[:min(len(runs), maxListed)] {
+		fmt.Fprintf(&list, "\n  %-10s  %s", r.reader.Name, r.arguments(runs))
+	}
+	if len(runs) > maxListed {
+		fmt.Fprintf(&list, "\n  and %d more", len(runs)-maxListed)
+	}
+	return fmt.Errorf("%s; open one of them:%s", problem, &list)
+}
+
+// arguments returns what to type in a shell to open this run and none of the others.
+func (r *run) arguments(all []*run) string {
+	if r.folder != "" {
+		return quote(r.folder)
+	}
+	paths := make([]string, len(r.files))
+	for i, file := range r.files {
+		paths[i] = file.Path
+	}
+	if len(paths) > 3 {
+		prefix, suffix := commonEnds(paths)
+		foreign := func(other *run) bool {
+			return other != r && slices.ContainsFunc(other.files, func(f *formats.File) bool {
+				return strings.HasPrefix(f.Path, prefix) && strings.HasSuffix(f.Path, suffix)
+			})
+		}
+		inOneFolder := !slices.ContainsFunc(paths, func(path string) bool { return filepath.Dir(path) != filepath.Dir(paths[0]) })
+		if inOneFolder && !slices.ContainsFunc(all, foreign) {
+			return quote(prefix) + "*" + quote(suffix)
+		}
+	}
+	for i, path := range paths {
+		paths[i] = quote(path)
+	}
+	if len(paths) > maxListed {
+		paths = append(paths[:3], fmt.Sprintf("... (%d files)", len(paths)))
+	}
+	return strings.Join(paths, " ")
+}
+
+// commonEnds returns the longest start and end that all paths share, without overlap.
+func commonEnds(paths []string) (prefix, suffix string) {
+	prefix = paths[0]
+	for _, path := range paths {
+		for !strings.HasPrefix(path, prefix) {
+			prefix = prefix[:len(prefix)-1]
+		}
+	}
+	suffix = paths[0][len(prefix):]
+	for _, path := range paths {
+		for !strings.HasSuffix(path[len(prefix):], suffix) {
+			suffix = suffix[1:]
+		}
+	}
+	return prefix, suffix
+}
+
+var plainWord = regexp.MustCompile(`^[\w./:=+,@%-]*$`)
+
+func quote(word string) string {
+	if plainWord.MatchString(word) {
+		return word
+	}
+	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+}
