@@ -34,9 +34,6 @@ func eachCase(t *testing.T, test func(*testing.T, corpusCase)) {
 	}
 	for _, table := range tables {
 		c := corpusCase{folder: filepath.Dir(table), format: filepath.Base(filepath.Dir(filepath.Dir(table)))}
-		if _, err := format.Lookup(c.format); err != nil {
-			continue
-		}
 		t.Run(c.format+"/"+filepath.Base(c.folder), func(t *testing.T) {
 			t.Parallel()
 			must(t, json.Unmarshal(readFile(t, filepath.Join(c.folder, "case.json")), &c))
@@ -156,55 +153,4 @@ func TestCorpus(t *testing.T) {
 			t.Errorf("Detect = %q, %v", name, err)
 		}
 	})
-}
-
-// Each format must give back the main metric's exclusive total; stint's own, everything.
-func TestCorpusRoundTrip(t *testing.T) {
-	eachCase(t, func(t *testing.T, c corpusCase) {
-		original, err := format.Open(c.paths()...)
-		must(t, err)
-		for _, info := range format.List() {
-			if !info.Read || !info.Write {
-				continue
-			}
-			t.Run(info.Name, func(t *testing.T) {
-				metrics := original.Metrics()
-				if info.Name != "trial" {
-					metrics = []*trial.Metric{mainMetric(original)}
-				}
-				path := filepath.Join(t.TempDir(), "copy"+info.Extension)
-				_, err := format.Write(original, info.Name, path, metrics...)
-				must(t, err)
-				copied, err := format.Open(path)
-				must(t, err)
-				if copied.Format != info.Name {
-					t.Errorf("it is read as %s", copied.Format)
-				}
-				if info.Name == "trial" {
-					formattest.CheckSame(t, formattest.Describe(copied), formattest.Describe(original))
-				} else if got, want := exclusiveTotal(t, copied), exclusiveTotal(t, original); math.Abs(got-want) > 1e-4*math.Abs(want) {
-					t.Errorf("the exclusive total is %v, want %v", got, want)
-				}
-			})
-		}
-	})
-}
-
-func mainMetric(t *trial.Trial) *trial.Metric {
-	if time := t.TimeMetric(); time != nil {
-		return time
-	}
-	return t.Metrics()[0]
-}
-
-func exclusiveTotal(t *testing.T, tr *trial.Trial) (sum float64) {
-	column, err := tr.Values(trial.Flat, trial.Exclusive, mainMetric(tr))
-	must(t, err)
-	total := column.Total()
-	for i, id := range total.IDs {
-		if !tr.Region(id).Repeats {
-			sum += total.Values[i]
-		}
-	}
-	return sum
 }

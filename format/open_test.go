@@ -177,7 +177,8 @@ func TestProgress(t *testing.T) {
 }
 
 func TestPerfExplorerNames(t *testing.T) {
-	for _, name := range strings.Fields(`PPK TAUPROFILE SNAP PPROF CUBE`) {
+	for _, name := range strings.Fields(`CUBE DYNAPROF GAMESS GOOGLE GPROF GPTL GYRO HPCTOOLKIT HPM IPM MPIP
+		OMPP PARAVER PERIXML PPK PPROF PSRUN SNAP TAUPROFILE`) {
 		if info, err := format.Lookup(name); err != nil || !info.Read {
 			t.Errorf("Lookup(%s) = %+v, %v", name, info, err)
 		}

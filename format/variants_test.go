@@ -139,6 +139,9 @@ func TestCorpusAmongStrays(t *testing.T) {
 // A cut may go unnoticed only if it changes no fact, as in a trailer or a file that is not needed.
 func TestCorpusCutShort(t *testing.T) {
 	eachCase(t, func(t *testing.T, c corpusCase) {
+		if c.format == "folded" { // any stack and number is a whole file, with or without a newline
+			return
+		}
 		original, err := format.Open(c.paths()...)
 		must(t, err)
 		files := c.files(t)

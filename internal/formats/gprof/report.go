@@ -84,6 +84,8 @@ func (p *reportParser) readTables() (err error) {
 				g.metric = trial.Metric{Name: "cycles", Unit: trial.Count}
 			}
 			err = p.readGraph(g)
+		} else if p.lines.Cut() && p.hasFlat && !p.hasGraph {
+			err = errCut
 		}
 	}
 	return err

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/stint/stint/internal/formats"
+	"github.com/stint/stint/trial"
 )
 
 // companion returns the given file, or else the one beside the trace that has its stem and this extension.
@@ -36,7 +37,7 @@ type eventType struct {
 	values map[uint64]string
 }
 
-func readDictionary(file *formats.File) (dictionary, error) {
+func readDictionary(t *trial.Trial, file *formats.File) (dictionary, error) {
 	d := dictionary{map[uint64]string{}, map[uint64]eventType{}}
 	return d, file.ReadLines(func(lines *formats.Lines) error {
 		var block string
@@ -59,6 +60,9 @@ func readDictionary(file *formats.File) (dictionary, error) {
 					d.types[number] = eventType{label, values}
 				}
 			}
+		}
+		if lines.Cut() {
+			t.Warn("%v", lines.Errorf("the last line has no newline, so names may be missing"))
 		}
 		return nil
 	})

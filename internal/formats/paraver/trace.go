@@ -46,7 +46,7 @@ func readTrace(files map[kind][]*formats.File, extraTypes []uint) (*trial.Trial,
 func (r *reducer) readCompanions(file *formats.File, given map[kind][]*formats.File) (labels map[string][]string, err error) {
 	if pcf := companion(file, given[names], ".pcf"); pcf == nil {
 		r.trial.Warn("%s: there is no .pcf file of the same stem, so regions and counters have numbers for names", file.Path)
-	} else if r.names, err = readDictionary(pcf); err != nil {
+	} else if r.names, err = readDictionary(r.trial, pcf); err != nil {
 		return nil, err
 	}
 	if row := companion(file, given[layout], ".row"); row != nil {
