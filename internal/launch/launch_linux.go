@@ -144,17 +144,18 @@ func (s *session) supervise(cmd *exec.Cmd, relay *relay) syscall.WaitStatus {
 	_ = cmd.Wait() // the status tells the rest
 	end := cmd.ProcessState.Sys().(syscall.WaitStatus)
 	if s.member != nil {
-		s.recordEnd(end)
-		witness(s.member.Dir(), cmd.Process.Pid, end)
+		usage := usageOf(cmd.ProcessState)
+		s.recordEnd(end, usage)
+		witness(s.member.Dir(), cmd.Process.Pid, end, usage)
 	}
 	close(ended)
 	relaying.Wait()
 	return end
 }
 
-func (s *session) recordEnd(end syscall.WaitStatus) {
+func (s *session) recordEnd(end syscall.WaitStatus, usage ledger.Usage) {
 	_ = s.standIn.SetAttribute(run.ExitAttribute, strconv.Itoa(shellStatus(end))) // a stand-in has room to spare
-	s.standIn.Reaped(end)
+	s.standIn.Reaped(end, usage)
 }
 
 func shellStatus(end syscall.WaitStatus) int {
@@ -186,7 +187,7 @@ func (s *session) close(end syscall.WaitStatus) {
 // abandon gives up a run whose command was not started.
 func (s *session) abandon(end syscall.WaitStatus) {
 	if s.member != nil {
-		s.recordEnd(end)
+		s.recordEnd(end, ledger.Usage{})
 		s.leaveUnused()
 	}
 }

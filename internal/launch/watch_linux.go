@@ -16,10 +16,14 @@ import (
 // further ones are opened anew at each round, so their end is known to a round.
 const mostFollowed = 256
 
+// weighTime is how old the CPU time and peak memory of a process can be if no one reaps it for stint.
+const weighTime = time.Second
+
 // A watch keeps the ledgers of a spool informed of their processes' lives.
 type watch struct {
 	dir      string
 	listed   time.Time
+	weighed  time.Time
 	known    map[string]bool
 	unseated []string // still unborn, or past mostFollowed
 
@@ -33,11 +37,7 @@ func newWatch(dir string) *watch {
 
 // round stamps the ledgers of all who live, and reports whether there are new ones.
 func (w *watch) round() (news bool) {
-	w.mu.Lock()
-	for watcher := range w.followed {
-		watcher.Touch()
-	}
-	w.mu.Unlock()
+	w.stamp()
 	fresh := w.discover()
 	waiting := append(w.unseated, fresh...)
 	w.unseated = nil
@@ -47,6 +47,20 @@ func (w *watch) round() (news bool) {
 		}
 	}
 	return len(fresh) > 0
+}
+
+func (w *watch) stamp() {
+	weigh := time.Since(w.weighed) >= weighTime
+	if weigh {
+		w.weighed = time.Now()
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for watcher := range w.followed {
+		if watcher.Touch(); weigh {
+			watcher.Weigh()
+		}
+	}
 }
 
 // discover lists the spool only if that has changed, as it may hold thousands of ledgers.
@@ -81,6 +95,7 @@ func (w *watch) seat(path string) bool {
 		watcher.Close()
 		return false
 	}
+	watcher.Weigh()
 	w.followed[watcher] = true
 	go w.follow(watcher, path)
 	return true
@@ -109,7 +124,7 @@ func retire(watcher *ledger.Watcher, path string) {
 }
 
 // witness records how a child ended. Each exec gave it a new ledger, and only the last one saw the end.
-func witness(dir string, pid int, status syscall.WaitStatus) {
+func witness(dir string, pid int, status syscall.WaitStatus, usage ledger.Usage) {
 	paths, _ := run.Ledgers(dir, fmt.Sprintf("%d-", pid)) // the next checkpoint reports the cause
 	var last *ledger.Watcher
 	for _, path := range paths {
@@ -124,6 +139,18 @@ func witness(dir string, pid int, status syscall.WaitStatus) {
 	}
 	if last != nil {
 		last.Touch()
-		last.Reaped(status)
+		last.Reaped(status, usage)
 	}
+}
+
+// usageOf covers an ended child and the children that it waited for.
+func usageOf(child *os.ProcessState) ledger.Usage {
+	usage := ledger.Usage{CPU: child.UserTime() + child.SystemTime()}
+	// The kernel starts a child's peak from its parent's, so only a higher one is the child's own.
+	peak := int64(child.SysUsage().(*syscall.Rusage).Maxrss) << 10 //nolint:unconvert // 32 bits on some systems
+	const slack = 1 << 20                                          // its counts of pages are approximate
+	if peak > ledger.UsageOf(os.Getpid()).Peak+slack {
+		usage.Peak = peak
+	}
+	return usage
 }

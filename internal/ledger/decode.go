@@ -229,6 +229,7 @@ func (d *decoder) describe() {
 	h, first := d.header(), d.thread(0)
 	first.SetMetadata("pid", strconv.Itoa(d.process.PID))
 	first.SetMetadata("Starting Timestamp", strconv.FormatInt(d.process.Started.UnixMicro(), 10))
+	maps.Copy(first.Metadata, d.process.Usage.Metadata())
 	maps.Copy(first.Metadata, d.process.Attributes)
 	for key, tick := range map[string]uint64{MPIBeganKey: h.MPIBegan, MPIEndedKey: h.MPIEnded} {
 		if tick != 0 {

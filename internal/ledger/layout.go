@@ -79,7 +79,11 @@ type header struct {
 	Seen        uint64
 	Witness     uint32
 	WitnessCode int32
-	_           [14]uint64
+
+	// The process writes these when it ends, and a watcher until then.
+	CPU        int64 // nanoseconds
+	PeakMemory int64 // bytes
+	_          [12]uint64
 }
 
 // The kinds of cell. A cell of kind 0 is unused, unfinished or continues a text.

@@ -21,6 +21,7 @@ type Process struct {
 	Started    time.Time
 	Attributes map[string]string
 	Warnings   []string
+	Usage      Usage
 
 	Running bool   // nobody has seen it end
 	Halt    string // why it did not finish, or empty if it did
@@ -33,6 +34,7 @@ func (im Image) Process() Process {
 		PID: int(h.PID), Node: int(h.Node), Ranks: int(h.Ranks), Forked: h.Flags&flagForked != 0,
 		StandIn: h.Flags&flagStandIn != 0, Started: time.Unix(0, h.StartedUnix), Attributes: map[string]string{},
 		Running: h.Ending == 0 && h.Witness == 0, Halt: im.halt(),
+		Usage: Usage{time.Duration(h.CPU), h.PeakMemory},
 	}
 	for head, fields := range im.texts() {
 		switch head.Kind {

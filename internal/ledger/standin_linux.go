@@ -22,9 +22,10 @@ func NewStandIn(dir string, node, ranks int) (StandIn, error) {
 	return StandIn{w}, w.OpenMain(new(Lane))
 }
 
-// Reaped records that the command has just ended, and how.
-func (s StandIn) Reaped(status syscall.WaitStatus) {
+// Reaped records that the command has just ended, how, and what it and its children took.
+func (s StandIn) Reaped(status syscall.WaitStatus, usage Usage) {
 	atomic.StoreUint64(&s.header.Ended, Now())
 	s.header.calibrate()
+	s.header.noteUsage(usage)
 	s.header.reaped(status)
 }

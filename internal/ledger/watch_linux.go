@@ -1,9 +1,11 @@
 package ledger
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -20,6 +22,8 @@ type Watcher struct {
 	page   []byte
 	header *header
 	mu     sync.Mutex // keeps a late Touch from moving the moment of death
+
+	pidIsValid func() bool
 }
 
 // Watch opens a ledger's file. The error wraps ErrUnborn if it is too early.
@@ -32,7 +36,9 @@ func Watch(path string) (*Watcher, error) {
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("%s: %w", path, err), file.Close())
 	}
-	return &Watcher{file: file, page: page, header: as[header](&cellsOf(page)[0])}, nil
+	w := &Watcher{file: file, page: page, header: as[header](&cellsOf(page)[0])}
+	w.pidIsValid = sync.OnceValue(w.mapsLedger)
+	return w, nil
 }
 
 // mapStart maps up to limit bytes of a ledger whose header is good.
@@ -101,6 +107,19 @@ func (w *Watcher) Touch() {
 	}
 }
 
+// Weigh records the usage of a living process, for the case that it is killed. It costs far more than Touch.
+func (w *Watcher) Weigh() {
+	if atomic.LoadUint32(&w.header.Flags)&flagStandIn == 0 && w.pidIsValid() {
+		w.header.noteUsage(UsageOf(w.PID()))
+	}
+}
+
+// mapsLedger is false of a process in a container, whose id means another process here.
+func (w *Watcher) mapsLedger() bool {
+	mappings, _ := os.ReadFile(fmt.Sprintf("/proc/%d/maps", w.PID())) // one that is closed to us is not it
+	return bytes.Contains(mappings, []byte(filepath.Base(w.file.Name())))
+}
+
 // Gone records that the process ended at the last touch, for a cause unknown.
 func (w *Watcher) Gone() {
 	w.mu.Lock()
@@ -108,10 +127,14 @@ func (w *Watcher) Gone() {
 	atomic.CompareAndSwapUint32(&w.header.Witness, 0, witnessGone)
 }
 
-// Reaped records that the process ended at the last touch, and how.
-func (w *Watcher) Reaped(status syscall.WaitStatus) {
+// Reaped records that the process ended at the last touch, and how. The usage, which
+// includes its children's, counts only if the process could not report its own.
+func (w *Watcher) Reaped(status syscall.WaitStatus, usage Usage) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	if atomic.LoadUint32(&w.header.Ending) == 0 {
+		w.header.noteUsage(usage)
+	}
 	w.header.reaped(status)
 }
 

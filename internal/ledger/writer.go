@@ -160,6 +160,7 @@ func (w *Writer) End() {
 	atomic.StoreUint64(&w.header.Ended, Now())
 	atomic.StoreUint32(&w.header.Ending, endingExit)
 	w.header.calibrate()
+	w.header.noteUsage(UsageOf(os.Getpid()))
 }
 
 // Image copies the ledger as if the process ended now.

@@ -40,7 +40,11 @@ struct header {
     uint64_t seen;
     uint32_t witness;
     int32_t witness_code;
-    uint64_t reserved[14];
+
+    /* The process writes these when it ends, and a watcher until then. */
+    int64_t cpu;         /* nanoseconds */
+    int64_t peak_memory; /* bytes */
+    uint64_t reserved[12];
 };
 
 /* One call path, or one user event, of one lane. */

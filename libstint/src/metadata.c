@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
+#include <time.h>
 #include <unistd.h>
 
 struct attribute *attributes;
@@ -97,4 +98,18 @@ void metadata_describe_process(void) {
     if (describe_command(text, sizeof text)) set("Command Line", text);
     if (gethostname(text, sizeof text - 1) == 0) set("Hostname", text);
     if (describe_job(text, sizeof text)) set("Job", text);
+}
+
+/* The peak is not getrusage's, which starts from that of the process that called exec. */
+void metadata_record_usage(void) {
+    struct timespec cpu;
+    if (clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &cpu) == 0) STORE(ledger->cpu, (int64_t)cpu.tv_sec * 1000000000 + cpu.tv_nsec);
+
+    static const char label[] = "\nVmHWM:";
+    char status[4096] = "";
+    int fd = open("/proc/self/status", O_RDONLY | O_CLOEXEC);
+    if (fd < 0) return;
+    const char *line = read(fd, status, sizeof status - 1) > 0 ? strstr(status, label) : NULL;
+    close(fd);
+    if (line) STORE(ledger->peak_memory, strtoll(line + strlen(label), NULL, 10) * 1024);
 }

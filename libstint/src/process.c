@@ -112,6 +112,7 @@ static void record_ending(uint32_t ending, int code) {
     store_double(&ledger->seconds_per_tick, clock_seconds_per_tick(birth));
     STORE(ledger->ended, ticks());
     STORE(ledger->ending_code, code);
+    metadata_record_usage();
     PUBLISH(ledger->ending, ending);
 }
 

@@ -39,6 +39,7 @@ struct attribute {
 extern struct attribute *attributes;
 void metadata_describe_process(void);
 void metadata_replay(void);
+void metadata_record_usage(void);
 int rank_from_launcher(void);
 
 /* clock.c */

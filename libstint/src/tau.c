@@ -41,11 +41,16 @@ static void put_attribute(FILE *out, const char *key, const char *value) {
 static void put_header(FILE *out, size_t rows) {
     fprintf(out, "%zu templated_functions_MULTI_TIME\n# Name Calls Subrs Excl Incl ProfileCalls # <metadata>", rows);
     for (const struct attribute *a = attributes; a; a = a->next) put_attribute(out, a->key, a->value);
-    char number[24];
+    char number[32];
     snprintf(number, sizeof number, "%" PRIu32, ledger->pid);
     put_attribute(out, "pid", number);
     snprintf(number, sizeof number, "%" PRId64, ledger->started_unix / 1000);
     put_attribute(out, "Starting Timestamp", number);
+    /* In whole numbers, since %f follows the program's locale. */
+    snprintf(number, sizeof number, "%" PRId64 ".%06" PRId64, ledger->cpu / 1000000000, ledger->cpu / 1000 % 1000000);
+    if (ledger->cpu) put_attribute(out, "CPU Time (s)", number);
+    snprintf(number, sizeof number, "%" PRId64, ledger->peak_memory);
+    if (ledger->peak_memory) put_attribute(out, "Peak Memory (bytes)", number);
     put_attribute(out, "Metric Name", "TIME");
     fputs("</metadata>\n", out);
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/stint/stint/internal/ledger"
 	"github.com/stint/stint/trial"
@@ -31,12 +32,18 @@ type builder struct {
 	halted   map[string][]int // ranks by why they did not finish
 	statuses map[int]string   // the exit status of each rank, or "" while unknown
 	recorded bool             // there is a ledger other than stand-ins
+
+	cpu  map[processKey]time.Duration
+	peak int64
 }
+
+// A processKey is the same for the ledgers before and after an exec, across which CPU time runs on.
+type processKey struct{ rank, pid int }
 
 func newBuilder() *builder {
 	return &builder{
 		t: trial.New(), nodes: map[string]*header{}, contexts: map[int]int{},
-		halted: map[string][]int{}, statuses: map[int]string{},
+		halted: map[string][]int{}, statuses: map[int]string{}, cpu: map[processKey]time.Duration{},
 	}
 }
 
@@ -123,6 +130,8 @@ func (b *builder) addProcess(p process) {
 	rank := max(p.Node, 0)
 	context := b.contexts[rank]
 	b.contexts[rank]++
+	key := processKey{rank, p.PID}
+	b.cpu[key], b.peak = max(b.cpu[key], p.Usage.CPU), max(b.peak, p.Usage.Peak)
 	p.image.AddTo(b.t, ledger.Placement{Node: rank, Context: context, Halt: p.Halt})
 	first := b.t.AddThread(trial.ThreadID{Node: rank, Context: context})
 	// These are for the reader alone.

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/stint/stint/internal/ledger"
 	"github.com/stint/stint/internal/shell"
 	"github.com/stint/stint/trial"
 )
@@ -144,7 +145,23 @@ func (b *builder) describe() {
 	if size := cmp.Or(b.size, len(b.ranks)); size > 1 {
 		b.t.Metadata["Ranks"] = strconv.Itoa(size)
 	}
+	b.describeUsage()
 	maps.Copy(b.t.Metadata, b.run.Tags)
+}
+
+// describeUsage sums up several processes. The metadata of a single one becomes the trial's anyway.
+func (b *builder) describeUsage() {
+	if len(b.contexts) == 1 && b.contexts[b.t.Threads()[0].ID.Node] == 1 {
+		return
+	}
+	all := ledger.Usage{Peak: b.peak}
+	for _, cpu := range b.cpu {
+		all.CPU += cpu
+	}
+	prefixes := map[string]string{ledger.CPUTimeKey: "Total ", ledger.PeakMemoryKey: "Largest "}
+	for key, value := range all.Metadata() {
+		b.t.Metadata[prefixes[key]+key] = value
+	}
 }
 
 func hostsOf(nodes []*header) (hosts []string) {

@@ -129,7 +129,10 @@ func (s spool) snapshot() ([]*part, error) {
 // pickUp returns what a node's file would hold now, or nil if its spool is not on this node.
 func pickUp(old *header) *part {
 	s := spool(old.Spool)
-	if node, err := s.manifest(); err != nil || !s.isOurs() || node.Node != old.Node || node.Run.ID != old.Run.ID {
+	if !s.isOurs() {
+		return nil
+	}
+	if node, err := s.manifest(); err != nil || node.Node != old.Node || node.Run.ID != old.Run.ID {
 		return nil
 	}
 	parts, err := s.snapshot()
