@@ -4,6 +4,7 @@ go 1.25.0
 
 require (
 	github.com/creack/pty v1.1.24
+	github.com/dlclark/regexp2/v2 v2.13.3
 	github.com/dustin/go-humanize v1.0.1
 	github.com/google/pprof v0.0.0-20260709232956-b9395ee17fa0
 	github.com/ianlancetaylor/demangle v0.0.0-20260724033716-83e58baca724

@@ -5,6 +5,7 @@ import (
 	"io"
 	"sync"
 
+	"github.com/stint/stint/cubepl"
 	"github.com/stint/stint/internal/formats"
 	"github.com/stint/stint/trial"
 )
@@ -20,6 +21,8 @@ type Options struct {
 	TableUnit string
 	// EventTypes are further types of a Paraver trace's events that mark regions.
 	EventTypes []uint
+	// AllowEnv lets the CubePL formulas within a profile read the environment.
+	AllowEnv bool
 
 	// Progress, if set, is told how many of the files' bytes have been read. Calls
 	// are frequent, never overlap, and end before Open returns.
@@ -56,6 +59,7 @@ func (o Options) Open(paths ...string) (*trial.Trial, error) {
 		return nil, fmt.Errorf("%s: %w", found.place(), err)
 	}
 	t.Format = found.reader.Name
+	cubepl.New(t, cubepl.Options{AllowEnv: o.AllowEnv})
 	if t.Name == "" {
 		t.Name = formats.NewFile(absolute(found.place())).Name() // so that "." has a name too
 	}

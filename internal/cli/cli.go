@@ -30,6 +30,7 @@ func commands() []*cobra.Command {
 		newReportCommand(),
 		newInfoCommand(),
 		newExportCommand(),
+		newEvalCommand(),
 		newFormatsCommand(),
 
 		// the rest

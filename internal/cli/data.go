@@ -4,9 +4,11 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"weak"
 
 	"github.com/spf13/cobra"
 
+	"github.com/stint/stint/cubepl"
 	"github.com/stint/stint/format"
 	"github.com/stint/stint/internal/formats/tabular"
 	"github.com/stint/stint/internal/report"
@@ -21,6 +23,8 @@ type dataFlags struct {
 	fixNames   bool
 	tableUnit  string
 	eventTypes []uint
+	derive     deriveFlags
+	evaluator  *cubepl.Evaluator // of the last profile that was opened
 
 	view    string
 	metrics []string
@@ -34,6 +38,7 @@ func (f *dataFlags) addInputFlags(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&f.fixNames, "fix-names", false, "strip the dots and underscores that compilers add to gprof's names")
 	cmd.Flags().StringVar(&f.tableUnit, "table-unit", "", "the `UNIT` of a Paraver table: ns, us (the default), ms, s, min, h, count or bytes")
 	cmd.Flags().UintSliceVar(&f.eventTypes, "event-types", nil, "further `TYPES` of a Paraver trace's events that mark regions")
+	f.derive.add(cmd)
 }
 
 // addViewFlag adds --view, with any views that only this command has.
@@ -45,7 +50,7 @@ func (f *dataFlags) addViewFlag(cmd *cobra.Command, usage string, more ...string
 func (f *dataFlags) addMetricFlag(cmd *cobra.Command) {
 	cmd.Flags().StringArrayVar(&f.metrics, "metric", nil, "a metric's `NAME`, time for the main time metric (the default), or all; repeatable")
 	completeFlag(cmd, "metric", f.completeFromTrial(func(t *trial.Trial) []string {
-		return append(metricNames(t), "time", "all")
+		return slices.Concat(metricNames(t), builtinNames(), []string{"time", "all"})
 	}))
 }
 
@@ -72,15 +77,34 @@ func (f *dataFlags) open(cmd *cobra.Command, paths []string) (*trial.Trial, erro
 		}
 	}
 	progress, stop := showProgress(cmd.ErrOrStderr())
-	t, err := format.Options{From: f.from, FixNames: f.fixNames, TableUnit: f.tableUnit, EventTypes: f.eventTypes, Stdin: cmd.InOrStdin(), Progress: progress}.Open(paths...)
+	t, err := format.Options{From: f.from, FixNames: f.fixNames, TableUnit: f.tableUnit, EventTypes: f.eventTypes, Stdin: cmd.InOrStdin(), Progress: progress,
+		AllowEnv: f.derive.allowEnv}.Open(f.derive.takeSpec(paths)...)
 	stop()
 	if err != nil {
 		return nil, err
 	}
-	for _, warning := range t.Warnings {
-		notify(cmd, "warning: %s", warning)
+	return t, f.prepare(cmd, t)
+}
+
+// prepare derives the metrics that the flags ask for, and shows the trial's
+// warnings: now, and those of metrics that load later when the command ends.
+func (f *dataFlags) prepare(cmd *cobra.Command, t *trial.Trial) (err error) {
+	f.evaluator, err = f.derive.apply(t)
+	shown, alive := 0, weak.Make(t) // a command may open many, and let them go
+	warn := func() {
+		for t := alive.Value(); t != nil && shown < len(t.Warnings); shown++ {
+			notify(cmd, "warning: %s", t.Warnings[shown])
+		}
 	}
-	return t, nil
+	warn()
+	earlier := cmd.PostRun
+	cmd.PostRun = func(cmd *cobra.Command, args []string) {
+		if earlier != nil {
+			earlier(cmd, args)
+		}
+		warn()
+	}
+	return err
 }
 
 // trialView returns the view that --view names. A command's own views are Flat.
@@ -96,6 +120,9 @@ func (f *dataFlags) chooseMetrics(t *trial.Trial) ([]*trial.Metric, error) {
 	}
 	var chosen []*trial.Metric
 	for _, name := range f.metrics {
+		if err := f.derive.addBuiltin(t, name); err != nil {
+			return nil, err
+		}
 		named := []*trial.Metric{t.Metric(name)}
 		switch {
 		case name == "all":
@@ -103,7 +130,7 @@ func (f *dataFlags) chooseMetrics(t *trial.Trial) ([]*trial.Metric, error) {
 		case name == "time" && t.TimeMetric() != nil:
 			named[0] = t.TimeMetric()
 		case named[0] == nil:
-			return nil, usageErrorf("no metric %q; %s", name, suggest(name, metricNames(t)))
+			return nil, usageErrorf("no metric %q; %s", name, suggest(name, append(metricNames(t), builtinNames()...)))
 		}
 		for _, m := range named {
 			if !slices.Contains(chosen, m) {

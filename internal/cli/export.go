@@ -74,6 +74,7 @@ func (f *exportFlags) run(cmd *cobra.Command, paths []string) error {
 		notify(cmd, "warning: the run is incomplete")
 	}
 	if write := rowWriters[target.Name]; write != nil {
+		f.noteUnshown(cmd)
 		rows := tabular.Selection{View: f.trialView(), Metrics: metrics, Threads: tabular.Threads(f.threads)}
 		return f.writeRows(cmd, func(w io.Writer) error { return write(w, t, rows) })
 	}

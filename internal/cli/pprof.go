@@ -13,11 +13,13 @@ import (
 	"github.com/stint/stint/internal/formats"
 	"github.com/stint/stint/internal/formats/tau"
 	"github.com/stint/stint/internal/report/taupprof"
+	"github.com/stint/stint/trial"
 )
 
 func newPprofCommand() *cobra.Command {
 	options := taupprof.Options{Limit: taupprof.NoLimit}
 	var prefix string
+	var data dataFlags
 	cmd := &cobra.Command{
 		Use:   "pprof [flags] [NODE...]",
 		Short: "Print the tables of TAU's pprof",
@@ -39,7 +41,13 @@ the MULTI__ folders, or of whatever other profile is there.`,
 			if prefix == "" {
 				prefix = defaultPrefix()
 			}
-			report, err := openPprof(cmd, prefix, options)
+			var report *taupprof.Report
+			var err error
+			if data.derive.given() || len(data.metrics) > 0 {
+				report, err = openPprofTrial(cmd, &data, profilePlace(prefix), options)
+			} else {
+				report, err = openPprof(cmd, prefix, options)
+			}
 			if err != nil {
 				return err
 			}
@@ -51,6 +59,8 @@ the MULTI__ folders, or of whatever other profile is there.`,
 	}
 	addPprofFlags(cmd, &options)
 	cmd.Flags().StringVarP(&prefix, "file", "f", "", "read `PREFIX`.N.C.T, or the file or folder of that name")
+	cmd.Flags().StringArrayVar(&data.metrics, "metric", nil, "show the metric with this `NAME`, which may be derived")
+	data.derive.add(cmd)
 	return cmd
 }
 
@@ -99,7 +109,7 @@ func openPprof(cmd *cobra.Command, prefix string, options taupprof.Options) (*ta
 	}
 	switch info, err := os.Stat(prefix); {
 	case filepath.Base(prefix) == "profile" && (err != nil || !cmd.Flags().Changed("file")):
-		return openPprofTrial(cmd, filepath.Dir(prefix), options)
+		return openPprofTrial(cmd, &dataFlags{}, filepath.Dir(prefix), options)
 	case err != nil:
 		return nil, fmt.Errorf("there are no files %s.N.C.T, and nothing is named %[1]s", prefix)
 	case info.IsDir():
@@ -111,11 +121,18 @@ func openPprof(cmd *cobra.Command, prefix string, options taupprof.Options) (*ta
 		}
 		return report, err
 	}
-	return openPprofTrial(cmd, prefix, options)
+	return openPprofTrial(cmd, &dataFlags{}, prefix, options)
 }
 
-func openPprofTrial(cmd *cobra.Command, path string, options taupprof.Options) (*taupprof.Report, error) {
-	var data dataFlags
+// profilePlace returns the file or folder that a prefix names, or else the folder of its files.
+func profilePlace(prefix string) string {
+	if _, err := os.Stat(prefix); err != nil && filepath.Base(prefix) == "profile" {
+		return filepath.Dir(prefix)
+	}
+	return prefix
+}
+
+func openPprofTrial(cmd *cobra.Command, data *dataFlags, path string, options taupprof.Options) (*taupprof.Report, error) {
 	t, err := data.open(cmd, []string{path})
 	if err != nil {
 		return nil, err
@@ -126,6 +143,9 @@ func openPprofTrial(cmd *cobra.Command, path string, options taupprof.Options) (
 	}
 	if len(metrics) == 0 {
 		return nil, fmt.Errorf("%s has no metric to show", path)
+	}
+	if column, err := t.Values(trial.Flat, trial.Exclusive, metrics[0]); err == nil && column.Aggregates != nil {
+		return nil, usageErrorf("pprof's tables add values up, which %s does not allow; use stint report, or --derive-exclusive", metrics[0].Name)
 	}
 	if len(t.Metrics()) > 1 {
 		notify(cmd, "showing %s", metrics[0].Name)

@@ -94,6 +94,7 @@ func (f *reportFlags) run(cmd *cobra.Command, paths []string) error {
 	if err := f.checkNames(t); err != nil {
 		return err
 	}
+	f.noteUnshown(cmd)
 	return report.Write(cmd.OutOrStdout(), t, options)
 }
 
