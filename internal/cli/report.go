@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stint/stint/internal/formats/tabular"
+	"github.com/stint/stint/internal/prose"
 	"github.com/stint/stint/internal/report"
 	"github.com/stint/stint/internal/terminal"
 	"github.com/stint/stint/trial"
@@ -144,7 +145,7 @@ func chooseThreads(t *trial.Trial, names []string) ([]*trial.Thread, error) {
 		}
 		th := t.Thread(id)
 		if th == nil {
-			return nil, usageErrorf("no thread %s; the profile has %s", id, report.ThreadList(t.Threads()))
+			return nil, usageErrorf("no thread %s; the profile has %s", id, prose.ThreadList(t.Threads()))
 		}
 		if !slices.Contains(chosen, th) {
 			chosen = append(chosen, th)

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/stint/stint/internal/prose"
+	"github.com/stint/stint/internal/remap"
 	"github.com/stint/stint/trial"
 )
 
@@ -60,7 +62,7 @@ func (r *report) neighbours(calls *sheet, ids []trial.ID, relation string, regio
 		entries = append(entries, entry{calls, id, label{indent: relation, name: r.t.Region(region(id)).Name}})
 	}
 	if len(rest) > 0 {
-		entries = append(entries, entry{label: label{indent: relation, name: grouped(len(rest)) + " more", style: faint}})
+		entries = append(entries, entry{label: label{indent: relation, name: prose.Grouped(len(rest)) + " more", style: faint}})
 	}
 	return entries
 }
@@ -72,17 +74,17 @@ func callerOf(pairs *trial.Trial, id trial.ID) trial.ID {
 // callPairs merges the call paths that end in the same two regions. Where a pair
 // recurs on a path, only its outermost call counts toward its inclusive value.
 func callPairs(t *trial.Trial) *trial.Trial {
-	pairs := newRemap(t, trial.CutPaths)
+	pairs := remap.New(t, trial.CutPaths)
 	for id := range trial.ID(t.Len(trial.Tree)) {
 		if path := t.Path(id); path.Parent != trial.None {
-			pairs.to[id] = pairs.AddPath(pairs.AddPath(trial.None, t.Path(path.Parent).Region), path.Region)
+			pairs.To[id] = pairs.AddPath(pairs.AddPath(trial.None, t.Path(path.Parent).Region), path.Region)
 		}
 	}
-	outermost := slices.Clone(pairs.to)
-	for id, depth := range nesting(t, func(id trial.ID) trial.ID { return pairs.to[id] }) {
+	outermost := slices.Clone(pairs.To)
+	for id, depth := range nesting(t, func(id trial.ID) trial.ID { return pairs.To[id] }) {
 		if depth > 1 {
 			outermost[id] = trial.None
 		}
 	}
-	return pairs.finish(outermost)
+	return pairs.Finish(outermost)
 }

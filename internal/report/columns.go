@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/stint/stint/internal/formats/tabular"
+	"github.com/stint/stint/internal/prose"
 	"github.com/stint/stint/trial"
 )
 
@@ -78,12 +79,12 @@ func (r *report) addSpread(sh *sheet, entries []entry, add func(string, int, fun
 	add("max", r.spareUnless(ByMax, spareMax), (*sheet).maxCell)
 	add("on", spareWhere, func(sh *sheet, id trial.ID) cell {
 		if s := sh.spreads[id]; s.largest != nil && (s.max > s.min || s.threads == 1) {
-			return cell{text: names.id(s.largest), style: faint}
+			return cell{text: names.ID(s.largest), style: faint}
 		}
 		return cell{}
 	})
 	if anyEntry(entries, (*sheet).partial) {
-		add(names.noun+"s", spareThreads, func(sh *sheet, id trial.ID) cell { return cell{text: grouped(sh.spreads[id].threads)} })
+		add(names.Noun+"s", spareThreads, func(sh *sheet, id trial.ID) cell { return cell{text: prose.Grouped(sh.spreads[id].threads)} })
 	}
 }
 

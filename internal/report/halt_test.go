@@ -44,24 +44,3 @@ func TestIncompleteWithoutHalts(t *testing.T) {
 		}
 	}
 }
-
-func TestThreadList(t *testing.T) {
-	for ids, want := range map[string]string{
-		"3":                                    "rank 3",
-		"0 1 2 128":                            "ranks 0-2,128",
-		"0.0.0 0.0.1 0.0.2 0.1.3 1.0.0":        "threads 0.0.0-2,0.1.3,1.0.0",
-		"0 2 4 6 8 10 12 14 16 18 20 22 24 25": "ranks 0,2,4,6,8,10,12,14,16,18,20,22 and 2 more",
-	} {
-		all := trial.New()
-		for text := range strings.FieldsSeq(ids) {
-			id, err := trial.ParseThreadID(text)
-			if err != nil {
-				t.Fatal(err)
-			}
-			all.AddThread(id)
-		}
-		if got := ThreadList(all.Threads()); got != want {
-			t.Errorf("%s: got %q, want %q", ids, got, want)
-		}
-	}
-}

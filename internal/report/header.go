@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/stint/stint/internal/formats/tabular"
+	"github.com/stint/stint/internal/prose"
 	"github.com/stint/stint/internal/terminal"
 	"github.com/stint/stint/trial"
 )
@@ -100,11 +101,11 @@ func program(t *trial.Trial) *trial.Region {
 func size(t *trial.Trial) string {
 	switch ranks, threads := tabular.Ranks(t), len(t.Threads()); ranks {
 	case 1:
-		return counted(threads, "thread")
+		return prose.Counted(threads, "thread")
 	case threads:
-		return counted(ranks, "rank")
+		return prose.Counted(ranks, "rank")
 	default:
-		return counted(ranks, "rank") + ", " + counted(threads, "thread")
+		return prose.Counted(ranks, "rank") + ", " + prose.Counted(threads, "thread")
 	}
 }
 
@@ -123,7 +124,7 @@ func (r *report) extent(metric *trial.Metric, totals map[trial.ThreadID]threadTo
 	case metric.Unit == trial.Seconds && program(r.t) != nil && (name == "TIME" || strings.Contains(name, "WALL")):
 		return fmt.Sprintf("%v wall time", quantity(longest, metric.Unit))
 	case metric.Unit == trial.Seconds && len(r.t.Threads()) > 1:
-		return fmt.Sprintf("%v on the longest %s", quantity(longest, metric.Unit), r.names.noun)
+		return fmt.Sprintf("%v on the longest %s", quantity(longest, metric.Unit), r.names.Noun)
 	}
 	return fmt.Sprintf("%v in all", quantity(sum, metric.Unit))
 }
@@ -151,11 +152,11 @@ func (r *report) scopeText(s scope, rule trial.Rule) string {
 	case len(r.t.Threads()) == 1:
 		return ""
 	case s.thread != nil:
-		return " on " + names.noun + " " + names.id(s.thread)
+		return " on " + names.Noun + " " + names.ID(s.thread)
 	case s.combine == tabular.Mean:
-		return ", mean over " + names.noun + "s"
+		return ", mean over " + names.Noun + "s"
 	}
-	return ", " + map[trial.Rule]string{trial.Sum: "sum", trial.Minimum: "least", trial.Maximum: "largest"}[rule] + " over " + names.noun + "s"
+	return ", " + map[trial.Rule]string{trial.Sum: "sum", trial.Minimum: "least", trial.Maximum: "largest"}[rule] + " over " + names.Noun + "s"
 }
 
 // mpiShare counts only the threads that call MPI, which idle helpers would dilute.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/stint/stint/internal/prose"
 	"github.com/stint/stint/internal/terminal"
 	"github.com/stint/stint/trial"
 )
@@ -23,10 +24,10 @@ func Info(w io.Writer, t *trial.Trial, screen terminal.Screen) error {
 		{"format", t.Format},
 		{"complete", complete},
 		{"size", size(t)},
-		{"holds", ThreadList(t.Threads())},
-		{"regions", grouped(t.Len(trial.Flat))},
+		{"holds", prose.ThreadList(t.Threads())},
+		{"regions", prose.Grouped(t.Len(trial.Flat))},
 		{"call paths", pathsText(t)},
-		{"user events", grouped(t.Len(trial.User))},
+		{"user events", prose.Grouped(t.Len(trial.User))},
 		{"groups", strings.Join(Groups(t), ", ")},
 		{"phases", strings.Join(Phases(t), ", ")},
 	})
@@ -42,9 +43,9 @@ func Info(w io.Writer, t *trial.Trial, screen terminal.Screen) error {
 func pathsText(t *trial.Trial) string {
 	switch t.Shape {
 	case trial.FullTree:
-		return grouped(t.Len(trial.Tree)) + ", a full tree"
+		return prose.Grouped(t.Len(trial.Tree)) + ", a full tree"
 	case trial.CutPaths:
-		return grouped(t.Len(trial.Tree)) + ", caller pairs or cut paths"
+		return prose.Grouped(t.Len(trial.Tree)) + ", caller pairs or cut paths"
 	}
 	return "none"
 }
@@ -97,7 +98,7 @@ func (p *printer) facts(indent string, facts [][2]string) {
 		name, value := terminal.Line(fact[0]), terminal.Line(fact[1])
 		name = indent + name + spaces(nameWidth-width(name)) + gap
 		if p.screen.Width > 0 {
-			value = elide(value, p.screen.Width-width(name), All)
+			value = prose.Elide(value, p.screen.Width-width(name), All)
 		}
 		if value != "" {
 			p.println(name, value)

@@ -5,6 +5,7 @@ import (
 	"math"
 	"strings"
 
+	"github.com/stint/stint/internal/prose"
 	"github.com/stint/stint/trial"
 )
 
@@ -72,7 +73,7 @@ func (r *report) entries(sh *sheet, entries []entry, noun string, leftOut int, l
 	}
 	notes := append(leftOutNote(leftOut, noun, leftOutShare), narrowNote(dropped)...)
 	if anyEntry(entries, (*sheet).meanHasGaps) {
-		notes = append(notes, "Means divide by all "+counted(sh.count, r.names.noun)+", though some rows are on fewer.")
+		notes = append(notes, "Means divide by all "+prose.Counted(sh.count, r.names.Noun)+", though some rows are on fewer.")
 	}
 	r.notes(notes...)
 }
@@ -89,7 +90,7 @@ func leftOutNote(count int, noun string, share float64) []string {
 	if count == 0 {
 		return nil
 	}
-	note := "Left out: " + counted(count, noun)
+	note := "Left out: " + prose.Counted(count, noun)
 	if !math.IsNaN(share) {
 		note += ", " + percent(share).String() + " of the whole"
 	}

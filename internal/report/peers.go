@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/stint/stint/internal/prose"
 	"github.com/stint/stint/trial"
 )
 
@@ -66,7 +67,7 @@ func (r *report) peers() {
 	senders, whose := r.t.Threads(), ""
 	if len(r.Only) > 0 {
 		senders = slices.SortedFunc(slices.Values(r.Only), func(a, b *trial.Thread) int { return a.ID.Compare(b.ID) })
-		whose = " by " + ThreadList(senders)
+		whose = " by " + prose.ThreadList(senders)
 	}
 	all := sent(r.t, senders)
 	if len(all) == 0 {
@@ -77,8 +78,8 @@ func (r *report) peers() {
 	for _, pair := range all {
 		total.bytes, total.messages = total.bytes+pair.bytes, total.messages+pair.messages
 	}
-	r.println(quantity(total.bytes, trial.Bytes).String(), " sent", whose, " in ", counted(int(total.messages), "point-to-point message"),
-		", between ", counted(len(all), "pair"), " of ranks\n")
+	r.println(quantity(total.bytes, trial.Bytes).String(), " sent", whose, " in ", prose.Counted(int(total.messages), "point-to-point message"),
+		", between ", prose.Counted(len(all), "pair"), " of ranks\n")
 	if r.Top == 0 && r.Sort == "" && len(r.Only) == 0 && r.matrix(all) {
 		return
 	}

@@ -1,9 +1,6 @@
 package report
 
 import (
-	"fmt"
-	"slices"
-
 	"github.com/stint/stint/trial"
 )
 
@@ -16,50 +13,4 @@ func Phases(t *trial.Trial) []string {
 		}
 	}
 	return names
-}
-
-// underPhase returns the part of a trial that lies under a region, which becomes its program.
-func underPhase(t *trial.Trial, name string) (*trial.Trial, error) {
-	var part *remap
-	switch t.Shape {
-	case trial.FullTree:
-		part = subtrees(t, name)
-	case trial.CutPaths:
-		part = phasePairs(t, name)
-	default:
-		return nil, fmt.Errorf("the profile has no call paths, so it cannot tell what ran under %q", name)
-	}
-	for id := range trial.ID(part.Len(trial.Flat)) {
-		part.Region(id).Program = part.Region(id).Name == name
-	}
-	return part.finish(part.to), nil
-}
-
-func subtrees(t *trial.Trial, name string) *remap {
-	part := newRemap(t, trial.FullTree)
-	for id := range trial.ID(t.Len(trial.Tree)) {
-		if path := t.Path(id); path.Parent != trial.None && part.to[path.Parent] != trial.None {
-			part.to[id] = part.AddPath(part.to[path.Parent], path.Region)
-		} else if t.Region(path.Region).Name == name {
-			part.to[id] = part.AddPath(trial.None, path.Region)
-		}
-	}
-	return part
-}
-
-// phasePairs reads TAU's form, in which "phase => timer" holds all that the
-// timer did while that phase was the innermost, and the phase's own values are
-// those of the pairs that end in it.
-func phasePairs(t *trial.Trial, name string) *remap {
-	part := newRemap(t, trial.FlatList)
-	for id := range trial.ID(t.Len(trial.Tree)) {
-		path := t.Path(id)
-		if path.Parent == trial.None {
-			continue
-		}
-		if slices.Contains([]string{t.Region(t.Path(path.Parent).Region).Name, t.Region(path.Region).Name}, name) {
-			part.to[id] = path.Region
-		}
-	}
-	return part
 }

@@ -1,6 +1,9 @@
 package report
 
-import "github.com/stint/stint/trial"
+import (
+	"github.com/stint/stint/internal/remap"
+	"github.com/stint/stint/trial"
+)
 
 // foldRecursion returns a trial in which each call of a deeply recursive region
 // counts toward the outermost one, and how deep each such region went. A
@@ -16,20 +19,20 @@ func foldRecursion(t *trial.Trial) (*trial.Trial, map[trial.ID]int) {
 	if len(depths) == 0 {
 		return t, nil
 	}
-	folded := newRemap(t, trial.FullTree)
+	folded := remap.New(t, trial.FullTree)
 	for id := range trial.ID(t.Len(trial.Tree)) {
 		path, parent := t.Path(id), trial.None
 		if path.Parent != trial.None {
-			parent = folded.to[path.Parent]
+			parent = folded.To[path.Parent]
 		}
 		if depths[path.Region] > 0 {
-			folded.to[id] = ancestorAt(folded.Trial, parent, path.Region)
+			folded.To[id] = ancestorAt(folded.Trial, parent, path.Region)
 		}
-		if folded.to[id] == trial.None {
-			folded.to[id] = folded.AddPath(parent, path.Region)
+		if folded.To[id] == trial.None {
+			folded.To[id] = folded.AddPath(parent, path.Region)
 		}
 	}
-	return folded.finish(nil), depths
+	return folded.Finish(nil), depths
 }
 
 // ancestorAt returns the nearest path from id upward that ends in a region, or None.

@@ -9,6 +9,8 @@ import (
 	"math"
 
 	"github.com/stint/stint/internal/formats/tabular"
+	"github.com/stint/stint/internal/prose"
+	"github.com/stint/stint/internal/remap"
 	"github.com/stint/stint/internal/terminal"
 	"github.com/stint/stint/trial"
 )
@@ -61,7 +63,7 @@ func Write(w io.Writer, t *trial.Trial, o Options) error {
 	r := newReport(p, t, o)
 	if o.Phase != "" {
 		var err error
-		if r.t, err = underPhase(t, o.Phase); err != nil {
+		if r.t, err = remap.UnderPhase(t, o.Phase); err != nil {
 			return err
 		}
 		r.subject += ", under " + o.Phase
@@ -120,13 +122,13 @@ type report struct {
 	*printer
 	Options
 	t       *trial.Trial
-	names   naming
+	names   prose.Naming
 	subject string
 	brief   bool
 }
 
 func newReport(p *printer, t *trial.Trial, o Options) *report {
-	return &report{printer: p, Options: o, t: t, names: namingFor(t.Threads()), subject: programName(t)}
+	return &report{printer: p, Options: o, t: t, names: prose.NamingFor(t.Threads()), subject: programName(t)}
 }
 
 // A body prints a view's table for one choice of threads. Making it does the

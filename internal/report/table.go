@@ -6,6 +6,7 @@ import (
 
 	"github.com/rivo/uniseg"
 
+	"github.com/stint/stint/internal/prose"
 	"github.com/stint/stint/internal/terminal"
 )
 
@@ -134,7 +135,7 @@ func (p *printer) table(tb *table) (dropped []string) {
 
 func (p *printer) label(l label, room int) string {
 	room -= width(l.indent)
-	name := shorten(terminal.Line(l.name), room)
+	name := prose.Shorten(terminal.Line(l.name), room)
 	text := p.paint(faint, l.indent) + p.paint(l.style, name)
 	if remark := terminal.Line(l.remark); remark != "" && width(name)+len(gap)+width(remark) <= room {
 		text += gap + p.paint(faint, remark)

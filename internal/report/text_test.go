@@ -42,32 +42,6 @@ func TestQuantity(t *testing.T) {
 	}
 }
 
-func TestShorten(t *testing.T) {
-	const method = "std::vector<int> md::force::Pair<float, 3>::compute(int, double *) [{pair.cpp} {10,1}-{90,1}]"
-	for _, c := range []struct {
-		name string
-		room int
-		want string
-	}{
-		{method, 100, method},
-		{method, 70, "std::vector<int> md::force::Pair<float, 3>::compute(int, double *)"},
-		{method, 60, "std::vector<…> md::force::Pair<…>::compute(int, double *)"},
-		{method, 50, "std::vector<…> md::force::Pair<…>::compute(…)"},
-		{method, 35, "md::force::Pair<…>::compute(…)"},
-		{method, 25, "…Pair<…>::compute(…)"},
-		{method, 12, "…compute(…)"},
-		{"operator<<(std::ostream &, const Grid<int> &)", 15, "operator<<(…)"},
-		{"dot double (double *, double *, int)", 20, "dot double (…)"},
-		{"example.org/solver/mesh.(*Grid).Refine", 20, "mesh.(*Grid).Refine"},
-		{"abcdefghijklmnopqrstuvwxyz", 10, "abc…uvwxyz"},
-		{"計算計算計算計算", 9, "計…算計算"},
-	} {
-		if got := shorten(c.name, c.room); got != c.want {
-			t.Errorf("%q in %d columns: got %q, want %q", c.name, c.room, got, c.want)
-		}
-	}
-}
-
 // FuzzNames puts one text wherever a profile can supply one.
 func FuzzNames(f *testing.F) {
 	for _, name := range []string{"\x1b[2J\x1b]0;title\a", "a\nb\rc\td\x00", "\u009b31m\u202eevil", "\xff\xc2", strings.Repeat("f<(計", 200), ""} {

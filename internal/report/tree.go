@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/stint/stint/internal/prose"
 	"github.com/stint/stint/trial"
 )
 
@@ -30,7 +31,7 @@ func (r *report) tree(m measure) body {
 		for i, e := range entries {
 			region := sh.regionID(e.id)
 			if depth := depths[region]; depth > 0 {
-				entries[i].remark = "(recursive, up to " + grouped(depth) + " deep)"
+				entries[i].remark = "(recursive, up to " + prose.Grouped(depth) + " deep)"
 			}
 			if wanted != nil && !wanted[region] {
 				entries[i].style = faint

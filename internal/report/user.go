@@ -17,7 +17,7 @@ type userRow struct {
 
 func (r *report) userHeading(s scope) string {
 	if s.thread == nil && s.combine == tabular.Sum {
-		return "User events of all " + r.names.noun + "s together"
+		return "User events of all " + r.names.Noun + "s together"
 	}
 	return "User events" + r.scopeText(s, trial.Sum)
 }

@@ -1,4 +1,5 @@
-package report
+// Package remap makes trials from the rows of others.
+package remap
 
 import (
 	"errors"
@@ -7,16 +8,17 @@ import (
 	"github.com/stint/stint/trial"
 )
 
-// A remap is a trial made by merging the call paths of another: those under a
+// A Map is a trial made by merging the call paths of another: those under a
 // phase, those between two regions, or those of a recursion. It has the same
 // threads, regions and metrics, so that every view works on it unchanged.
-type remap struct {
+type Map struct {
 	*trial.Trial
 	source *trial.Trial
-	to     []trial.ID // for each of the source's paths, the row that it counts toward, or None
+	To     []trial.ID // for each of the source's paths, the row that it counts toward, or None
 }
 
-func newRemap(source *trial.Trial, shape trial.Shape) *remap {
+// New returns a Map in which no path counts yet.
+func New(source *trial.Trial, shape trial.Shape) *Map {
 	t := trial.New()
 	t.Shape = shape
 	for _, th := range source.Threads() {
@@ -25,15 +27,15 @@ func newRemap(source *trial.Trial, shape trial.Shape) *remap {
 	for id := range trial.ID(source.Len(trial.Flat)) {
 		t.AppendRegion(*source.Region(id))
 	}
-	return &remap{t, source, slices.Repeat([]trial.ID{trial.None}, source.Len(trial.Tree))}
+	return &Map{t, source, slices.Repeat([]trial.ID{trial.None}, source.Len(trial.Tree))}
 }
 
-// finish returns the trial, whose metrics are merged when first needed. Inclusive
+// Finish returns the trial, whose metrics are merged when first needed. Inclusive
 // values go where inclusiveTo says; if that is nil, the trial derives them.
-func (m *remap) finish(inclusiveTo []trial.ID) *trial.Trial {
+func (m *Map) Finish(inclusiveTo []trial.ID) *trial.Trial {
 	loader := func(original *trial.Metric) func(trial.View, trial.Kind) (*trial.Column, error) {
 		return func(view trial.View, kind trial.Kind) (*trial.Column, error) {
-			to := m.to
+			to := m.To
 			if kind == trial.Inclusive {
 				to = inclusiveTo
 			}
@@ -59,7 +61,7 @@ func (m *remap) finish(inclusiveTo []trial.ID) *trial.Trial {
 	return m.Trial
 }
 
-func (m *remap) merge(from *trial.Column, to []trial.ID) *trial.Column {
+func (m *Map) merge(from *trial.Column, to []trial.ID) *trial.Column {
 	into := &trial.Column{Rule: from.Rule, Zeros: from.Zeros}
 	var sourceIDs, ids []trial.ID // threads with the same paths share their ids
 	for _, th := range m.source.Threads() {

@@ -1,4 +1,4 @@
-package report
+package prose
 
 import (
 	"strconv"
@@ -7,13 +7,14 @@ import (
 	"github.com/stint/stint/trial"
 )
 
-// A naming is how a report speaks of some threads: as ranks if each is the first
+// A Naming is how to speak of some threads: as ranks if each is the first
 // thread of its rank, and otherwise as node.context.thread.
-type naming struct{ noun string }
+type Naming struct{ Noun string }
 
-var byRank, byThread = naming{"rank"}, naming{"thread"}
+var byRank, byThread = Naming{"rank"}, Naming{"thread"}
 
-func namingFor(threads []*trial.Thread) naming {
+// NamingFor returns the shortest Naming that tells the threads apart.
+func NamingFor(threads []*trial.Thread) Naming {
 	for _, th := range threads {
 		if th.ID.Context != 0 || th.ID.Thread != 0 {
 			return byThread
@@ -22,7 +23,8 @@ func namingFor(threads []*trial.Thread) naming {
 	return byRank
 }
 
-func (n naming) id(th *trial.Thread) string {
+// ID returns "3" or "3.0.1".
+func (n Naming) ID(th *trial.Thread) string {
 	if n == byRank {
 		return strconv.Itoa(th.ID.Node)
 	}
@@ -33,7 +35,7 @@ func (n naming) id(th *trial.Thread) string {
 // "threads 0.0.1-7,1.0.3". A long list is cut short, with a count.
 func ThreadList(threads []*trial.Thread) string {
 	const mostRuns = 12
-	names := namingFor(threads)
+	names := NamingFor(threads)
 	var runs []string
 	rest := threads
 	for len(rest) > 0 && len(runs) < mostRuns {
@@ -41,23 +43,23 @@ func ThreadList(threads []*trial.Thread) string {
 		for length < len(rest) && names.follows(rest[length-1].ID, rest[length].ID) {
 			length++
 		}
-		run, last := names.id(rest[0]), names.id(rest[length-1])
+		run, last := names.ID(rest[0]), names.ID(rest[length-1])
 		if length > 1 {
 			run += "-" + last[strings.LastIndex(last, ".")+1:]
 		}
 		runs, rest = append(runs, run), rest[length:]
 	}
-	list := names.noun + " " + strings.Join(runs, ",")
+	list := names.Noun + " " + strings.Join(runs, ",")
 	if len(threads) > 1 {
-		list = names.noun + "s " + strings.Join(runs, ",")
+		list = names.Noun + "s " + strings.Join(runs, ",")
 	}
 	if len(rest) > 0 {
-		list += " and " + grouped(len(rest)) + " more"
+		list += " and " + Grouped(len(rest)) + " more"
 	}
 	return list
 }
 
-func (n naming) follows(before, id trial.ThreadID) bool {
+func (n Naming) follows(before, id trial.ThreadID) bool {
 	if n == byRank {
 		before.Node++
 	} else {

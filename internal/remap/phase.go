@@ -1,0 +1,54 @@
+package remap
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/stint/stint/trial"
+)
+
+// UnderPhase returns the part of a trial that lies under a region, which becomes its program.
+func UnderPhase(t *trial.Trial, name string) (*trial.Trial, error) {
+	var part *Map
+	switch t.Shape {
+	case trial.FullTree:
+		part = subtrees(t, name)
+	case trial.CutPaths:
+		part = phasePairs(t, name)
+	default:
+		return nil, fmt.Errorf("the profile has no call paths, so it cannot tell what ran under %q", name)
+	}
+	for id := range trial.ID(part.Len(trial.Flat)) {
+		part.Region(id).Program = part.Region(id).Name == name
+	}
+	return part.Finish(part.To), nil
+}
+
+func subtrees(t *trial.Trial, name string) *Map {
+	part := New(t, trial.FullTree)
+	for id := range trial.ID(t.Len(trial.Tree)) {
+		if path := t.Path(id); path.Parent != trial.None && part.To[path.Parent] != trial.None {
+			part.To[id] = part.AddPath(part.To[path.Parent], path.Region)
+		} else if t.Region(path.Region).Name == name {
+			part.To[id] = part.AddPath(trial.None, path.Region)
+		}
+	}
+	return part
+}
+
+// phasePairs reads TAU's form, in which "phase => timer" holds all that the
+// timer did while that phase was the innermost, and the phase's own values are
+// those of the pairs that end in it.
+func phasePairs(t *trial.Trial, name string) *Map {
+	part := New(t, trial.FlatList)
+	for id := range trial.ID(t.Len(trial.Tree)) {
+		path := t.Path(id)
+		if path.Parent == trial.None {
+			continue
+		}
+		if slices.Contains([]string{t.Region(t.Path(path.Parent).Region).Name, t.Region(path.Region).Name}, name) {
+			part.To[id] = path.Region
+		}
+	}
+	return part
+}
