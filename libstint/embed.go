@@ -4,8 +4,9 @@ package libstint
 
 import "embed"
 
-// Source holds the public header in include/, the library in src/, and the MPI
-// wrappers in mpi/.
+// Source holds the public headers in include/ and the library in src/. MPI and
+// OpenSHMEM are measured by the shim, which loads the wrappers in mpi/ or shmem/;
+// wrappers/ is what those two share.
 //
-//go:embed include src mpi
+//go:embed include src shim wrappers mpi shmem
 var Source embed.FS

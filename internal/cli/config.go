@@ -22,8 +22,8 @@ The library is compiled on first use, with $CC or cc, into $STINT_CACHE or
 ~/.cache/stint. Programs find it there when they run.
 
 --build-for compiles all that ` + "`stint run`" + ` needs for a program, including the
-wrappers for its MPI library, so that the job's nodes need no compiler. If MPI is
-loaded later, as by Python, name the MPI library or the module that uses it.`,
+wrappers for its MPI or OpenSHMEM, so that the job's nodes need no compiler. If MPI
+is loaded later, as by Python, name the MPI library or the module that uses it.`,
 		Example: `  cc app.c $(stint config --cflags --libs)
   stint config --build-for ./app`,
 		Args: cobra.NoArgs,
@@ -45,14 +45,14 @@ loaded later, as by Python, name the MPI library or the module that uses it.`,
 
 func buildAhead(cmd *cobra.Command, programs []string) error {
 	for _, program := range programs {
-		library, err := toolchain.BuildFor(cmd.Context(), program, cmd.ErrOrStderr())
+		libraries, err := toolchain.BuildFor(cmd.Context(), program, cmd.ErrOrStderr())
 		switch {
 		case err != nil:
 			return err
-		case library == "":
-			notify(cmd, "ready for %s, which links no MPI library; if it starts or loads something that does, build for that too", program)
+		case len(libraries) == 0:
+			notify(cmd, "ready for %s, which links no MPI or OpenSHMEM library; if it starts or loads something that does, build for that too", program)
 		default:
-			notify(cmd, "ready for %s, which uses %s", program, library)
+			notify(cmd, "ready for %s, which uses %s", program, strings.Join(libraries, " and "))
 		}
 	}
 	return nil

@@ -43,9 +43,10 @@ const (
 
 // How a process says that it ended.
 const (
-	endingExit  = 1
-	endingExec  = 2
-	endingAbort = 3 // MPI_Abort
+	endingExit       = 1
+	endingExec       = 2
+	endingAbort      = 3 // MPI_Abort
+	endingGlobalExit = 4 // shmem_global_exit
 )
 
 // How a watcher saw it end.

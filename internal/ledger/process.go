@@ -59,6 +59,8 @@ func (im Image) halt() string {
 		return ""
 	case h.Ending == endingAbort:
 		return fmt.Sprintf("called MPI_Abort with code %d", h.EndingCode)
+	case h.Ending == endingGlobalExit:
+		return fmt.Sprintf("called shmem_global_exit with status %d", h.EndingCode)
 	case h.Ending == endingExec, h.Ending == endingExit && !inMPI:
 		return ""
 	case h.Witness == witnessSignal:

@@ -2,13 +2,14 @@
 // a cache, and says how to link a program with it or preload it into one.
 //
 // The cache holds a folder for each version of the source and, in that, one for
-// each compiler, with libstint, the shim, and the wrappers for each MPI library.
-// Finding a runtime that is already built starts no compiler.
+// each compiler, with libstint, the shim, and the wrappers for each MPI or
+// OpenSHMEM library. Finding a runtime that is already built starts no compiler.
 package toolchain
 
 import (
 	"context"
 	"crypto/sha256"
+	"embed"
 	"errors"
 	"fmt"
 	"io"
@@ -66,21 +67,24 @@ func compileCore(ctx context.Context, cc compiler, dir string) error {
 
 func sourceDigest() string {
 	digest := sha256.New()
-	fmt.Fprintln(digest, libraryFlags, calltable.Generator)
-	// Embedded files cannot fail to be read.
-	_ = fs.WalkDir(libstint.Source, ".", func(path string, _ fs.DirEntry, _ error) error {
-		content, _ := libstint.Source.ReadFile(path)
-		fmt.Fprintln(digest, path, len(content))
-		digest.Write(content)
-		return nil
-	})
+	fmt.Fprintln(digest, libraryFlags)
+	for _, source := range []embed.FS{libstint.Source, calltable.Source} {
+		// Embedded files cannot fail to be read.
+		_ = fs.WalkDir(source, ".", func(path string, _ fs.DirEntry, _ error) error {
+			content, _ := source.ReadFile(path)
+			fmt.Fprintln(digest, path, len(content))
+			digest.Write(content)
+			return nil
+		})
+	}
 	return fmt.Sprintf("%.6x", digest.Sum(nil))
 }
 
 func (c Core) path(elem ...string) string { return filepath.Join(string(c), filepath.Join(elem...)) }
 
-// CompileFlags returns what a compiler needs to find stint.h.
-func (c Core) CompileFlags() []string { return []string{"-I" + c.path("include")} }
+// CompileFlags returns what a compiler needs to find the headers. Programs test
+// for __GASP_PSHMEM__ before they include pshmem.h, and only -I puts that ahead of Open MPI's.
+func (c Core) CompileFlags() []string { return []string{"-I" + c.path("include"), "-D__GASP_PSHMEM__"} }
 
 // LinkFlags returns what links a program that runs without LD_LIBRARY_PATH. They
 // may stand before the program's own files, even where --as-needed is the default.

@@ -26,52 +26,64 @@ type Runtime struct {
 // Prepare builds what is needed to measure a command: a rank's program and its
 // arguments, a script, or anything else.
 //
-// It fails only if the program uses MPI and libstint cannot be built. Whatever
+// It fails only if the program uses MPI or OpenSHMEM and libstint cannot be built. Whatever
 // else goes wrong is a warning, since a program may well measure itself.
 func Prepare(ctx context.Context, command []string, progress io.Writer) (Runtime, error) {
 	if len(command) == 0 {
 		return Runtime{}, errors.New("no command to measure")
 	}
 	p := inspect(ctx, command[0])
-	rt := Runtime{UsesMPI: p.mpiLibrary != "" || p.mpiInside, WhyNoMPI: p.whyNoMPI()}
+	rt := Runtime{UsesMPI: p.uses(mpiFamily) || p.mpiInside, WhyNoMPI: p.whyNoMPI()}
 	if !p.takesPreload() {
 		return rt, nil
 	}
+	giveUp := func(what string, err error) {
+		if ctx.Err() == nil {
+			fmt.Fprintf(progress, "stint: %s calls will not be measured: %v\n", what, err)
+			rt.WhyNoMPI = err.Error()
+		}
+	}
 	core, err := buildPreloads(ctx, progress)
-	if err != nil && p.mpiLibrary != "" {
-		return rt, err
-	}
-	if err == nil {
+	switch {
+	case err == nil:
 		rt.Env = core.preloadEnv()
+	case len(p.libraries) > 0:
+		return rt, err
+	default:
+		giveUp(mpiFamily.title, err)
 	}
-	if p.mpiLibrary != "" {
-		err = core.buildWrappers(ctx, p.mpiLibrary, progress)
-	}
-	if err != nil && ctx.Err() == nil {
-		fmt.Fprintf(progress, "stint: MPI calls will not be measured: %v\n", err)
-		rt.WhyNoMPI = err.Error()
+	for _, lib := range p.libraries {
+		if err := core.buildWrappers(ctx, lib, progress); err != nil {
+			giveUp(lib.title, err)
+		}
 	}
 	return rt, ctx.Err()
 }
 
-// BuildFor builds, ahead of a job, all that Prepare would for a program, or for
-// one that will load a shared library. It returns the MPI library found, if any.
-func BuildFor(ctx context.Context, file string, progress io.Writer) (mpiLibrary string, err error) {
+// BuildFor builds, ahead of a job, all that Prepare would for a program, or for one
+// that will load a shared library. It returns the MPI and OpenSHMEM libraries found.
+func BuildFor(ctx context.Context, file string, progress io.Writer) (libraries []string, err error) {
 	if _, err := exec.LookPath(file); err != nil && !exists(file) {
-		return "", err
+		return nil, err
 	}
 	p := inspect(ctx, file)
 	if p.mpiInside {
-		return "", errors.New(p.whyNoMPI())
+		return nil, errors.New(p.whyNoMPI())
 	}
 	core, err := buildPreloads(ctx, progress)
-	if err != nil || p.mpiLibrary == "" {
-		return "", err
+	if err != nil {
+		return nil, err
 	}
-	return p.mpiLibrary, core.buildWrappers(ctx, p.mpiLibrary, progress)
+	for _, lib := range p.libraries {
+		if err := core.buildWrappers(ctx, lib, progress); err != nil {
+			return nil, err
+		}
+		libraries = append(libraries, lib.path)
+	}
+	return libraries, nil
 }
 
-func (p program) takesPreload() bool { return !p.static && (!p.isGo || p.mpiLibrary != "") }
+func (p program) takesPreload() bool { return !p.static && (!p.isGo || len(p.libraries) > 0) }
 
 func (p program) whyNoMPI() string {
 	switch {
@@ -79,8 +91,10 @@ func (p program) whyNoMPI() string {
 		return fmt.Sprintf("MPI is linked statically into %s, where its calls cannot be intercepted: link it with the shared MPI library", p.name)
 	case !p.takesPreload():
 		return fmt.Sprintf("%s is a static or Go program, so nothing was preloaded: if it starts an MPI program, put `stint run --` in front of that", p.name)
-	case p.mpiLibrary != "":
+	case p.uses(mpiFamily):
 		return fmt.Sprintf("%s probably ended before it reached MPI_Init; otherwise it defines the MPI functions itself, as when a profiler is linked in", p.name)
+	case p.uses(shmemFamily):
+		return fmt.Sprintf("%s probably ended before it reached shmem_init; otherwise it calls OpenSHMEM from Fortran, which is not measured", p.name)
 	}
 	return "no process called MPI through a shared library: MPI may be linked statically or called through dlsym, " +
 		"or a script may have reset LD_PRELOAD, in which case put `stint run --` directly in front of the program"

@@ -14,11 +14,11 @@ import (
 
 // A program is what a command's own file tells of it. Of a script, that is nothing.
 type program struct {
-	name       string
-	static     bool
-	isGo       bool
-	mpiLibrary string // the shared library that gives it MPI
-	mpiInside  bool   // MPI is linked into the file itself
+	name      string
+	static    bool
+	isGo      bool
+	libraries []library // those that give it MPI or OpenSHMEM
+	mpiInside bool      // MPI is linked into the file itself
 }
 
 func inspect(ctx context.Context, command string) program {
@@ -33,16 +33,19 @@ func inspect(ctx context.Context, command string) program {
 	}
 	defer file.Close()
 
-	loader, libraries := interpreter(file), []string{}
+	loader, loaded := interpreter(file), []string{}
 	if needed, _ := file.ImportedLibraries(); loader == "" && len(needed) > 0 {
-		loader, libraries = systemLoader(), []string{path} // it is a library itself
+		loader, loaded = systemLoader(), []string{path} // it is a library itself
 	}
 	p.static = loader == ""
 	p.isGo = file.Section(".go.buildinfo") != nil
 	if !p.static {
-		p.mpiLibrary = findMPI(append(libraries, dependencies(ctx, loader, path)...))
+		p.libraries = implementations(append(loaded, dependencies(ctx, loader, path)...))
 	}
-	p.mpiInside = p.mpiLibrary == "" && !p.isGo && namesPMPI(file)
+	if p.uses(shmemFamily) && !importsMPI(file) { // then MPI is only what OpenSHMEM is built on
+		p.libraries = slices.DeleteFunc(p.libraries, func(l library) bool { return l.family == mpiFamily })
+	}
+	p.mpiInside = len(p.libraries) == 0 && !p.isGo && namesPMPI(file)
 	return p
 }
 
@@ -86,24 +89,36 @@ func dependencies(ctx context.Context, loader, path string) []string {
 	return libraries
 }
 
-// findMPI returns the library that implements MPI, rather than binds or uses it.
-func findMPI(libraries []string) string {
-	for _, library := range libraries {
-		if strings.Contains(filepath.Base(library), "mpi") && definesPMPI(library) {
-			return library
-		}
-	}
-	return ""
+func (p program) uses(f family) bool {
+	return slices.ContainsFunc(p.libraries, func(l library) bool { return l.family == f })
 }
 
-func definesPMPI(library string) bool {
-	file, err := elf.Open(library)
+// implementations opens only the libraries whose names suggest a family. The shim catches any other.
+func implementations(paths []string) (found []library) {
+	for _, f := range families {
+		if i := slices.IndexFunc(paths, f.isImplementedBy); i >= 0 {
+			found = append(found, library{f, paths[i]})
+		}
+	}
+	return found
+}
+
+func (f family) isImplementedBy(path string) bool {
+	if !f.fileName.MatchString(filepath.Base(path)) {
+		return false
+	}
+	file, err := elf.Open(path)
 	if err != nil {
 		return false
 	}
 	defer file.Close()
 	symbols, _ := file.DynamicSymbols() // none, on an error
-	return slices.ContainsFunc(symbols, func(s elf.Symbol) bool { return s.Name == "PMPI_Init" && s.Section != elf.SHN_UNDEF })
+	return slices.ContainsFunc(symbols, func(s elf.Symbol) bool { return s.Name == f.marker && s.Section != elf.SHN_UNDEF })
+}
+
+func importsMPI(file *elf.File) bool {
+	symbols, _ := file.ImportedSymbols() // none, on an error
+	return slices.ContainsFunc(symbols, func(s elf.ImportedSymbol) bool { return strings.HasPrefix(strings.ToUpper(s.Name), "MPI_") })
 }
 
 // namesPMPI searches the names alone, since decoding a large program's symbols would delay its start.

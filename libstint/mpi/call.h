@@ -8,18 +8,13 @@
 
 #include <mpi.h>
 
-#include "probe.h"
+#include "record.h"
 
 #if MPI_VERSION * 10 + MPI_SUBVERSION < 31
 #error "stint needs MPI 3.1 or later"
 #endif
 
 enum binding { C_BINDING, MPIF_H, MPI_F08, MPI_F08_DESCRIPTORS };
-
-struct call_timer {
-    const char *name;
-    stint_timer *timer; /* made at the first call */
-};
 
 /* A request that was handed to a call that may complete it. */
 struct watched {
@@ -30,10 +25,8 @@ struct watched {
 enum { FEW_REQUESTS = 16 };
 
 struct call {
-    struct node *node; /* null if the call is nested or disabled, and so counts nothing */
-    stint_timer *timer;
+    struct timing timing;
     enum binding binding;
-    bool nested;
 
     int watched_count; /* the rest is set only if this is not 0 */
     bool claims;
@@ -44,22 +37,17 @@ struct call {
     MPI_Status few_statuses[FEW_REQUESTS];
 };
 
+static inline bool counts(const struct call *call) { return call->timing.node != NULL; }
+
 /* call.c */
 
 /* Declares `call`, and times the rest of the block, even if an error handler throws. */
-#define BEGIN_CALL(timer, binding)                                        \
+#define BEGIN_CALL(timer, binding)                                                \
     struct call this_call __attribute__((cleanup(call_end))), *call = &this_call; \
     call_begin(call, &timer, binding)
 
 void call_begin(struct call *call, struct call_timer *timer, enum binding binding);
 void call_end(struct call *call);
-
-enum size_event {
-    SEND, RECEIVE, WRITE, READ,
-    BROADCAST, GATHER, SCATTER, ALLGATHER, ALLTOALL, REDUCE, ALLREDUCE, REDUCE_SCATTER, SCAN, NEIGHBOR_ALLGATHER, NEIGHBOR_ALLTOALL,
-};
-
-void record_size(enum size_event event, uint64_t bytes);
 uint64_t bytes_of(int64_t count, MPI_Datatype type);
 
 /* transfers.c: point-to-point, one-sided and I/O. */
@@ -67,13 +55,12 @@ uint64_t bytes_of(int64_t count, MPI_Datatype type);
 /* Returns the caller's status or, if that is ignored, one of the call's own. */
 void *keep_status(struct call *call, void *status);
 bool is_real_message(const struct call *call, const void *message);
-void count_sent(struct call *call, uint64_t bytes, const stint_event *peer);
 void count_send(struct call *call, int count, MPI_Datatype type, int dest, MPI_Comm comm);
 void count_receive(struct call *call, const void *status);
 /* The kind is RECEIVE, READ or WRITE. */
 void count_transfer(struct call *call, enum size_event kind, const void *status);
 void count_put(struct call *call, int count, MPI_Datatype type, int target, MPI_Win win);
-void count_get(struct call *call, int count, MPI_Datatype type, int target);
+void count_get(struct call *call, int count, MPI_Datatype type, int target, MPI_Win win);
 
 /* requests.c */
 
@@ -124,14 +111,14 @@ void world_began(void);
 void world_ending(void);
 /* Catches up if MPI was initialised past the wrappers. */
 void world_join(void);
-/* These return the event for messages to a rank, or null if it is not in MPI_COMM_WORLD. */
+/* These return the event for the traffic with a rank, or null if it is not in MPI_COMM_WORLD. */
 const stint_event *comm_peer(MPI_Comm comm, int rank);
-const stint_event *win_peer(MPI_Win win, int rank);
+const stint_event *win_peer(MPI_Win win, int rank, enum direction direction);
 
 /* fortran.c */
 
 /* Reports whether this MPI's Fortran bindings are understood. */
-bool fortran_prepare(void *(*find)(const char *symbol));
+bool fortran_prepare(find_function *find);
 bool fortran_ignores(const void *statuses);
 bool fortran_in_place(enum binding binding, const void *buffer);
 /* The index that MPI_Waitany and its kin give the first request. */

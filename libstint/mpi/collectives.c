@@ -33,32 +33,27 @@ static uint64_t all_blocks(const struct call *call, const struct blocks *blocks,
     return blocks->types ? sum : bytes_of((int64_t)sum, blocks->type);
 }
 
-static void add(struct call *call, enum size_event event, uint64_t size, uint64_t sent, uint64_t received) {
-    node_add_bytes(call->node, sent, received);
-    record_size(event, size);
-}
-
 void count_broadcast(struct call *call, int count, MPI_Datatype type, int root, MPI_Comm comm) {
-    if (!call->node || root == MPI_PROC_NULL) return;
+    if (!counts(call) || root == MPI_PROC_NULL) return;
     struct membership m = membership_of(comm);
     uint64_t bytes = bytes_of(count, type);
-    add(call, BROADCAST, bytes, is_root(&m, root) ? bytes : 0, is_root(&m, root) ? 0 : bytes);
+    record_collective(&call->timing, BROADCAST, bytes, is_root(&m, root) ? bytes : 0, is_root(&m, root) ? 0 : bytes);
 }
 
 void count_reduce(struct call *call, int count, MPI_Datatype type, int root, MPI_Comm comm) {
-    if (!call->node || root == MPI_PROC_NULL) return;
+    if (!counts(call) || root == MPI_PROC_NULL) return;
     struct membership m = membership_of(comm);
     uint64_t bytes = bytes_of(count, type);
-    add(call, REDUCE, bytes, m.inter && is_root(&m, root) ? 0 : bytes, is_root(&m, root) ? bytes : 0);
+    record_collective(&call->timing, REDUCE, bytes, m.inter && is_root(&m, root) ? 0 : bytes, is_root(&m, root) ? bytes : 0);
 }
 
 /* A gather or a scatter moves one block for each rank, to or from all the blocks at the root. */
 static void count_rooted(struct call *call, enum size_event event, const struct blocks *one, const struct blocks *all, int root, MPI_Comm comm) {
-    if (!call->node || root == MPI_PROC_NULL) return;
+    if (!counts(call) || root == MPI_PROC_NULL) return;
     struct membership m = membership_of(comm);
     bool at_root = is_root(&m, root), has_block = !(at_root && m.inter);
     uint64_t own = !has_block ? 0 : block(call, at_root ? all : one, m.rank), whole = at_root ? all_blocks(call, all, m.peers) : 0;
-    node_add_bytes(call->node, event == GATHER ? own : whole, event == GATHER ? whole : own);
+    node_add_bytes(call->timing.node, event == GATHER ? own : whole, event == GATHER ? whole : own);
     if (has_block) record_size(event, own);
 }
 
@@ -71,37 +66,37 @@ void count_scatter(struct call *call, const struct blocks *send, const struct bl
 }
 
 void count_allgather(struct call *call, const struct blocks *send, const struct blocks *receive, MPI_Comm comm) {
-    if (!call->node) return;
+    if (!counts(call)) return;
     struct membership m = membership_of(comm);
     uint64_t own = block(call, m.inter ? send : receive, m.rank);
-    add(call, ALLGATHER, own, own, all_blocks(call, receive, m.peers));
+    record_collective(&call->timing, ALLGATHER, own, own, all_blocks(call, receive, m.peers));
 }
 
 void count_alltoall(struct call *call, const void *sendbuf, const struct blocks *send, const struct blocks *receive, MPI_Comm comm) {
-    if (!call->node) return;
+    if (!counts(call)) return;
     int peers = membership_of(comm).peers;
     bool in_place = call->binding == C_BINDING ? sendbuf == MPI_IN_PLACE : fortran_in_place(call->binding, sendbuf);
     uint64_t received = all_blocks(call, receive, peers), sent = in_place ? received : all_blocks(call, send, peers);
-    add(call, ALLTOALL, sent, sent, received);
+    record_collective(&call->timing, ALLTOALL, sent, sent, received);
 }
 
 void count_symmetric(struct call *call, enum size_event event, int count, MPI_Datatype type) {
-    if (!call->node) return;
+    if (!counts(call)) return;
     uint64_t bytes = bytes_of(count, type);
-    add(call, event, bytes, bytes, bytes);
+    record_collective(&call->timing, event, bytes, bytes, bytes);
 }
 
 void count_exscan(struct call *call, int count, MPI_Datatype type, MPI_Comm comm) {
-    if (!call->node) return;
+    if (!counts(call)) return;
     uint64_t bytes = bytes_of(count, type);
-    add(call, SCAN, bytes, bytes, membership_of(comm).rank > 0 ? bytes : 0);
+    record_collective(&call->timing, SCAN, bytes, bytes, membership_of(comm).rank > 0 ? bytes : 0);
 }
 
 void count_reduce_scatter(struct call *call, const struct blocks *receive, MPI_Comm comm) {
-    if (!call->node) return;
+    if (!counts(call)) return;
     struct membership m = membership_of(comm);
     uint64_t sent = all_blocks(call, receive, m.size);
-    add(call, REDUCE_SCATTER, sent, sent, block(call, receive, m.rank));
+    record_collective(&call->timing, REDUCE_SCATTER, sent, sent, block(call, receive, m.rank));
 }
 
 struct neighborhood {
@@ -133,7 +128,7 @@ static bool has_neighbor(const struct neighborhood *n, int i) {
 }
 
 void count_neighbors(struct call *call, enum size_event event, const struct blocks *send, const struct blocks *receive, MPI_Comm comm) {
-    if (!call->node) return;
+    if (!counts(call)) return;
     struct neighborhood n = neighborhood_of(comm);
     uint64_t sent = 0, received = 0;
     for (int i = 0; i < n.sources || i < n.destinations; i++) {
@@ -141,5 +136,5 @@ void count_neighbors(struct call *call, enum size_event event, const struct bloc
         if (i < n.sources) received += block(call, receive, i);
         if (i < n.destinations) sent = block(call, send, i) + (event == NEIGHBOR_ALLGATHER ? 0 : sent); /* which has one block for all */
     }
-    add(call, event, sent, sent, received);
+    record_collective(&call->timing, event, sent, sent, received);
 }

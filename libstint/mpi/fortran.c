@@ -25,7 +25,7 @@ static struct sentinel {
 
 enum { SENTINELS = sizeof sentinels / sizeof *sentinels };
 
-static bool find_sentinels(void *(*find)(const char *symbol)) {
+static bool find_sentinels(find_function *find) {
     /* MPICH sets its pointers within the first call, which is too late for the wrapper of that call. */
     void (*set_pointers)(void) = (void (*)(void))find("mpirinitf_");
     if (set_pointers) set_pointers();
@@ -38,7 +38,7 @@ static bool find_sentinels(void *(*find)(const char *symbol)) {
     return knows_in_place;
 }
 
-bool fortran_prepare(void *(*find)(const char *symbol)) {
+bool fortran_prepare(find_function *find) {
     static bool prepared, warned;
     if (OBSERVE(prepared)) return true;
     if (sizeof(MPI_Fint) == sizeof(int) && find_sentinels(find)) {

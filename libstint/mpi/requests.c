@@ -65,7 +65,7 @@ void start_all(struct call *call, int count, const void *requests) {
         struct pending *pending = map_get(shard(handle), (uintptr_t)handle);
         if (!pending || !pending->persistent) continue;
         if (pending->kind == SEND)
-            count_sent(call, pending->bytes, pending->peer);
+            record_sent(&call->timing, pending->bytes, pending->peer);
         else
             pending->active = true;
     }
@@ -102,7 +102,7 @@ void *watch_for_one(struct call *call, int count, const void *requests, void *st
 }
 
 void *watch_for_many(struct call *call, int count, const void *requests, void *statuses) {
-    bool needed = call->node && is_ignored(call, statuses);
+    bool needed = counts(call) && is_ignored(call, statuses);
     MPI_Status *own = watch(call, count, requests, needed);
     return needed && own ? own : statuses;
 }
@@ -132,7 +132,7 @@ static void complete(struct call *call, int i, const void *status) {
     struct pending *pending = i >= 0 && i < call->watched_count ? claim(call, i) : NULL;
     if (!pending) return;
     /* The status of a file's request does not say whether it was cancelled. */
-    if (call->node && pending->active && !(pending->kind == RECEIVE && was_cancelled(call, status))) count_transfer(call, pending->kind, status);
+    if (counts(call) && pending->active && !(pending->kind == RECEIVE && was_cancelled(call, status))) count_transfer(call, pending->kind, status);
     if (pending->persistent) {
         pending->active = false;
         put(call->watched[i].handle, pending);
@@ -147,7 +147,7 @@ static void drop_failed(struct call *call) {
 
 static bool statuses_tell(const struct call *call, int result) {
     int class = MPI_ERR_OTHER;
-    if (call->node && call->binding == C_BINDING) PMPI_Error_class(result, &class);
+    if (counts(call) && call->binding == C_BINDING) PMPI_Error_class(result, &class);
     return class == MPI_ERR_IN_STATUS;
 }
 
@@ -155,7 +155,7 @@ static bool statuses_tell(const struct call *call, int result) {
 static void complete_each(struct call *call, int result, int count, const int *indices, const void *statuses) {
     int base = indices ? first_index(call->binding) : 0;
     for (int n = 0; n < count; n++) {
-        const void *status = call->node ? (const char *)statuses + n * sizeof(MPI_Status) : NULL;
+        const void *status = counts(call) ? (const char *)statuses + n * sizeof(MPI_Status) : NULL;
         if (result == MPI_SUCCESS || ((const MPI_Status *)status)->MPI_ERROR == MPI_SUCCESS) complete(call, indices ? indices[n] - base : n, status);
     }
 }

@@ -2,7 +2,7 @@
 #include "call.h"
 
 void *keep_status(struct call *call, void *status) {
-    if (!call->node || !is_ignored(call, status)) return status;
+    if (!counts(call) || !is_ignored(call, status)) return status;
     call->few_statuses[0] = (MPI_Status){0};
     return call->few_statuses;
 }
@@ -11,28 +11,21 @@ bool is_real_message(const struct call *call, const void *message) {
     return message && HANDLE_AT(call, MPI_Message, PMPI_Message_f2c, message, 0) != MPI_MESSAGE_NO_PROC;
 }
 
-void count_sent(struct call *call, uint64_t bytes, const stint_event *peer) {
-    if (!call->node) return;
-    node_add_bytes(call->node, bytes, 0);
-    record_size(SEND, bytes);
-    if (peer) lane_trigger(&stint_rt_lane, peer, (double)bytes);
-}
-
 void count_send(struct call *call, int count, MPI_Datatype type, int dest, MPI_Comm comm) {
-    if (call->node && dest != MPI_PROC_NULL) count_sent(call, bytes_of(count, type), comm_peer(comm, dest));
+    if (counts(call) && dest != MPI_PROC_NULL) record_sent(&call->timing, bytes_of(count, type), comm_peer(comm, dest));
 }
 
 void count_put(struct call *call, int count, MPI_Datatype type, int target, MPI_Win win) {
-    if (call->node && target != MPI_PROC_NULL) count_sent(call, bytes_of(count, type), win_peer(win, target));
+    if (counts(call) && target != MPI_PROC_NULL) record_sent(&call->timing, bytes_of(count, type), win_peer(win, target, TO_PEER));
 }
 
 static void add_transfer(struct call *call, enum size_event kind, uint64_t bytes) {
-    node_add_bytes(call->node, kind == WRITE ? bytes : 0, kind == WRITE ? 0 : bytes);
+    node_add_bytes(call->timing.node, kind == WRITE ? bytes : 0, kind == WRITE ? 0 : bytes);
     record_size(kind, bytes);
 }
 
-void count_get(struct call *call, int count, MPI_Datatype type, int target) {
-    if (call->node && target != MPI_PROC_NULL) add_transfer(call, RECEIVE, bytes_of(count, type));
+void count_get(struct call *call, int count, MPI_Datatype type, int target, MPI_Win win) {
+    if (counts(call) && target != MPI_PROC_NULL) record_fetched(&call->timing, bytes_of(count, type), win_peer(win, target, FROM_PEER));
 }
 
 /* Asks in bytes, since the call's own type may have been freed, or filled in part. */
@@ -47,11 +40,11 @@ static uint64_t bytes_in(const MPI_Status *status) {
 
 void count_transfer(struct call *call, enum size_event kind, const void *status) {
     MPI_Status space;
-    if (call->node) add_transfer(call, kind, bytes_in(c_status(call, status, &space)));
+    if (counts(call)) add_transfer(call, kind, bytes_in(c_status(call, status, &space)));
 }
 
 void count_receive(struct call *call, const void *status) {
-    if (!call->node) return;
+    if (!counts(call)) return;
     MPI_Status space;
     const MPI_Status *received = c_status(call, status, &space);
     if (received->MPI_SOURCE != MPI_PROC_NULL) add_transfer(call, RECEIVE, bytes_in(received));

@@ -1,5 +1,4 @@
 /* MPI_COMM_WORLD: its beginning and end, and who in it a rank of a communicator or window is. */
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,7 +12,7 @@ static bool ready;   /* never so in a program that uses only sessions */
 static MPI_Group world_group;
 static int comm_key, win_key;
 
-/* Each maps ranks to events, and holds only those that were sent to. */
+/* Each maps ranks to events, and holds only those that were met. */
 static struct map world_peers = EMPTY_MAP;
 /* These map handles to such maps. An attribute on the object tells us when its handle is free for reuse. */
 static struct map comms = EMPTY_MAP, wins = EMPTY_MAP;
@@ -90,11 +89,11 @@ static stint_event stranger;
 
 static const stint_event *known(const stint_event *event) { return event == &stranger ? NULL : event; }
 
-static const stint_event *add_peer(struct map *peers, int rank, int world_rank) {
-    char name[64];
-    snprintf(name, sizeof name, "Message size sent to node %d", world_rank);
-    stint_event *event = world_rank == MPI_UNDEFINED ? &stranger : stint_event_new(name);
-    map_add(peers, (uintptr_t)rank, event);
+static uintptr_t peer_key(int rank, enum direction direction) { return (uintptr_t)rank * DIRECTIONS + direction; }
+
+static const stint_event *add_peer(struct map *peers, int rank, enum direction direction, int world_rank) {
+    stint_event *event = world_rank == MPI_UNDEFINED ? &stranger : peer_event(world_rank, direction);
+    map_add(peers, peer_key(rank, direction), event);
     return known(event);
 }
 
@@ -121,26 +120,26 @@ const stint_event *comm_peer(MPI_Comm comm, int rank) {
     struct map *peers = comm == MPI_COMM_WORLD ? &world_peers : OBSERVE(ready) ? peers_of(&comms, (uintptr_t)comm, &is_new) : NULL;
     if (!peers) return NULL;
     if (is_new) PMPI_Comm_set_attr(comm, comm_key, NULL);
-    const stint_event *event = map_get(peers, (uintptr_t)rank);
+    const stint_event *event = map_get(peers, peer_key(rank, TO_PEER));
     if (LIKELY(event)) return known(event);
-    if (comm == MPI_COMM_WORLD) return add_peer(peers, rank, rank);
+    if (comm == MPI_COMM_WORLD) return add_peer(peers, rank, TO_PEER, rank);
 
     MPI_Group group;
     int inter = 0;
     PMPI_Comm_test_inter(comm, &inter);
     (inter ? PMPI_Comm_remote_group : PMPI_Comm_group)(comm, &group);
-    return add_peer(peers, rank, to_world(&group, rank));
+    return add_peer(peers, rank, TO_PEER, to_world(&group, rank));
 }
 
-const stint_event *win_peer(MPI_Win win, int rank) {
+const stint_event *win_peer(MPI_Win win, int rank, enum direction direction) {
     bool is_new = false;
     struct map *peers = OBSERVE(ready) ? peers_of(&wins, (uintptr_t)win, &is_new) : NULL;
     if (!peers) return NULL;
     if (is_new) PMPI_Win_set_attr(win, win_key, NULL);
-    const stint_event *event = map_get(peers, (uintptr_t)rank);
+    const stint_event *event = map_get(peers, peer_key(rank, direction));
     if (LIKELY(event)) return known(event);
 
     MPI_Group group;
     PMPI_Win_get_group(win, &group);
-    return add_peer(peers, rank, to_world(&group, rank));
+    return add_peer(peers, rank, direction, to_world(&group, rank));
 }

@@ -86,7 +86,23 @@ bool lane_open(struct stint_lane *lane, uint32_t kind, uint64_t now) {
 
 void lane_restart_numbers(void) { thread_count = 0; }
 
+void lane_pause(struct stint_lane *lane) {
+    if (lane_is_paused(lane)) return;
+    lane->paused_mask = lane->mask;
+    lane->paused_table = lane->table;
+    lane->mask = 0;
+    lane->table = no_table;
+}
+
+void lane_resume(struct stint_lane *lane) {
+    if (!lane_is_paused(lane)) return;
+    lane->table = lane->paused_table;
+    lane->mask = lane->paused_mask;
+    lane->paused_table = NULL;
+}
+
 void lane_discard(struct stint_lane *lane) {
+    lane_resume(lane);
     struct stint_lane old = *lane;
     *lane = (struct stint_lane)UNOPENED_LANE;
     if (old.table != no_table) free(old.table);
@@ -143,13 +159,13 @@ static struct node *start(struct stint_lane *lane, uint32_t id) {
 
 struct node *stint_rt_start(struct stint_lane *lane, stint_timer *timer) {
     if (LOAD(timer->disabled)) return NULL;
-    struct node *n = lane->root || thread_attach(lane) ? start(lane, timer->id) : NULL;
+    struct node *n = !lane_is_paused(lane) && (lane->root || thread_attach(lane)) ? start(lane, timer->id) : NULL;
     if (!n) STORE(timer->excused, true);
     return n;
 }
 
 struct node *stint_rt_samples(struct stint_lane *lane, const stint_event *event) {
-    if (event->id == NO_KEY || !(lane->root || thread_attach(lane))) return NULL;
+    if (event->id == NO_KEY || lane_is_paused(lane) || !(lane->root || thread_attach(lane))) return NULL;
     return child(lane, lane->root, event->id, KIND_SAMPLES);
 }
 
@@ -170,7 +186,8 @@ static uint32_t pop(struct stint_lane *lane, uint64_t now) {
     return n->id;
 }
 
-static bool is_open(const struct stint_lane *lane, uint32_t id) {
+bool lane_has_open(const struct stint_lane *lane, uint32_t id) {
+    if (!lane->root) return false;
     for (uint32_t i = lane->deep_count; i > 0; i--)
         if (lane->deep[i - 1]->id == id) return true;
     for (const struct node *n = innermost(lane); n != lane->root; n = n->up)
@@ -186,7 +203,7 @@ static void excuse(uint32_t id) {
 
 void stint_rt_stop(struct stint_lane *lane, stint_timer *timer) {
     static bool warned_of_stray, warned_of_overlap;
-    if (!lane->root || !is_open(lane, timer->id)) {
+    if (!lane_has_open(lane, timer->id)) {
         if (!LOAD(timer->excused)) warn_about_timer(&warned_of_stray, timer->id, "was stopped without being started on that thread; such stops are ignored");
         return;
     }

@@ -43,13 +43,16 @@ struct stint_lane {
      * matches nothing; as top, that node sends every call to the slow path. */
     struct node **table;
     uint32_t mask;
-    bool in_mpi; /* the MPI library is calling itself, which counts once */
+    bool in_mpi; /* the MPI or OpenSHMEM library is calling itself, which counts once */
 
     struct node *root; /* null until first use */
     struct node *spare;
     uint32_t entries, spare_count, spare_number;
     uint32_t deep_count, deep_capacity;
     struct node **deep; /* the open timers from MAX_DEPTH on */
+    /* A paused lane keeps its table here, so that every start misses and is turned away on the slow path. */
+    struct node **paused_table;
+    uint32_t paused_mask;
 };
 
 RUNTIME_API extern THREAD_LOCAL struct stint_lane stint_rt_lane;
@@ -59,10 +62,10 @@ RUNTIME_API struct node *stint_rt_start(struct stint_lane *lane, stint_timer *ti
 RUNTIME_API void stint_rt_stop(struct stint_lane *lane, stint_timer *timer);
 RUNTIME_API struct node *stint_rt_samples(struct stint_lane *lane, const stint_event *event);
 
-/* What the MPI wrappers tell the ledger. */
+/* What the wrappers of MPI and OpenSHMEM tell the ledger. */
 RUNTIME_API void stint_rt_mpi_began(int rank, int ranks);
 RUNTIME_API void stint_rt_mpi_ended(void);
-RUNTIME_API void stint_rt_mpi_abort(int code);
+RUNTIME_API void stint_rt_abort(uint32_t ending, int code);
 /* Warns once for each *once, which starts false. */
 RUNTIME_API void stint_rt_warn(bool *once, const char *format, ...) __attribute__((format(printf, 2, 3)));
 

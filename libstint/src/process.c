@@ -127,7 +127,7 @@ void process_end(uint32_t ending) {
     static bool warned_of_exec;
     if (!lock_own_ledger()) return;
     if (ending == ENDING_EXEC) stint_rt_warn(&warned_of_exec, "the program called exec; its profile ends there, and the next program is measured apart");
-    if (ledger->ending != ENDING_ABORT) record_ending(ending, 0);
+    if (ledger->ending != ENDING_ABORT && ledger->ending != ENDING_GLOBAL_EXIT) record_ending(ending, 0);
     if (!ledger_is_file()) dump_final_profile();
     unlock();
 }
@@ -163,8 +163,8 @@ void stint_rt_mpi_ended(void) {
     unlock();
 }
 
-void stint_rt_mpi_abort(int code) {
+void stint_rt_abort(uint32_t ending, int code) {
     if (!lock_own_ledger()) return;
-    record_ending(ENDING_ABORT, code);
+    record_ending(ending, code);
     unlock();
 }

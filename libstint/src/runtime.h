@@ -95,6 +95,11 @@ extern struct node *no_table[1];
 bool lane_open(struct stint_lane *lane, uint32_t kind, uint64_t now);
 /* Stops the open timers, and returns the innermost's id or 0. */
 uint32_t lane_stop_all(struct stint_lane *lane, uint64_t now);
+bool lane_has_open(const struct stint_lane *lane, uint32_t id);
+/* On a paused lane no timer starts and no event is triggered, but open timers still stop. */
+void lane_pause(struct stint_lane *lane);
+void lane_resume(struct stint_lane *lane);
+static inline bool lane_is_paused(const struct stint_lane *lane) { return lane->paused_table != NULL; }
 void lane_discard(struct stint_lane *lane);
 void lane_restart_numbers(void);
 

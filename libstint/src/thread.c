@@ -37,6 +37,7 @@ static void thread_ended(void *unused) {
     static bool warned;
     struct stint_lane *lane = &stint_rt_lane;
     if (!lane->root) return;
+    lane_resume(lane);
     uint64_t now = ticks();
     uint32_t open = lane_stop_all(lane, now);
     if (open) warn_about_timer(&warned, open, "was still open when its thread ended; it stopped there");

@@ -3,26 +3,26 @@ package calltable
 import (
 	"bytes"
 	"cmp"
-	_ "embed" // for Generator
+	"embed"
 	"regexp"
 	"slices"
 	"strings"
 	"text/template"
 )
 
-// Generator is this file, which shapes what is built as much as the templates do.
+// Source is this package's own, which shapes what is built as much as the templates do.
 //
-//go:embed entries.go
-var Generator string
+//go:embed entries.go table.go
+var Source embed.FS
 
-// Fill executes a template with the table.
-func (t *Table) Fill(text string) ([]byte, error) {
+// Fill executes a template with one or more tables.
+func Fill(text string, tables any) ([]byte, error) {
 	parsed, err := template.New("").Parse(text)
 	if err != nil {
 		return nil, err
 	}
 	var filled bytes.Buffer
-	err = parsed.Execute(&filled, t)
+	err = parsed.Execute(&filled, tables)
 	return filled.Bytes(), err
 }
 
@@ -41,11 +41,12 @@ const cBinding = "C_BINDING"
 func (t *Table) Entries() []Entry {
 	var entries []Entry
 	for _, call := range t.Calls {
-		fortran := "mpi_" + strings.ToLower(call.Name)
-		entries = append(entries,
-			Entry{call, "MPI_" + call.Name, cBinding},
-			Entry{call, fortran + "_", "MPIF_H"},
-			Entry{call, fortran + "_f08_", "MPI_F08"})
+		entries = append(entries, Entry{call, call.Name, cBinding})
+		if !t.fortran {
+			continue
+		}
+		fortran := strings.ToLower(call.Name)
+		entries = append(entries, Entry{call, fortran + "_", "MPIF_H"}, Entry{call, fortran + "_f08_", "MPI_F08"})
 		switch {
 		case call.has(func(p parameter) bool { return p.name == "baseptr" }):
 			entries = append(entries, Entry{call, fortran + "_cptr_", "MPIF_H"})
@@ -96,11 +97,6 @@ func (e Entry) Parameters() string {
 	return cmp.Or(e.list(func(p parameter) string { return p.cType + " " + p.name }), "void")
 }
 
-// Words declares them without knowing their types.
-func (e Entry) Words() string {
-	return cmp.Or(e.list(func(p parameter) string { return "word " + p.name }), "void")
-}
-
 // Arguments passes them on.
 func (e Entry) Arguments() string { return e.list(func(p parameter) string { return p.name }) }
 
@@ -117,9 +113,12 @@ var identifier = regexp.MustCompile(`\w+`)
 
 // Statements returns those that run "before", when "done", or "after".
 func (e Entry) Statements(when string) []string {
-	statements := slices.Clone(e.statements[when])
-	for i := 0; e.IsFortran() && i < len(statements); i++ {
-		statements[i] = identifier.ReplaceAllStringFunc(statements[i], e.converted)
+	var statements []string
+	for _, statement := range e.statements[when] {
+		if e.IsFortran() {
+			statement = identifier.ReplaceAllStringFunc(statement, e.converted)
+		}
+		statements = append(statements, e.spell(statement))
 	}
 	return statements
 }

@@ -1,8 +1,24 @@
-// Package calltable reads a table of library calls, such as libstint/mpi/calls.txt,
-// which describes its own syntax, and fills C templates from it.
+// Package calltable reads a table of a library's calls, and fills C templates from it.
+//
+// A table has comments that start with #, and these lines:
+//
+//	prefix TEXT                     is put before the names of the calls
+//	fortran                         says that the calls also have MPI's Fortran bindings
+//	TYPE : NAME...                  gives the C type of the parameters with these names
+//	{SET} = MEMBER...               adds words, or the members of other sets, to a set
+//	MEMBER = TEXT                   says what a member stands for, if not for itself
+//	CALL... (PARAMETER...) -> TYPE  lists calls that share a signature; the result is optional
+//	    before STATEMENT            runs before those calls,
+//	    done STATEMENT              if they succeed,
+//	    after STATEMENT             or however they end, with their `result`
+//
+// A call with {SET} in its name is one call for each member, for which $ stands in
+// types and statements. One marked + takes a request last. One marked ^ has a twin,
+// with ctx_ after the first word of its name, that takes a context first.
 package calltable
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -10,32 +26,47 @@ import (
 )
 
 // A Table lists calls in the order written.
-type Table struct{ Calls []*Call }
+type Table struct {
+	Calls   []*Call
+	fortran bool
+}
 
 // A Call is one function of the library.
 type Call struct {
-	Name       string // less the library's prefix
+	Name       string
+	Result     string // void where the table gives none
+	member     string // what $ stands for
 	parameters []parameter
 	statements map[string][]string // by when they run
 }
 
 type parameter struct{ cType, name string }
 
-var (
-	typeLine      = regexp.MustCompile(`^(\w[\w *]*?) : ([\w ]+)$`)
-	callLine      = regexp.MustCompile(`^(\w[\w+ ]*) \(([\w ]*)\)$`)
-	statementLine = regexp.MustCompile(`^ +(before|done|after) +(.+)$`)
-)
-
 type parser struct {
 	Table
-	types      map[string]string
-	statements map[string][]string // shared by the calls of the latest line
+	prefix          string
+	types, meanings map[string]string
+	sets            map[string][]string
+	listed          map[string]bool
+	statements      map[string][]string // shared by the calls of the latest line
+}
+
+var grammar = []struct {
+	line *regexp.Regexp
+	add  func(p *parser, parts []string) error
+}{
+	{regexp.MustCompile(`^prefix (\w+)$`), func(p *parser, parts []string) error { p.prefix = parts[0]; return nil }},
+	{regexp.MustCompile(`^fortran$`), func(p *parser, _ []string) error { p.fortran = true; return nil }},
+	{regexp.MustCompile(`^(\w+) = (.+)$`), func(p *parser, parts []string) error { p.meanings[parts[0]] = parts[1]; return nil }},
+	{regexp.MustCompile(`^(\{\w+\}) = (.+)$`), (*parser).addMembers},
+	{regexp.MustCompile(`^([\w$][\w$ *]*?) : ([\w ]+)$`), (*parser).addType},
+	{regexp.MustCompile(`^(\w[\w{}+^ ]*) \(([\w ]*)\)(?: -> (.+))?$`), (*parser).addCalls},
+	{regexp.MustCompile(`^ +(before|done|after) +(.+)$`), (*parser).addStatement},
 }
 
 // Parse reads a table.
 func Parse(text string) (*Table, error) {
-	p := parser{types: map[string]string{}}
+	p := parser{types: map[string]string{}, meanings: map[string]string{}, sets: map[string][]string{}, listed: map[string]bool{}}
 	for i, line := range strings.Split(text, "\n") {
 		if err := p.parseLine(strings.TrimRight(line, " \r")); err != nil {
 			return nil, fmt.Errorf("line %d: %w", i+1, err)
@@ -48,46 +79,112 @@ func (p *parser) parseLine(line string) error {
 	if line == "" || line[0] == '#' {
 		return nil
 	}
-	if match := typeLine.FindStringSubmatch(line); match != nil {
-		return p.addType(match[1], strings.Fields(match[2]))
+	for _, rule := range grammar {
+		if match := rule.line.FindStringSubmatch(line); match != nil {
+			return rule.add(p, match[1:])
+		}
 	}
-	if match := callLine.FindStringSubmatch(line); match != nil {
-		return p.addCalls(strings.Fields(match[1]), strings.Fields(match[2]))
-	}
-	if match := statementLine.FindStringSubmatch(line); match != nil && p.statements != nil {
-		p.statements[match[1]] = append(p.statements[match[1]], match[2])
-		return nil
-	}
-	return fmt.Errorf("%q is no type, call, or statement of a call", line)
+	return fmt.Errorf("%q is no type, set, call or statement", line)
 }
 
-func (p *parser) addType(cType string, names []string) error {
-	for _, name := range names {
-		if p.types[name] != "" {
-			return fmt.Errorf("parameter %s already has a type", name)
+var setName = regexp.MustCompile(`\{\w+\}`)
+
+// members returns those of the set that a word names, if any, and that set.
+func (p *parser) members(word string) (members []string, set string, err error) {
+	set = setName.FindString(word)
+	switch {
+	case set == "":
+		return []string{word}, word, nil
+	case p.sets[set] == nil:
+		return nil, "", fmt.Errorf("there is no set %s", set)
+	}
+	return p.sets[set], set, nil
+}
+
+func (p *parser) addMembers(parts []string) error {
+	set := parts[0]
+	for word := range strings.FieldsSeq(parts[1]) {
+		members, _, err := p.members(word)
+		if err != nil {
+			return err
 		}
-		p.types[name] = cType
+		for _, member := range members {
+			if slices.Contains(p.sets[set], member) {
+				return fmt.Errorf("%s is in %s twice", member, set)
+			}
+			p.sets[set] = append(p.sets[set], member)
+		}
 	}
 	return nil
 }
 
-func (p *parser) addCalls(names, shared []string) error {
-	p.statements = map[string][]string{}
-	for _, name := range names {
-		call, parameters := &Call{Name: strings.TrimSuffix(name, "+"), statements: p.statements}, shared
-		if call.Name != name {
-			parameters = slices.Concat(shared, []string{"request"})
+func (p *parser) addType(parts []string) error {
+	for name := range strings.FieldsSeq(parts[1]) {
+		if p.types[name] != "" {
+			return fmt.Errorf("parameter %s already has a type", name)
 		}
-		if slices.ContainsFunc(p.Calls, func(c *Call) bool { return c.Name == call.Name }) {
-			return fmt.Errorf("%s is listed twice", call.Name)
-		}
-		for _, name := range parameters {
-			if p.types[name] == "" {
-				return fmt.Errorf("parameter %s has no type", name)
-			}
-			call.parameters = append(call.parameters, parameter{p.types[name], name})
-		}
-		p.Calls = append(p.Calls, call)
+		p.types[name] = parts[0]
 	}
+	return nil
+}
+
+func (p *parser) addCalls(parts []string) error {
+	p.statements = map[string][]string{}
+	parameters, result := strings.Fields(parts[1]), cmp.Or(parts[2], "void")
+	for word := range strings.FieldsSeq(parts[0]) {
+		members, set, err := p.members(word)
+		if err != nil {
+			return err
+		}
+		for _, member := range members {
+			for _, form := range forms(strings.Replace(word, set, member, 1), parameters) {
+				if err := p.addCall(form, cmp.Or(p.meanings[member], member), result); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	return nil
+}
+
+type form struct {
+	name       string
+	parameters []string
+}
+
+// forms spells out the mark at the end of a name.
+func forms(name string, parameters []string) []form {
+	if name, marked := strings.CutSuffix(name, "+"); marked {
+		return []form{{name, slices.Concat(parameters, []string{"request"})}}
+	}
+	if name, marked := strings.CutSuffix(name, "^"); marked {
+		return []form{{name, parameters}, {strings.Replace(name, "_", "_ctx_", 1), slices.Concat([]string{"context"}, parameters)}}
+	}
+	return []form{{name, parameters}}
+}
+
+func (p *parser) addCall(f form, member, result string) error {
+	call := &Call{Name: p.prefix + f.name, member: member, statements: p.statements}
+	if p.listed[call.Name] {
+		return fmt.Errorf("%s is listed twice", call.Name)
+	}
+	p.listed[call.Name], call.Result = true, call.spell(result)
+	for _, name := range f.parameters {
+		if p.types[name] == "" {
+			return fmt.Errorf("parameter %s has no type", name)
+		}
+		call.parameters = append(call.parameters, parameter{call.spell(p.types[name]), name})
+	}
+	p.Calls = append(p.Calls, call)
+	return nil
+}
+
+func (c *Call) spell(text string) string { return strings.ReplaceAll(text, "$", c.member) }
+
+func (p *parser) addStatement(parts []string) error {
+	if p.statements == nil {
+		return fmt.Errorf("%q comes before any call", parts[1])
+	}
+	p.statements[parts[0]] = append(p.statements[parts[0]], parts[1])
 	return nil
 }

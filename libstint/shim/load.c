@@ -1,4 +1,4 @@
-/* Loads the wrappers for an MPI library from the cache, and has stint build them
+/* Loads the wrappers for a library from the cache, and has stint build them
  * if it could not foresee that library. internal/toolchain is the other side. */
 #define _GNU_SOURCE
 #include "shim.h"
@@ -16,7 +16,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* Static, since this runs once and a thread's stack may be small. */
+/* Static, since a thread's stack may be small. The caller lets in one thread at a time. */
 static char runtime_dir[PATH_MAX], library[PATH_MAX], wrappers[2 * PATH_MAX], problem[900];
 
 static bool failed(const char *subject, int error) {
@@ -24,22 +24,22 @@ static bool failed(const char *subject, int error) {
     return false;
 }
 
-static bool locate(const char *mpi_library) {
+static bool locate(const char *family, const char *loaded) {
     Dl_info shim;
     struct stat file;
-    if (!realpath(mpi_library, library) || stat(library, &file) != 0) return failed(mpi_library, errno);
-    if (!dladdr(entry_slots, &shim) || !realpath(shim.dli_fname, runtime_dir)) return failed("stint's cache", ENOENT);
+    if (!realpath(loaded, library) || stat(library, &file) != 0) return failed(loaded, errno);
+    if (!dladdr(runtime_dir, &shim) || !realpath(shim.dli_fname, runtime_dir)) return failed("stint's cache", ENOENT);
     dirname(dirname(runtime_dir));
-    snprintf(wrappers, sizeof wrappers, "%s/%.255s-%lld-%lld/libstint-wrappers.so", runtime_dir, strrchr(library, '/') + 1, (long long)file.st_size,
-             (long long)file.st_mtime);
+    snprintf(wrappers, sizeof wrappers, "%s/%s-%.255s-%lld-%lld/libstint-%s.so", runtime_dir, family, strrchr(library, '/') + 1,
+             (long long)file.st_size, (long long)file.st_mtime, family);
     return true;
 }
 
-static int spawn_builder(pid_t *pid, const char *builder, int output) {
+static int spawn_builder(pid_t *pid, const char *builder, const char *family, int output) {
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
-    int error = posix_spawn(pid, builder, &actions, NULL, (char *[]){"stint-build-wrappers", runtime_dir, library, NULL}, environ);
+    int error = posix_spawn(pid, builder, &actions, NULL, (char *[]){"stint-build-wrappers", runtime_dir, (char *)family, library, NULL}, environ);
     posix_spawn_file_actions_destroy(&actions);
     return error;
 }
@@ -51,13 +51,13 @@ static void read_problem(int input) {
 }
 
 /* The builder says nothing unless it fails. Its status is of no use, as the program may reap it. */
-static bool build(void) {
+static bool build(const char *family) {
     const char *builder = getenv("STINT_BUILDER");
     int ends[2];
     pid_t pid;
     if (!builder) return failed("STINT_BUILDER was taken from the environment, and there is no file for the library's wrappers", ENOENT);
     if (pipe2(ends, O_CLOEXEC) != 0) return failed("pipe", errno);
-    int error = spawn_builder(&pid, builder, ends[1]);
+    int error = spawn_builder(&pid, builder, family, ends[1]);
     close(ends[1]);
     if (!error) read_problem(ends[0]);
     close(ends[0]);
@@ -66,14 +66,13 @@ static bool build(void) {
     return !*problem;
 }
 
-wrap_function *load_wrappers(const char *mpi_library) {
-    static bool warned;
-    if (locate(mpi_library) && (access(wrappers, F_OK) == 0 || build())) {
+wrap_function *load_wrappers(struct family *family, const char *loaded) {
+    if (locate(family->name, loaded) && (access(wrappers, F_OK) == 0 || build(family->name))) {
         void *handle = dlopen(wrappers, RTLD_NOW | RTLD_LOCAL);
-        wrap_function *wrap = handle ? (wrap_function *)dlsym(handle, WRAP_FUNCTION) : NULL;
+        wrap_function *wrap = handle ? (wrap_function *)dlsym(handle, "stint_rt_wrap") : NULL;
         if (wrap) return wrap;
         snprintf(problem, sizeof problem, "%s", dlerror());
     }
-    stint_rt_warn(&warned, "MPI calls are not measured: %s", problem);
+    stint_rt_warn(&family->warned_of_failure, "%s calls are not measured: %s", family->title, problem);
     return NULL;
 }

@@ -10,6 +10,11 @@
 #include <stdio.h>
 #include <string.h>
 
+static struct family families[] = {
+    [MPI_FAMILY] = {.name = "mpi", .title = "MPI", .marker = "PMPI_Init"},
+    [SHMEM_FAMILY] = {.name = "shmem", .title = "OpenSHMEM", .marker = "shmem_n_pes"},
+};
+
 static const char *object_of(const void *address) {
     Dl_info info;
     return address && dladdr(address, &info) ? info.dli_fname : "";
@@ -17,7 +22,7 @@ static const char *object_of(const void *address) {
 
 /* Searches a loaded library and its dependencies. One that has the symbol stays loaded for good. */
 static void *find_from(const char *object, const char *symbol) {
-    if (!*object || strcmp(object, object_of(entry_slots)) == 0) return NULL;
+    if (!*object || strcmp(object, object_of(families)) == 0) return NULL;
     void *handle = dlopen(object, RTLD_LAZY | RTLD_NOLOAD);
     void *address = handle ? dlsym(handle, symbol) : NULL;
     if (handle && !address) dlclose(handle);
@@ -59,40 +64,44 @@ static void *find_next(const char *symbol, const void *caller) {
     return address ? address : find_anywhere(symbol); /* the caller may have made a tail call */
 }
 
-/* An MPI library is known by the address of its PMPI_Init. The first one called is the one measured. */
-static void *measured_library;
-static wrap_function *wrap;
+static wrap_function *wrappers_of(struct family *family) {
+    static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+    if (OBSERVE(family->tried)) return family->wrap;
+    pthread_mutex_lock(&mutex);
+    if (!family->tried) family->wrap = load_wrappers(family, object_of(family->measured));
+    PUBLISH(family->tried, true);
+    pthread_mutex_unlock(&mutex);
+    return family->wrap;
+}
 
-static void load_for_measured_library(void) { wrap = load_wrappers(object_of(measured_library)); }
-
-static any_function wrapped(int entry, void *next) {
-    static pthread_once_t loaded = PTHREAD_ONCE_INIT;
-    static bool warned_of_stub, warned_of_second;
-    void *library = find_from(object_of(next), "PMPI_Init"), *first = NULL;
+static any_function wrapped(const struct entry *entry, void *next) {
+    struct family *family = &families[entry->family];
+    void *library = find_from(object_of(next), family->marker), *first = NULL;
     if (!library) {
-        stint_rt_warn(&warned_of_stub, "the MPI calls that go to %s are not measured, as it has no MPI library behind it", object_of(next));
+        if (entry->family == MPI_FAMILY) /* whereas many a library has a shmem_init of its own */
+            stint_rt_warn(&family->warned_of_stub, "the MPI calls that go to %s are not measured, as it has no MPI library behind it", object_of(next));
         return (any_function)next;
     }
-    if (!__atomic_compare_exchange_n(&measured_library, &first, library, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE) && first != library) {
-        stint_rt_warn(&warned_of_second, "the program calls two MPI libraries; only %s is measured", object_of(first));
+    if (!__atomic_compare_exchange_n(&family->measured, &first, library, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE) && first != library) {
+        stint_rt_warn(&family->warned_of_second, "the program calls two %s libraries; only %s is measured", family->title, object_of(first));
         return (any_function)next;
     }
-    pthread_once(&loaded, load_for_measured_library);
-    return wrap ? wrap(entry, (any_function)next, find_variable) : (any_function)next;
+    wrap_function *wrap = wrappers_of(family);
+    return wrap ? wrap(entry->index, (any_function)next, find_variable) : (any_function)next;
 }
 
 static int fail(void) { return -1; }
 
-any_function bind_entry(int entry, const void *caller) {
+any_function bind_entry(struct entry *entry, const void *caller) {
     static bool warned;
     int saved_errno = errno;
     any_function target = (any_function)fail;
-    void *next = find_next(entry_symbols[entry], caller);
+    void *next = find_next(entry->symbol, caller);
     if (next) {
         target = wrapped(entry, next);
-        PUBLISH(entry_slots[entry], target);
+        PUBLISH(entry->target, target);
     } else {
-        stint_rt_warn(&warned, "the program called %s with no MPI library loaded, and got an error", entry_symbols[entry]);
+        stint_rt_warn(&warned, "the program called %s with no %s library loaded, and got an error", entry->symbol, families[entry->family].title);
     }
     dlerror(); /* our failed searches are not the program's */
     errno = saved_errno;
