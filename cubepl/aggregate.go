@@ -90,7 +90,8 @@ func (s *scope) combiner(t *target, part string) func(a, b float64) float64 {
 }
 
 // reshaped derives a column of a prederived metric from the one that its formula
-// gives, by the metric's own plus and minus. As in Cube, threads are combined first.
+// gives, where the trial's plain sums will not do: for the metric's own plus and
+// minus, or for paths that repeat others. As in Cube, threads are combined first.
 func (s *scope) reshaped(t *target, own trial.Kind, view trial.View, kind trial.Kind) *trial.Column {
 	source, tr := s.column(t, trial.Tree, own), s.report.trial
 	newReshaper := func() func(trial.Row) trial.Row {
@@ -100,6 +101,9 @@ func (s *scope) reshaped(t *target, own trial.Kind, view trial.View, kind trial.
 	column, reshape := &trial.Column{}, newReshaper()
 	for _, th := range tr.Threads() {
 		column.SetRow(th, reshape(source.Row(th)))
+	}
+	if !t.aggregatesItself() {
+		return column
 	}
 	column.Aggregates = s.newAggregates(t, func(of selection) trial.Row {
 		if of.mean > 0 {
@@ -116,7 +120,7 @@ type reshaper struct {
 }
 
 func (r *reshaper) reshape(row trial.Row, missing float64, own trial.Kind, view trial.View, kind trial.Kind) trial.Row {
-	paths, children := r.rowsOf(trial.Tree), r.children()
+	paths, children := r.rowsOf(trial.Tree), r.parts()
 	values := slices.Clone(gather(row, paths, missing, new([]float64)))
 	switch {
 	case own == kind:

@@ -127,7 +127,7 @@ func (e *Evaluator) place(spec specMetric) *trial.Metric {
 	}
 	isNew := m == nil
 	if isNew {
-		m = e.trial.AddMetric(trial.Metric{Name: name, Unit: exactUnit(strings.TrimSpace(spec.UOM)), Load: loadZeros})
+		m = e.trial.AddMetric(trial.Metric{Name: name, Unit: exactUnit(strings.TrimSpace(spec.UOM)), Load: e.zeros(name)})
 		setAttributes(m, map[string]string{cubemodel.DataType: spec.DataType, cubemodel.UOM: spec.UOM})
 	}
 	m.Description, m.Hidden = cmp.Or(strings.TrimSpace(spec.Description), m.Description), spec.Visibility == "GHOST"
@@ -146,7 +146,15 @@ func (e *Evaluator) place(spec specMetric) *trial.Metric {
 	return m
 }
 
-func loadZeros(trial.View, trial.Kind) (*trial.Column, error) { return &trial.Column{Zeros: true}, nil }
+// zeros loads a metric that has neither values nor a formula, as cube_remap2 leaves it.
+func (e *Evaluator) zeros(name string) func(trial.View, trial.Kind) (*trial.Column, error) {
+	return func(trial.View, trial.Kind) (*trial.Column, error) {
+		if strings.HasPrefix(name, "imbalance") {
+			e.trial.Warn("the specification has no formula for imbalance, so it is 0; the built-in metric load_imbalance has one")
+		}
+		return &trial.Column{Zeros: true}, nil
+	}
+}
 
 func setAttributes(m *trial.Metric, attributes map[string]string) {
 	if m.Attributes == nil {

@@ -72,7 +72,6 @@ type report struct {
 	targets  []*target
 	byMetric map[*trial.Metric]*target
 	byName   map[string]*target
-	aliases  map[string]*target
 
 	globals   map[string]*array
 	mentioned map[string]bool // every variable that some program uses or declares
@@ -80,14 +79,17 @@ type report struct {
 
 func newReport(t *trial.Trial, metrics []*trial.Metric, originOf func(*trial.Metric) origin) *report {
 	r := &report{
-		trial: t, byMetric: map[*trial.Metric]*target{}, byName: map[string]*target{}, aliases: map[string]*target{},
+		trial: t, byMetric: map[*trial.Metric]*target{}, byName: map[string]*target{},
 		globals: map[string]*array{}, mentioned: map[string]bool{},
 	}
 	for _, m := range metrics {
 		r.add(m).listed = true
 	}
 	r.world = newWorld(t, slices.Clone(r.targets))
-	r.addStandardNames()
+	for name, m := range cubemodel.Names(metrics, t.TimeMetric()) {
+		r.byName[name] = r.byMetric[m]
+	}
+	r.addVisits()
 	for _, target := range slices.Clone(r.targets) {
 		r.parse(target, originOf(target.metric))
 	}
@@ -106,19 +108,11 @@ func (r *report) add(m *trial.Metric) *target {
 		sources: map[string]source{}, programs: map[string]*program{},
 	}
 	r.targets, r.byMetric[m], r.byName[m.Name] = append(r.targets, t), t, t
-	for _, alias := range []string{cubemodel.Identifier(m.Name), m.Attributes[cubemodel.UniqueName]} {
-		if r.aliases[alias] == nil || alias == m.Attributes[cubemodel.UniqueName] {
-			r.aliases[alias] = t
-		}
-	}
 	return t
 }
 
-// addStandardNames makes time and visits mean the same in every format.
-func (r *report) addStandardNames() {
-	if time := r.trial.TimeMetric(); time != nil && !cubemodel.Derived(time) {
-		r.byName["time"] = r.byMetric[time]
-	}
+// addVisits makes the calls a metric, in a format that does not have them as one.
+func (r *report) addVisits() {
 	if r.find("visits") != nil {
 		return
 	}
@@ -140,7 +134,7 @@ func (r *report) find(name string) *target {
 	if name == "" {
 		return nil
 	}
-	return cmp.Or(r.byName[name], r.aliases[name])
+	return r.byName[name]
 }
 
 // describeUnknown offers the nearest name to a user who may have misspelt one.

@@ -63,7 +63,7 @@ func (s *scope) load(t *target, view trial.View, kind trial.Kind) (column *trial
 		return &trial.Column{Zeros: true}, nil
 	case t.kind == Postderived, kind == own && (view == trial.Tree || !fullTree):
 		return s.newJob(t, t.programs[formulaPart], view, kind).column(), nil
-	case fullTree && t.aggregatesItself():
+	case fullTree && (t.aggregatesItself() || s.report.world.hasRepeats()):
 		return s.reshaped(t, own, view, kind), nil
 	}
 	return nil, nil // the trial adds it up, if it can
@@ -97,7 +97,7 @@ func (s *scope) whole(t *target, kind trial.Kind) float64 {
 // sumOfRoots takes every region for a root where there is no full tree.
 func (s *scope) sumOfRoots(t *target, kind trial.Kind) float64 {
 	tr, view := s.report.trial, trial.Tree
-	counts := func(id trial.ID) bool { return tr.Path(id).Parent == trial.None }
+	counts := func(id trial.ID) bool { return tr.Path(id).Parent == trial.None && !s.report.world.repeats(id) }
 	if tr.Shape != trial.FullTree {
 		view, kind = trial.Flat, trial.Exclusive
 		counts = func(id trial.ID) bool { return !tr.Region(id).Repeats }

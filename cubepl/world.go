@@ -1,6 +1,7 @@
 package cubepl
 
 import (
+	"slices"
 	"strconv"
 	"sync"
 
@@ -20,6 +21,7 @@ type world struct {
 	arrays  map[string]*array // the predefined ones that programs use
 
 	children   func() [][]trial.ID // by path
+	parts      func() [][]trial.ID // by path, of a full tree
 	pathsOf    func() [][]trial.ID // by region
 	roots      func() []trial.ID
 	outermost  func() []bool
@@ -42,6 +44,7 @@ func newWorld(t *trial.Trial, metrics []*target) *world {
 	w.roots = sync.OnceValue(func() []trial.ID {
 		return idsWhere(w.pathCount(), func(id trial.ID) bool { return w.path(int(id)).Parent == trial.None })
 	})
+	w.parts = sync.OnceValue(w.findParts)
 	w.outermost = sync.OnceValue(t.Outermost)
 	w.rows[trial.Tree] = sync.OnceValue(func() []trial.ID { return idsWhere(t.Len(trial.Tree), func(trial.ID) bool { return true }) })
 	w.rows[trial.Flat] = sync.OnceValue(func() []trial.ID { return idsWhere(t.Len(trial.Flat), w.isCalled) })
@@ -101,6 +104,22 @@ func (w *world) rowsOf(view trial.View) []trial.ID { return w.rows[view]() }
 // isCalled is false for the many regions that a CUBE file only defines.
 func (w *world) isCalled(region trial.ID) bool {
 	return len(w.pathsOf()[region]) > 0 || w.trial.Metadata[cubemodel.Own+"version"] == ""
+}
+
+// repeats reports whether a path's values are also in another's, as TAU's samples are in their timer's.
+func (w *world) repeats(path trial.ID) bool { return w.trial.Region(w.trial.Path(path).Region).Repeats }
+
+func (w *world) hasRepeats() bool { return slices.ContainsFunc(w.rowsOf(trial.Tree), w.repeats) }
+
+// findParts returns the children that each path's inclusive value holds.
+func (w *world) findParts() [][]trial.ID {
+	parts := slices.Clone(w.children())
+	for id, children := range parts {
+		if !w.repeats(trial.ID(id)) {
+			parts[id] = slices.DeleteFunc(slices.Clone(children), w.repeats)
+		}
+	}
+	return parts
 }
 
 func (w *world) pathCount() int {

@@ -80,6 +80,7 @@ var writers = []formats.Writer{
 	// for other tools
 	tau.Writer,
 	ppk.Writer,
+	cube.Writer,
 	google.Writer,
 	folded.Writer,
 }

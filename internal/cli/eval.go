@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -84,7 +85,10 @@ func evaluate(cmd *cobra.Command, data *dataFlags, expression string, paths []st
 	case math.IsNaN(value):
 		return errors.New("the result is not a number, or needs a value that the profile lacks")
 	}
-	// Fifteen digits hide the rounding of binary fractions, as in 0.1 + 0.2.
-	_, err = fmt.Fprintln(cmd.OutOrStdout(), strconv.FormatFloat(value+0, 'g', 15, 64))
+	digits := 15 // which hide the rounding of binary fractions, as in 0.1 + 0.2
+	if math.Abs(value) >= 1e15 {
+		digits = -1
+	}
+	_, err = fmt.Fprintln(cmd.OutOrStdout(), strconv.FormatFloat(cmp.Or(value, 0), 'g', digits, 64)) // never -0
 	return err
 }

@@ -64,6 +64,38 @@ var escapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`)
 // Quote returns a name as a CubePL string.
 func Quote(name string) string { return `"` + escapes.Replace(name) + `"` }
 
+var unescapes = strings.NewReplacer(`\\`, `\`, `\"`, `"`)
+
+// Unquote undoes [Quote], and leaves an identifier as it is.
+func Unquote(name string) string {
+	if len(name) < 2 || name[0] != '"' {
+		return name
+	}
+	return unescapes.Replace(name[1 : len(name)-1])
+}
+
+// Names maps each name that a formula can use to its metric. Of the metrics that
+// claim one, the main time comes first, then a metric's own name, its unique name
+// in a CUBE file, and last its [Identifier].
+func Names(metrics []*trial.Metric, time *trial.Metric) map[string]*trial.Metric {
+	names := map[string]*trial.Metric{}
+	if time != nil && !Derived(time) {
+		names["time"] = time
+	}
+	for _, nameOf := range []func(*trial.Metric) string{
+		func(m *trial.Metric) string { return m.Name },
+		func(m *trial.Metric) string { return m.Attributes[UniqueName] },
+		func(m *trial.Metric) string { return Identifier(m.Name) },
+	} {
+		for _, m := range metrics {
+			if name := nameOf(m); name != "" && names[name] == nil {
+				names[name] = m
+			}
+		}
+	}
+	return names
+}
+
 var units = map[string]struct {
 	unit  trial.Unit
 	scale float64

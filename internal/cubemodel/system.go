@@ -18,6 +18,8 @@ const (
 	GroupPrefix    = Own + "locationgroup."
 	// Hostname is the key under which every format names a thread's machine.
 	Hostname = "Hostname"
+	// UnknownHost names the node of the threads that do not.
+	UnknownHost = "node"
 )
 
 // NodePrefix returns the prefix of the system tree node at a depth.
@@ -105,7 +107,7 @@ func (s *System) nodeOf(th *trial.Thread) (node *Element) {
 		return node
 	}
 	machine := s.node(th, nil, NodePrefix(0), "machine", "machine")
-	return s.node(th, machine, NodePrefix(1), cmp.Or(Metadata(s.trial, th, Hostname), "node"), "node")
+	return s.node(th, machine, NodePrefix(1), cmp.Or(Metadata(s.trial, th, Hostname), UnknownHost), "node")
 }
 
 func (s *System) node(th *trial.Thread, parent *Element, prefix, identity, class string) *Element {

@@ -30,7 +30,7 @@ func newReport() *report {
 }
 
 // fields are an element's attributes and the text of its plain children, under
-// the keys that the package comment gives.
+// the keys that package cubemodel gives.
 type fields map[string]string
 
 // take removes one of Cube's own fields, and returns it.
@@ -113,6 +113,10 @@ func (r *report) readCube(x *formats.XML) error {
 		return x.Errorf("CUBE version %.20q cannot be read, only 3 and 4", version)
 	}
 	f, err := r.readFields(root, handlers{
+		"attr": func(attr xml.StartElement) error {
+			r.trial.Metadata[formats.Attr(attr, "key")] = formats.Attr(attr, "value")
+			return nil
+		},
 		"doc":      r.readDoc,
 		"metrics":  func(xml.StartElement) error { return r.each(r.metricsUnder(nil)) },
 		"program":  r.readProgram,
@@ -123,7 +127,7 @@ func (r *report) readCube(x *formats.XML) error {
 		return x.Errorf("the file defines no threads")
 	}
 	maps.Copy(r.trial.Metadata, f)
-	if f["CLUSTERING"] == "ON" {
+	if r.trial.Metadata["CLUSTERING"] == "ON" {
 		r.trial.Warn("loop iterations are shown as the clusters that were stored, each the sum of its iterations")
 	}
 	return err

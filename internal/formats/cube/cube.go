@@ -1,14 +1,16 @@
 // Package cube reads CUBE 4 archives (.cubex) and CUBE 3 documents (.cube), and
 // writes CUBE 4.
 //
-// What a trial has no field for is kept in attributes and metadata: Cube's own
-// fields under "cube." and their name in the XML, and each <attr> under its key.
-// Package cubepl reads formulas and predefined variables from there.
+// Package cubemodel says where a trial keeps what it has no field for. Derived
+// metrics get their formulas here, and their values from package cubepl.
 package cube
 
 import (
 	"io"
 
+	"golang.org/x/text/runes"
+
+	"github.com/stint/stint/internal/cubemodel"
 	"github.com/stint/stint/internal/formats"
 	"github.com/stint/stint/trial"
 )
@@ -23,15 +25,18 @@ var Reader = formats.Reader{
 
 const (
 	anchorName = "anchor.xml"
-	specName   = "remapping.spec"
-	// own starts the keys of Cube's own fields.
-	own = "cube."
+	specName   = cubemodel.SpecName
+	own        = cubemodel.Own
+
+	// wrappedKey is the <attr> by which the writer says that it added the root wrapperName.
+	wrappedKey  = "stint.added_root"
+	wrapperName = "(whole run)"
 )
 
 func read(files []*formats.File, _ formats.Options) (*trial.Trial, error) {
-	file := files[0]
-	if len(files) > 1 {
-		return nil, files[1].Errorf("a CUBE file is a whole run, so it cannot be read together with %s", file.Path)
+	file, err := formats.Only(files)
+	if err != nil {
+		return nil, err
 	}
 	if file.XMLRoot() == "cube" && !isArchive(file.Head()) {
 		return readDocument(file)
@@ -62,7 +67,8 @@ func readArchive(file *formats.File) (*trial.Trial, error) {
 		return nil, err
 	}
 	r := newReport()
-	if err := anchor.ReadXML(r.readCube); err != nil {
+	// Writers declare UTF-8, but copy the bytes of names as they find them.
+	if err := anchor.ReadXMLThrough(runes.ReplaceIllFormed(), r.readCube); err != nil {
 		return nil, err
 	}
 	if archive.damage != nil {

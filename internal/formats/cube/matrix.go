@@ -52,7 +52,10 @@ func sortRows(paths []trial.ID) (ids []trial.ID, rows []int) {
 		rows[row] = row
 	}
 	slices.SortFunc(rows, func(a, b int) int { return cmp.Compare(paths[a], paths[b]) })
-	return slices.Sorted(slices.Values(paths)), rows
+	if ids = slices.Sorted(slices.Values(paths)); len(ids) > 0 && ids[0] == trial.None { // the root that the writer added
+		return ids[1:], rows[1:]
+	}
+	return ids, rows
 }
 
 // transpose writes the value of rows[i] for location l to cells[l*stride+i].

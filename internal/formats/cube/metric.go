@@ -8,11 +8,15 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/stint/stint/internal/cubemodel"
 	"github.com/stint/stint/trial"
 )
 
 // nameKey is the <attr> in which the writer keeps a name that Cube cannot have.
 const nameKey = "stint.name"
+
+// maxMetrics is far above the few hundred of a Scalasca trace.
+const maxMetrics = 10_000
 
 // A metric is a metric as the file defines it.
 type metric struct {
@@ -34,6 +38,9 @@ func (m *metric) derived() bool          { return strings.Contains(m.get("type")
 
 func (r *report) metricsUnder(parent *metric) handlers {
 	return handlers{"metric": func(start xml.StartElement) (err error) {
+		if len(r.metrics) == maxMetrics {
+			return r.xml.Errorf("the file is over the limit of %d metrics", maxMetrics)
+		}
 		m := &metric{parent: parent}
 		r.metrics = append(r.metrics, m)
 		if m.fields, err = r.readFields(start, r.metricsUnder(m)); err != nil {
@@ -45,34 +52,20 @@ func (r *report) metricsUnder(parent *metric) handlers {
 	}}
 }
 
-type unit struct {
-	unit  trial.Unit
-	scale float64
-}
-
-var units = map[string]unit{
-	"sec": {trial.Seconds, 1}, "s": {trial.Seconds, 1}, "seconds": {trial.Seconds, 1},
-	"msec": {trial.Seconds, 1e-3}, "ms": {trial.Seconds, 1e-3},
-	"usec": {trial.Seconds, 1e-6}, "us": {trial.Seconds, 1e-6},
-	"nsec": {trial.Seconds, 1e-9}, "ns": {trial.Seconds, 1e-9},
-	"bytes": {trial.Bytes, 1}, "byte": {trial.Bytes, 1},
-	"occ": {trial.Count, 1}, "#": {trial.Count, 1},
-}
-
 // A source returns the stored rows of a metric, or nil if it has none.
 type source func(*metric) (*matrix, error)
 
 func (r *report) addMetrics(rows source) {
 	hasFormulas := slices.ContainsFunc(r.metrics, (*metric).derived)
 	for _, m := range r.metrics {
-		u, known := units[strings.ToLower(m.get("uom"))]
-		if !known || u.scale != 1 && hasFormulas { // formulas expect the values as stored
-			u = unit{scale: 1}
-		} else if u.scale != 1 {
+		unit, scale := cubemodel.ParseUnit(m.get("uom"))
+		if scale != 1 && hasFormulas { // formulas expect the values as stored
+			unit, scale = "", 1
+		} else if scale != 1 {
 			m.fields.set("uom", "sec")
 		}
-		m.scale = u.scale
-		r.addMetric(m, u.unit, rows)
+		m.scale = scale
+		r.addMetric(m, unit, rows)
 	}
 	if time := r.mainMetric("time", func(m *metric) bool { return m.parent == nil && m.added.Unit == trial.Seconds }); time != nil {
 		time.Main = time.Unit == trial.Seconds
@@ -142,7 +135,7 @@ func (r *report) addParts(whole *metric, dtype dataType, rows source) {
 		m.fields.set("val", whole.get("val"))
 		name := whole.added.Name + "_" + p.name
 		r.trial.AddMetric(trial.Metric{Name: name, Rule: p.rule, Hidden: true, Attributes: m.fields, Load: r.loader(m, rows)})
-		references = append(references, `metric::"`+quoted.Replace(name)+`"()`)
+		references = append(references, "metric::"+cubemodel.Quote(name)+"()")
 	}
 	formula := fmt.Sprintf(dtype.formula, references...)
 	if whole.scale != 1 {
@@ -152,8 +145,6 @@ func (r *report) addParts(whole *metric, dtype dataType, rows source) {
 	whole.fields.set("dtype", "DOUBLE")
 	whole.fields.set("cubepl", formula)
 }
-
-var quoted = strings.NewReplacer(`\`, `\\`, `"`, `\"`)
 
 func (r *report) loader(m *metric, rows source) func(trial.View, trial.Kind) (*trial.Column, error) {
 	stored := trial.Exclusive

@@ -34,11 +34,16 @@ func (r *report) readProgram(xml.StartElement) error {
 	if err != nil {
 		return err
 	}
+	roots := r.roots
+	if r.trial.Metadata[wrappedKey] != "" && len(roots) == 1 && regions[roots[0].callee][own+"name"] == wrapperName {
+		delete(regions, roots[0].callee)
+		roots[0].path, roots = trial.None, roots[0].children
+	}
 	regionIDs := make(map[int]trial.ID, len(regions))
 	for _, id := range slices.Sorted(maps.Keys(regions)) {
 		regionIDs[id] = r.trial.AppendRegion(newRegion(regions[id]))
 	}
-	return r.addPaths(regionIDs)
+	return r.addPaths(roots, regionIDs)
 }
 
 func (r *report) readRegion(start xml.StartElement, regions map[int]fields) error {
@@ -60,11 +65,15 @@ func newRegion(f fields) trial.Region {
 		return max(n, 0)
 	}
 	region := trial.Region{Name: f.take("name"), File: f.take("mod"), Line: line("begin"), EndLine: line("end")}
-	if paradigm := f[own+"paradigm"]; paradigm != "" && paradigm != "unknown" {
-		region.Groups = []string{strings.ToUpper(paradigm)}
-	}
-	region.Attributes = f.orNil()
+	region.Groups, region.Attributes = groupsOf(f[own+"paradigm"]), f.orNil()
 	return region
+}
+
+func groupsOf(paradigm string) []string {
+	if paradigm == "" || paradigm == "unknown" {
+		return nil
+	}
+	return []string{strings.ToUpper(paradigm)}
 }
 
 func (r *report) readCnode(start xml.StartElement, parent *cnode) (*cnode, error) {
@@ -98,11 +107,11 @@ func (r *report) readCnode(start xml.StartElement, parent *cnode) (*cnode, error
 
 // addPaths keeps the file's ids, which formulas can see, wherever parents have
 // lower ones than their children. Every known writer numbers them so.
-func (r *report) addPaths(regionIDs map[int]trial.ID) error {
+func (r *report) addPaths(roots []*cnode, regionIDs map[int]trial.ID) error {
 	if len(r.pathIDs) > 0 {
 		return r.xml.Errorf("there are two <program> elements")
 	}
-	cnodes := enumerate(r.roots, childrenOf, false)
+	cnodes := enumerate(roots, childrenOf, false)
 	if !slices.ContainsFunc(cnodes, func(c *cnode) bool { return c.parent != nil && c.parent.id >= c.id }) {
 		slices.SortFunc(cnodes, func(a, b *cnode) int { return cmp.Compare(a.id, b.id) })
 	}

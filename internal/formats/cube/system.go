@@ -8,21 +8,10 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/stint/stint/internal/cubemodel"
 	"github.com/stint/stint/internal/formats"
 	"github.com/stint/stint/trial"
 )
-
-// The system tree is kept in its threads' metadata, each level under a prefix:
-// "cube.location.name", "cube.locationgroup.name", and "cube.systemtreenode.0.name"
-// from the root down. A topology is "cube.cart.0.name" and the like in the trial's
-// metadata, and "cube.cart.0.coord" in each thread's.
-const (
-	locationKey = own + "location."
-	groupKey    = own + "locationgroup."
-)
-
-func nodeKey(depth int) string { return own + "systemtreenode." + strconv.Itoa(depth) + "." }
-func cartKey(index int) string { return own + "cart." + strconv.Itoa(index) + "." }
 
 // maxSystemDepth bounds the levels of machines, racks and nodes, since every thread lists its own.
 const maxSystemDepth = 32
@@ -78,9 +67,9 @@ func (s *system) readNode(start xml.StartElement, depth int) error {
 	if start.Name.Local != "systemtreenode" {
 		f.set("class", start.Name.Local)
 	}
-	metadata := f.under(nodeKey(depth))
-	if f[own+"class"] == "node" {
-		metadata["Hostname"] = strings.TrimPrefix(f[own+"name"], "node ")
+	metadata := f.under(cubemodel.NodePrefix(depth))
+	if f[own+"class"] == "node" && f[own+"name"] != cubemodel.UnknownHost {
+		metadata[cubemodel.Hostname] = strings.TrimPrefix(f[own+"name"], "node ")
 	}
 	for _, g := range s.groups[first:] {
 		g.describe(metadata)
@@ -120,7 +109,7 @@ func (s *system) readGroup(start xml.StartElement) error {
 	}
 	g.isProcess = cmp.Or(f[own+"type"], "process") == "process"
 	g.rank, err = s.number(start, "rank", cmp.Or(f.take("rank"), f[own+"id"]))
-	g.describe(f.under(groupKey))
+	g.describe(f.under(cubemodel.GroupPrefix))
 	s.groups = append(s.groups, g)
 	return err
 }
@@ -136,7 +125,7 @@ func (s *system) readLocation(start xml.StartElement) (l location, err error) {
 	l.metadata = make(map[string]string, 16)
 	for key, value := range f {
 		if name, isOwn := strings.CutPrefix(key, own); isOwn {
-			key = locationKey + name
+			key = cubemodel.LocationPrefix + name
 		}
 		l.metadata[key] = value
 	}
@@ -174,7 +163,7 @@ func (s *system) addThreads() error {
 }
 
 func (s *system) readCart(start xml.StartElement) error {
-	prefix, dims := cartKey(s.carts), 0
+	prefix, dims := cubemodel.CartPrefix(s.carts), 0
 	s.carts++
 	f, err := s.readFields(start, handlers{
 		"dim": func(dim xml.StartElement) error {
