@@ -11,6 +11,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/stint/stint/internal/atomicfile"
 	"github.com/stint/stint/internal/formats"
 )
 
@@ -23,7 +24,7 @@ func (e noProfile) Unwrap() error { return e.error }
 // name of a draft, unless the fault lies with some other file.
 func plain(path string, err error) error {
 	var pathErr *fs.PathError
-	if errors.As(err, &pathErr) && (pathErr.Path == path || strings.Contains(pathErr.Path, draftPrefix)) {
+	if errors.As(err, &pathErr) && (pathErr.Path == path || strings.Contains(pathErr.Path, atomicfile.DraftPrefix)) {
 		err = pathErr.Err
 	}
 	return fmt.Errorf("%s: %w", path, err)

@@ -2,8 +2,6 @@ package format
 
 import (
 	"bufio"
-	"cmp"
-	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -11,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/stint/stint/internal/atomicfile"
 	"github.com/stint/stint/internal/formats"
 	"github.com/stint/stint/trial"
 )
@@ -45,7 +44,7 @@ func Write(t *trial.Trial, name, path string, metrics ...*trial.Metric) (dropped
 			return err
 		})
 	} else {
-		err = writeFile(path, func(w io.Writer) (err error) {
+		err = atomicfile.Write(path, func(w io.Writer) (err error) {
 			dropped, err = Encode(w, t, name, metrics...)
 			return err
 		})
@@ -63,39 +62,6 @@ func orAll(metrics []*trial.Metric, t *trial.Trial) []*trial.Metric {
 	return metrics
 }
 
-// draftPrefix hides a file until it is whole, so that detection passes over it.
-const draftPrefix = ".stint-draft-"
-
-// draftIn stands in for os.CreateTemp, whose files are private whatever the umask.
-func draftIn(folder string) string { return filepath.Join(folder, draftPrefix+rand.Text()) }
-
-func writeFile(path string, fill func(io.Writer) error) error {
-	old, err := os.Stat(path)
-	replacing := err == nil
-	if replacing && !old.Mode().IsRegular() { // a pipe or a device must not be replaced
-		file, err := os.OpenFile(path, os.O_WRONLY, 0)
-		if err != nil {
-			return err
-		}
-		return cmp.Or(fill(file), file.Close())
-	}
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
-	}
-	draft, err := os.OpenFile(draftIn(filepath.Dir(path)), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
-		return err
-	}
-	defer os.Remove(draft.Name())
-	if replacing {
-		_ = draft.Chmod(old.Mode().Perm()) // some file systems have no modes
-	}
-	if err := cmp.Or(fill(draft), draft.Sync(), draft.Close()); err != nil {
-		return err
-	}
-	return os.Rename(draft.Name(), path)
-}
-
 func writeFolder(path string, fill func(folder string) error) error {
 	files, _, err := listFolder(path)
 	exists := !errors.Is(err, fs.ErrNotExist)
@@ -109,7 +75,7 @@ func writeFolder(path string, fill func(folder string) error) error {
 	if !exists {
 		parent = filepath.Dir(path)
 	}
-	draft := draftIn(parent)
+	draft := atomicfile.DraftIn(parent)
 	if err := os.MkdirAll(draft, 0o777); err != nil {
 		return err
 	}

@@ -2,9 +2,7 @@ package cli
 
 import (
 	"errors"
-	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -47,14 +45,8 @@ func (c choice) Set(text string) error {
 
 // suggest offers the name nearest to a wrong one, or lists them if none is near.
 func suggest(wrong string, names []string) string {
-	const longestList = 30
-	switch best := spell.Nearest(wrong, names); {
-	case best != "":
-		return "did you mean " + strconv.Quote(best) + "?"
-	case len(names) == 0:
+	if len(names) == 0 {
 		return "the profile has none"
-	case len(names) > longestList:
-		return fmt.Sprintf("choose from %s and %d more", strings.Join(names[:longestList], ", "), len(names)-longestList)
 	}
-	return "choose from " + strings.Join(names, ", ")
+	return spell.Suggest(wrong, names)
 }

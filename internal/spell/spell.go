@@ -1,7 +1,24 @@
 // Package spell finds the name that a user probably meant.
 package spell
 
-import "strings"
+import (
+	"fmt"
+	"strings"
+)
+
+// Suggest ends a message about a wrong name: with the nearest right one, or with a list.
+func Suggest(wrong string, names []string) string {
+	const longestList = 30
+	switch best := Nearest(wrong, names); {
+	case best != "":
+		return fmt.Sprintf("did you mean %q?", best)
+	case len(names) == 0:
+		return "there is none"
+	case len(names) > longestList:
+		return fmt.Sprintf("choose from %s and %d more", strings.Join(names[:longestList], ", "), len(names)-longestList)
+	}
+	return "choose from " + strings.Join(names, ", ")
+}
 
 // Nearest returns the candidate closest to a word, ignoring case, or "" if none
 // is close enough to be worth suggesting.
