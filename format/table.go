@@ -82,5 +82,11 @@ var writers = []formats.Writer{
 	ppk.Writer,
 	cube.Writer,
 	google.Writer,
+	renamed(google.Writer, google.Reader.Name), // so that what is written can be named as it is read
 	folded.Writer,
+}
+
+func renamed(writer formats.Writer, name string) formats.Writer {
+	writer.Name = name
+	return writer
 }

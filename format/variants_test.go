@@ -121,8 +121,7 @@ var strays = map[string]string{
 
 func TestCorpusAmongStrays(t *testing.T) {
 	eachCase(t, func(t *testing.T, c corpusCase) {
-		original, err := format.Open(c.paths()...)
-		must(t, err)
+		original := c.check(t, format.Options{}, c.paths()...) // loading a metric may add a warning
 		c = c.changed(t, func(name string, content []byte) (string, []byte) { return name, content })
 		for _, path := range c.files(t) {
 			writeFile(t, filepath.Join(c.folder, filepath.Dir(path), "._"+filepath.Base(path)), "\x00\x05\x16\x07\x00\x02\x00\x00Mac OS X        ")
@@ -144,6 +143,7 @@ func TestCorpusCutShort(t *testing.T) {
 		}
 		original, err := format.Open(c.paths()...)
 		must(t, err)
+		must(t, loadAll(original))
 		files := c.files(t)
 		random := rand.New(rand.NewPCG(uint64(crc32.ChecksumIEEE([]byte(filepath.Base(c.folder)))), 0))
 		cut := c.changed(t, func(name string, content []byte) (string, []byte) { return name, content })
@@ -170,6 +170,10 @@ func TestCorpusCutShort(t *testing.T) {
 }
 
 func noticed(cut, original *trial.Trial) bool {
-	_, err := format.Encode(io.Discard, cut, "trial") // loads every column
-	return err != nil || cut.Incomplete && !original.Incomplete || len(cut.Warnings) > len(original.Warnings)
+	return loadAll(cut) != nil || cut.Incomplete && !original.Incomplete || len(cut.Warnings) > len(original.Warnings)
+}
+
+func loadAll(t *trial.Trial) error {
+	_, err := format.Encode(io.Discard, t, "trial")
+	return err
 }

@@ -19,7 +19,7 @@ func TestMain(m *testing.M) {
 }
 
 // ring is a small run of TAU's, with round numbers: two ranks of 10 s.
-var ring = filepath.Join("testdata", "ring")
+var ring = filepath.Join("..", "..", "examples", "profiles", "ring")
 
 // TestScripts runs each script in a folder that holds a copy of ring.
 func TestScripts(t *testing.T) {

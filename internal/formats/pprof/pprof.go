@@ -4,7 +4,6 @@ package pprof
 
 import (
 	"bytes"
-	"math"
 	"regexp"
 	"strings"
 
@@ -14,8 +13,8 @@ import (
 	"github.com/stint/stint/trial"
 )
 
-// Reader reads one dump.
-var Reader = formats.Reader{Name: "pprof", Title: "dumps of TAU's pprof -d", Sniff: sniff, Read: read}
+// Reader reads one dump. Its title also speaks for the writer of the same name.
+var Reader = formats.Reader{Name: "pprof", Title: "reads dumps of TAU's pprof -d; writes Google's protobuf", Sniff: sniff, Read: read}
 
 var (
 	tagLine    = regexp.MustCompile(`^\d+\s+(templated_functions\S*)`)
@@ -187,7 +186,7 @@ func (l *loader) readEvent(who, record string) error {
 	if err != nil {
 		return err
 	}
-	samples := trial.Samples{Count: v[0], Max: v[1], Min: v[2], Mean: v[3], SumSqr: (math.Pow(v[3], 2) + math.Pow(v[4], 2)) * v[0]}
+	samples := trial.Samples{Count: v[0], Max: v[1], Min: v[2], Mean: v[3], SumSqr: (v[3]*v[3] + v[4]*v[4]) * v[0]}
 	l.events = append(l.events, taurows.Event{ID: l.EventID(name), Samples: samples})
 	l.next()
 	return nil

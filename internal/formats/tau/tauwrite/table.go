@@ -82,14 +82,18 @@ func (table *Table) Drop(sentence string) {
 func (table *Table) addView(which trial.View, timers []int) error {
 	v := view{timers: timers}
 	var failure error
-	values := func(kind trial.Kind, metric *trial.Metric) *trial.Column {
+	values := func(which trial.View, kind trial.Kind, metric *trial.Metric) *trial.Column {
 		column, err := table.trial.Values(which, kind, metric)
 		failure = cmp.Or(failure, err)
 		return cmp.Or(column, &trial.Column{})
 	}
-	v.columns = append(v.columns, values(trial.Calls, nil), values(trial.Subroutines, nil))
+	subroutines := values(which, trial.Subroutines, nil)
+	if subroutines.Empty() && table.trial.Shape == trial.FullTree {
+		subroutines = countSubroutines(table.trial, which, values(trial.Tree, trial.Calls, nil))
+	}
+	v.columns = append(v.columns, values(which, trial.Calls, nil), subroutines)
 	for _, metric := range table.metrics {
-		exclusive, inclusive := values(trial.Exclusive, metric), values(trial.Inclusive, metric)
+		exclusive, inclusive := values(which, trial.Exclusive, metric), values(which, trial.Inclusive, metric)
 		if exclusive.Empty() != inclusive.Empty() {
 			table.Drop("where a metric has only exclusive or only inclusive values, they are written as both")
 			if exclusive.Empty() {
@@ -101,6 +105,26 @@ func (table *Table) addView(which trial.View, timers []int) error {
 	}
 	table.views = append(table.views, v)
 	return failure
+}
+
+// countSubroutines adds up the calls of each row's children, since TAU has no way
+// to leave the column empty.
+func countSubroutines(t *trial.Trial, which trial.View, calls *trial.Column) *trial.Column {
+	var column trial.Column
+	for _, th := range t.Threads() {
+		row := calls.Row(th)
+		for i, id := range row.IDs {
+			path := t.Path(id)
+			switch {
+			case path.Parent == trial.None, t.Region(path.Region).Repeats:
+			case which == trial.Flat:
+				column.Add(th, t.Path(path.Parent).Region, row.Values[i])
+			default:
+				column.Add(th, path.Parent, row.Values[i])
+			}
+		}
+	}
+	return &column
 }
 
 // Rows returns a thread's rows in order of timer. An absent value becomes 0.
@@ -126,6 +150,9 @@ func (table *Table) Rows(th *trial.Thread) []Row {
 	}
 	for _, row := range rows {
 		row.dropRounding()
+		if min(slices.Min(row.Exclusive), slices.Min(row.Inclusive)) < 0 {
+			table.Drop("negative values are written, but ParaProf may read them as 0")
+		}
 	}
 	slices.SortFunc(rows, func(a, b Row) int { return a.Timer - b.Timer })
 	return rows
