@@ -2,14 +2,18 @@ package formats
 
 import (
 	"bufio"
+	"bytes"
 	"errors"
 	"fmt"
 	"math"
+	"regexp"
 	"strconv"
 )
 
 // MaxLine bounds one line. TAU's metadata and deep stacks reach a few hundred kilobytes.
 const MaxLine = 64 << 20
+
+const firstBuffer = 64 << 10
 
 // Lines streams a text file, and words errors with the file and line.
 type Lines struct {
@@ -18,6 +22,8 @@ type Lines struct {
 	number  int
 	again   bool
 	cut     bool
+	ending  byte // of every line; 0 until the first is seen
+	report  bool
 }
 
 // ReadLines calls read with the file's lines. A failure to read the file
@@ -29,14 +35,8 @@ func (f *File) ReadLines(read func(*Lines) error) error {
 	}
 	defer r.Close()
 	lines := &Lines{file: f, scanner: bufio.NewScanner(r)}
-	lines.scanner.Buffer(make([]byte, 64<<10), MaxLine)
-	lines.scanner.Split(func(data []byte, atEOF bool) (int, []byte, error) {
-		advance, line, err := bufio.ScanLines(data, atEOF)
-		if advance > 0 {
-			lines.cut = data[advance-1] != '\n'
-		}
-		return advance, line, err
-	})
+	lines.scanner.Buffer(make([]byte, firstBuffer), MaxLine)
+	lines.scanner.Split(lines.split)
 	err = read(lines)
 	switch failure := lines.scanner.Err(); {
 	case errors.Is(failure, bufio.ErrTooLong):
@@ -47,6 +47,55 @@ func (f *File) ReadLines(read func(*Lines) error) error {
 	}
 	return err
 }
+
+// ReadReport is ReadLines for text that a tool lays out for people. It travels
+// through terminals and mail, so colour codes are dropped and no-break spaces are spaces.
+func (f *File) ReadReport(read func(*Lines) error) error {
+	return f.ReadLines(func(lines *Lines) error {
+		lines.report = true
+		return read(lines)
+	})
+}
+
+var colourCode = regexp.MustCompile("\x1b\\[[0-9;]*m")
+
+// split ends lines at CR where the start of the file has that and no LF.
+func (l *Lines) split(data []byte, atEOF bool) (advance int, line []byte, err error) {
+	if l.ending == 0 {
+		switch {
+		case bytes.IndexByte(data, '\n') >= 0:
+			l.ending = '\n'
+		case !atEOF && len(data) < firstBuffer:
+			return 0, nil, nil
+		case bytes.IndexByte(data, '\r') >= 0:
+			l.ending = '\r'
+		default:
+			l.ending = '\n'
+		}
+	}
+	end := bytes.IndexByte(data, '\n')
+	if l.ending == '\r' { // LF still counts, as the CRs may be those of a progress bar
+		end = bytes.IndexAny(data, "\r\n")
+	}
+	switch {
+	case end >= 0:
+		advance, line, l.cut = end+1, data[:end], false
+	case atEOF && len(data) > 0:
+		advance, line, l.cut = len(data), data, true
+	default:
+		return 0, nil, nil
+	}
+	line = bytes.TrimSuffix(line, []byte("\r"))
+	if l.report && (bytes.IndexByte(line, '\x1b') >= 0 || bytes.Contains(line, noBreakSpace)) {
+		line = bytes.ReplaceAll(colourCode.ReplaceAll(line, nil), noBreakSpace, []byte(" "))
+	}
+	if line == nil { // which would tell the scanner to skip it
+		line = data[:0]
+	}
+	return advance, line, nil
+}
+
+var noBreakSpace = []byte("\u00a0")
 
 // Next moves to the next line, and reports whether there is one.
 func (l *Lines) Next() bool {

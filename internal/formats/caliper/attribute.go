@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"strings"
 
+	"github.com/stint/stint/internal/formats"
 	"github.com/stint/stint/trial"
 )
 
@@ -67,10 +68,7 @@ func (a *attribute) combines() bool {
 	return true
 }
 
-var (
-	rules     = map[string]trial.Rule{"min": trial.Minimum, "max": trial.Maximum}
-	perSecond = map[string]float64{"sec": 1, "s": 1, "msec": 1e3, "ms": 1e3, "usec": 1e6, "us": 1e6, "nsec": 1e9, "ns": 1e9}
-)
+var rules = map[string]trial.Rule{"min": trial.Minimum, "max": trial.Maximum}
 
 // metric also returns what to divide values by. An old time.duration has no
 // unit: it is seconds in some files and microseconds in others.
@@ -84,14 +82,14 @@ func (a *attribute) metric() (metric trial.Metric, divisor float64) {
 		unit = "ns"
 	}
 	switch {
-	case perSecond[unit] != 0:
+	case formats.PerSecond[unit] != 0:
 		metric.Unit = trial.Seconds
 	case strings.EqualFold(unit, "byte") || strings.EqualFold(unit, "bytes"):
 		metric.Unit = trial.Bytes
 	case strings.HasSuffix(a.name, "count"):
 		metric.Unit = trial.Count
 	}
-	return metric, cmp.Or(perSecond[unit], 1)
+	return metric, cmp.Or(formats.PerSecond[unit], 1)
 }
 
 // timeRank orders the candidates for the main metric, from 0 for one that is none.

@@ -57,7 +57,7 @@ func readCali(b *builder, file *formats.File) error {
 	p := newCaliParser(b)
 	return file.ReadLines(func(lines *formats.Lines) error {
 		for lines.Next() {
-			line := strings.TrimLeft(lines.Text(), " \t")
+			line := strings.Trim(lines.Text(), " \t")
 			if lines.Cut() && line != "" && !p.globals && !strings.HasPrefix(line, recordPrefix+"globals,") {
 				break // its last number may be cut short
 			}

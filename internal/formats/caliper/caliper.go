@@ -28,12 +28,23 @@ func isCali(head []byte) bool {
 	return at == 0 || at > 0 && head[at-1] == '\n'
 }
 
-// rowsFirst is how a table starts whose rows push the rest beyond the head.
-var rowsFirst = regexp.MustCompile(`^\s*\{\s*"data"\s*:\s*\[\s*\[`)
+// The rows usually come first, and push the rest beyond the head.
+var tableHeading = regexp.MustCompile(`(?m)^\s*\{\s*"data"\s*:\s*\[\s*\[`)
 
-func isTable(head []byte) bool {
-	return bytes.HasPrefix(bytes.TrimSpace(head), []byte("{")) && bytes.Contains(head, []byte(`"column_metadata"`)) || rowsFirst.Match(head)
+// tableStart returns the offset of a json-split object, which may follow a job's output, or -1.
+func tableStart(head []byte) int {
+	if bytes.Contains(head, []byte(`"data"`)) {
+		if match := tableHeading.FindIndex(head); match != nil && !bytes.Contains(head[:match[0]], []byte("```")) {
+			return match[0]
+		}
+	}
+	if bytes.HasPrefix(bytes.TrimSpace(head), []byte("{")) && bytes.Contains(head, []byte(`"column_metadata"`)) {
+		return 0
+	}
+	return -1
 }
+
+func isTable(head []byte) bool { return tableStart(head) >= 0 }
 
 // runs takes files for one run only if each starts with a rank of its own. More
 // often, a folder collects one file from each run.

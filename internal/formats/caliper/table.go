@@ -52,6 +52,9 @@ func decodeTable(file *formats.File, metadata map[string]string) (*table, error)
 		return nil, err
 	}
 	defer r.Close()
+	if _, err := io.CopyN(io.Discard, r, int64(max(0, tableStart(file.Head())))); err != nil {
+		return nil, err
+	}
 	var members map[string]json.RawMessage
 	var syntax *json.SyntaxError
 	switch err := json.NewDecoder(formats.Limit(r, formats.MaxInMemory)).Decode(&members); {
@@ -100,7 +103,10 @@ func (t *table) prepare(b *builder) error {
 func (t *table) linkNodes() error {
 	depths := make([]int, len(t.nodes))
 	for i, n := range t.nodes {
-		f := newFrame(nil, fmt.Sprint(n.Label), nil)
+		f := newFrame(nil, "", nil)
+		if n.Label != nil {
+			f.name = fmt.Sprint(n.Label)
+		}
 		if n.Parent != nil {
 			if *n.Parent < 0 || *n.Parent >= i {
 				return fmt.Errorf("node %d has the parent %d, which does not come before it", i, *n.Parent)

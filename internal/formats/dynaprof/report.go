@@ -26,7 +26,7 @@ type function struct {
 
 func parse(file *formats.File) (*report, error) {
 	r := &report{file: file}
-	r.damage = file.ReadLines(func(lines *formats.Lines) error {
+	r.damage = file.ReadReport(func(lines *formats.Lines) error {
 		if err := r.readHeader(lines); err != nil {
 			return err
 		}

@@ -62,7 +62,7 @@ func cutWeight(line []byte) (stack []byte, weight float64, ok bool) {
 		return nil, 0, false
 	}
 	field := line[space+1:]
-	if bytes.ContainsAny(field, "nNxX_") { // ParseFloat would take Inf, NaN and hexadecimal
+	if field[0] == '-' || bytes.ContainsAny(field, "nNxX_") { // ParseFloat would take Inf, NaN and hexadecimal
 		return nil, 0, false
 	}
 	weight, err := strconv.ParseFloat(string(field), 64)
@@ -110,7 +110,7 @@ func read(file *formats.File) (parts.Part, error) {
 		return parts.Part{}, file.Errorf("no line is a stack and a weight, such as \"main;solve 12\"")
 	}
 	if p.skipped > 0 {
-		t.Warn("%s:%d: not a stack and a weight; %d such lines are left out", file.Path, p.firstSkipped, p.skipped)
+		t.Warn("%s:%d: not a stack and a weight of 0 or more; lines left out: %d", file.Path, p.firstSkipped, p.skipped)
 	}
 	return parts.Part{Trial: t}, nil
 }

@@ -66,14 +66,15 @@ type Fact struct {
 func Check(tb testing.TB, t *trial.Trial, facts ...Fact) {
 	tb.Helper()
 	for _, fact := range facts {
-		got := fact.measure(tb, t)
+		got := fact.Measure(tb, t)
 		if math.IsNaN(got) != math.IsNaN(fact.Value) || math.Abs(got-fact.Value) > 1e-9*math.Abs(fact.Value) {
 			tb.Errorf("%s %q on thread %q: %s %s = %v, want %v", fact.View, fact.Row, fact.Thread, fact.Metric, fact.Kind, got, fact.Value)
 		}
 	}
 }
 
-func (f Fact) measure(tb testing.TB, t *trial.Trial) float64 {
+// Measure returns what the trial holds in place of the Value.
+func (f Fact) Measure(tb testing.TB, t *trial.Trial) float64 {
 	tb.Helper()
 	metric := t.TimeMetric()
 	if f.Metric != "" {
@@ -105,14 +106,23 @@ func (f Fact) measure(tb testing.TB, t *trial.Trial) float64 {
 // accepts can be loaded and derived. The input is given the name of a real file.
 func Fuzz(f *testing.F, reader formats.Reader, name string, seeds ...string) {
 	f.Helper()
+	FuzzBeside(f, reader, nil, name, seeds...)
+}
+
+// FuzzBeside is Fuzz for a file that is read with a sound companion, unless that is nil.
+func FuzzBeside(f *testing.F, reader formats.Reader, companion *formats.File, name string, seeds ...string) {
+	f.Helper()
 	for _, seed := range seeds {
 		f.Add([]byte(seed))
 		f.Add([]byte(seed[:len(seed)/2]))
 	}
 	f.Fuzz(func(test *testing.T, content []byte) {
-		file := formats.NewMemoryFile(name, content)
-		reader.Sniff(file)
-		t, err := TryRead(reader, file)
+		files := []*formats.File{formats.NewMemoryFile(name, content)}
+		reader.Sniff(files[0])
+		if companion != nil {
+			files = append(files, companion)
+		}
+		t, err := TryRead(reader, files...)
 		if err != nil {
 			if err.Error() == "" {
 				test.Error("the error says nothing")

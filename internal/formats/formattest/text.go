@@ -89,7 +89,7 @@ func agrees(tb testing.TB, part, whole *trial.Trial) bool {
 		for _, th := range part.Threads() {
 			for id := range trial.ID(part.Len(trial.Flat)) {
 				fact := Fact{Thread: th.ID.String(), Row: part.RowName(trial.Flat, id), Metric: metric.Name}
-				if value := fact.measure(tb, part); !math.IsNaN(value) && value != fact.measure(tb, whole) {
+				if value := fact.Measure(tb, part); !math.IsNaN(value) && value != fact.Measure(tb, whole) {
 					return false
 				}
 			}

@@ -68,7 +68,7 @@ func read(files []*formats.File, _ formats.Options) (*trial.Trial, error) {
 		cpu:   t.Store(trial.Tree, trial.Exclusive, t.AddMetric(trial.Metric{Name: "CPU TIME", Unit: trial.Seconds})),
 		calls: t.Store(trial.Tree, trial.Calls, nil),
 	}
-	return formats.Salvage(t, file.ReadLines(l.read))
+	return formats.Salvage(t, file.ReadReport(l.read))
 }
 
 func (l *log) read(lines *formats.Lines) error {

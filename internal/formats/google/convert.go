@@ -11,6 +11,7 @@ import (
 
 	"github.com/google/pprof/profile"
 
+	"github.com/stint/stint/internal/formats"
 	"github.com/stint/stint/internal/formats/symtab"
 	"github.com/stint/stint/trial"
 )
@@ -153,7 +154,7 @@ func (t tree) regions(location *profile.Location) (regions []trial.ID) {
 		}
 		if _, known := t.functions[f]; !known {
 			name := symtab.Demangle(cmp.Or(f.Name, f.SystemName))
-			t.functions[f] = t.region(trial.Region{Name: name, Module: module, File: f.Filename, Line: int(f.StartLine)})
+			t.functions[f] = formats.InternRegion(t.trial, trial.Region{Name: name, Module: module, File: f.Filename, Line: int(f.StartLine)})
 		}
 		regions = append(regions, t.functions[f])
 	}
@@ -164,12 +165,5 @@ func (t tree) regions(location *profile.Location) (regions []trial.ID) {
 	if module != "" { // an offset in the file is the same in every process
 		name = fmt.Sprintf("%s+%#x", filepath.Base(module), location.Address-location.Mapping.Start+location.Mapping.Offset)
 	}
-	return []trial.ID{t.region(trial.Region{Name: name, Module: module})}
-}
-
-func (t tree) region(region trial.Region) trial.ID {
-	if id, known := t.trial.FindRegion(region.Name); known {
-		return id
-	}
-	return t.trial.AppendRegion(region)
+	return []trial.ID{formats.InternRegion(t.trial, trial.Region{Name: name, Module: module})}
 }

@@ -5,7 +5,6 @@ package google
 
 import (
 	"bytes"
-	"debug/elf"
 	"errors"
 	"regexp"
 
@@ -62,7 +61,7 @@ func kindOf(head []byte) kind {
 func runs(files []*formats.File) (runs [][]*formats.File) {
 	var ranks []*formats.File
 	for _, file := range files {
-		if bytes.HasPrefix(file.WithHead(make([]byte, 16)).Head(), []byte("heap profile:")) {
+		if file.StartsWith("heap profile:") {
 			runs = append(runs, []*formats.File{file})
 		} else {
 			ranks = append(ranks, file)
@@ -73,18 +72,11 @@ func runs(files []*formats.File) (runs [][]*formats.File) {
 
 // read also takes executables among the files, as pprof does, for those that have moved.
 func read(files []*formats.File, _ formats.Options) (*trial.Trial, error) {
-	var profiles []*formats.File
-	modules := &modules{}
-	for _, file := range files {
-		if string(file.WithHead(make([]byte, len(elf.ELFMAG))).Head()) == elf.ELFMAG {
-			modules.given = append(modules.given, file.Path)
-		} else {
-			profiles = append(profiles, file)
-		}
+	profiles, given, err := formats.SplitExecutables(files)
+	if err != nil {
+		return nil, err
 	}
-	if len(profiles) == 0 {
-		return nil, files[0].Errorf("this is an executable; name its profile too")
-	}
+	modules := &modules{given: given}
 	return parts.Read(profiles, func(file *formats.File) (parts.Part, error) {
 		t := trial.New()
 		return parts.Part{Trial: t}, readFile(t, file, modules)
@@ -141,6 +133,9 @@ func parse(kind kind, content []byte) (*profile.Profile, error) {
 // parseLegacy knows a whole heap profile of gperftools by the map that ends it.
 func parseLegacy(content []byte) (*profile.Profile, error) {
 	text := bytes.TrimLeft(content, "\ufeff\r\n")
+	if bytes.HasPrefix(text, []byte("heap profile:")) && !bytes.Contains(text, []byte("\n")) {
+		text = bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
+	}
 	header, _, _ := bytes.Cut(text, []byte("\n"))
 	if !bytes.Contains(header, []byte("@ heapprofile")) || bytes.Contains(text, []byte("MAPPED_LIBRARIES:")) {
 		return profile.ParseData(text)

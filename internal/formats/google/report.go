@@ -56,7 +56,7 @@ type reportParser struct {
 
 func readReport(t *trial.Trial, file *formats.File) error {
 	p := &reportParser{trial: t, scale: scaleOf(""), exclusive: map[trial.ID]float64{}, inclusive: map[trial.ID]float64{}}
-	err := file.ReadLines(func(lines *formats.Lines) error {
+	err := file.ReadReport(func(lines *formats.Lines) error {
 		p.lines = lines
 		p.readHeader()
 		return p.readRows()
@@ -114,6 +114,9 @@ func (p *reportParser) readRows() error {
 		if match := rowLine.FindStringSubmatch(line); match != nil && !columnsLine.MatchString(line) {
 			if err := p.addRow(match[1], match[2], match[3], match[4]); err != nil {
 				return err
+			}
+			if p.lines.Cut() {
+				p.trial.Warn("%v", p.lines.Errorf("the line has no end, so its name may be cut short"))
 			}
 		} else if columnsLine.MatchString(line) || totalLine.MatchString(line) {
 			p.trial.Warn("%v", p.lines.Errorf("a second report starts here, and is left out"))

@@ -4,7 +4,6 @@ package gprof
 
 import (
 	"bytes"
-	"debug/elf"
 	"regexp"
 	"slices"
 	"strconv"
@@ -21,42 +20,29 @@ var Reader = formats.Reader{
 	Title: "gprof reports, and gmon.out with its executable",
 	Sniff: sniff,
 	Runs: func(files []*formats.File) [][]*formats.File {
-		return parts.Numbered(slices.DeleteFunc(slices.Clone(files), isExecutable))
+		return parts.Numbered(slices.DeleteFunc(slices.Clone(files), (*formats.File).IsExecutable))
 	},
 	Read: read,
 }
 
 func sniff(file *formats.File) bool {
 	head := file.Head()
-	if isExecutable(file) {
+	if file.IsExecutable() {
 		return bytes.Contains(head, []byte("monstartup\x00")) // which only cc -pg links to
 	}
 	return isGmon(file) || isReport(head)
 }
 
-func isExecutable(file *formats.File) bool { return startsWith(file, elf.ELFMAG) }
-
 func isGmon(file *formats.File) bool {
-	return startsWith(file, "gmon\x01\x00\x00\x00") || startsWith(file, "gmon\x00\x00\x00\x01")
-}
-
-func startsWith(file *formats.File, magic string) bool {
-	return string(file.WithHead(make([]byte, len(magic))).Head()) == magic
+	return file.StartsWith("gmon\x01\x00\x00\x00") || file.StartsWith("gmon\x00\x00\x00\x01")
 }
 
 func read(files []*formats.File, options formats.Options) (*trial.Trial, error) {
-	var profiles []*formats.File
-	executables := &executables{}
-	for _, file := range files {
-		if isExecutable(file) {
-			executables.given = append(executables.given, file.Path)
-		} else {
-			profiles = append(profiles, file)
-		}
+	profiles, given, err := formats.SplitExecutables(files)
+	if err != nil {
+		return nil, err
 	}
-	if len(profiles) == 0 {
-		return nil, files[0].Errorf("this is an executable; run it, and name the gmon.out that it writes too")
-	}
+	executables := &executables{given: given}
 	return parts.Read(profiles, func(file *formats.File) (parts.Part, error) {
 		t := trial.New()
 		var graphs []*graph

@@ -45,7 +45,7 @@ type reportParser struct {
 // readReports returns one graph for each report in the file.
 func readReports(t *trial.Trial, file *formats.File) ([]*graph, error) {
 	p := &reportParser{trial: t}
-	err := file.ReadLines(func(lines *formats.Lines) error {
+	err := file.ReadReport(func(lines *formats.Lines) error {
 		p.lines = lines
 		err := p.readTables()
 		if errors.Is(err, errCut) {

@@ -64,7 +64,7 @@ type parser struct {
 
 func parse(file *formats.File) (*report, error) {
 	r := &report{file: file, metadata: map[string]string{}}
-	r.damage = file.ReadLines(func(lines *formats.Lines) error {
+	r.damage = file.ReadReport(func(lines *formats.Lines) error {
 		p := parser{report: r, lines: lines, rank: unknownRank}
 		for lines.Next() {
 			if err := p.line(strings.TrimSpace(lines.Text())); err != nil {

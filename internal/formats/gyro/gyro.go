@@ -37,7 +37,7 @@ func read(files []*formats.File, _ formats.Options) (*trial.Trial, error) {
 	}
 	p := parser{t: trial.New()}
 	p.t.Shape = trial.FullTree
-	damage := file.ReadLines(p.read)
+	damage := file.ReadReport(p.read)
 	p.addTable(p.setup)
 	p.addTable(p.run)
 	return formats.Salvage(p.t, damage)

@@ -137,7 +137,7 @@ func (e *experiment) readFrame(element xml.StartElement, caller int) error {
 		parent = e.nodes[caller].path
 		e.nodes[caller].inlines = e.nodes[caller].inlines || element.Name.Local == "Pr"
 	}
-	frame := e.addNode(element, len(e.nodes), e.trial.AddPath(parent, addRegion(e.trial, region)))
+	frame := e.addNode(element, len(e.nodes), e.trial.AddPath(parent, formats.InternRegion(e.trial, region)))
 	return e.readWithin(frame, frame)
 }
 

@@ -99,6 +99,21 @@ func siblings(file *formats.File) (files []*formats.File) {
 }
 
 func read(files []*formats.File, _ formats.Options) (*trial.Trial, error) {
+	t, err := readDatabase(files)
+	if err != nil {
+		return nil, err
+	}
+	if !slices.ContainsFunc(t.Metrics(), func(metric *trial.Metric) bool { return !metric.Hidden }) {
+		t.Warn("%s: the database holds no samples; measure a longer run, or sample more often", files[0].Path)
+		for _, metric := range t.Metrics() {
+			metric.Hidden = false
+		}
+	}
+	chooseMain(t)
+	return t, nil
+}
+
+func readDatabase(files []*formats.File) (*trial.Trial, error) {
 	d := &database{named: byKind(files), first: files[0]}
 	has := func(kinds ...kind) bool {
 		return slices.ContainsFunc(kinds, func(k kind) bool { return len(d.named[k]) > 0 })
@@ -131,8 +146,8 @@ type column struct {
 
 var (
 	unitSuffix = regexp.MustCompile(`\((\w+)\)$`)
-	perSecond  = map[string]float64{"sec": 1, "s": 1, "ms": 1e3, "msec": 1e3, "us": 1e6, "usec": 1e6, "ns": 1e9, "nsec": 1e9}
-	clockName  = regexp.MustCompile(`^(CPUTIME|REALTIME|WALLCLOCK)\b`)
+	// mainNames are tried in order. GPUOP is the sum of the other GPU times.
+	mainNames = []*regexp.Regexp{regexp.MustCompile(`^(CPUTIME|REALTIME|WALLCLOCK)\b`), regexp.MustCompile(`^GPUOP\b`)}
 )
 
 // newColumn hides its metric until it has a value: a GPU database declares dozens that have none.
@@ -140,8 +155,8 @@ func newColumn(t *trial.Trial, name string, kind trial.Kind) *column {
 	metric, divisor := trial.Metric{Name: name, Hidden: true}, 1.0
 	if match := unitSuffix.FindStringSubmatch(name); match != nil && match[1] == "B" {
 		metric.Unit = trial.Bytes
-	} else if match != nil && perSecond[match[1]] != 0 {
-		metric.Unit, metric.Main, divisor = trial.Seconds, clockName.MatchString(name), perSecond[match[1]]
+	} else if match != nil && formats.PerSecond[match[1]] != 0 {
+		metric.Unit, divisor = trial.Seconds, formats.PerSecond[match[1]]
 	}
 	c := &column{metric: t.AddMetric(metric), divisor: divisor}
 	c.Column = t.Store(trial.Tree, kind, c.metric)
@@ -156,15 +171,20 @@ func (c *column) add(th *trial.Thread, path trial.ID, value float64) {
 	}
 }
 
+// chooseMain passes over a clock that was asked for but never ticked.
+func chooseMain(t *trial.Trial) {
+	for _, name := range mainNames {
+		for _, metric := range t.Metrics() {
+			if !metric.Hidden && metric.Unit == trial.Seconds && name.MatchString(metric.Name) {
+				metric.Main = true
+				return
+			}
+		}
+	}
+}
+
 // maxMetrics bounds work that grows with their square.
 const maxMetrics = 8192
-
-func addRegion(t *trial.Trial, region trial.Region) trial.ID {
-	if id, known := t.FindRegion(region.Name); known {
-		return id
-	}
-	return t.AppendRegion(region)
-}
 
 // addThread tells processes of one rank apart by their context, as when they are not MPI's.
 func addThread(t *trial.Trial, id trial.ThreadID, taken map[trial.ThreadID]int) *trial.Thread {

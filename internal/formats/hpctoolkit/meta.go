@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 
+	"github.com/stint/stint/internal/formats"
 	"github.com/stint/stint/trial"
 )
 
@@ -100,7 +101,7 @@ func (m *meta) readContexts(section uint64) {
 				return
 			}
 			if calledOrInlined := m.u8(at+0x15) != 0; calledOrInlined {
-				frame = m.trial.AddPath(frame, addRegion(m.trial, m.region(at)))
+				frame = m.trial.AddPath(frame, formats.InternRegion(m.trial, m.region(at)))
 				m.frames[m.u32(at+0x10)] = frame
 			}
 			pending, at = append(pending, m.childrenOf(at, frame)), at+size

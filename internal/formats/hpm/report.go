@@ -51,7 +51,7 @@ var (
 
 func parse(file *formats.File) (*report, error) {
 	r := &report{file: file, metadata: map[string]string{}}
-	r.damage = file.ReadLines(func(lines *formats.Lines) error {
+	r.damage = file.ReadReport(func(lines *formats.Lines) error {
 		for lines.Next() {
 			if err := r.line(strings.TrimSpace(lines.Text()), lines.Cut()); err != nil {
 				return lines.Errorf("%w", err)

@@ -48,7 +48,7 @@ var (
 func readBanner(file *formats.File, b *builder) error {
 	var found *banner
 	rule := "" // as wide as its first line
-	damage := file.ReadLines(func(lines *formats.Lines) error {
+	damage := file.ReadReport(func(lines *formats.Lines) error {
 		for lines.Next() {
 			text := strings.TrimSpace(lines.Text())
 			switch {

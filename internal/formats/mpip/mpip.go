@@ -58,7 +58,7 @@ func read(files []*formats.File, _ formats.Options) (*trial.Trial, error) {
 		return nil, err
 	}
 	r := newReport()
-	damage := file.ReadLines(r.read)
+	damage := file.ReadReport(r.read)
 	t := build(r)
 	if damage == nil && len(t.Threads()) == 0 {
 		damage = file.Errorf("the report has no times")

@@ -1,6 +1,7 @@
 package ompp_test
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -99,7 +100,10 @@ SUM;0.5;0.5;1
 `
 
 func TestBothFormsGiveTheSame(t *testing.T) {
-	for _, content := range []string{plain, csv} {
+	resaved := regexp.MustCompile(`(?m)^[^#].*`).ReplaceAllStringFunc(csv, func(line string) string {
+		return `"` + strings.ReplaceAll(line, ";", "\"\t\"") + `"`
+	})
+	for _, content := range []string{plain, csv, resaved} {
 		formattest.CheckTable(t, formattest.Read(t, ompp.Reader, formattest.Text("report", content)), `
 			flat | 2.0.0 | my-app.c (20-35) PARALLEL LOOP                |      | exclusive | 7
 			flat | 2.0.0 | my-app.c (20-35) PARALLEL LOOP                | OPS  | inclusive | 1234567

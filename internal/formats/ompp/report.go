@@ -2,6 +2,7 @@ package ompp
 
 import (
 	"cmp"
+	"encoding/csv"
 	"errors"
 	"fmt"
 	"regexp"
@@ -53,6 +54,7 @@ var sectionTitles = []struct {
 
 var (
 	plainTitle = regexp.MustCompile(`^---- +ompP (.*)`)
+	firstRow   = regexp.MustCompile(`^"?Start Date"?([,;\t])`)
 	pathLine   = regexp.MustCompile(`^\[([*+=])\d+\].(.*)`)
 	errCut     = errors.New("the file is cut short")
 )
@@ -86,9 +88,9 @@ func parse(file *formats.File) (*report, error) {
 }
 
 func (p *parser) readUntil(done func() bool) error {
-	return p.file.ReadLines(func(lines *formats.Lines) error {
+	return p.file.ReadReport(func(lines *formats.Lines) error {
 		for !done() && lines.Next() {
-			if err := p.line(strings.TrimSpace(lines.Text())); err != nil {
+			if err := p.line(p.unquote(strings.TrimSpace(lines.Text()))); err != nil {
 				return lines.Errorf("%w", err)
 			}
 		}
@@ -98,6 +100,27 @@ func (p *parser) readUntil(done func() bool) error {
 		}
 		return lines.Errorf("%w", errCut)
 	})
+}
+
+// unquote undoes what a spreadsheet does to the CSV. The line that names the
+// separator is one cell to it, so the first row is what shows a new one.
+func (p *parser) unquote(text string) string {
+	if p.separator == "" {
+		return text
+	}
+	if match := firstRow.FindStringSubmatch(text); match != nil && len(p.header) == 0 {
+		p.separator = match[1]
+	}
+	if !strings.Contains(text, `"`) {
+		return text
+	}
+	r := csv.NewReader(strings.NewReader(text))
+	r.Comma = rune(p.separator[0])
+	cells, err := r.Read()
+	if err != nil { // ompP itself quotes nothing, so these are a name's
+		return text
+	}
+	return strings.Join(cells, p.separator)
 }
 
 func (p *parser) line(text string) error {

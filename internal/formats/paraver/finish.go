@@ -18,7 +18,8 @@ func (r *reducer) finish() {
 		counters[i] = t.AddMetric(trial.Metric{Name: name, Unit: trial.Count, Description: description})
 	}
 	statesAreRegions := len(r.regions) == 0
-	for _, th := range slices.Concat(slices.Concat(r.threads...)...) {
+	r.addSilentThreads()
+	for _, th := range slices.DeleteFunc(r.threads, func(th *thread) bool { return th == nil }) {
 		th.charge(max(th.now, r.header.end))
 		r.storeSamples(th)
 		if statesAreRegions {

@@ -22,7 +22,7 @@ var (
 
 func readHeaded(file *formats.File) (*table, error) {
 	tab := &table{}
-	err := file.ReadLines(func(lines *formats.Lines) error {
+	err := file.ReadReport(func(lines *formats.Lines) error {
 		names, err := tab.readHeading(lines)
 		for err == nil && lines.Next() {
 			err = tab.readRow(strings.Fields(lines.Text()), names)

@@ -9,7 +9,7 @@ import (
 	"strings"
 )
 
-// maxThreads bounds what a header alone can make the reader allocate.
+// maxThreads is far above what Extrae is run on.
 const maxThreads = 1 << 20
 
 // A header is the first line of a trace:
@@ -20,9 +20,14 @@ type header struct {
 	end          uint64
 	perSecond    float64
 	applications [][]task
+
+	tasks, threads int // of all applications
 }
 
-type task struct{ threads, node int }
+type task struct {
+	threads, node int
+	rank, first   int // the tasks and threads before it, numbered on from one application to the next
+}
 
 var (
 	headerStart = regexp.MustCompile(`^#Paraver ?\(([^)]*)\):(\d+)(?:_([num]s))?:\d+(?:\([\d,]*\))?:(\d+)`)
@@ -38,36 +43,36 @@ func parseHeader(line string) (h header, err error) {
 	if h.end, err = strconv.ParseUint(match[2], 10, 64); err != nil {
 		return h, errors.New("the end time is over 64 bits")
 	}
-	declared, threads := match[4], 0
+	declared := match[4]
 	for {
 		line = line[len(match[0]):]
 		if match = application.FindStringSubmatch(line); match == nil {
 			break
 		}
-		tasks, err := parseTasks(match[2], &threads)
+		tasks, err := h.parseTasks(match[2])
 		if err != nil {
 			return h, err
 		}
 		h.applications = append(h.applications, tasks)
 	}
-	if threads == 0 || strconv.Itoa(len(h.applications)) != declared {
+	if h.threads == 0 || strconv.Itoa(len(h.applications)) != declared {
 		return h, fmt.Errorf("the header lists the threads of %d of its %.20s applications", len(h.applications), declared)
 	}
 	return h, nil
 }
 
-func parseTasks(list string, total *int) (tasks []task, err error) {
+func (h *header) parseTasks(list string) (tasks []task, err error) {
 	for pair := range strings.SplitSeq(list, ",") {
 		threads, node, _ := strings.Cut(pair, ":")
-		var t task
+		t := task{rank: h.tasks, first: h.threads}
 		t.node, _ = strconv.Atoi(node) // only for its name
 		if t.threads, err = strconv.Atoi(threads); err != nil {
 			return nil, fmt.Errorf("%.20q is not a task's threads and node", pair)
 		}
-		if *total += min(t.threads, maxThreads+1); *total > maxThreads {
+		if h.threads += min(t.threads, maxThreads+1); h.threads > maxThreads {
 			return nil, fmt.Errorf("the threads are over the limit of %d", maxThreads)
 		}
-		tasks = append(tasks, t)
+		tasks, h.tasks = append(tasks, t), h.tasks+1
 	}
 	return tasks, nil
 }

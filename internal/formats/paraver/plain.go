@@ -5,6 +5,7 @@ import (
 	"encoding/csv"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -37,7 +38,7 @@ func readPlain(file *formats.File, unit string) (*table, error) {
 	if p.divisor == 0 {
 		p.metric, p.divisor = trial.Metric{Name: unit, Unit: trial.Unit(unit)}, 1
 	}
-	err := file.ReadLines(func(lines *formats.Lines) error {
+	err := file.ReadReport(func(lines *formats.Lines) error {
 		for lines.Next() {
 			if err := p.readLine(lines.Text()); err != nil && !lines.Cut() {
 				return lines.Errorf("%w", err)
@@ -56,16 +57,18 @@ func readPlain(file *formats.File, unit string) (*table, error) {
 }
 
 func (p *plainParser) readLine(line string) error {
-	if strings.Trim(line, " \t,;") == "" {
+	if strings.Trim(line, " \t,;\"") == "" {
 		return nil
 	}
-	if strings.ContainsRune("\t,;", rune(line[0])) {
-		p.separator = rune(line[0])
+	if first := strings.TrimPrefix(line, `""`); first != "" && strings.ContainsRune("\t,;", rune(first[0])) {
+		p.separator = rune(first[0])
 	}
 	cells, err := p.split(line)
 	switch {
 	case err != nil:
 		return err
+	case len(cells) > 1 && cells[0] == "" && p.labels != nil && p.planes[len(p.planes)-1].first == len(p.entries):
+		return errors.New("the row has no label")
 	case len(cells) > 1 && cells[0] == "":
 		p.labels, p.planes = cells[1:], append(p.planes, plane{p.title, len(p.entries)})
 	case len(cells) > 1 && slices.Contains(statistics, cells[0]):
@@ -80,7 +83,7 @@ func (p *plainParser) readLine(line string) error {
 
 // split drops the empty cells at the end, and returns at least one.
 func (p *plainParser) split(line string) (cells []string, err error) {
-	if p.separator == 0 || p.separator == '\t' { // Paraver quotes nothing
+	if p.separator == 0 || p.separator == '\t' && line[0] != '"' { // Paraver quotes nothing
 		cells = strings.Split(line, "\t")
 	} else {
 		r := csv.NewReader(strings.NewReader(line))
@@ -113,14 +116,26 @@ func (p *plainParser) readRow(label string, cells []string) error {
 			}
 			row[i].name = label
 		}
-		value, err := formats.ParseFloat(cell)
+		value, err := parseCell(cell)
 		if err != nil {
 			return err
 		}
 		row[i].value = value / p.divisor
 	}
-	p.entries = append(p.entries, row...)
+	p.entries = append(p.entries, slices.DeleteFunc(row, func(e entry) bool { return math.IsNaN(e.value) })...)
 	return nil
+}
+
+// parseCell returns NaN for a ratio that Paraver could not work out. It takes commas
+// between thousands only where a decimal point or a second comma proves them to be.
+func parseCell(cell string) (float64, error) {
+	if word := strings.ToLower(strings.TrimPrefix(cell, "-")); word == "nan" || word == "inf" {
+		return math.NaN(), nil
+	}
+	if strings.Contains(cell, ".") || strings.Count(cell, ",") > 1 {
+		return parseGrouped(cell)
+	}
+	return formats.ParseFloat(cell)
 }
 
 // namePlanes puts a plane's name before those of its entries, if there are several.

@@ -41,9 +41,10 @@ type reducer struct {
 	names      dictionary
 	extraTypes []uint
 
-	threads  [][][]*thread // by application, task and thread
-	roles    [1021]role    // a cache by type, since most of a trace is events; a prime spreads them
-	counters []uint64      // types
+	labels   map[string][]string // of the .row file, by level
+	threads  []*thread           // in the header's order; nil until a record names it
+	roles    [1021]role          // a cache by type, since most of a trace is events; a prime spreads them
+	counters []uint64            // types
 	regions  map[event]trial.ID
 	root     trial.ID // a path
 	latest   uint64
@@ -92,39 +93,6 @@ func newReducer(extraTypes []uint) *reducer {
 }
 
 func (r *reducer) seconds(ticks uint64) float64 { return float64(ticks) / r.header.perSecond }
-
-// addThreads numbers the tasks on from one application to the next.
-func (r *reducer) addThreads(labels map[string][]string) {
-	rank, order := 0, 0
-	label := func(th *trial.Thread, key, level string, index int) {
-		if 0 <= index && index < len(labels[level]) {
-			th.SetMetadata(key, labels[level][index])
-		}
-	}
-	for _, tasks := range r.header.applications {
-		application := make([][]*thread, len(tasks))
-		for i, task := range tasks {
-			for number := range task.threads {
-				th, root := r.trial.AddThread(trial.ThreadID{Node: rank, Thread: number}), &cell{path: r.root, calls: 1}
-				label(th, "Hostname", "NODE", task.node-1)
-				label(th, "Label", "THREAD", order)
-				application[i] = append(application[i], &thread{Thread: th, stack: []frame{{cell: root}}, cells: []*cell{root}})
-				order++
-			}
-			rank++
-		}
-		r.threads = append(r.threads, application)
-	}
-}
-
-func (r *reducer) thread(application, task, number uint64) *thread {
-	if application-1 < uint64(len(r.threads)) {
-		if tasks := r.threads[application-1]; task-1 < uint64(len(tasks)) && number-1 < uint64(len(tasks[task-1])) {
-			return tasks[task-1][number-1]
-		}
-	}
-	return nil
-}
 
 func (r *reducer) add(fields []uint64) error {
 	th := r.thread(fields[2], fields[3], fields[4])

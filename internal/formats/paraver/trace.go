@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"strconv"
 
 	"github.com/stint/stint/internal/formats"
@@ -22,7 +23,7 @@ const (
 func readTrace(files map[kind][]*formats.File, extraTypes []uint) (*trial.Trial, error) {
 	file := files[trace][0]
 	r := newReducer(extraTypes)
-	labels, err := r.readCompanions(file, files)
+	err := r.readCompanions(file, files)
 	if err != nil {
 		return nil, err
 	}
@@ -33,26 +34,28 @@ func readTrace(files map[kind][]*formats.File, extraTypes []uint) (*trial.Trial,
 		if r.header, err = parseHeader(string(bytes.TrimSpace(lines.Bytes()))); err != nil {
 			return lines.Errorf("%w", err)
 		}
-		r.addThreads(labels)
+		r.threads = make([]*thread, r.header.threads)
 		return r.readRecords(lines)
 	})
-	if err != nil {
+	if errors.Is(err, io.ErrUnexpectedEOF) && r.latest > 0 { // of a gzip stream
+		r.cutShort(file.Errorf)
+	} else if err != nil {
 		return nil, err
 	}
 	r.finish()
 	return r.trial, nil
 }
 
-func (r *reducer) readCompanions(file *formats.File, given map[kind][]*formats.File) (labels map[string][]string, err error) {
+func (r *reducer) readCompanions(file *formats.File, given map[kind][]*formats.File) (err error) {
 	if pcf := companion(file, given[names], ".pcf"); pcf == nil {
 		r.trial.Warn("%s: there is no .pcf file of the same stem, so regions and counters have numbers for names", file.Path)
 	} else if r.names, err = readDictionary(r.trial, pcf); err != nil {
-		return nil, err
+		return err
 	}
 	if row := companion(file, given[layout], ".row"); row != nil {
-		return readLayout(row)
+		r.labels, err = readLayout(row)
 	}
-	return nil, nil
+	return err
 }
 
 func (r *reducer) readRecords(lines *formats.Lines) error {
@@ -68,8 +71,7 @@ func (r *reducer) readRecords(lines *formats.Lines) error {
 			err = checkLength(fields)
 		}
 		if lines.Cut() && (err != nil || max(r.latest, lastTime(fields)) < r.header.end) {
-			r.trial.Incomplete, r.header.end = true, r.latest
-			r.trial.Warn("%v", lines.Errorf("the trace is cut short; the profile is of its first %g s", r.seconds(r.latest)))
+			r.cutShort(lines.Errorf)
 			return nil
 		}
 		if err == nil {
@@ -83,6 +85,14 @@ func (r *reducer) readRecords(lines *formats.Lines) error {
 		r.trial.Warn("%v", lines.Errorf("the records end at %g s of %g s, so the trace may be cut short", r.seconds(r.latest), r.seconds(r.header.end)))
 	}
 	return nil
+}
+
+// cutShort ends the profile at the last record, and says so once.
+func (r *reducer) cutShort(errorf func(string, ...any) error) {
+	if !r.trial.Incomplete {
+		r.trial.Incomplete, r.header.end = true, r.latest
+		r.trial.Warn("%v", errorf("the trace is cut short; the profile is of its first %g s", r.seconds(r.latest)))
+	}
 }
 
 // parseFields is the inner loop of reading a trace.

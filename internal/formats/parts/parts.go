@@ -75,10 +75,7 @@ func joinThreads(whole *trial.Trial, part Part, index int) (threads []*trial.Thr
 func joinRows(whole, part *trial.Trial) map[trial.View][]trial.ID {
 	regions := make([]trial.ID, part.Len(trial.Flat))
 	for id := range regions {
-		region, known := part.Region(trial.ID(id)), false
-		if regions[id], known = whole.FindRegion(region.Name); !known {
-			regions[id] = whole.AppendRegion(*region)
-		}
+		regions[id] = formats.InternRegion(whole, *part.Region(trial.ID(id)))
 	}
 	if part.Shape == trial.FlatList {
 		return map[trial.View][]trial.ID{trial.Flat: regions}
