@@ -7,12 +7,12 @@ import (
 	"io"
 	"io/fs"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/stint/stint/internal/atomicfile"
 	"github.com/stint/stint/internal/formats"
+	"github.com/stint/stint/internal/shell"
 )
 
 // A noProfile is the error for a path in which nothing was recognised.
@@ -133,11 +133,10 @@ func commonEnds(paths []string) (prefix, suffix string) {
 	return prefix, suffix
 }
 
-var plainWord = regexp.MustCompile(`^[\w./:=+,@%-]*$`)
-
+// quote leaves an empty word empty, as it may stand beside a wildcard.
 func quote(word string) string {
-	if plainWord.MatchString(word) {
-		return word
+	if word == "" {
+		return ""
 	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+	return shell.Quote(word)
 }
