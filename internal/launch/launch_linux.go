@@ -32,10 +32,14 @@ type session struct {
 	folder, absolute string
 	member           *run.Member // nil if this node cannot keep ledgers
 	standIn          ledger.StandIn
+	heir             *heir
 
 	urgent chan struct{} // asks the collector for a checkpoint
 	warned sync.Once
 }
+
+// spokesmanTime is how long a rank leaves it to rank 0 to report what stops them all.
+const spokesmanTime = 3 * time.Second
 
 // Run measures a command and returns its exit status. An error means that it
 // never started; if that is the command's fault, the error is a *StartError.
@@ -47,6 +51,9 @@ func Run(ctx context.Context, options Options) (status int, err error) {
 	relay := catchSignals()
 	defer signal.Stop(relay.signals)
 	if err := s.open(); err != nil {
+		if s.place.rank > 0 && relay.await(spokesmanTime) { // the launcher has ended the job, so rank 0 has said it
+			return 1, nil
+		}
 		return 0, err
 	}
 	if sig := relay.early(); sig != 0 {
@@ -58,7 +65,10 @@ func Run(ctx context.Context, options Options) (status int, err error) {
 		s.abandon(syscall.WaitStatus(failure.Status() << 8))
 		return 0, failure
 	}
-	swept := s.tidyNode()
+	if s.member != nil && s.member.Founder {
+		s.heir = startHeir(s.member.Dir())
+	}
+	swept := s.sweep()
 	end := s.supervise(cmd, relay)
 	s.close(end)
 	const sweepPatience = 10 * time.Second // an old run's folder may be on a file system that hangs
@@ -66,14 +76,11 @@ func Run(ctx context.Context, options Options) (status int, err error) {
 	return shellStatus(end), nil
 }
 
-// open refuses a run folder that cannot be used. Nothing else keeps the command from running.
+// open refuses a folder that holds another run. Nothing else keeps the command from running.
 func (s *session) open() error {
-	err := s.join()
-	if errors.As(err, &run.FolderError{}) && s.RankOf == "" {
-		if errors.Is(err, run.ErrTaken) {
-			return fmt.Errorf("%s already holds a run; name another folder with -o, or remove that one", s.folder)
-		}
-		return fmt.Errorf("cannot write the run to %s: %w; name another folder with -o", s.folder, rootCause(err))
+	err := s.joinAnywhere()
+	if errors.Is(err, run.ErrTaken) && s.RankOf == "" {
+		return fmt.Errorf("%s already holds a run; name another folder with -o, or remove that one", s.folder)
 	}
 	if err == nil {
 		err = s.openStandIn()
@@ -86,10 +93,6 @@ func (s *session) open() error {
 		if s.place.rank <= 0 { // the report names the other ranks
 			warn(s.Stderr, "%v: %s runs, but is not collected; %s can name other node-local storage", err, s.program, run.LocalVariable)
 		}
-		return nil
-	}
-	if s.member.Founder {
-		s.checkpoint(false)
 	}
 	return nil
 }
@@ -104,6 +107,8 @@ func (s *session) openStandIn() (err error) {
 		attributes[run.UsesMPIAttribute] = "yes"
 	}
 	switch {
+	case !s.runtime.UsesMPI && s.place == outside && s.launcher == nil && !s.unsure && !isText(s.path):
+		delete(attributes, run.WhyNoMPIAttribute) // nothing suggests that the user expects MPI
 	case s.launcher != nil:
 		attributes[run.WhyNoMPIAttribute] = s.Command[0] + " started no rank"
 	case s.unsure:
@@ -180,6 +185,9 @@ func (s *session) close(end syscall.WaitStatus) {
 		s.checkpoint(false)
 	}
 	farewell, err := s.member.Leave()
+	if farewell.Last {
+		s.heir.dismiss()
+	}
 	s.warnOfFolder(err)
 	s.conclude(farewell)
 }

@@ -54,21 +54,45 @@ func (s *session) prepare(ctx context.Context, program string) {
 	}
 }
 
-// join enters the run: the one begun outside the launcher, the one that this
-// rank's job names, or a new one.
-func (s *session) join() error {
-	description := run.Description{ID: s.runID(), Command: s.Command, Tags: s.Tags, Started: time.Now()}
-	first := cmp.Or(s.Folder, s.defaultFolder())
-	for attempt := 1; ; attempt++ {
-		if s.folder = first; attempt > 1 {
-			s.folder = fmt.Sprintf("%s-%d", first, attempt)
+// joinAnywhere turns to another folder if the right one cannot be written, since
+// a job that has waited days for its nodes should not fail for that.
+func (s *session) joinAnywhere() error {
+	s.id = s.runID()
+	err := s.join(cmp.Or(s.Folder, s.defaultFolder()))
+	unwritable := func(err error) bool { return errors.As(err, &run.FolderError{}) && !errors.Is(err, run.ErrTaken) }
+	if !unwritable(err) || s.RankOf != "" {
+		return err
+	}
+	wanted, cause := s.folder, rootCause(err)
+	if s.Folder != "" {
+		s.Folder = ""
+		err = s.join(s.defaultFolder())
+	}
+	if unwritable(err) {
+		var refuge string
+		if refuge, err = run.Refuge(); err == nil {
+			err = s.join(filepath.Join(refuge, s.defaultFolder()))
 		}
-		absolute, err := absolutePath(s.folder)
-		if err != nil {
+	}
+	if err == nil && s.place.rank <= 0 {
+		warn(s.Stderr, "cannot write to %s: %v; the run goes to %s instead", wanted, cause, s.folder)
+	}
+	return err
+}
+
+// join enters the run: the one begun outside the launcher, the one that this
+// rank's job names, or a new one. A name that the user did not choose gets a number if it is taken.
+func (s *session) join(folder string) (err error) {
+	description := run.Description{ID: s.id, Command: s.Command, Tags: s.Tags, Started: time.Now()}
+	for attempt := 1; ; attempt++ {
+		if s.folder = folder; attempt > 1 {
+			s.folder = fmt.Sprintf("%s-%d", folder, attempt)
+		}
+		if s.absolute, err = absolutePath(s.folder); err != nil {
 			return err
 		}
-		s.member, err = run.Join(s.localRoot(), absolute, description, s.place.rank)
-		if s.id, s.absolute = description.ID, absolute; !errors.Is(err, run.ErrTaken) || s.Folder != "" {
+		s.member, err = run.Join(s.localRoot(), s.absolute, description, s.place.rank)
+		if !errors.Is(err, run.ErrTaken) || s.Folder != "" {
 			return err
 		}
 	}

@@ -71,12 +71,12 @@ func findProgram(name, dir string, likeLauncher bool) (string, error) {
 	}
 	var firstErr error
 	for _, candidate := range candidates {
-		path, err := exec.LookPath(candidate)
-		if errors.Is(err, exec.ErrDot) { // the user's PATH asks for it, and a shell would comply
+		switch path, err := exec.LookPath(candidate); {
+		case errors.Is(err, exec.ErrDot): // the user's PATH asks for it, and a shell would comply
 			return "./" + path, nil
-		} else if err == nil {
+		case err == nil:
 			return path, nil
-		} else if firstErr == nil {
+		case firstErr == nil:
 			firstErr = err
 		}
 	}

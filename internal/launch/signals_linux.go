@@ -48,6 +48,16 @@ func (r *relay) early() syscall.Signal {
 	return (<-r.signals).(syscall.Signal)
 }
 
+// await reports whether a signal came in time.
+func (r *relay) await(patience time.Duration) bool {
+	select {
+	case <-r.signals:
+		return true
+	case <-time.After(patience):
+		return false
+	}
+}
+
 // run relays until the command has ended, and tells onSignal of each signal.
 func (r *relay) run(command *os.Process, ended <-chan struct{}, onSignal func(os.Signal)) {
 	signal.Notify(r.signals, relayed...)                 // the command may stop ignoring one

@@ -9,34 +9,45 @@ import (
 	"github.com/stint/stint/internal/formats/run"
 )
 
-// tidyNode has a spool's founder see to those that are killed: earlier runs now,
-// and this one when the time comes. The channel is closed when the former is done.
-func (s *session) tidyNode() <-chan struct{} {
+// sweep has a spool's founder collect what killed runs have left on the node.
+// The channel is closed when that is done.
+func (s *session) sweep() <-chan struct{} {
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		if s.member == nil || !s.member.Founder {
-			return
+		if s.member != nil && s.member.Founder {
+			run.Sweep(s.localRoot())
 		}
-		if s.place != outside {
-			startHeir(s.member.Dir())
-		}
-		run.Sweep(s.localRoot())
 	}()
 	return done
 }
 
-// startHeir starts a process that calls Outlive. When one rank fails, launchers
-// kill the process groups of all, Hydra at once with SIGKILL. The heir has a
-// session of its own, and none of the pipes on which a launcher waits.
-func startHeir(spool string) {
+// An heir tidies up after a `stint run` that is killed. When one rank fails,
+// launchers kill the process groups of all, Hydra at once with SIGKILL. So the heir
+// has a session of its own, and none of the pipes on which a launcher waits.
+//
+// It is a shell, which costs next to nothing, until its input ends with this process. Then it calls Outlive.
+type heir struct{ cmd *exec.Cmd }
+
+// startHeir returns nil if it fails, and then the next run sweeps up.
+func startHeir(spool string) *heir {
 	self, err := os.Executable()
 	if err != nil {
-		return
+		return nil
 	}
-	heir := exec.Command(self, "run", "--"+OutliveFlag+"="+spool)
-	heir.Dir, heir.SysProcAttr = "/", &syscall.SysProcAttr{Setsid: true}
-	_ = heir.Start() // without it, the next run sweeps up
+	cmd := exec.Command("/bin/sh", "-c", `read nothing; exec "$0" run "$1"`, self, "--"+OutliveFlag+"="+spool)
+	cmd.Dir, cmd.Env, cmd.SysProcAttr = "/", []string{}, &syscall.SysProcAttr{Setsid: true}
+	if _, err := cmd.StdinPipe(); err != nil || cmd.Start() != nil {
+		return nil
+	}
+	return &heir{cmd}
+}
+
+func (h *heir) dismiss() {
+	if h != nil {
+		_ = h.cmd.Process.Kill()
+		_ = h.cmd.Wait() // it reports the kill
+	}
 }
 
 // Outlive sleeps until all who use a spool have ended. If they were killed, it packs and removes the spool for them.

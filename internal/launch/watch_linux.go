@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"sync"
 	"syscall"
 	"time"
@@ -39,7 +40,7 @@ func newWatch(dir string) *watch {
 func (w *watch) round() (news bool) {
 	w.stamp()
 	fresh := w.discover()
-	waiting := append(w.unseated, fresh...)
+	waiting := slices.Concat(w.unseated, fresh)
 	w.unseated = nil
 	for _, path := range waiting {
 		if !w.seat(path) {

@@ -103,8 +103,13 @@ func (m *Member) found(run Description) error {
 	if node.Run, _, err = claim(m.folder, run); err != nil {
 		return FolderError{err}
 	}
-	if err := m.spool.restore(m.folder, node); err != nil {
+	restored, err := m.spool.restore(m.folder, node)
+	if err != nil {
 		return err
+	}
+	// This file leads readers to the spool, so it is there before any program starts.
+	if err := writeParts(m.folder, splitJobs(node, restored), false); err != nil {
+		return FolderError{err}
 	}
 	if err := os.Symlink(m.folder, m.spool.path(folderName)); err != nil {
 		return err
@@ -187,6 +192,12 @@ func (m *Member) Leave() (Farewell, error) {
 	if err != nil {
 		return Farewell{Last: true, Paths: []string{m.folder}}, fmt.Errorf("%w: %w", ErrSpoolGone, err)
 	}
+	if hasOrphan(parts) { // Outlive or Sweep takes over
+		for _, p := range parts {
+			p.Final = false
+		}
+		return Farewell{}, publish(m.folder, parts, false)
+	}
 	folder := m.folder
 	if err = publish(folder, parts, false); err != nil && !errors.Is(err, ErrVanished) {
 		folder = rescue(parts)
@@ -199,6 +210,18 @@ func (m *Member) Leave() (Farewell, error) {
 	return farewell, err
 }
 
+// hasOrphan reports whether a process goes on after a `stint run` was killed.
+func hasOrphan(parts []*part) bool {
+	var killed, running bool
+	for _, p := range parts {
+		for _, own := range p.processes {
+			killed = killed || own.StandIn && own.Attributes[ExitAttribute] == ""
+			running = running || !own.StandIn && own.Running
+		}
+	}
+	return killed && running
+}
+
 func (s spool) finalSnapshot() ([]*part, error) {
 	parts, err := s.snapshot()
 	for _, p := range parts {
@@ -207,9 +230,25 @@ func (s spool) finalSnapshot() ([]*part, error) {
 	return parts, err
 }
 
+// Refuge returns this user's temporary folder for runs that have no other place.
+func Refuge() (string, error) {
+	folder := filepath.Join(os.TempDir(), fmt.Sprintf("stint-runs-%d", os.Geteuid()))
+	if err := os.Mkdir(folder, 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
+		return "", err
+	}
+	if !isOwnFolder(folder) {
+		return "", fmt.Errorf("%s belongs to someone else", folder)
+	}
+	return folder, nil
+}
+
 // rescue returns a new folder that holds the parts, or "".
 func rescue(parts []*part) string {
-	folder, err := os.MkdirTemp("", "stint-rescued-")
+	refuge, err := Refuge()
+	if err != nil {
+		return ""
+	}
+	folder, err := os.MkdirTemp(refuge, "rescued-")
 	if err != nil {
 		return ""
 	}

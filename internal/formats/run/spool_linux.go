@@ -26,9 +26,11 @@ type spool string
 
 func (s spool) path(name string) string { return filepath.Join(string(s), name) }
 
-// isOurs guards against a folder that another user has put in a spool's place.
-func (s spool) isOurs() bool {
-	info, err := os.Lstat(string(s))
+func (s spool) isOurs() bool { return isOwnFolder(string(s)) }
+
+// isOwnFolder guards against what another user has put in the place of a folder.
+func isOwnFolder(path string) bool {
+	info, err := os.Lstat(path)
 	return err == nil && info.IsDir() && int(info.Sys().(*syscall.Stat_t).Uid) == os.Geteuid()
 }
 
@@ -148,22 +150,22 @@ func pickUp(old *header) *part {
 }
 
 // restore brings back the ledgers of ranks that ended before the next had started.
-func (s spool) restore(folder string, node header) error {
+func (s spool) restore(folder string, node header) ([]process, error) {
 	earlier, err := decode(formats.NewFile(filepath.Join(folder, node.fileName())), whole)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil
+		return nil, nil
 	} else if err != nil {
-		return err
+		return nil, err
 	}
 	for _, rank := range earlier.Ranks {
 		s.mark(rankMarker(rank))
 	}
 	for i, p := range earlier.processes {
 		if err := os.WriteFile(s.path(fmt.Sprintf("restored-%d%s", i, ledger.Extension)), p.image.Bytes(), 0o600); err != nil {
-			return err
+			return nil, err
 		}
 	}
-	return nil
+	return earlier.processes, nil
 }
 
 // empty removes all but the lock file.

@@ -22,13 +22,15 @@ func Sweep(root string) {
 
 // Outlive waits for the end of a spool's members and processes, and then sweeps it if they have not.
 func Outlive(dir string) {
-	const pause = 20 * time.Millisecond
+	const longestPause = 200 * time.Millisecond // a program may go on for days
+	pause := 5 * time.Millisecond
 	s := spool(dir)
 	if !strings.HasPrefix(filepath.Base(dir), spoolPrefix()) {
 		return
 	}
 	for s.awaitMembers(); s.settle(); s.awaitMembers() {
 		time.Sleep(pause)
+		pause = min(2*pause, longestPause)
 	}
 }
 

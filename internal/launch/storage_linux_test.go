@@ -1,0 +1,72 @@
+package launch_test
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+)
+
+// unprivileged returns the words that run a command as a user whom permissions bind.
+func (s *site) unprivileged() string {
+	if os.Geteuid() != 0 {
+		return ""
+	}
+	for _, dir := range []string{filepath.Dir(s.dir), s.dir, s.local, s.temp} {
+		s.must(os.Chmod(dir, 0o777))
+	}
+	return "env STINT_CACHE=" + s.temp + " setpriv --reuid=65534 --regid=65534 --clear-groups "
+}
+
+func TestUnwritableFolder(t *testing.T) {
+	s := newSite(t)
+	as := s.unprivileged()
+	s.must(os.Mkdir(filepath.Join(s.dir, "closed"), 0o555))
+	s.shell(as+"stint run -o closed/out gotimers").expect(0, "warning", "cannot write to closed/out: permission denied; the run goes to stint-gotimers-")
+	s.open("stint-gotimers-*").complete().calls("0", "step", 5)
+
+	s.shell("cd closed && "+as+"stint run gotimers").expect(0, "warning", "stint report "+s.temp)
+	s.open(s.temp+"/stint-runs-*/*").complete().calls("0", "step", 5)
+}
+
+func TestFolderIsRemovedMeanwhile(t *testing.T) {
+	s := newSite(t)
+	j := s.start("stint", "run", "-o", "out", "--checkpoint", "1h", timers(t), "wait").ready()
+	s.must(os.Rename(filepath.Join(s.dir, "out"), filepath.Join(s.dir, "moved")))
+	j.finish().expect(0, "warning", "has been made again")
+	s.open("out").complete().calls("0", "step", 7)
+}
+
+func TestUnusableLocalStorage(t *testing.T) {
+	s := newSite(t)
+	timers(t)
+	s.shell("touch file; STINT_LOCAL_DIR=file/x stint run -o out timers").expect(0, "warning", "timers runs, but is not collected")
+	s.open("profile.0.0.0").calls("0", "step", 5)
+}
+
+// withSmallDisk runs a script that has a file system of its own, of this size, in a folder.
+func (s *site) withSmallDisk(folder, size, script string) result {
+	s.Helper()
+	if output, err := exec.Command("unshare", "--map-root-user", "--mount", "mount", "-t", "tmpfs", "none", s.temp).CombinedOutput(); err != nil {
+		if os.Getenv("CI") == "true" {
+			s.Fatalf("no private mounts: %v: %s", err, output)
+		}
+		s.Skipf("no private mounts: %v: %s", err, output)
+	}
+	return s.run("unshare", "--map-root-user", "--mount", "sh", "-c", `mkdir -p "$0" && mount -t tmpfs -o size=$1 none "$0" && `+script, folder, size)
+}
+
+func TestLocalStorageFillsUp(t *testing.T) {
+	s := newSite(t)
+	timers(t)
+	s.withSmallDisk(s.local, "512k", "stint run -o out timers many").expect(0, "warning", "the ledger could not grow")
+	s.open("out").calls("0", "step", 5).calls("0", "timer 100", 1)
+}
+
+func TestRunFolderFillsUp(t *testing.T) {
+	s := newSite(t)
+	timers(t)
+	s.withSmallDisk("small", "32k", "stint run -o small/out timers many").
+		expect(0, "warning", "cannot write to small/out: no space left", "stint report "+s.temp)
+	s.open(s.temp+"/stint-runs-*/*").complete().calls("0", "timer 19999", 1)
+}
