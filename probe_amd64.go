@@ -25,3 +25,6 @@ const (
 	nodeStarted = ledger.NodeStarted
 	slotFactor  = ledger.SlotFactor
 )
+
+// Only assembly refers to these.
+var _ = []any{&numberOffset, startSlowly, stopSlowly}

@@ -137,8 +137,9 @@ func (s *seat) assign(id goroutine.ID) {
 
 // leave ends each use of a seat.
 func (s *seat) leave() {
+	done := !s.kept && s.tree.Idle()
 	s.handOver()
-	if !s.kept && s.tree.Idle() {
+	if done {
 		s.giveBack()
 	}
 }

@@ -1,0 +1,174 @@
+package ledger
+
+import (
+	"errors"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"testing"
+
+	"github.com/stint/stint/trial"
+)
+
+func must(tb testing.TB, errs ...error) {
+	tb.Helper()
+	if err := errors.Join(errs...); err != nil {
+		tb.Fatal(err)
+	}
+}
+
+// newLedger returns a ledger whose timers are named after their ids, and its main lane.
+func newLedger(tb testing.TB, timers uint32) (*Writer, *Lane) {
+	tb.Helper()
+	w, err := NewWriter("", 0)
+	lane := &Lane{}
+	must(tb, err, w.OpenMain(lane))
+	for id := range timers {
+		must(tb, w.NameTimer(id+1, strconv.Itoa(int(id+1)), "GROUP", false))
+	}
+	return w, lane
+}
+
+func decode(tb testing.TB, image Image) *trial.Trial {
+	tb.Helper()
+	t := trial.New()
+	image.AddTo(t, Placement{})
+	must(tb, t.Finish())
+	return t
+}
+
+func ignore(uint32) {}
+
+func TestTextsOfEveryLength(t *testing.T) {
+	w, _ := newLedger(t, 0)
+	for length := range 300 {
+		must(t, w.SetAttribute(strconv.Itoa(length), strings.Repeat("x", length)))
+	}
+	must(t, w.SetAttribute("long", strings.Repeat("x", 1<<20)))
+	attributes := w.Image().Process().Attributes
+	for length := range 300 {
+		if got := attributes[strconv.Itoa(length)]; got != strings.Repeat("x", length) {
+			t.Errorf("%d bytes came back as %q", length, got)
+		}
+	}
+	if got := len(attributes["long"]); got != maxText/2-1 {
+		t.Errorf("a long text has %d bytes", got)
+	}
+}
+
+func TestOpenTimersCountUpToTheLastSight(t *testing.T) {
+	w, lane := newLedger(t, 2)
+	at := func(seconds uint64) uint64 { return w.header.Started + 1000*seconds }
+	enter := func(id uint32, now uint64) {
+		n, err := lane.child(lane.top, id, kindNode)
+		must(t, err)
+		lane.Enter((*Path)(n), now)
+	}
+	enter(1, at(1))
+	enter(2, at(2))
+	lane.Stop(2, at(4), ignore)
+	enter(2, at(7))
+	w.header.SecondsPerTick, w.header.Seen = math.Float64bits(1e-3), at(10)
+	w.header.Witness, w.header.WitnessCode = witnessSignal, 9
+
+	profile := decode(t, copyImage(w.segments...))
+	for event, want := range map[string]float64{"program": 1, "1": 4, "2": 5} {
+		if got, _ := profile.Exclusive(trial.ThreadID{}, event, TimeMetric); math.Abs(got-want) > 1e-9 {
+			t.Errorf("%s took %g s, want %g", event, got, want)
+		}
+	}
+	halt := profile.Threads()[0].Halt
+	if !profile.Incomplete || halt.Reason != "killed by SIGKILL" || profile.RowName(trial.Tree, halt.Path) != "program => 1 => 2" || math.Abs(halt.Seconds-3) > 1e-9 {
+		t.Errorf("the halt is %+v", halt)
+	}
+}
+
+func TestAFullLedgerKeepsCountingKnownPaths(t *testing.T) {
+	const timers = 600
+	w, lane := newLedger(t, timers)
+	w.extend = func(int, int) ([]byte, error) { return nil, syscall.ENOSPC }
+	var refused int
+	for range 2 {
+		for id := range uint32(timers) {
+			if err := lane.Start(id + 1); errors.Is(err, ErrFull) {
+				refused++
+			}
+			lane.Stop(id+1, Now(), ignore)
+		}
+	}
+	profile := decode(t, w.Image())
+	first, _ := profile.Calls(trial.ThreadID{}, "1")
+	recorded, _ := profile.Subroutines(trial.ThreadID{}, "program")
+	if refused == 0 || first != 2 || int(recorded)+refused != 2*timers || !slices.Equal(profile.Warnings, []string{FullWarning}) {
+		t.Errorf("%d refused, %g recorded, %g of the first timer, warnings %q", refused, recorded, first, profile.Warnings)
+	}
+}
+
+func TestReadingWhileWrittenMissesNoFinishedCall(t *testing.T) {
+	const timers = 12
+	w, lane := newLedger(t, timers)
+	var finished atomic.Int64
+	var stop atomic.Bool
+	var writer sync.WaitGroup
+	defer writer.Wait()
+	defer stop.Store(true)
+	writer.Go(func() {
+		random := rand.New(rand.NewPCG(1, 2))
+		for !stop.Load() {
+			for range 4 {
+				_ = lane.Start(1 + random.Uint32N(timers)) // a failure shows as a missing call
+			}
+			lane.StopAll(Now())
+			finished.Add(1)
+		}
+	})
+	for reads := 0; reads < 20; {
+		before := finished.Load()
+		if before > 0 {
+			reads++
+		}
+		profile := decode(t, w.Image())
+		if calls, _ := profile.Subroutines(trial.ThreadID{}, "program"); int64(calls) < before {
+			t.Fatalf("%g calls after %d had finished", calls, before)
+		}
+		exclusive, err := profile.Values(trial.Tree, trial.Exclusive, profile.TimeMetric())
+		must(t, err)
+		if values := exclusive.Total().Values; slices.Min(values) < 0 || slices.Max(values) > 3600 {
+			t.Fatalf("exclusive times from %g to %g s", slices.Min(values), slices.Max(values))
+		}
+	}
+}
+
+func smallImage(tb testing.TB) []byte {
+	w, lane := newLedger(tb, 2)
+	must(tb, w.NameEvent(3, "size"), lane.Start(1), lane.Start(2), lane.Trigger(3, 8), w.Warn("careful"))
+	return w.Image().Bytes()
+}
+
+func TestDamagedImagesAreRefused(t *testing.T) {
+	for cause, damage := range map[string]func([]byte) []byte{
+		"cut short":     func(b []byte) []byte { return b[:len(b)-1] },
+		"no header":     func(b []byte) []byte { return b[:100] },
+		"not a ledger":  func(b []byte) []byte { b[0]++; return b },
+		"a newer stint": func(b []byte) []byte { b[8]++; return b },
+		"clock":         func(b []byte) []byte { clear(b[32:40]); return b },
+	} {
+		if _, err := ParseImage(damage(smallImage(t))); err == nil || !strings.Contains(err.Error(), cause) {
+			t.Errorf("want an error with %q, got %v", cause, err)
+		}
+	}
+}
+
+func FuzzImage(f *testing.F) {
+	f.Add(smallImage(f))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		if image, err := ParseImage(data); err == nil {
+			decode(t, image)
+		}
+	})
+}
