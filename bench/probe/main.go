@@ -25,6 +25,7 @@ func main() {
 	for i := range siblings {
 		siblings[i] = stint.NewTimer(strconv.Itoa(i))
 	}
+	compareInC()
 	compare("Go Start and Stop, over two counter reads", implicit, floor)
 	compare(fmt.Sprintf("the same on all %d cores at once", runtime.NumCPU()), onAllCores(implicit), onAllCores(floor))
 	compare("the same in an explicit Lane", explicit, floor)

@@ -1,5 +1,5 @@
 /* Times a start and a stop, with eight siblings taking turns under one parent,
- * and two reads of the CPU's counter. Prints the nanoseconds of each, a round a line. */
+ * and two reads of the CPU's counter. Prints the nanoseconds of each, floor first, a round a line. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
@@ -37,7 +37,7 @@ int main(int argc, char **argv) {
             uint64_t first = read_counter();
             sink = read_counter() - first;
         }
-        printf("%lld %lld\n", turned - began, nanoseconds() - turned);
+        printf("%lld %lld\n", nanoseconds() - turned, turned - began);
     }
     (void)sink;
     return 0;
