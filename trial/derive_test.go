@@ -159,7 +159,7 @@ func TestReadersShareOneLoad(t *testing.T) {
 func TestFailedLoad(t *testing.T) {
 	for want, load := range map[string]func(*trial.Thread) (*trial.Column, error){
 		"metric lazy: offset 9: cut short": func(*trial.Thread) (*trial.Column, error) { return nil, errors.New("offset 9: cut short") },
-		"rows that do not exist": func(th *trial.Thread) (*trial.Column, error) {
+		"rows that do not exist": func(th *trial.Thread) (*trial.Column, error) { //nolint:unparam // the table sets the signature
 			column := &trial.Column{}
 			column.Add(th, 1000, 1)
 			return column, nil

@@ -105,6 +105,9 @@ func openPprof(cmd *cobra.Command, prefix string, options taupprof.Options) (*ta
 		if metric != "" {
 			notify(cmd, "showing %s; -f MULTI__NAME/%s shows another metric", metric, filepath.Base(prefix))
 		}
+		var stop func()
+		options.Progress, stop = showProgress(cmd.ErrOrStderr())
+		defer stop()
 		return taupprof.FromFiles(files, options)
 	}
 	switch info, err := os.Stat(prefix); {

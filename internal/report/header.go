@@ -185,7 +185,7 @@ func mpiShare(threads []*trial.Thread, totals map[trial.ThreadID]threadTotal) st
 	}
 	text := fmt.Sprintf("; %v in MPI", all.share())
 	if callers < len(threads) {
-		text = fmt.Sprintf("; MPI's callers spend %v in it", all.share())
+		text = fmt.Sprintf("; %v in MPI on those that call it", all.share())
 	}
 	byShare := func(a, b rankTotal) int { return cmp.Compare(a.mpi/a.whole, b.mpi/b.whole) }
 	least, most := slices.MinFunc(ranks, byShare), slices.MaxFunc(ranks, byShare)

@@ -205,7 +205,7 @@ func TestMPIShareIsOfTheThreadsThatCallIt(t *testing.T) {
 	r.spend(r.rank(0), "app/MPI_File_write()/MPI_Barrier()", 0.5, 1)
 	r.spend(r.rank(0), "app/MPI_File_write()/write", 0.5, 1)
 	r.spend(r.AddThread(trial.ThreadID{Thread: 1}), "app", 8, 1)
-	checkLines(t, render(t, r.Trial, Options{}), "TIME, mean over threads; MPI's callers spend 25.0% in it")
+	checkLines(t, render(t, r.Trial, Options{}), "TIME, mean over threads; 25.0% in MPI on those that call it")
 }
 
 func TestManyPeersAreListedAsPairs(t *testing.T) {

@@ -31,6 +31,9 @@ func FromFiles(files []*formats.File, options Options) (*Report, error) {
 	var parser tau.Parser
 	err = formats.ReadEach(l.doubts, wanted, parser.Parse, func(i int, profile *tau.Profile) error {
 		defer parser.Release(profile)
+		if options.Progress != nil {
+			options.Progress(int64(i+1), int64(len(wanted)))
+		}
 		return l.add(wanted[i], ids[chosen[i]], profile)
 	})
 	l.Warnings = l.doubts.Warnings

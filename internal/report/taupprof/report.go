@@ -25,6 +25,8 @@ type Options struct {
 	ListNames   bool
 	Dump        bool
 	Nodes       []int // empty for all
+
+	Progress func(done, total int64) // if set, it is told how many files have been read
 }
 
 // NoLimit is the Limit that shows every row.

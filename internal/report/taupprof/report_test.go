@@ -3,6 +3,7 @@ package taupprof
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -153,6 +154,14 @@ func TestATrialGivesTheTablesOfItsFiles(t *testing.T) {
 		t.Fatal(err)
 	}
 	checkSame(t, text(t, report, "profile"), printed(t, run(), "profile", Options{Limit: NoLimit}))
+}
+
+func TestProgressCountsFiles(t *testing.T) {
+	var shares []float64
+	printed(t, run(), "profile", Options{Progress: func(done, total int64) { shares = append(shares, float64(done)/float64(total)) }})
+	if !slices.Equal(shares, []float64{0.5, 1}) {
+		t.Errorf("got %v", shares)
+	}
 }
 
 func TestRefusals(t *testing.T) {
