@@ -33,6 +33,10 @@ func commands() []*cobra.Command {
 		newEvalCommand(),
 		newFormatsCommand(),
 
+		// analysing
+		newSummaryCommand(),
+		newDiffCommand(),
+
 		// the rest
 		newConfigCommand(),
 	}

@@ -15,12 +15,11 @@ import (
 
 type reportFlags struct {
 	dataFlags
+	rowFlags
 	only   []string
 	phase  string
 	filter report.Filter
 	sort   string
-	top    int
-	all    bool
 	color  string
 }
 
@@ -56,8 +55,7 @@ Exclusive is the time in a region itself; inclusive adds all that it calls.`,
 	flags.StringVar(&f.filter.Name, "filter", "", "only names that hold this `TEXT`, or match it as a regular expression")
 	flags.StringSliceVar(&f.filter.Groups, "group", nil, "only regions of this `GROUP`, such as MPI; repeatable")
 	addChoiceFlag(cmd, &f.sort, "sort", []string{"exclusive", "inclusive", "calls", "max", "name"}, "order rows by this `KEY`: exclusive, inclusive, calls, max or name")
-	flags.IntVarP(&f.top, "top", "n", 0, "show the first `N` rows (default: about a screenful)")
-	flags.BoolVarP(&f.all, "all", "a", false, "show every row")
+	f.addRowFlags(cmd)
 	addChoiceFlag(cmd, &f.color, "color", []string{"auto", "always", "never"}, "`WHEN` to use colour: auto, always or never")
 	f.addInputFlags(cmd)
 	completeFlag(cmd, "thread", f.completeFromTrial(threadIDs))
@@ -67,6 +65,10 @@ Exclusive is the time in a region itself; inclusive adds all that it calls.`,
 }
 
 func (f *reportFlags) run(cmd *cobra.Command, paths []string) error {
+	top, err := f.rows(cmd)
+	if err != nil {
+		return err
+	}
 	if err := f.check(cmd); err != nil {
 		return err
 	}
@@ -76,10 +78,7 @@ func (f *reportFlags) run(cmd *cobra.Command, paths []string) error {
 	}
 	options := report.Options{
 		View: report.View(f.view), Threads: tabular.Threads(f.threads), Phase: f.phase, Filter: f.filter,
-		Sort: report.Order(f.sort), Top: f.top, Screen: terminal.Detect(cmd.OutOrStdout()),
-	}
-	if f.all {
-		options.Top = report.All
+		Sort: report.Order(f.sort), Top: top, Screen: terminal.Detect(cmd.OutOrStdout()),
 	}
 	if f.color != "auto" {
 		options.Screen.Color = f.color == "always"
@@ -101,12 +100,7 @@ func (f *reportFlags) run(cmd *cobra.Command, paths []string) error {
 
 // check refuses flags that would be ignored, before the profile is read.
 func (f *reportFlags) check(cmd *cobra.Command) error {
-	switch top := cmd.Flags().Changed("top"); {
-	case top && f.top < 1:
-		return usageErrorf("--top must be at least 1; --all shows every row")
-	case top && f.all:
-		return usageErrorf("give either --top or --all")
-	case len(f.only) > 0 && f.threads != "" && f.threads != string(tabular.Each):
+	if len(f.only) > 0 && f.threads != "" && f.threads != string(tabular.Each) {
 		return usageErrorf("--thread shows each chosen thread, and --threads %s all together; give one of them", f.threads)
 	}
 	foreign := map[report.View][]string{

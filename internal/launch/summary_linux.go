@@ -59,7 +59,7 @@ func (s *session) summarize(paths []string) {
 	}
 	if !s.Quiet {
 		fmt.Fprintln(s.Stderr)
-		_ = report.Brief(s.Stderr, overview.Trial) // there is nowhere else to say it
+		_ = report.Brief(s.Stderr, overview.Trial, s.asTyped(paths[len(paths)-1])) // there is nowhere else to say it
 	}
 	for _, warning := range overview.Trial.Warnings {
 		warn(s.Stderr, "%s", warning)
@@ -71,13 +71,13 @@ func (s *session) summarize(paths []string) {
 		say(s.Stderr, "these figures are from %d of the run's threads", len(overview.Trial.Threads()))
 	}
 	if len(paths) == 1 {
-		say(s.Stderr, "for the whole profile: stint report %s", s.asTyped(paths[0]))
+		say(s.Stderr, "for the whole profile: stint report %s", shell.Quote(s.asTyped(paths[0])))
 		return
 	}
 	say(s.Stderr, "that was the last of %d jobs, each a profile of its own:", len(paths))
 	for i, path := range paths {
 		if i < mostListed || i == len(paths)-1 {
-			say(s.Stderr, "  stint report %s", s.asTyped(path))
+			say(s.Stderr, "  stint report %s", shell.Quote(s.asTyped(path)))
 		}
 	}
 }
@@ -99,5 +99,5 @@ func (s *session) asTyped(path string) string {
 	if rest, inFolder := strings.CutPrefix(path, s.absolute); inFolder {
 		path = s.folder + rest
 	}
-	return shell.Quote(path)
+	return path
 }

@@ -78,3 +78,11 @@ func Elide(text string, room, headRoom int) string {
 	}
 	return strings.Join(letters[:head], "") + ellipsis + strings.Join(letters[tail:], "")
 }
+
+// Capital starts a sentence that begins with one of our own words.
+func Capital(text string) string {
+	if text != "" && 'a' <= text[0] && text[0] <= 'z' {
+		return strings.ToUpper(text[:1]) + text[1:]
+	}
+	return text
+}

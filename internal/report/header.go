@@ -98,8 +98,10 @@ func program(t *trial.Trial) *trial.Region {
 	return nil
 }
 
-func size(t *trial.Trial) string {
-	switch ranks, threads := tabular.Ranks(t), len(t.Threads()); ranks {
+func size(t *trial.Trial) string { return sizeOf(tabular.Ranks(t), len(t.Threads())) }
+
+func sizeOf(ranks, threads int) string {
+	switch ranks {
 	case 1:
 		return prose.Counted(threads, "thread")
 	case threads:
@@ -119,6 +121,10 @@ func (r *report) extent(metric *trial.Metric, totals map[trial.ThreadID]threadTo
 	for _, th := range r.t.Threads() {
 		longest, sum = max(longest, totals[th.ID].whole), sum+totals[th.ID].whole
 	}
+	return r.extentOf(metric, longest, sum)
+}
+
+func (r *report) extentOf(metric *trial.Metric, longest, sum float64) string {
 	name := strings.ToUpper(metric.Name)
 	switch {
 	case metric.Unit == trial.Seconds && program(r.t) != nil && (name == "TIME" || strings.Contains(name, "WALL")):

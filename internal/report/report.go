@@ -74,19 +74,6 @@ func Write(w io.Writer, t *trial.Trial, o Options) error {
 	return p.Flush()
 }
 
-// Brief prints the few lines that end a run: where an incomplete run stopped,
-// the header, and the largest regions.
-func Brief(w io.Writer, t *trial.Trial) error {
-	p := newPrinter(w, terminal.Detect(w))
-	p.incomplete(t, briefHaltGroups)
-	r := newReport(p, t, Options{Top: briefRows})
-	r.brief = true
-	if err := r.write(); err != nil {
-		return err
-	}
-	return p.Flush()
-}
-
 // How much is shown unless Top says otherwise.
 const (
 	flatRows        = 30

@@ -35,7 +35,7 @@ func TestBrief(t *testing.T) {
 	r.Incomplete = true
 	r.rank(2).Halt = &trial.Halt{Reason: "killed by SIGSEGV", Path: r.path("halo/solve"), Seconds: 0.002}
 	var out strings.Builder
-	if err := Brief(&out, r.Trial); err != nil {
+	if err := Brief(&out, r.Trial, "run1"); err != nil {
 		t.Fatal(err)
 	}
 	checkGolden(t, out.String())

@@ -2,10 +2,10 @@ package report
 
 import (
 	"cmp"
-	"math"
 	"slices"
 	"strings"
 
+	"github.com/stint/stint/internal/account"
 	"github.com/stint/stint/trial"
 )
 
@@ -116,9 +116,7 @@ func (r *report) sheet(t *trial.Trial, view trial.View, m measure, s scope, usua
 	return sh, err
 }
 
-// whole returns all of a metric in a scope: the sum of the regions' exclusive
-// values, or the program's inclusive one if some are missing. Where the source
-// has neither, the largest inclusive value stands in.
+// whole returns all of a metric in a scope, or absent.
 func whole(t *trial.Trial, metric *trial.Metric, s scope) (float64, error) {
 	metric = namesake(t, metric)
 	exclusive, err := t.Values(trial.Flat, trial.Exclusive, metric)
@@ -129,22 +127,7 @@ func whole(t *trial.Trial, metric *trial.Metric, s scope) (float64, error) {
 	if err != nil {
 		return 0, err
 	}
-	var parts, program, largest float64
-	row := s.series(t, exclusive)
-	for i, id := range row.IDs {
-		if !t.Region(id).Repeats {
-			parts += row.Values[i]
-		}
-	}
-	row = s.series(t, inclusive)
-	for i, id := range row.IDs {
-		if region := t.Region(id); region.Program {
-			program += row.Values[i]
-		} else if !region.Repeats {
-			largest = max(largest, row.Values[i])
-		}
-	}
-	if total := cmp.Or(max(parts, program), largest); total > 0 && !math.IsInf(total, 0) {
+	if total := account.Whole(t, trial.Flat, s.series(t, exclusive).Row, s.series(t, inclusive).Row); total > 0 {
 		return total, nil
 	}
 	return absent, nil

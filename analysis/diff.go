@@ -1,0 +1,194 @@
+package analysis
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+
+	"github.com/stint/stint/internal/align"
+	"github.com/stint/stint/trial"
+)
+
+// CompareOptions are the choices of [Compare].
+type CompareOptions struct {
+	Metric string // by default each trial's main time metric, whatever its name
+	Sum    bool   // compare sums over threads, and not means
+}
+
+// A Diff says what changed from one run to another.
+type Diff struct {
+	A        Side             `json:"a"`
+	B        Side             `json:"b"`
+	Unit     trial.Unit       `json:"unit"`
+	Threads  string           `json:"threads"` // how they are combined: mean or sum
+	Regions  []Change         `json:"regions"` // the largest change of exclusive value first
+	Paths    []Change         `json:"paths"`   // likewise
+	Metadata []MetadataChange `json:"metadata"`
+	Missing  []string         `json:"missing"`
+}
+
+// A Side describes one of the runs that were compared.
+type Side struct {
+	Name    string  `json:"name"`
+	Format  string  `json:"format"`
+	Ranks   int     `json:"ranks"`
+	Threads int     `json:"threads"`
+	Metric  string  `json:"metric"`
+	Total   float64 `json:"total"` // the longest thread's time, or all of another metric
+}
+
+// A Change is one region or call path in both runs.
+type Change struct {
+	Event     string `json:"event"`
+	Status    string `json:"status"` // both, appeared or vanished
+	Exclusive Pair   `json:"exclusive"`
+	Inclusive Pair   `json:"inclusive"`
+	Calls     Pair   `json:"calls"`
+}
+
+// A Pair is a value in both runs. One that a run lacks is nil.
+type Pair struct {
+	A     *float64 `json:"a"`
+	B     *float64 `json:"b"`
+	Delta *float64 `json:"delta"` // B − A, with 0 for a row that a run does not have at all
+	Ratio *float64 `json:"ratio"` // B / A
+}
+
+// A MetadataChange is a key whose value differs. A run that lacks it has an empty value.
+type MetadataChange struct {
+	Key string `json:"key"`
+	A   string `json:"a"`
+	B   string `json:"b"`
+}
+
+// Compare sets two runs side by side. They may differ in format and in their number
+// of threads. Regions are matched by name without source locations and, between
+// tools, without signatures, wherever that leaves no two of one run alike.
+func Compare(a, b *trial.Trial, o CompareOptions) (*Diff, error) {
+	trials := []*trial.Trial{a, b}
+	metrics, err := commonMetric(trials, o.Metric)
+	if err != nil {
+		return nil, err
+	}
+	d := &Diff{Unit: metrics[0].Unit, Threads: "mean", Paths: []Change{}, Metadata: compareMetadata(a, b), Missing: []string{}}
+	if o.Sum {
+		d.Threads = "sum"
+	}
+	for i, side := range []*Side{&d.A, &d.B} {
+		t := trials[i]
+		all, err := extentOf(t, metrics[i])
+		if err != nil {
+			return nil, err
+		}
+		*side = Side{t.Name, t.Format, rankCount(t), len(t.Threads()), metrics[i].Name, all.total(metrics[i])}
+	}
+	c := comparison{trials, metrics, o.Sum}
+	regions := align.Regions(a, b)
+	if d.Regions, err = c.changes(trial.Flat, regions); err != nil {
+		return nil, err
+	}
+	switch {
+	case a.Shape == trial.FlatList || b.Shape == trial.FlatList:
+		d.Missing = append(d.Missing, "No comparison by call path: at least one of the profiles is flat.")
+	case a.Shape != b.Shape:
+		d.Missing = append(d.Missing, "No comparison by call path: one profile has whole paths, and the other only parts.")
+	default:
+		d.Paths, err = c.changes(trial.Tree, align.Paths(regions, a, b))
+	}
+	return d, err
+}
+
+func rankCount(t *trial.Trial) int {
+	ranks := map[int]bool{}
+	for _, th := range t.Threads() {
+		ranks[th.ID.Node] = true
+	}
+	return len(ranks)
+}
+
+type comparison struct {
+	trials  []*trial.Trial
+	metrics []*trial.Metric
+	sum     bool
+}
+
+// values returns one trial's threads together, by aligned row. An absent value is NaN.
+func (c comparison) values(side int, view trial.View, kind trial.Kind, rows *align.Rows) ([]float64, error) {
+	t := c.trials[side]
+	column, err := t.Values(view, kind, c.metrics[side])
+	if err != nil {
+		return nil, err
+	}
+	var combined trial.Row
+	if c.sum {
+		combined = column.Total()
+	} else {
+		combined = column.Mean(len(t.Threads()))
+	}
+	values := slices.Repeat([]float64{math.NaN()}, rows.Len())
+	for i, id := range combined.IDs {
+		if value := &values[rows.Of[side][id]]; math.IsNaN(*value) {
+			*value = combined.Values[i]
+		} else {
+			*value = column.Rule.Combine(*value, combined.Values[i])
+		}
+	}
+	return values, nil
+}
+
+func (c comparison) changes(view trial.View, rows *align.Rows) ([]Change, error) {
+	var values [2][trial.Calls + 1][]float64
+	for side := range values {
+		for kind := range values[side] {
+			var err error
+			if values[side][kind], err = c.values(side, view, trial.Kind(kind), rows); err != nil {
+				return nil, err
+			}
+		}
+	}
+	changes := []Change{}
+	for row := range rows.Len() {
+		// Cube lists regions that never ran, with zeros.
+		has := func(side int) bool {
+			return slices.ContainsFunc(values[side][:], func(v []float64) bool { return !math.IsNaN(v[row]) && v[row] != 0 })
+		}
+		inA, inB := has(0), has(1)
+		if !inA && !inB {
+			continue
+		}
+		pair := func(kind trial.Kind) Pair { return newPair(values[0][kind][row], values[1][kind][row], inA, inB) }
+		change := Change{rows.Name(row), "both", pair(trial.Exclusive), pair(trial.Inclusive), pair(trial.Calls)}
+		if !inA {
+			change.Status = "appeared"
+		} else if !inB {
+			change.Status = "vanished"
+		}
+		changes = append(changes, change)
+	}
+	size := func(c Change) float64 { return math.Abs(*cmp.Or(c.Exclusive.Delta, c.Inclusive.Delta, new(float64))) }
+	slices.SortStableFunc(changes, func(a, b Change) int { return cmp.Compare(size(b), size(a)) })
+	return changes, nil
+}
+
+func newPair(a, b float64, inA, inB bool) Pair {
+	switch {
+	case !inA:
+		return Pair{B: number(b), Delta: number(b)}
+	case !inB:
+		return Pair{A: number(a), Delta: number(0 - a)}
+	}
+	return Pair{number(a), number(b), number(b - a), number(b / a)}
+}
+
+func compareMetadata(a, b *trial.Trial) []MetadataChange {
+	keys := slices.AppendSeq(slices.Collect(maps.Keys(a.Metadata)), maps.Keys(b.Metadata))
+	slices.Sort(keys)
+	changes := []MetadataChange{}
+	for _, key := range slices.Compact(keys) {
+		if a.Metadata[key] != b.Metadata[key] {
+			changes = append(changes, MetadataChange{key, a.Metadata[key], b.Metadata[key]})
+		}
+	}
+	return changes
+}

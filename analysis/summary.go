@@ -1,0 +1,186 @@
+package analysis
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/stint/stint/internal/account"
+	"github.com/stint/stint/internal/diagnosis"
+	"github.com/stint/stint/trial"
+)
+
+// A Summary says where a run's time went, and what is worth mending.
+type Summary struct {
+	Name     string     `json:"name"`
+	Ranks    int        `json:"ranks"`
+	Threads  int        `json:"threads"`
+	Complete bool       `json:"complete"`
+	Metric   string     `json:"metric"` // the main time metric, else the first
+	Unit     trial.Unit `json:"unit"`
+	Total    float64    `json:"total"` // the longest thread's time, or all of another metric
+
+	Time       *TimeSplit  `json:"time"`
+	Efficiency *Efficiency `json:"efficiency"`
+	HotPath    []Step      `json:"hot_path"`
+	Findings   []Finding   `json:"findings"` // at most five; an unfinished run first, then by Saving
+	Missing    []string    `json:"missing"`
+}
+
+// A TimeSplit is a thread's mean time by what it did. The parts add up to the whole.
+type TimeSplit struct {
+	Computation   float64 `json:"computation"`
+	Communication float64 `json:"communication"`
+	Waiting       float64 `json:"waiting"`
+	IO            float64 `json:"io"`
+	Startup       float64 `json:"startup"` // MPI_Init and MPI_Finalize
+}
+
+// Efficiency holds the efficiencies of the POP project, each from 0 to 1, between the
+// end of MPI_Init and MPI_Finalize. A rank's useful time is its time outside MPI.
+type Efficiency struct {
+	Parallel      float64 `json:"parallel"`      // mean useful time / Runtime = LoadBalance × Communication
+	LoadBalance   float64 `json:"load_balance"`  // mean / largest useful time
+	Communication float64 `json:"communication"` // largest useful time / Runtime
+	// Thread is the share of that useful time in which OpenMP's threads work, if they
+	// were measured. Parallel × Thread is the efficiency of POP's multiplicative hybrid scheme.
+	Thread  *float64 `json:"thread,omitempty"`
+	Runtime float64  `json:"runtime"` // of the longest rank
+}
+
+// A Step is one region of the hot path.
+type Step struct {
+	Event     string  `json:"event"`
+	Inclusive float64 `json:"inclusive"` // the mean over threads
+	Share     float64 `json:"share"`     // of the whole, from 0 to 1
+}
+
+// A Finding is one thing that is worth mending, in plain words.
+type Finding struct {
+	// Kind is one of halt, imbalance, slow-rank, slow-node, serial, small-messages,
+	// short-timers, communication, synchronization and io. More may come.
+	Kind     string   `json:"kind"`
+	Title    string   `json:"title"`
+	Evidence []string `json:"evidence"`
+	Saving   float64  `json:"saving"` // the wall time that mending it could save, at most
+	Region   string   `json:"event,omitempty"`
+	Threads  string   `json:"threads,omitempty"` // those to blame, as in "ranks 0-63,128"
+	Command  []string `json:"command"`           // stint's arguments that show more, without the profile's path
+}
+
+// Summarize examines one run. A healthy run has no findings.
+func Summarize(t *trial.Trial) (*Summary, error) {
+	metric, err := metricOf(t, "")
+	if err != nil {
+		return nil, err
+	}
+	book, err := account.Open(t, metric)
+	if err != nil {
+		return nil, err
+	}
+	s := &Summary{
+		Name: t.Name, Ranks: len(book.Ranks), Threads: len(book.Threads), Complete: !t.Incomplete,
+		Metric: metric.Name, Unit: metric.Unit, HotPath: []Step{}, Findings: []Finding{}, Missing: []string{},
+	}
+	all := extent{longest: book.Longest()}
+	for _, a := range book.Threads {
+		all.sum += a.Whole
+	}
+	s.Total = all.total(metric)
+	if metric == t.TimeMetric() {
+		err = s.examine(book)
+	} else {
+		s.lack("No time split, efficiency or findings: the profile has no time metric.")
+	}
+	if err != nil {
+		return nil, err
+	}
+	if t.Shape != trial.FullTree {
+		s.lack("No hot path: the profile has no whole call paths.")
+		return s, nil
+	}
+	s.HotPath, err = hotPath(book, all.sum/float64(s.Threads))
+	return s, err
+}
+
+func (s *Summary) lack(why string) { s.Missing = append(s.Missing, why) }
+
+func (s *Summary) examine(book *account.Book) error {
+	switch split := book.Split(); {
+	case book.OnlyMPI():
+		s.lack("No time split: only MPI's calls were timed.")
+	case split[account.Communicating]+split[account.Waiting]+split[account.InputOutput]+split[account.Starting] == 0:
+		s.lack("No time split: no region is known as MPI, waiting or I/O.")
+	default:
+		s.Time = &TimeSplit{split[account.Computing], split[account.Communicating], split[account.Waiting], split[account.InputOutput], split[account.Starting]}
+	}
+	var why string
+	if s.Efficiency, why = efficiency(book); s.Threads == 1 {
+		s.Efficiency, why = nil, "the profile has one thread"
+	} else if s.Ranks == 1 && s.Efficiency != nil {
+		s.Efficiency, why = nil, "the profile has one rank"
+	}
+	if s.Efficiency == nil {
+		s.lack("No parallel efficiency: " + why + ".")
+	}
+	findings, err := diagnosis.Examine(book)
+	for _, f := range findings {
+		s.Findings = append(s.Findings, Finding(f))
+	}
+	return err
+}
+
+func efficiency(book *account.Book) (e *Efficiency, whyNot string) {
+	times := book.Times()
+	switch {
+	case !book.UsesMPI():
+		return nil, "no MPI call was timed"
+	case book.OnlyMPI(), times.MaxOutside <= 0:
+		return nil, "nothing was timed between MPI's calls"
+	}
+	e = &Efficiency{
+		Parallel:      min(times.MeanOutside/times.Runtime, 1),
+		LoadBalance:   min(times.MeanOutside/times.MaxOutside, 1),
+		Communication: min(times.MaxOutside/times.Runtime, 1),
+		Runtime:       times.Runtime,
+	}
+	if book.UsesOpenMP() {
+		e.Thread = number(min(times.MeanUseful/times.MeanOutside, 1))
+	}
+	return e, ""
+}
+
+// hotPath follows the largest callee from the largest root, until a region spends
+// more in itself than in that callee, is a call of MPI, or is a small part of the run.
+func hotPath(book *account.Book, whole float64) ([]Step, error) {
+	const leastShare = 0.05
+	t := book.Trial
+	column, err := t.Values(trial.Tree, trial.Inclusive, book.Metric)
+	if err != nil {
+		return nil, err
+	}
+	means := column.Mean(len(t.Threads()))
+	inclusive := func(id trial.ID) float64 {
+		if value, _ := means.At(id); finite(value) && !t.Region(t.Path(id).Region).Repeats {
+			return value
+		}
+		return 0
+	}
+	steps := []Step{}
+	children, choices := t.Children()
+	for own := 0.0; len(choices) > 0 && whole > 0; {
+		id := slices.MaxFunc(choices, func(a, b trial.ID) int { return cmp.Compare(inclusive(a), inclusive(b)) })
+		value := inclusive(id)
+		if value <= own || len(steps) > 0 && value < leastShare*whole {
+			break
+		}
+		steps = append(steps, Step{t.Region(t.Path(id).Region).Name, value, min(value/whole, 1)})
+		if book.Classes[t.Path(id).Region].MPI {
+			break
+		}
+		own, choices = value, children[id]
+		for _, child := range choices {
+			own -= inclusive(child)
+		}
+	}
+	return steps, nil
+}

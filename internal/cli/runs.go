@@ -1,0 +1,109 @@
+package cli
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/stint/stint/format"
+	"github.com/stint/stint/internal/report"
+	"github.com/stint/stint/trial"
+)
+
+// This file holds what the commands that analyse several runs have in common.
+
+// addOneMetricFlag is --metric for a command that takes one, through [dataFlags.oneMetric].
+func (f *dataFlags) addOneMetricFlag(cmd *cobra.Command) {
+	f.addMetricFlag(cmd)
+	cmd.Flags().Lookup("metric").Usage = "a metric's `NAME`, or time for the main time metric (the default)"
+}
+
+// oneMetric checks that t has what --metric names, and returns that name.
+func (f *dataFlags) oneMetric(t *trial.Trial) (string, error) {
+	if len(f.metrics) == 0 {
+		return "", nil
+	}
+	if len(f.metrics) > 1 || f.metrics[0] == "all" {
+		return "", usageErrorf("this command takes one metric")
+	}
+	_, err := f.chooseMetrics(t)
+	return f.metrics[0], err
+}
+
+// openRun opens one of several runs, which are told apart by their paths.
+func (f *dataFlags) openRun(cmd *cobra.Command, path string) (t *trial.Trial, metric string, err error) {
+	if t, err = f.open(cmd, []string{path}); err != nil {
+		return nil, "", err
+	}
+	if t.Name = path; t.Incomplete {
+		notify(cmd, "warning: %s: the run is incomplete", path)
+	}
+	if metric, err = f.oneMetric(t); err != nil {
+		return nil, "", fmt.Errorf("%s: %w", path, err)
+	}
+	return t, metric, nil
+}
+
+// openRuns opens each path as a run or, if it is a folder of runs, each of those.
+func (f *dataFlags) openRuns(cmd *cobra.Command, paths []string) (runs []*trial.Trial, metric string, err error) {
+	for _, given := range paths {
+		for _, path := range runsAt(given) {
+			var t *trial.Trial
+			if t, metric, err = f.openRun(cmd, path); err != nil {
+				return nil, "", err
+			}
+			runs = append(runs, t)
+		}
+	}
+	return runs, metric, nil
+}
+
+// runsAt passes over a folder's other files, such as notes and job scripts. Whatever
+// is wrong with a path is left for opening it to say.
+func runsAt(path string) []string {
+	if _, err := format.Detect(path); err == nil {
+		return []string{path}
+	}
+	entries, _ := os.ReadDir(path)
+	var runs []string
+	for _, entry := range entries {
+		inner := filepath.Join(path, entry.Name())
+		if strings.HasPrefix(entry.Name(), ".") || !entry.IsDir() && !entry.Type().IsRegular() && entry.Type() != os.ModeSymlink {
+			continue
+		}
+		if _, err := format.Detect(inner); err == nil {
+			runs = append(runs, inner)
+		}
+	}
+	if len(runs) == 0 {
+		return []string{path}
+	}
+	return runs
+}
+
+// rowFlags say how many rows a table shows.
+type rowFlags struct {
+	top int
+	all bool
+}
+
+func (f *rowFlags) addRowFlags(cmd *cobra.Command) {
+	cmd.Flags().IntVarP(&f.top, "top", "n", 0, "show the first `N` rows (default: about a screenful)")
+	cmd.Flags().BoolVarP(&f.all, "all", "a", false, "show every row")
+}
+
+// rows returns 0 for the usual number.
+func (f *rowFlags) rows(cmd *cobra.Command) (int, error) {
+	switch top := cmd.Flags().Changed("top"); {
+	case top && f.top < 1:
+		return 0, usageErrorf("--top must be at least 1; --all shows every row")
+	case top && f.all:
+		return 0, usageErrorf("give either --top or --all")
+	case f.all:
+		return report.All, nil
+	}
+	return f.top, nil
+}

@@ -1,0 +1,56 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"github.com/stint/stint/analysis"
+	"github.com/stint/stint/internal/report"
+	"github.com/stint/stint/internal/terminal"
+)
+
+func newSummaryCommand() *cobra.Command {
+	var data dataFlags
+	var asJSON bool
+	cmd := &cobra.Command{
+		Use:   "summary [--json] PATH...",
+		Short: "Say on one screen what is wrong with a run",
+		Long: `Say on one screen where a run's time went, and what is worth mending.
+
+It shows the hot path, the time split into computation, communication, waiting and
+I/O, POP's efficiencies, and at most five findings, ranked by the time that mending
+each could save. A healthy run has none.`,
+		Example: `  stint summary run1
+  stint summary --json profile.cubex | jq .efficiency`,
+		Args: needPaths,
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			t, err := data.open(cmd, paths)
+			if err != nil {
+				return err
+			}
+			summary, err := analysis.Summarize(t)
+			if err != nil {
+				return err
+			}
+			if asJSON {
+				return printJSON(cmd, summary)
+			}
+			return report.Summary(cmd.OutOrStdout(), t, summary, data.source(paths), terminal.Detect(cmd.OutOrStdout()))
+		},
+	}
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	data.addInputFlags(cmd)
+	return cmd
+}
+
+// source returns the arguments with which another command opens the same profile.
+func (f *dataFlags) source(paths []string) []string {
+	const mostPaths = 4
+	var words []string
+	if f.from != "" {
+		words = []string{"--from", f.from}
+	}
+	if len(paths) > mostPaths {
+		paths = []string{"PATH..."}
+	}
+	return append(words, paths...)
+}
