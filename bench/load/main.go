@@ -8,10 +8,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"runtime"
-	"syscall"
 
 	"github.com/stint/stint/bench/internal/measure"
 )
@@ -27,8 +24,8 @@ func main() {
 		dir = measure.Must(os.MkdirTemp("", "stint-load"))
 		defer os.RemoveAll(dir)
 	}
-	stint := measure.Must(filepath.Abs(filepath.Join(dir, "stint")))
-	run(".", "go", "build", "-o", stint, "github.com/stint/stint/cmd/stint")
+	stint := measure.BuildStint(dir)
+	measure.Check(os.Setenv("PROFILEDIR", "."))
 
 	for _, w := range []workload{{ranks: *ranks}, {ranks: max(1, *ranks/10)}, {ranks: *ranks, tree: true}} {
 		folder := filepath.Join(dir, fmt.Sprintf("run-%d-%t", w.ranks, w.tree))
@@ -50,23 +47,9 @@ func main() {
 }
 
 func compare(what, dir string, cat []string, command ...string) {
-	var peak int64
-	subject := measure.Timed(func() { peak = max(peak, run(dir, command...)) })
-	floor := measure.Timed(func() { run(dir, cat...) })
-	subjectTime, floorTime := measure.Pair(rounds, subject, floor)
+	subject, floor := measure.Command(command...), measure.Command(cat...)
+	subject.Dir, floor.Dir = dir, dir
+	subjectTime, floorTime := measure.Pair(rounds, subject.Run, floor.Run)
 	measure.Ratio(what+", over cat", subjectTime, floorTime, 1)
-	measure.Memory(what+", peak memory", peak)
-}
-
-// run discards a command's output, and returns its peak resident size.
-func run(dir string, command ...string) (bytes int64) {
-	cmd := exec.Command(command[0], command[1:]...)
-	cmd.Dir, cmd.Stderr = dir, os.Stderr
-	cmd.Env = append(cmd.Environ(), "PROFILEDIR=.")
-	measure.Check(cmd.Run())
-	peak := int64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) //nolint:unconvert // 32 bits on some systems
-	if runtime.GOOS == "darwin" {
-		return peak
-	}
-	return peak << 10
+	measure.Memory(what+", peak memory", subject.Peak)
 }

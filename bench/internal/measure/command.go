@@ -1,0 +1,57 @@
+//go:build unix
+
+package measure
+
+import (
+	"bufio"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"syscall"
+	"time"
+)
+
+// BuildStint builds the binary in a folder, and returns its path.
+func BuildStint(dir string) string {
+	stint := Must(filepath.Abs(filepath.Join(dir, "stint")))
+	Command("go", "build", "-o", stint, "github.com/stint/stint/cmd/stint").Run()
+	return stint
+}
+
+// A Process is a command to time. Its output is discarded.
+type Process struct {
+	Dir string
+	// Peak is the largest resident size of its runs, in bytes. Linux counts the
+	// benchmark's own towards it, so that must stay small.
+	Peak int64
+
+	command []string
+}
+
+// Command returns a process that has not run yet.
+func Command(command ...string) *Process { return &Process{command: command} }
+
+// Run runs the command once more, and returns how long it took.
+func (p *Process) Run() time.Duration {
+	cmd := exec.Command(p.command[0], p.command[1:]...)
+	cmd.Dir, cmd.Stderr = p.Dir, os.Stderr
+	elapsed := Timed(func() { Check(cmd.Run()) })()
+	peak := int64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) //nolint:unconvert // 32 bits on some systems
+	if runtime.GOOS != "darwin" {
+		peak <<= 10
+	}
+	p.Peak = max(p.Peak, peak)
+	return elapsed
+}
+
+// WriteFile streams an input to disk, and returns its size. Write need not check for errors.
+func WriteFile(path string, write func(io.Writer)) int64 {
+	file := Must(os.Create(path))
+	w := bufio.NewWriter(file)
+	write(w)
+	Check(w.Flush())
+	Check(file.Close())
+	return Must(os.Stat(path)).Size()
+}
