@@ -155,6 +155,18 @@ func TestRuns(t *testing.T) {
 	}
 }
 
+func TestBlankLastColumn(t *testing.T) {
+	const table = `Stats for thread 0:
+            Called  Recurse     Wall      max      min  Collide
+  level 2        4        3    2.000    1.000 0.00e+00
+  level 3        9        7    5.000    1.000 0.00e+00       12
+
+`
+	formattest.CheckTable(t, formattest.Read(t, gptl.Reader, formattest.Text("timing.0", table)), `
+		flat | 0 | level 2 | | inclusive | 2
+		flat | 0 | level 3 | | calls     | 9`)
+}
+
 func TestDamage(t *testing.T) {
 	good := formattest.Text("t.0", forkRank(0, "4.5"))
 	formattest.CheckComplaint(t, gptl.Reader, `t.1:5: "4,5" is not a number; the file is left out`, good, formattest.Text("t.1", forkRank(1, "4,5")))

@@ -52,6 +52,8 @@ var (
 	ratio = regexp.MustCompile(`^(ipc|ci|flop/(cyc|ins)|lstp(dcm|l2m)|lst_frac(tion)?|..misrat|comp_intensity|\w+_per_\w+|\w+_miss_rate)$`)
 	// In a summary, a counter's name is padded before the statistic's.
 	paddedStatistic = regexp.MustCompile(` +(total|max|min)\b`)
+	// Counts are printed with an exponent from a million on, and times only below 0.01.
+	wholeNumber = regexp.MustCompile(`^(\d+|[1-9][\d.]*[eE]\+(0[1-9]|[1-9]\d))$`)
 
 	errShortRow = errors.New("the row has fewer columns than its heading")
 	errCut      = errors.New("the file is cut short within a table")
@@ -169,7 +171,8 @@ func cutLastField(text string) (rest, field string) {
 // parseRow returns a timer whose exclusive values are still its inclusive ones.
 func (l *layout) parseRow(text string) (row timer, indent int, err error) {
 	label, _, running := strings.Cut(text, " NOT PRINTED: ")
-	for blank := 0; blank <= l.optional && !running; blank++ {
+	// Fewest columns first, or a number that ends the name would pass for the calls.
+	for blank := l.optional; blank >= 0 && !running; blank-- {
 		if row, label, err = l.parseFields(text, l.columns[:len(l.columns)-blank]); err == nil {
 			break
 		}
@@ -201,8 +204,8 @@ func (l *layout) parseFields(text string, columns []column) (row timer, label st
 			err = errShortRow
 		case c.role == flag && field != "-" && field != "y":
 			err = fmt.Errorf("%.40q is neither - nor y", field)
-		case c.role == recursions && field != "-":
-			_, err = formats.ParseFloat(field)
+		case c.role == recursions && field != "-" && !wholeNumber.MatchString(field):
+			err = fmt.Errorf("%.40q is not a count of recursive calls", field)
 		case c.role == callCount:
 			row.calls, err = formats.ParseFloat(field)
 		case c.role == rankCount:
