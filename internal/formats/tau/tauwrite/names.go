@@ -55,6 +55,9 @@ func (table *Table) nameMetrics() {
 		if metric.Rule != trial.Sum {
 			extremes = append(extremes, name)
 		}
+		if metric.Unit == trial.Bytes {
+			table.Drop("TAU stores no units, so bytes become plain counts")
+		}
 	}
 	if len(renamed) > 0 {
 		table.Drop("TAU tells a time by its name, so metrics are renamed: " + firstFew(renamed))

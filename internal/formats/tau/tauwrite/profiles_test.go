@@ -75,6 +75,7 @@ func TestLossesAreTold(t *testing.T) {
 		`"wall" as "TIME"`:       func(*trial.Trial) {},
 		`"timeouts" as "tmouts"`: func(tr *trial.Trial) { tr.AddMetric(trial.Metric{Name: "timeouts", Unit: trial.Count}) },
 		"minima and maxima: top": func(tr *trial.Trial) { tr.AddMetric(trial.Metric{Name: "top", Rule: trial.Maximum}) },
+		"bytes become plain":     func(tr *trial.Trial) { tr.AddMetric(trial.Metric{Name: "sent", Unit: trial.Bytes}) },
 		"incomplete":             func(tr *trial.Trial) { tr.Incomplete = true },
 		"source locations":       func(tr *trial.Trial) { tr.Region(1).File = "grid.c" },
 		`written as "= >"`:       func(tr *trial.Trial) { tr.AddRegion("x => x + 1") },
