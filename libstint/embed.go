@@ -6,7 +6,7 @@ import "embed"
 
 // Source holds the public headers in include/ and the library in src/. MPI and
 // OpenSHMEM are measured by the shim, which loads the wrappers in mpi/ or shmem/;
-// wrappers/ is what those two share.
+// wrappers/ is what those two share. cca/ is the host of `stint cca`.
 //
-//go:embed include src shim wrappers mpi shmem
+//go:embed include src shim wrappers mpi shmem cca
 var Source embed.FS

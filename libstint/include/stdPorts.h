@@ -1,0 +1,2 @@
+/* Classic components include this header for GoPort. */
+#include "cca.h"
