@@ -24,6 +24,8 @@ func commands() []*cobra.Command {
 	return []*cobra.Command{
 		// measuring
 		newRunCommand(),
+		newProxyCommand(),
+		newCCACommand(),
 
 		// reading
 		newPprofCommand(),

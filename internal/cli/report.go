@@ -36,6 +36,7 @@ Views:
   callers  each region, with who calls it and what it calls
   user     the values that the program reported as user events
   peers    how much each rank sent to each other
+  costs    how a method's cost grows with its arguments, from stint proxy -m
 
 Exclusive is the time in a region itself; inclusive adds all that it calls.`,
 		Example: `  stint report run1
@@ -47,7 +48,7 @@ Exclusive is the time in a region itself; inclusive adds all that it calls.`,
 		RunE: f.run,
 	}
 	flags := cmd.Flags()
-	f.addViewFlag(cmd, "the `VIEW`: flat, tree, callers, user or peers", string(report.Callers), string(report.Peers))
+	f.addViewFlag(cmd, "the `VIEW`: flat, tree, callers, user, peers or costs", string(report.Callers), string(report.Peers), string(report.Costs))
 	f.addMetricFlag(cmd)
 	f.addThreadsFlag(cmd, "")
 	flags.StringSliceVar(&f.only, "thread", nil, "only this `THREAD`: a rank or node.context.thread; repeatable")
@@ -105,6 +106,7 @@ func (f *reportFlags) check(cmd *cobra.Command) error {
 	}
 	foreign := map[report.View][]string{
 		report.User:  {"metric", "phase", "group"},
+		report.Costs: {"metric", "phase", "group", "sort"},
 		report.Peers: {"metric", "phase", "group", "filter", "threads"},
 	}[report.View(f.view)]
 	if i := slices.IndexFunc(foreign, cmd.Flags().Changed); i >= 0 {

@@ -220,6 +220,9 @@ func (r *report) hints() {
 	if len(peerEvents(r.t)) > 0 {
 		views = append(views, "peers")
 	}
+	if hasCosts(r.t) {
+		views = append(views, "costs")
+	}
 	if len(views) > 0 {
 		more = append(more, "--view "+strings.Join(views, "|"))
 	}

@@ -25,6 +25,7 @@ const (
 	Callers View = "callers"
 	User    View = "user"
 	Peers   View = "peers"
+	Costs   View = "costs"
 )
 
 // An Order is what rows are ranked by.
@@ -127,6 +128,9 @@ func (r *report) write() error {
 	case User:
 		r.title("")
 		return r.eachScope(tabular.Sum, r.userHeading, r.userEvents())
+	case Costs:
+		r.title("")
+		return r.eachScope(tabular.Sum, r.costsHeading, r.costs())
 	case Peers:
 		r.title("")
 		r.peers()

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/stint/stint/internal/costs"
 	"github.com/stint/stint/internal/formats/tabular"
 	"github.com/stint/stint/trial"
 )
@@ -90,10 +91,13 @@ func (r *report) userTable(rows []userRow) *table {
 	return tb
 }
 
-// unit knows only MPI's events, since a user event has no unit of its own.
+// unit knows only MPI's and MasterMind's events, since a user event has no unit of its own.
 func (row userRow) unit() trial.Unit {
 	if strings.HasPrefix(row.name, "Message size") {
 		return trial.Bytes
+	}
+	if _, _, _, isCost := costs.ParseEventName(row.name); isCost {
+		return trial.Seconds
 	}
 	return ""
 }
