@@ -149,7 +149,7 @@ func (r *report) heading(metric *trial.Metric, s scope, totals map[trial.ThreadI
 	if s.thread != nil {
 		threads = []*trial.Thread{s.thread}
 	}
-	return terminal.Line(line) + mpiShare(threads, totals)
+	return terminal.Line(line) + mpiShare(libraryName(r.t), threads, totals)
 }
 
 func (r *report) scopeText(s scope, rule trial.Rule) string {
@@ -166,7 +166,7 @@ func (r *report) scopeText(s scope, rule trial.Rule) string {
 }
 
 // mpiShare counts only the threads that call MPI, which idle helpers would dilute.
-func mpiShare(threads []*trial.Thread, totals map[trial.ThreadID]threadTotal) string {
+func mpiShare(library string, threads []*trial.Thread, totals map[trial.ThreadID]threadTotal) string {
 	type rankTotal struct {
 		rank int
 		threadTotal
@@ -189,9 +189,9 @@ func mpiShare(threads []*trial.Thread, totals map[trial.ThreadID]threadTotal) st
 	if len(ranks) == 0 {
 		return ""
 	}
-	text := fmt.Sprintf("; %v in MPI", all.share())
+	text := fmt.Sprintf("; %v in %s", all.share(), library)
 	if callers < len(threads) {
-		text = fmt.Sprintf("; %v in MPI on those that call it", all.share())
+		text += " on those that call it"
 	}
 	byShare := func(a, b rankTotal) int { return cmp.Compare(a.mpi/a.whole, b.mpi/b.whole) }
 	least, most := slices.MinFunc(ranks, byShare), slices.MaxFunc(ranks, byShare)

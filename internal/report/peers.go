@@ -20,45 +20,52 @@ type traffic struct {
 	bytes, messages float64
 }
 
-// peerEvents returns the receiving rank of each user event that names one.
-func peerEvents(t *trial.Trial) map[trial.ID]int {
-	receivers := map[trial.ID]int{}
+// A peer is the other end of a thread's messages.
+type peer struct {
+	rank    int
+	fetched bool // the data came from there, by a one-sided get
+}
+
+// peerEvents returns the peer of each user event that names one.
+func peerEvents(t *trial.Trial) map[trial.ID]peer {
+	peers := map[trial.ID]peer{}
 	for id := range trial.ID(t.Len(trial.User)) {
-		if number, ok := strings.CutPrefix(t.RowName(trial.User, id), "Message size sent to node "); ok {
-			if rank, err := strconv.Atoi(number); err == nil { // others go on with a call path, and repeat these
-				receivers[id] = rank
+		for prefix, fetched := range map[string]bool{"Message size sent to node ": false, "Message size fetched from node ": true} {
+			number, ok := strings.CutPrefix(t.RowName(trial.User, id), prefix)
+			if rank, err := strconv.Atoi(number); ok && err == nil { // others go on with a call path, and repeat these
+				peers[id] = peer{rank, fetched}
 			}
 		}
 	}
-	return receivers
+	return peers
 }
 
-// sent returns what some threads, which are in order, sent along each route.
-func sent(t *trial.Trial, threads []*trial.Thread) []traffic {
-	receivers := peerEvents(t)
+// sent returns what some threads moved along each route, and how much of it they fetched.
+func sent(t *trial.Trial, threads []*trial.Thread) (all []traffic, fetched float64) {
+	peers := peerEvents(t)
 	counts, _ := t.Values(trial.User, trial.NumEvents, nil) // only a metric can fail to load
 	sizes, _ := t.Values(trial.User, trial.Mean, nil)
-	var all []traffic
-	position := map[int]int{} // of the current rank's routes, by receiver
-	for n, th := range threads {
-		if n > 0 && th.ID.Node != threads[n-1].ID.Node {
-			clear(position)
-		}
+	position := map[route]int{}
+	for _, th := range threads {
 		row := counts.Row(th)
 		for i, id := range row.IDs {
-			to, isPeer := receivers[id]
+			other, isPeer := peers[id]
 			size, hasSize := sizes.At(th, id)
 			if !isPeer || !hasSize || row.Values[i] == 0 {
 				continue
 			}
-			if _, known := position[to]; !known {
-				position[to], all = len(all), append(all, traffic{route: route{th.ID.Node, to}})
+			way, bytes := route{th.ID.Node, other.rank}, math.Round(row.Values[i]*size)
+			if other.fetched {
+				way, fetched = route{other.rank, th.ID.Node}, fetched+bytes
 			}
-			all[position[to]].bytes += math.Round(row.Values[i] * size)
-			all[position[to]].messages += row.Values[i]
+			if _, known := position[way]; !known {
+				position[way], all = len(all), append(all, traffic{route: way})
+			}
+			all[position[way]].bytes += bytes
+			all[position[way]].messages += row.Values[i]
 		}
 	}
-	return all
+	return all, fetched
 }
 
 // peers shows who sent how much to whom: a matrix where one fits, and otherwise
@@ -69,7 +76,7 @@ func (r *report) peers() {
 		senders = slices.SortedFunc(slices.Values(r.Only), func(a, b *trial.Thread) int { return a.ID.Compare(b.ID) })
 		whose = " by " + prose.ThreadList(senders)
 	}
-	all := sent(r.t, senders)
+	all, fetched := sent(r.t, senders)
 	if len(all) == 0 {
 		r.println("The profile records no message sent", whose, " from one rank to another.")
 		return
@@ -78,8 +85,12 @@ func (r *report) peers() {
 	for _, pair := range all {
 		total.bytes, total.messages = total.bytes+pair.bytes, total.messages+pair.messages
 	}
-	r.println(quantity(total.bytes, trial.Bytes).String(), " sent", whose, " in ", prose.Counted(int(total.messages), "point-to-point message"),
-		", between ", prose.Counted(len(all), "pair"), " of ranks\n")
+	verb, gets := " sent", ""
+	if fetched > 0 {
+		verb, gets = " moved", "\nOf that, "+longSize(fetched).String()+" was fetched by the receiver, with one-sided calls."
+	}
+	r.println(quantity(total.bytes, trial.Bytes).String(), verb, whose, " in ", prose.Counted(int(total.messages), "point-to-point message"),
+		", between ", prose.Counted(len(all), "pair"), " of ranks", gets, "\n")
 	if r.Top == 0 && r.Sort == "" && len(r.Only) == 0 && r.matrix(all) {
 		return
 	}

@@ -208,6 +208,16 @@ func TestMPIShareIsOfTheThreadsThatCallIt(t *testing.T) {
 	checkLines(t, render(t, r.Trial, Options{}), "TIME, mean over threads; 25.0% in MPI on those that call it")
 }
 
+func TestGetsFlowTowardTheRankThatMadeThem(t *testing.T) {
+	r := newRun()
+	r.send(r.rank(0), "1", 2, 100)
+	r.AddSamples(r.rank(1), r.AddUserEvent("Message size fetched from node 0"), trial.Samples{Count: 3, Mean: 10})
+	checkLines(t, render(t, r.Trial, Options{View: Peers}),
+		"230 B moved in 5 point-to-point messages, between 1 pair of ranks",
+		"Of that, 30 B was fetched by the receiver, with one-sided calls.",
+		"0 - 230 B", "1 - -")
+}
+
 func TestManyPeersAreListedAsPairs(t *testing.T) {
 	r := newRun()
 	for rank := range 100 {
