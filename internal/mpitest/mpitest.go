@@ -29,6 +29,13 @@ var (
 	All     = []MPI{OpenMPI, MPICH}
 )
 
+// LaunchSHMEM returns the command line that runs a command on some PEs of Open MPI's
+// OpenSHMEM, which crashes as it shuts down unless its memory patcher is off.
+func LaunchSHMEM(pes int, command ...string) []string {
+	flags := strings.Fields("--mca memory ^patcher -x UCX_TLS=sm,self -np " + strconv.Itoa(pes))
+	return slices.Concat([]string{"oshrun"}, OpenMPI.runFlags, flags, command)
+}
+
 // Tool returns this implementation's name for a command such as mpicc.
 func (m MPI) Tool(name string) string { return name + "." + m.Name }
 
@@ -63,13 +70,17 @@ func Need(tb testing.TB, tools ...string) {
 // Compile builds a C or Fortran program, named after its source, and returns its path.
 func (m MPI) Compile(tb testing.TB, source string, flags ...string) string {
 	tb.Helper()
-	extension := filepath.Ext(source)
-	compiler := m.Tool("mpicc")
-	if strings.EqualFold(extension, ".f90") {
-		compiler = m.Tool("mpifort")
+	if strings.EqualFold(filepath.Ext(source), ".f90") {
+		return Compile(tb, m.Tool("mpifort"), source, flags...)
 	}
+	return Compile(tb, m.Tool("mpicc"), source, flags...)
+}
+
+// Compile builds a source with any compiler.
+func Compile(tb testing.TB, compiler, source string, flags ...string) string {
+	tb.Helper()
 	Need(tb, compiler)
-	program := filepath.Join(tb.TempDir(), strings.TrimSuffix(filepath.Base(source), extension))
+	program := filepath.Join(tb.TempDir(), strings.TrimSuffix(filepath.Base(source), filepath.Ext(source)))
 	if output, err := exec.CommandContext(tb.Context(), compiler, append([]string{"-o", program, source}, flags...)...).CombinedOutput(); err != nil {
 		tb.Fatalf("%s %s: %v\n%s", compiler, source, err, output)
 	}
