@@ -1,0 +1,41 @@
+//go:build unix
+
+// Mpi measures an 8-byte ping-pong under `stint run`, through MPI_ over PMPI_.
+// Its two ranks spin, so it needs two idle cores. Run it from the top of the checkout.
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"time"
+
+	"github.com/stint/stint/bench/internal/measure"
+	"github.com/stint/stint/internal/mpitest"
+)
+
+// Many short rounds, so that the median is one that nothing interrupted.
+const rounds, trips = 501, 500
+
+func main() {
+	dir := measure.Must(os.MkdirTemp("", "stint-bench-"))
+	defer os.RemoveAll(dir)
+	stint, program := measure.BuildStint(dir), filepath.Join(dir, "pingpong")
+	for _, mpi := range mpitest.All {
+		measure.Command(mpi.Tool("mpicc"), "-O2", "-o", program, filepath.Join("bench", "mpi", "testdata", "pingpong.c")).Run()
+		job := exec.Command(stint, append([]string{"run", "-q", "--"}, mpi.Launch(2, program, strconv.Itoa(rounds), strconv.Itoa(trips))...)...)
+		job.Dir, job.Stderr = dir, os.Stderr
+		times := bytes.NewReader(measure.Must(job.Output()))
+		next := func() (took time.Duration) {
+			measure.Must(fmt.Fscan(times, &took))
+			return took
+		}
+		for _, what := range []string{"8-byte ping-pong through MPI_, over PMPI_, " + mpi.Name, "the same with MPI_Irecv and MPI_Wait"} {
+			subjectTime, floorTime := measure.Pair(rounds, next, next)
+			measure.Ratio(what, subjectTime, floorTime, 2*trips)
+		}
+	}
+}
