@@ -55,7 +55,7 @@ func (r *report) profileTable(sh *sheet, entries []entry, nameTitle string) *tab
 	}
 	add(sh.lead.String(), essential, kind(sh.lead))
 	if sh.spreads != nil {
-		r.addSpread(sh, entries, add)
+		r.addSpread(entries, add)
 	}
 	if !r.brief {
 		add(other(sh.lead).String(), spareOther, kind(other(sh.lead)))
@@ -71,7 +71,7 @@ func (r *report) profileTable(sh *sheet, entries []entry, nameTitle string) *tab
 	return tb
 }
 
-func (r *report) addSpread(sh *sheet, entries []entry, add func(string, int, func(*sheet, trial.ID) cell)) {
+func (r *report) addSpread(entries []entry, add func(string, int, func(*sheet, trial.ID) cell)) {
 	names := r.names
 	if !r.brief {
 		add("min", spareMin, (*sheet).minCell)
