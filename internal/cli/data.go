@@ -12,6 +12,7 @@ import (
 	"github.com/stint/stint/format"
 	"github.com/stint/stint/internal/formats/tabular"
 	"github.com/stint/stint/internal/report"
+	"github.com/stint/stint/internal/sampled"
 	"github.com/stint/stint/internal/terminal"
 	"github.com/stint/stint/trial"
 )
@@ -19,12 +20,13 @@ import (
 // dataFlags choose data, and mean the same on every command that reads a
 // profile. A command adds those that apply to it.
 type dataFlags struct {
-	from       string
-	fixNames   bool
-	tableUnit  string
-	eventTypes []uint
-	derive     deriveFlags
-	evaluator  *cubepl.Evaluator // of the last profile that was opened
+	from        string
+	fixNames    bool
+	hideSampled bool
+	tableUnit   string
+	eventTypes  []uint
+	derive      deriveFlags
+	evaluator   *cubepl.Evaluator // of the last profile that was opened
 
 	view    string
 	metrics []string
@@ -35,6 +37,7 @@ type dataFlags struct {
 func (f *dataFlags) addInputFlags(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&f.from, "from", "", "read the files as this `FORMAT`, whatever they look like")
 	completeFlag(cmd, "from", completeFormats(func(info format.Info) bool { return info.Read }))
+	cmd.Flags().BoolVar(&f.hideSampled, "hide-sampled", false, "leave out sampled frames, and give their time back to the timers")
 	cmd.Flags().BoolVar(&f.fixNames, "fix-names", false, "strip the dots and underscores that compilers add to gprof's names")
 	cmd.Flags().StringVar(&f.tableUnit, "table-unit", "", "the `UNIT` of a Paraver table: ns, us (the default), ms, s, min, h, count or bytes")
 	cmd.Flags().UintSliceVar(&f.eventTypes, "event-types", nil, "further `TYPES` of a Paraver trace's events that mark regions")
@@ -89,6 +92,11 @@ func (f *dataFlags) open(cmd *cobra.Command, paths []string) (*trial.Trial, erro
 // prepare derives the metrics that the flags ask for, and shows the trial's
 // warnings: now, and those of metrics that load later when the command ends.
 func (f *dataFlags) prepare(cmd *cobra.Command, t *trial.Trial) (err error) {
+	if f.hideSampled {
+		if err := sampled.Hide(t); err != nil {
+			return err
+		}
+	}
 	f.evaluator, err = f.derive.apply(t)
 	shown, alive := 0, weak.Make(t) // a command may open many, and let them go
 	warn := func() {

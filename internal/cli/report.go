@@ -37,6 +37,7 @@ Views:
   user     the values that the program reported as user events
   peers    how much each rank sent to each other
   costs    how a method's cost grows with its arguments, from stint proxy -m
+  lines    the hottest source lines of a sampled run
 
 Exclusive is the time in a region itself; inclusive adds all that it calls.`,
 		Example: `  stint report run1
@@ -48,7 +49,7 @@ Exclusive is the time in a region itself; inclusive adds all that it calls.`,
 		RunE: f.run,
 	}
 	flags := cmd.Flags()
-	f.addViewFlag(cmd, "the `VIEW`: flat, tree, callers, user, peers or costs", string(report.Callers), string(report.Peers), string(report.Costs))
+	f.addViewFlag(cmd, "the `VIEW`: flat, tree, callers, user, peers, costs or lines", string(report.Callers), string(report.Peers), string(report.Costs), string(report.Lines))
 	f.addMetricFlag(cmd)
 	f.addThreadsFlag(cmd, "")
 	flags.StringSliceVar(&f.only, "thread", nil, "only this `THREAD`: a rank or node.context.thread; repeatable")
@@ -107,6 +108,7 @@ func (f *reportFlags) check(cmd *cobra.Command) error {
 	foreign := map[report.View][]string{
 		report.User:  {"metric", "phase", "group"},
 		report.Costs: {"metric", "phase", "group", "sort"},
+		report.Lines: {"metric", "phase", "group", "threads", "thread", "sort", "hide-sampled"},
 		report.Peers: {"metric", "phase", "group", "filter", "threads"},
 	}[report.View(f.view)]
 	if i := slices.IndexFunc(foreign, cmd.Flags().Changed); i >= 0 {

@@ -16,7 +16,8 @@ func newRunCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "run [-o DIR] [flags] -- COMMAND...",
 		Short: "Measure a program",
-		Long: `Measure a program: its MPI calls, without a rebuild, and any stint timers that it has.
+		Long: `Measure a program without a rebuild: its MPI calls, its hot functions by sampling,
+and any stint timers that it has.
 
 The profile goes to a new folder, which can be read while the program runs and
 after it was killed. Put stint run before mpirun, mpiexec, oshrun or srun, or
@@ -42,11 +43,11 @@ between any launcher and the program. It exits as the command did.`,
 	flags.StringArrayVar(&tags, "tag", nil, "record `KEY=VALUE` in the run's metadata; repeatable")
 	flags.DurationVar(&options.Checkpoint, "checkpoint", launch.DefaultCheckpoint, "the longest `INTERVAL` between two saves of a running program")
 	flags.BoolVarP(&options.Quiet, "quiet", "q", false, "print only warnings at the end")
-	flags.Bool("no-sample", false, "")
+	flags.BoolVar(&options.NoSample, "no-sample", false, "record only timers and MPI calls, and take no samples")
 	flags.StringVar(&options.RankOf, launch.RankOfFlag, "", "")
 	flags.StringVar(&options.LocalDir, launch.LocalDirFlag, "", "")
 	flags.StringVar(&outlive, launch.OutliveFlag, "", "")
-	for _, name := range []string{"no-sample", launch.RankOfFlag, launch.LocalDirFlag, launch.OutliveFlag} {
+	for _, name := range []string{launch.RankOfFlag, launch.LocalDirFlag, launch.OutliveFlag} {
 		flags.Lookup(name).Hidden = true
 	}
 	return cmd

@@ -27,6 +27,7 @@ type Options struct {
 	Folder     string // empty for a new one with a name of its own
 	Tags       map[string]string
 	Checkpoint time.Duration
+	NoSample   bool
 	Quiet      bool // print warnings, but no summary
 
 	// RankOf is the id of the run, if a `stint run` outside the launcher began it.

@@ -14,6 +14,7 @@ import (
 
 	"github.com/stint/stint/internal/formats/run"
 	"github.com/stint/stint/internal/ledger"
+	"github.com/stint/stint/internal/perfsample"
 	"github.com/stint/stint/internal/toolchain"
 )
 
@@ -32,6 +33,7 @@ type session struct {
 	folder, absolute string
 	member           *run.Member // nil if this node cannot keep ledgers
 	standIn          ledger.StandIn
+	sampler          *perfsample.Sampler // nil unless it samples from outside
 	heir             *heir
 
 	urgent chan struct{} // asks the collector for a checkpoint
@@ -60,7 +62,7 @@ func Run(ctx context.Context, options Options) (status int, err error) {
 		s.abandon(syscall.WaitStatus(sig))
 		return shellStatus(syscall.WaitStatus(sig)), nil
 	}
-	cmd, failure := s.start()
+	cmd, failure := s.startSampled()
 	if failure != nil {
 		s.abandon(syscall.WaitStatus(failure.Status() << 8))
 		return 0, failure
@@ -152,6 +154,7 @@ func (s *session) supervise(cmd *exec.Cmd, relay *relay) syscall.WaitStatus {
 		usage := usageOf(cmd.ProcessState)
 		s.recordEnd(end, usage)
 		witness(s.member.Dir(), cmd.Process.Pid, end, usage)
+		s.sampler.Stop()
 	}
 	close(ended)
 	relaying.Wait()

@@ -137,13 +137,17 @@ func (s *session) words() []string {
 	if os.Getenv(run.LocalVariable) != "" {
 		prefix = append(prefix, "--"+LocalDirFlag+"="+s.localRoot())
 	}
+	if s.NoSample {
+		prefix = append(prefix, "--no-sample")
+	}
 	return s.launcher.withPrefix(append(prefix, "--"))
 }
 
 // environment returns the command's, without what an enclosing run has set.
 func (s *session) environment() []string {
 	env := slices.DeleteFunc(os.Environ(), func(entry string) bool {
-		return strings.HasPrefix(entry, ledger.DirVariable+"=") || strings.HasPrefix(entry, run.JobVariable+"=")
+		name, _, _ := strings.Cut(entry, "=")
+		return name == ledger.DirVariable || name == ledger.SampleVariable || name == run.JobVariable
 	})
 	if s.launcher != nil && s.member != nil {
 		return env // each rank's `stint run` sees to the rest
@@ -153,6 +157,9 @@ func (s *session) environment() []string {
 	}
 	if s.member != nil {
 		env = append(env, ledger.DirVariable+"="+s.member.Dir())
+	}
+	if s.samples() && !s.runtime.SampleFromOutside {
+		env = append(env, ledger.SampleVariable+"=1")
 	}
 	return append(env, s.runtime.Env...)
 }

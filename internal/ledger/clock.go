@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"math"
 	"sync"
 	"time"
 )
@@ -53,6 +54,8 @@ func secondsPerTick(clock uint32) float64 {
 	}
 	return now.time.Sub(birth.time).Seconds() / float64(now.counter-birth.counter)
 }
+
+func (h *header) rate() float64 { return math.Float64frombits(h.SecondsPerTick) }
 
 func readClock(clock uint32) uint64 {
 	if clock == clockCounter {

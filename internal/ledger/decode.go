@@ -3,10 +3,10 @@ package ledger
 import (
 	"cmp"
 	"maps"
-	"math"
 	"strconv"
 	"strings"
 
+	"github.com/stint/stint/internal/sampled"
 	"github.com/stint/stint/trial"
 )
 
@@ -30,6 +30,8 @@ type Placement struct {
 	Halt string
 	// MaxThreads, unless 0, folds all further lanes into the last of that many threads.
 	MaxThreads int
+	// Sampled, unless nil, gathers what the processes' samples tell together.
+	Sampled *sampled.Summary
 }
 
 // tally is what the decoder works out for one cell.
@@ -59,18 +61,24 @@ type decoder struct {
 // last moment at which it is known to have lived. Cells that refer to something
 // newer than the image are passed over.
 func (im Image) AddTo(t *trial.Trial, place Placement) {
+	d := im.decoder(t, place)
+	d.placeCells()
+	d.addTicks()
+	d.addStacks()
+	d.storeValues()
+	d.describe()
+}
+
+func (im Image) decoder(t *trial.Trial, place Placement) *decoder {
 	d := &decoder{
 		Image: im, t: t, place: place, process: im.Process(),
-		rate: math.Float64frombits(im.header().SecondsPerTick), end: im.lastAlive(),
+		rate: im.header().rate(), end: im.lastAlive(),
 		timers: map[uint32]trial.Region{}, regions: map[uint32]trial.ID{}, events: map[uint32]string{},
 		tallies: make([]tally, len(im.cells)),
 	}
 	t.Shape = trial.FullTree
 	d.readNames()
-	d.placeCells()
-	d.addTicks()
-	d.storeValues()
-	d.describe()
+	return d
 }
 
 func (im Image) lastAlive() uint64 {
@@ -106,7 +114,7 @@ func (d *decoder) region(timer uint32) (trial.ID, bool) {
 		return 0, false
 	}
 	id, known := d.t.FindRegion(region.Name)
-	if known && d.t.Region(id).Program { // another process has this name
+	if known && (d.t.Region(id).Program || sampled.Is(d.t.Region(id))) { // another process has this name
 		region.Name += " (timer)"
 		id, known = d.t.FindRegion(region.Name)
 	}
@@ -196,8 +204,12 @@ func (d *decoder) addTicks() {
 	}
 }
 
+func (d *decoder) timeMetric() *trial.Metric {
+	return d.t.AddMetric(trial.Metric{Name: TimeMetric, Unit: trial.Seconds, Main: true})
+}
+
 func (d *decoder) storeValues() {
-	time := d.t.AddMetric(trial.Metric{Name: TimeMetric, Unit: trial.Seconds, Main: true})
+	time := d.timeMetric()
 	inclusive, exclusive := d.t.Store(trial.Tree, trial.Inclusive, time), d.t.Store(trial.Tree, trial.Exclusive, time)
 	calls, subroutines := d.t.Store(trial.Tree, trial.Calls, nil), d.t.Store(trial.Tree, trial.Subroutines, nil)
 	for i, own := range d.tallies {

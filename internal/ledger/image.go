@@ -82,12 +82,16 @@ func copyImage(segments ...[]cell) Image {
 	return image
 }
 
+func isText(kind uint32) bool {
+	return kind >= kindTimer && kind <= kindWarning || kind == kindModule || kind == kindName
+}
+
 // texts yields each whole text, in the order written, with its fields.
 func (im Image) texts() iter.Seq2[*text, [2]string] {
 	return func(yield func(*text, [2]string) bool) {
 		for i := headerCells; i < len(im.cells); i++ {
 			head := as[text](&im.cells[i])
-			if head.Kind < kindTimer || head.Kind > kindWarning || head.Length > maxText {
+			if !isText(head.Kind) || head.Length > maxText {
 				continue
 			}
 			end := i + textCells(int(head.Length))

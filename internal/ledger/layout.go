@@ -73,8 +73,8 @@ type header struct {
 	MPIBegan       uint64 // when MPI_Init returned
 	MPIEnded       uint64 // when MPI_Finalize was called
 	Ranks          uint32
-	_              uint32
-	_              [4]uint64
+	_              [6]uint32
+	Losses         samplingLosses
 
 	// A watcher writes these.
 	Seen        uint64

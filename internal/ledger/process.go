@@ -44,6 +44,7 @@ func (im Image) Process() Process {
 			p.Warnings = append(p.Warnings, fields[0])
 		}
 	}
+	p.Warnings = append(p.Warnings, h.Losses.warnings(p.Attributes[ProgramAttribute])...)
 	if h.Flags&flagFull != 0 {
 		p.Warnings = append(p.Warnings, FullWarning)
 	}

@@ -108,15 +108,23 @@ func (w *Writer) allocate(n int) ([]cell, uint32, error) {
 	return cells, uint32(first), nil
 }
 
-func (w *Writer) writeText(kind, id, flags uint32, fields ...string) error {
+func joinFields(fields ...string) string {
 	for i, field := range fields {
 		fields[i] = strings.ReplaceAll(field[:min(len(field), maxText/len(fields)-1)], "\x00", " ")
 	}
-	content := strings.Join(fields, "\x00")
+	return strings.Join(fields, "\x00")
+}
+
+func (w *Writer) writeText(kind, id, flags uint32, fields ...string) error {
+	content := joinFields(fields...)
 	cells, _, err := w.allocate(textCells(len(content)))
-	if err != nil {
-		return err
+	if err == nil {
+		fillText(cells, kind, id, flags, content)
 	}
+	return err
+}
+
+func fillText(cells []cell, kind, id, flags uint32, content string) {
 	head := as[text](&cells[0])
 	head.ID, head.Length, head.Flags = id, uint32(len(content)), flags
 	content = content[copy(head.Bytes[:], content):]
@@ -124,7 +132,6 @@ func (w *Writer) writeText(kind, id, flags uint32, fields ...string) error {
 		content = content[copy(as[moreText](&cells[i]).Bytes[:], content):]
 	}
 	atomic.StoreUint32(&head.Kind, kind)
-	return nil
 }
 
 // NameTimer names or renames a timer. Timers and events share one series of ids, from 1.

@@ -20,17 +20,23 @@ type Filter struct {
 
 func (f Filter) empty() bool { return f.Name == "" && len(f.Groups) == 0 }
 
+func (f Filter) matcher() func(name string) bool {
+	pattern, notPattern := regexp.Compile(f.Name)
+	return func(name string) bool {
+		return strings.Contains(name, f.Name) || notPattern == nil && pattern.MatchString(name)
+	}
+}
+
 // wanted says for each region, or each user event, whether it passes. It returns
 // nil if all do.
 func (f Filter) wanted(t *trial.Trial, view trial.View) []bool {
 	if f.empty() {
 		return nil
 	}
-	pattern, notPattern := regexp.Compile(f.Name)
+	passes := f.matcher()
 	wanted := make([]bool, t.Len(view))
 	for id := range trial.ID(len(wanted)) {
-		name := t.RowName(view, id)
-		wanted[id] = strings.Contains(name, f.Name) || notPattern == nil && pattern.MatchString(name)
+		wanted[id] = passes(t.RowName(view, id))
 		if wanted[id] && view != trial.User && len(f.Groups) > 0 {
 			wanted[id] = slices.ContainsFunc(f.Groups, func(group string) bool { return inGroup(t.Region(id), group) })
 		}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/stint/stint/internal/formats/tabular"
 	"github.com/stint/stint/internal/prose"
+	"github.com/stint/stint/internal/sampled"
 	"github.com/stint/stint/internal/terminal"
 	"github.com/stint/stint/trial"
 )
@@ -222,6 +223,9 @@ func (r *report) hints() {
 	}
 	if hasCosts(r.t) {
 		views = append(views, "costs")
+	}
+	if sampled.HasLines(r.t) {
+		views = append(views, "lines")
 	}
 	if len(views) > 0 {
 		more = append(more, "--view "+strings.Join(views, "|"))

@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/stint/stint/internal/prose"
@@ -25,6 +26,9 @@ func (r *report) list(m measure, view trial.View, notice string) body {
 			r.println(notice, "\n")
 		}
 		shown, rest := cut(sh.ranked(r.Sort, wanted), cmp.Or(r.Top, flatRows))
+		if r.brief {
+			shown = slices.DeleteFunc(shown, sh.onlyCalls)
+		}
 		if r.Sort == ByName {
 			sortByName(shown, func(id trial.ID) string { return r.t.RowName(view, id) })
 		}
@@ -72,6 +76,9 @@ func (r *report) entries(sh *sheet, entries []entry, noun string, leftOut int, l
 		return
 	}
 	notes := append(leftOutNote(leftOut, noun, leftOutShare), narrowNote(dropped)...)
+	if anyEntry(entries, isSampledRow) {
+		notes = append(notes, r.samplesNote())
+	}
 	if anyEntry(entries, (*sheet).meanHasGaps) {
 		notes = append(notes, "Means divide by all "+prose.Counted(sh.count, r.names.Noun)+", though some rows are on fewer.")
 	}

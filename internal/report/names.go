@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/stint/stint/internal/sampled"
 	"github.com/stint/stint/trial"
 )
 
@@ -40,6 +41,9 @@ func inGroup(region *trial.Region, group string) bool {
 
 func regionLabel(region *trial.Region) label {
 	l := label{name: region.Name}
+	if sampled.Is(region) {
+		l.mark = sampledMark
+	}
 	switch {
 	case region.Repeats:
 		l.remark = "(also counted in another row)"

@@ -26,6 +26,7 @@ const (
 	User    View = "user"
 	Peers   View = "peers"
 	Costs   View = "costs"
+	Lines   View = "lines"
 )
 
 // An Order is what rows are ranked by.
@@ -110,13 +111,14 @@ type report struct {
 	*printer
 	Options
 	t       *trial.Trial
+	source  *trial.Trial // of which t may be a part
 	names   prose.Naming
 	subject string
 	brief   bool
 }
 
 func newReport(p *printer, t *trial.Trial, o Options) *report {
-	return &report{printer: p, Options: o, t: t, names: prose.NamingFor(t.Threads()), subject: programName(t)}
+	return &report{printer: p, Options: o, t: t, source: t, names: prose.NamingFor(t.Threads()), subject: programName(t)}
 }
 
 // A body prints a view's table for one choice of threads. Making it does the
@@ -131,6 +133,8 @@ func (r *report) write() error {
 	case Costs:
 		r.title("")
 		return r.eachScope(tabular.Sum, r.costsHeading, r.costs())
+	case Lines:
+		return r.lines()
 	case Peers:
 		r.title("")
 		r.peers()

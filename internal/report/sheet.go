@@ -172,7 +172,7 @@ func (sh *sheet) rank(ids []trial.ID, order Order) {
 		if c := cmp.Compare(key(b), key(a)); c != 0 {
 			return c
 		}
-		return cmp.Or(cmp.Compare(lead.at(b), lead.at(a)), cmp.Compare(a, b))
+		return cmp.Or(cmp.Compare(lead.at(b), lead.at(a)), sh.compareCallers(a, b), cmp.Compare(a, b))
 	})
 }
 

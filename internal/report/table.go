@@ -21,6 +21,7 @@ const dash = "-"
 // A label ends a row. It comes last since names can be of any length.
 type label struct {
 	indent string // such as the lines of a tree
+	mark   string // a sign before the name
 	name   string
 	remark string // left out where there is no room
 	style  style
@@ -86,7 +87,7 @@ func (tb *table) numbersWidth() int {
 func (tb *table) fit(screenWidth int) (dropped []string) {
 	fair := 0
 	for _, l := range tb.labels {
-		fair = max(fair, width(l.indent)+min(width(l.name), screenWidth*3/10))
+		fair = max(fair, width(l.indent+l.mark)+min(width(l.name), screenWidth*3/10))
 	}
 	var needs [spareOther + 1]int // columns of one kind stay or go together
 	for _, c := range tb.columns {
@@ -134,9 +135,9 @@ func (p *printer) table(tb *table) (dropped []string) {
 }
 
 func (p *printer) label(l label, room int) string {
-	room -= width(l.indent)
+	room -= width(l.indent + l.mark)
 	name := prose.Shorten(terminal.Line(l.name), room)
-	text := p.paint(faint, l.indent) + p.paint(l.style, name)
+	text := p.paint(faint, l.indent+l.mark) + p.paint(l.style, name)
 	if remark := terminal.Line(l.remark); remark != "" && width(name)+len(gap)+width(remark) <= room {
 		text += gap + p.paint(faint, remark)
 	}

@@ -53,7 +53,7 @@ func fileIdentity(path string) (string, error) {
 func extraFlags() []string { return strings.Fields(os.Getenv("STINT_CFLAGS")) }
 
 // --as-needed keeps MPI out of the libraries that do not use it, even if CC is mpicc.
-var libraryFlags = strings.Fields("-std=gnu11 -O2 -g -fPIC -shared -fvisibility=hidden -pthread -Wl,--as-needed -Wl,-z,nodelete")
+var libraryFlags = strings.Fields("-std=gnu11 -O2 -g -fPIC -shared -fvisibility=hidden -pthread -Wl,--as-needed -Wl,-z,nodelete -Wl,-z,now")
 
 // link builds a shared library in dir, to which the arguments are relative.
 func (c compiler) link(ctx context.Context, dir, library string, args ...string) error {

@@ -21,6 +21,8 @@ type Runtime struct {
 	UsesMPI bool
 	// WhyNoMPI gives the likely cause and the remedy, should no MPI call get recorded.
 	WhyNoMPI string
+	// SampleFromOutside says that libstint cannot sample the program, which is a Go or a static one.
+	SampleFromOutside bool
 }
 
 // Prepare builds what is needed to measure a command: a rank's program and its
@@ -33,7 +35,7 @@ func Prepare(ctx context.Context, command []string, progress io.Writer) (Runtime
 		return Runtime{}, errors.New("no command to measure")
 	}
 	p := inspect(ctx, command[0])
-	rt := Runtime{UsesMPI: p.uses(mpiFamily) || p.mpiInside, WhyNoMPI: p.whyNoMPI()}
+	rt := Runtime{UsesMPI: p.uses(mpiFamily) || p.mpiInside, WhyNoMPI: p.whyNoMPI(), SampleFromOutside: p.static || p.isGo}
 	if !p.takesPreload() {
 		return rt, nil
 	}

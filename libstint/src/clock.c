@@ -7,7 +7,7 @@
 
 bool clock_is_counter;
 
-static uint64_t nanoseconds(clockid_t clock) {
+uint64_t nanoseconds(clockid_t clock) {
     struct timespec now;
     clock_gettime(clock, &now);
     return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;

@@ -151,6 +151,7 @@ static struct node *start(struct stint_lane *lane, uint32_t id) {
     if (n == &vacant) {
         if (at_max_depth(lane)) return start_deep(lane, id);
         if (!(n = child(lane, lane->top, id, KIND_NODE))) return NULL;
+        if (lane == &stint_rt_lane) sample_note_origin(n);
     }
     lane->top = n;
     node_begin(n, ticks());

@@ -6,6 +6,7 @@
 
 #define LEDGER_MAGIC UINT64_C(0x47444c544e495453) /* "STINTLDG" */
 #define LEDGER_DIR_VARIABLE "STINT_LEDGER_DIR"
+#define SAMPLE_VARIABLE "STINT_SAMPLE"
 
 enum {
     LEDGER_VERSION = 1,
@@ -20,7 +21,12 @@ enum { TICKS_COUNTER = 1, TICKS_MONOTONIC = 2 };
 enum { FLAG_FORKED = 1, FLAG_FULL = 2 };
 enum { ENDING_EXIT = 1, ENDING_EXEC = 2, ENDING_ABORT = 3, ENDING_GLOBAL_EXIT = 4 };
 enum { KIND_THREAD = 1, KIND_LANE, KIND_NODE, KIND_SAMPLES, KIND_TIMER, KIND_EVENT, KIND_ATTRIBUTE, KIND_WARNING };
+enum { KIND_SAMPLED_THREAD = 16, KIND_ANCHOR, KIND_FRAME, KIND_GAP, KIND_ORIGIN, KIND_MODULE };
 enum { TIMER_IS_PHASE = 1 };
+
+struct sampling_losses {
+    uint32_t samples, threads, gave_way;
+};
 
 struct header {
     uint64_t magic; /* stored last */
@@ -34,7 +40,8 @@ struct header {
     uint32_t ending;
     int32_t ending_code;
     uint64_t mpi_began, mpi_ended;
-    uint32_t ranks, unused[9];
+    uint32_t ranks, unused[6];
+    struct sampling_losses losses;
 
     /* A watcher writes these. */
     uint64_t seen;
@@ -68,6 +75,17 @@ struct node {
     };
 };
 
+/* One step of a thread's sampled stacks. */
+struct frame {
+    uint32_t kind; /* stored last */
+    uint32_t module, parent, self;
+    uint64_t address;
+    uint32_t into;
+    uint32_t samples;    /* of the stacks that end here, as are the next two */
+    uint64_t cpu, ready; /* nanoseconds */
+    struct frame *first_child, *next_sibling; /* of use to the writer alone */
+} __attribute__((aligned(CELL_SIZE)));
+
 /* A text starts in this cell and goes on in the next ones, after their zero kinds. */
 struct text {
     uint32_t kind, id, length, flags;
@@ -81,6 +99,7 @@ struct more_text {
 
 _Static_assert(sizeof(struct header) == HEADER_CELLS * CELL_SIZE, "the header fills its cells");
 _Static_assert(sizeof(struct node) == CELL_SIZE, "a node is one cell, and one cache line");
+_Static_assert(sizeof(struct frame) == CELL_SIZE, "a frame is one cell");
 _Static_assert(sizeof(struct text) == CELL_SIZE && sizeof(struct more_text) == CELL_SIZE, "texts fill whole cells");
 
 /* Other threads and processes read a ledger while it is written. These say so

@@ -89,15 +89,34 @@ static bool describe_lineage(char *lineage, size_t size) {
     return field && snprintf(lineage, size, "%d-%llu", (int)getpid(), strtoull(field, NULL, 10)) > 0;
 }
 
-void metadata_describe_process(void) {
+static void describe(void (*put)(const char *key, const char *value)) {
     char text[PATH_MAX] = "";
-    if (!attributes && !ledger_is_file() && describe_lineage(text, sizeof text)) set(LINEAGE_KEY, text);
-    memset(text, 0, sizeof text);
-    set("Program", program_invocation_short_name);
-    if (readlink("/proc/self/exe", text, sizeof text - 1) > 0) set("Executable", text);
-    if (describe_command(text, sizeof text)) set("Command Line", text);
-    if (gethostname(text, sizeof text - 1) == 0) set("Hostname", text);
-    if (describe_job(text, sizeof text)) set("Job", text);
+    put("Program", program_invocation_short_name);
+    if (readlink("/proc/self/exe", text, sizeof text - 1) > 0) put("Executable", text);
+    if (describe_command(text, sizeof text)) put("Command Line", text);
+    if (gethostname(text, sizeof text - 1) == 0) put("Hostname", text);
+    if (describe_job(text, sizeof text)) put("Job", text);
+}
+
+void metadata_describe_process(void) {
+    char lineage[64];
+    if (!attributes && !ledger_is_file() && describe_lineage(lineage, sizeof lineage)) set(LINEAGE_KEY, lineage);
+    describe(set);
+}
+
+static struct {
+    const char *key, *value;
+} sketch[8];
+static size_t sketched;
+
+static void add_to_sketch(const char *key, const char *value) {
+    if (sketched < sizeof sketch / sizeof *sketch && (sketch[sketched].value = strdup(value))) sketch[sketched++].key = key;
+}
+
+void metadata_prepare_sketch(void) { describe(add_to_sketch); }
+
+void metadata_write_sketch(void) {
+    for (size_t i = 0; i < sketched; i++) ledger_write_text(KIND_ATTRIBUTE, 0, 0, sketch[i].key, sketch[i].value);
 }
 
 /* The peak is not getrusage's, which starts from that of the process that called exec. */

@@ -18,22 +18,48 @@ static struct instant birth;
 static pid_t pid;
 static int node;
 static bool forked, failed;
+static bool measuring;   /* the ledger is open for more than samples */
+static char *sample_dir; /* where samples may open it */
 static uint32_t context, *contexts_taken; /* the count is shared with every descendant */
 
-bool lock(void) {
+bool holds_lock(void) { return this_thread.held; }
+
+static bool enter(void) {
     if (this_thread.held) return false;
     this_thread.held = true;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
     this_thread.saved_errno = errno;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &this_thread.cancel_state);
+    return true;
+}
+
+static void leave(void) {
+    pthread_setcancelstate(this_thread.cancel_state, NULL);
+    errno = this_thread.saved_errno;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    this_thread.held = false;
+}
+
+bool lock(void) {
+    if (!enter()) return false;
     pthread_mutex_lock(&mutex);
     return true;
 }
 
+bool lock_briefly(void) {
+    enum { TRIES = 10, PAUSE = 50 * 1000 };
+    if (!enter()) return false;
+    for (int i = 0; i < TRIES; i++) {
+        if (pthread_mutex_trylock(&mutex) == 0) return true;
+        nanosleep(&(struct timespec){.tv_nsec = PAUSE}, NULL);
+    }
+    leave();
+    return false;
+}
+
 void unlock(void) {
     pthread_mutex_unlock(&mutex);
-    pthread_setcancelstate(this_thread.cancel_state, NULL);
-    errno = this_thread.saved_errno;
-    this_thread.held = false;
+    leave();
 }
 
 static void before_fork(void) {
@@ -53,8 +79,10 @@ static void after_fork_in_child(void) {
     pid = getpid();
     birth = clock_instant();
     forked = true;
+    measuring = false;
     thread_after_fork();
     ledger_disown();
+    sample_after_fork();
     after_fork();
 }
 
@@ -81,9 +109,8 @@ static void write_header(void) {
     PUBLISH(ledger->magic, LEDGER_MAGIC);
 }
 
-bool process_open(void) {
+static bool open_ledger(void) {
     static bool warned_of_file, warned_of_memory;
-    if (ledger || failed) return !failed;
     be_born();
     const char *dir = getenv(LEDGER_DIR_VARIABLE);
     int error = dir && *dir ? ledger_open(dir) : 0;
@@ -95,6 +122,31 @@ bool process_open(void) {
     }
     write_header();
     thread_open_main(birth.ticks);
+    return true;
+}
+
+bool process_prepare_for_samples(void) {
+    be_born();
+    const char *dir = getenv(LEDGER_DIR_VARIABLE);
+    if (!dir || !*dir || !(sample_dir = strdup(dir))) return false;
+    metadata_prepare_sketch();
+    return true;
+}
+
+bool process_open_for_samples(void) {
+    if (!ledger && sample_dir && ledger_open(sample_dir) == 0) {
+        write_header();
+        thread_open_main(birth.ticks);
+        metadata_write_sketch();
+    }
+    if (!ledger) sample_dir = NULL; /* it would fail again at every sample */
+    return ledger && ledger_is_file();
+}
+
+bool process_open(void) {
+    if (measuring || failed) return !failed;
+    if (!ledger && !open_ledger()) return false;
+    measuring = true;
     registry_replay();
     metadata_replay();
     metadata_describe_process();
@@ -126,7 +178,7 @@ static bool lock_own_ledger(void) {
 void process_end(uint32_t ending) {
     static bool warned_of_exec;
     if (!lock_own_ledger()) return;
-    if (ending == ENDING_EXEC) stint_rt_warn(&warned_of_exec, "the program called exec; its profile ends there, and the next program is measured apart");
+    if (ending == ENDING_EXEC && measuring) stint_rt_warn(&warned_of_exec, "the program called exec; its profile ends there, and the next program is measured apart");
     if (ledger->ending != ENDING_ABORT && ledger->ending != ENDING_GLOBAL_EXIT) record_ending(ending, 0);
     if (!ledger_is_file()) dump_final_profile();
     unlock();

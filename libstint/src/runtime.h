@@ -10,14 +10,23 @@
 
 #include "probe.h"
 
+/* The function that one of ours stands in front of. It is looked up once, into slot. Needs dlfcn.h. */
+#define NEXT(slot, name) (LOAD(slot) ? LOAD(slot) : (STORE(slot, (__typeof__(slot))dlsym(RTLD_NEXT, name)), LOAD(slot)))
+
 /* process.c */
 
 /* One lock guards all but the lanes. lock() fails if this thread has it already,
  * which happens when a signal handler or an instrumented malloc calls back in. */
 bool lock(void);
+/* For signal handlers: it also fails if another thread keeps the lock, who may be waiting for this one. */
+bool lock_briefly(void);
+bool holds_lock(void);
 void unlock(void);
 /* Opens the ledger if this is the process's first measurement. Needs the lock. */
 bool process_open(void);
+/* The first gathers what the second needs to open the ledger in a signal handler. Both need the lock. */
+bool process_prepare_for_samples(void);
+bool process_open_for_samples(void);
 /* Records the end, and writes the profile if no collector will. */
 void process_end(uint32_t ending);
 void process_resume(void);
@@ -39,6 +48,9 @@ struct attribute {
 extern struct attribute *attributes;
 void metadata_describe_process(void);
 void metadata_replay(void);
+/* These describe a process that is only sampled: the first ahead of time, the second in a signal handler. */
+void metadata_prepare_sketch(void);
+void metadata_write_sketch(void);
 void metadata_record_usage(void);
 int rank_from_launcher(void);
 
@@ -50,6 +62,7 @@ struct instant {
 };
 
 extern bool clock_is_counter;
+uint64_t nanoseconds(clockid_t clock);
 uint64_t ticks(void);
 void clock_choose(void);
 struct instant clock_instant(void);
@@ -110,6 +123,12 @@ bool thread_attach(struct stint_lane *lane);
 /* These two need the lock. */
 void thread_open_main(uint64_t started);
 void thread_after_fork(void);
+
+/* sample.c */
+
+/* Records the stack from which this thread has first started a call path's timer. */
+void sample_note_origin(const struct node *n);
+void sample_after_fork(void);
 
 /* warning.c */
 

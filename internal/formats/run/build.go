@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/stint/stint/internal/ledger"
+	"github.com/stint/stint/internal/sampled"
 	"github.com/stint/stint/trial"
 )
 
@@ -31,10 +32,13 @@ type builder struct {
 	silent   []int            // ranks that made no ledger
 	halted   map[string][]int // ranks by why they did not finish
 	statuses map[int]string   // the exit status of each rank, or "" while unknown
-	recorded bool             // there is a ledger other than stand-ins
+	recorded bool             // there is more than the wall time of stand-ins
 
 	cpu  map[processKey]time.Duration
 	peak int64
+
+	samples    sampled.Summary
+	bystanders int
 }
 
 // A processKey is the same for the ledgers before and after an exec, across which CPU time runs on.
@@ -84,35 +88,38 @@ func (b *builder) addPart(p *part) {
 		b.halted[""] = append(b.halted[""], p.Unfinished...)
 		return
 	}
-	for _, own := range inContextOrder(p.processes) {
+	for _, own := range inContextOrder(b.withoutBystanders(p.processes)) {
 		if own.Running {
 			own.Halt = p.whyRunning(own.Halt)
 		}
+		b.recorded = b.recorded || own.sampling.Busy > 0 || !own.StandIn && !own.sampling.Only
 		if own.StandIn {
+			b.addOutsideSamples(own)
 			b.addStandIn(p, own)
 		} else {
-			b.recorded = true
 			b.addProcess(own)
 		}
 	}
 }
 
 // inContextOrder takes processes in order of start, moves each rank's first MPI
-// process to the front, and the stand-ins to the end.
+// process to the front, and to the end those with only samples, then the stand-ins.
 func inContextOrder(processes []process) []process {
-	var mpi, others, standIns []process
+	var mpi, others, onlySampled, standIns []process
 	hasMPI := map[int]bool{}
 	for _, p := range processes {
 		switch {
 		case p.StandIn:
 			standIns = append(standIns, p)
+		case p.sampling.Only:
+			onlySampled = append(onlySampled, p)
 		case p.Ranks > 0 && !p.Forked && !hasMPI[p.Node]:
 			mpi, hasMPI[p.Node] = append(mpi, p), true
 		default:
 			others = append(others, p)
 		}
 	}
-	return slices.Concat(mpi, others, standIns)
+	return slices.Concat(mpi, others, onlySampled, standIns)
 }
 
 // whyRunning says what it means that a process had not ended when the part was made.
@@ -132,7 +139,7 @@ func (b *builder) addProcess(p process) {
 	b.contexts[rank]++
 	key := processKey{rank, p.PID}
 	b.cpu[key], b.peak = max(b.cpu[key], p.Usage.CPU), max(b.peak, p.Usage.Peak)
-	p.image.AddTo(b.t, ledger.Placement{Node: rank, Context: context, Halt: p.Halt})
+	p.image.AddTo(b.t, ledger.Placement{Node: rank, Context: context, Halt: p.Halt, Sampled: &b.samples})
 	first := b.t.AddThread(trial.ThreadID{Node: rank, Context: context})
 	// These are for the reader alone.
 	for _, key := range []string{JobAttribute, ExitAttribute, WhyNoMPIAttribute, UsesMPIAttribute} {
@@ -156,7 +163,9 @@ func (b *builder) addStandIn(in *part, p process) {
 	case p.Node == NoRank:
 		b.command = &p
 	case b.contexts[p.Node] == 0:
-		b.silent = append(b.silent, p.Node)
+		if p.sampling.Busy == 0 {
+			b.silent = append(b.silent, p.Node)
+		}
 		b.addProcess(p)
 	case p.Halt != "" && !b.hasHalted(p.Node):
 		b.halted[p.Halt] = append(b.halted[p.Halt], p.Node)
@@ -184,6 +193,7 @@ func (b *builder) conclude() {
 		b.incomplete("no node has written its part of the run")
 	}
 	b.t.Name = b.t.Threads()[0].Metadata[ledger.ProgramAttribute]
+	b.samples.Store(b.t)
 	b.warnOfHalts()
 	b.warnOfGaps()
 	b.warnOfSilence()

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/stint/stint/internal/ledger"
+	"github.com/stint/stint/internal/sampled"
 	"github.com/stint/stint/internal/shell"
 	"github.com/stint/stint/trial"
 )
@@ -113,7 +114,7 @@ func (b *builder) warnOfSilence() {
 
 func hasMPICall(t *trial.Trial) bool {
 	for id := range trial.ID(t.Len(trial.Flat)) {
-		if strings.HasPrefix(t.Region(id).Name, "MPI_") {
+		if strings.HasPrefix(t.Region(id).Name, "MPI_") && !sampled.Is(t.Region(id)) {
 			return true
 		}
 	}

@@ -73,10 +73,11 @@ type part struct {
 
 type process struct {
 	ledger.Process
-	image ledger.Image
+	sampling ledger.Sampling
+	image    ledger.Image
 }
 
-func newProcess(image ledger.Image) process { return process{image.Process(), image} }
+func newProcess(image ledger.Image) process { return process{image.Process(), image.Sampling(), image} }
 
 func (p *part) encode(w io.Writer) error {
 	buffered := bufio.NewWriterSize(w, 64<<10) // it keeps the first error for Flush

@@ -145,7 +145,7 @@ func (m *Member) Checkpoint(durable bool) error {
 		return nil
 	}
 	defer m.locks.unlock(packLock)
-	parts, err := m.spool.snapshot()
+	parts, err := m.spool.snapshot(resolver.Functions) // reading debug information would take a core from the program
 	if err != nil {
 		return fmt.Errorf("%w: %w", ErrSpoolGone, err)
 	}
@@ -223,7 +223,7 @@ func hasOrphan(parts []*part) bool {
 }
 
 func (s spool) finalSnapshot() ([]*part, error) {
-	parts, err := s.snapshot()
+	parts, err := s.snapshot(resolver.Places)
 	for _, p := range parts {
 		p.Final = true
 	}

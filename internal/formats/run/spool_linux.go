@@ -11,6 +11,7 @@ import (
 
 	"github.com/stint/stint/internal/formats"
 	"github.com/stint/stint/internal/ledger"
+	"github.com/stint/stint/internal/symbols"
 )
 
 // A spool is the private, node-local folder of one run. Beside the ledgers it
@@ -103,8 +104,11 @@ func copyLedger(path string) (ledger.Image, error) {
 	return w.Image()
 }
 
-// snapshot copies the ledgers. It takes no lock, so no reader can hold up a run.
-func (s spool) snapshot() ([]*part, error) {
+// resolver serves every snapshot, so that a program's symbols are read once.
+var resolver symbols.Resolver
+
+// snapshot copies the ledgers, and names their samples. It takes no lock, so no reader can hold up a run.
+func (s spool) snapshot(namer ledger.Namer) ([]*part, error) {
 	node, err := s.manifest()
 	if err != nil {
 		return nil, err
@@ -117,7 +121,7 @@ func (s spool) snapshot() ([]*part, error) {
 	for _, path := range paths {
 		switch image, err := copyLedger(path); {
 		case err == nil:
-			processes = append(processes, newProcess(image))
+			processes = append(processes, newProcess(image.WithNames(namer)))
 		case !errors.Is(err, ledger.ErrUnborn):
 			node.Unreadable = append(node.Unreadable, err.Error())
 		}
@@ -137,7 +141,7 @@ func pickUp(old *header) *part {
 	if node, err := s.manifest(); err != nil || node.Node != old.Node || node.Run.ID != old.Run.ID {
 		return nil
 	}
-	parts, err := s.snapshot()
+	parts, err := s.snapshot(resolver.Places)
 	if err != nil || old.Job < 1 || old.Job > len(parts) {
 		return nil
 	}

@@ -36,6 +36,15 @@ func Open(path string) (*Table, error) {
 		return nil, err
 	}
 	defer file.Close()
+	table, err := Read(file)
+	if table != nil {
+		table.Path = path
+	}
+	return table, err
+}
+
+// Read is Open for a file that is open. The table has no Path.
+func Read(file *elf.File) (*Table, error) {
 	symbols, err := file.Symbols()
 	if errors.Is(err, elf.ErrNoSymbols) {
 		symbols, err = file.DynamicSymbols()
@@ -43,7 +52,7 @@ func Open(path string) (*Table, error) {
 	if err != nil {
 		return nil, err
 	}
-	table := &Table{Path: path, FileHeader: file.FileHeader, Marks: map[string]uint64{}}
+	table := &Table{FileHeader: file.FileHeader, Marks: map[string]uint64{}}
 	table.add(symbols)
 	for _, segment := range file.Progs {
 		if segment.Type == elf.PT_LOAD && segment.Flags&elf.PF_X != 0 {

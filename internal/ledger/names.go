@@ -1,0 +1,111 @@
+package ledger
+
+import "slices"
+
+// A Place is where an instruction comes from, in one function.
+type Place struct {
+	Function  string
+	File      string
+	Line      int // 0 where unknown
+	Home      string
+	FirstLine int // with Home, the file and line at which the function is defined
+}
+
+// A Namer gives an instruction's place in its function, and then in each function
+// that was inlined there. It gives none for code that has no symbol.
+type Namer func(m Module, address uint64) ([]Place, error)
+
+// A place is a Place in a cell. Those of one instruction lie side by side, in order.
+type place struct {
+	Kind, Module         uint32
+	Address              uint64
+	Function, File, Home uint32 // names
+	Line, FirstLine      uint32
+	_                    [7]uint32
+}
+
+// WithNames returns the image with names for its sampled addresses, so that it can be
+// read where the program's files are not. The namer's errors become warnings.
+func (im Image) WithNames(namer Namer) Image {
+	modules := im.modules()
+	if len(modules) == 0 {
+		return im
+	}
+	n := naming{Image: Image{slices.Clip(im.cells)}, ids: map[string]uint32{"": 0}}
+	for head, fields := range im.texts() {
+		if head.Kind == kindName {
+			n.ids[fields[0]], n.lastID = head.ID, max(n.lastID, head.ID)
+		}
+	}
+	named, warned := im.places(), map[uint32]bool{}
+	for i := headerCells; i < len(im.cells); i++ {
+		f := as[frame](&im.cells[i])
+		at := site{f.Module, f.Address}
+		if _, done := named[at]; done || f.Kind != kindFrame {
+			continue
+		}
+		places, err := namer(modules[f.Module], f.Address)
+		if err != nil && !warned[f.Module] {
+			warned[f.Module] = true
+			n.appendText(kindWarning, 0, err.Error())
+		}
+		named[at] = places
+		n.appendPlaces(at, places)
+	}
+	if len(n.cells) > MaxBytes/cellSize {
+		return im
+	}
+	n.header().Cells = uint32(len(n.cells))
+	return n.Image
+}
+
+type naming struct {
+	Image
+	ids    map[string]uint32
+	lastID uint32
+}
+
+func (n *naming) appendText(kind, id uint32, field string) {
+	content := joinFields(field)
+	first := len(n.cells)
+	n.cells = append(n.cells, make([]cell, textCells(len(content)))...)
+	fillText(n.cells[first:], kind, id, 0, content)
+}
+
+func (n *naming) id(name string) uint32 {
+	id, known := n.ids[name]
+	if !known {
+		n.lastID++
+		id, n.ids[name] = n.lastID, n.lastID
+		n.appendText(kindName, id, name)
+	}
+	return id
+}
+
+func (n *naming) appendPlaces(at site, places []Place) {
+	cells := make([]cell, len(places))
+	for i, p := range places {
+		*as[place](&cells[i]) = place{
+			Kind: kindPlace, Module: at.module, Address: at.address,
+			Function: n.id(p.Function), File: n.id(p.File), Home: n.id(p.Home), Line: uint32(p.Line), FirstLine: uint32(p.FirstLine),
+		}
+	}
+	n.cells = append(n.cells, cells...)
+}
+
+func (im Image) places() map[site][]Place {
+	names := map[uint32]string{}
+	for head, fields := range im.texts() {
+		if head.Kind == kindName {
+			names[head.ID] = fields[0]
+		}
+	}
+	places := map[site][]Place{}
+	for i := headerCells; i < len(im.cells); i++ {
+		if p := as[place](&im.cells[i]); p.Kind == kindPlace && names[p.Function] != "" {
+			at := site{p.Module, p.Address}
+			places[at] = append(places[at], Place{names[p.Function], names[p.File], int(p.Line), names[p.Home], int(p.FirstLine)})
+		}
+	}
+	return places
+}

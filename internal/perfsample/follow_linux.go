@@ -1,0 +1,84 @@
+package perfsample
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/stint/stint/internal/ledger"
+)
+
+// distinctThreads bounds the threads that are told apart. Further ones share the last's number.
+const distinctThreads = 1024
+
+// A follower turns the kernel's records into stacks.
+type follower struct {
+	stacks    *ledger.StackWriter
+	threads   map[uint32]int
+	processes map[uint32]addressSpace
+	files     map[ledger.Module]*file
+}
+
+func newFollower(pid int, stacks *ledger.StackWriter) *follower {
+	return &follower{stacks, map[uint32]int{uint32(pid): 0}, map[uint32]addressSpace{}, map[ledger.Module]*file{}}
+}
+
+// follow takes the records of all cores in order of time, since code is mapped on one and runs on another.
+func (f *follower) follow(records []record) {
+	slices.SortStableFunc(records, func(a, b record) int { return cmp.Compare(a.time(), b.time()) })
+	for _, r := range records {
+		switch body := &r.body; r.kind {
+		case unix.PERF_RECORD_SAMPLE:
+			f.sample(body)
+		case unix.PERF_RECORD_MMAP:
+			pid, _, start, size, offset := body.u32(), body.u32(), body.u64(), body.u64(), body.u64()
+			path, _, _ := bytes.Cut(*body, []byte{0})
+			f.processes[pid] = append(f.processes[pid], mapping{start, start + size, offset, f.file(string(path))})
+		case unix.PERF_RECORD_FORK:
+			if pid, parent := body.u32(), body.u32(); pid != parent {
+				f.processes[pid] = slices.Clip(f.processes[parent])
+			}
+		case unix.PERF_RECORD_LOST:
+			_, count := body.u64(), body.u64()
+			f.stacks.Lose(int(count))
+		}
+	}
+}
+
+func (f *follower) file(path string) *file {
+	module := describe(path)
+	if f.files[module] == nil {
+		f.files[module] = newFile(module)
+	}
+	return f.files[module]
+}
+
+func (f *follower) sample(body *fields) {
+	pid, tid, _ := body.u32(), body.u32(), body.u64()
+	var s sample
+	for chain := fields(body.take(8 * body.u64())); len(chain) > 0; {
+		if address := chain.u64(); int64(address) > 0 { // the others mark whose addresses follow
+			s.chain = append(s.chain, address)
+		}
+	}
+	if abi := body.u64(); abi != unix.PERF_SAMPLE_REGS_ABI_64 {
+		f.stacks.Lose(1)
+		return
+	}
+	for _, register := range sampledRegisters {
+		s.registers[register.dwarf] = body.u64()
+	}
+	s.stack, s.stackStart = body.take(body.u64()), s.registers[stackPointer]
+	s.stack = s.stack[:min(body.u64(), uint64(len(s.stack)))]
+
+	thread, known := f.threads[tid]
+	if !known {
+		if thread = len(f.threads); thread < distinctThreads {
+			f.threads[tid] = thread
+		}
+	}
+	sites, whole := f.processes[pid].unwind(&s)
+	f.stacks.Add(ledger.Stack{Thread: thread, Sites: sites, Whole: whole, CPU: period})
+}

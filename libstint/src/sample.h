@@ -1,0 +1,130 @@
+/* What the parts of the sampler know of each other. docs/sampling.md has the design.
+ *
+ * Nearly all of it runs in a signal handler that may have interrupted anything, so it
+ * allocates nothing, waits for no lock, and reads no address that it has not tested. */
+#ifndef STINT_SAMPLE_H
+#define STINT_SAMPLE_H
+
+#include "runtime.h"
+
+#include <signal.h>
+
+/* Hardly any program uses this signal, debuggers pass it on, and one that goes astray is ignored. */
+#define SAMPLE_SIGNAL SIGURG
+
+/* sample.c */
+
+bool sampling_is_on(void);
+/* Leaves the signal to the program, for good. */
+void sampling_give_way(void);
+
+/* sample_signal.c */
+
+/* Installs the handler, unless the program has one of its own. */
+bool signal_claim(void (*handler)(int, siginfo_t *, void *));
+void signal_unblock(void);
+
+/* modules.c */
+
+/* A module is the code of an executable or library, where it lies now. */
+struct module {
+    uintptr_t start, end;
+    uintptr_t bias;  /* what loading added to the file's addresses */
+    uintptr_t index; /* the address of .eh_frame_hdr, or 0 */
+    uint64_t inode;
+    int64_t modified;
+    uint32_t id; /* in the ledger */
+    bool loaded, seen;
+};
+
+/* Forgets what was unloaded. It fails if the other modules cannot be trusted just now. */
+bool modules_refresh(void);
+const struct module *module_at(uintptr_t pc);
+void modules_after_fork(void);
+/* Asks the kernel, and so never faults. */
+bool is_readable(uintptr_t address, size_t size);
+
+/* cfi.c: DWARF's call frame information, as .eh_frame holds it. */
+
+#if defined(__x86_64__)
+enum { CAN_UNWIND = true, REGISTERS = 17, STACK_POINTER = 7 };
+#elif defined(__aarch64__)
+enum { CAN_UNWIND = true, REGISTERS = 32, STACK_POINTER = 31 };
+#else
+enum { CAN_UNWIND = false, REGISTERS = 1, STACK_POINTER = 0 };
+#endif
+
+/* How to get a value of the caller's. The CFA is its stack pointer at the call. */
+struct rule {
+    enum __attribute__((packed)) { SAME, UNDEFINED, AT_CFA_PLUS, CFA_PLUS, REGISTER_PLUS, AT_EXPRESSION, EXPRESSION } how;
+    uint8_t base;   /* the register of REGISTER_PLUS */
+    int32_t offset; /* of an expression, from the module's index */
+};
+
+struct rules {
+    struct rule cfa, registers[REGISTERS];
+};
+
+/* All that unwinding needs to know of one instruction. */
+struct recipe {
+    const struct module *module;
+    uintptr_t pc, function;
+    uint8_t return_register;
+    bool is_signal_frame;
+    struct rules rules;
+};
+
+/* A cursor reads memory that is known to be readable. Past its end it fails, and gives zeros. */
+struct cursor {
+    uintptr_t at, end;
+    bool failed;
+};
+
+uint64_t read_unsigned(struct cursor *c, size_t size);
+int64_t read_signed(struct cursor *c, size_t size);
+uint64_t read_uleb(struct cursor *c);
+int64_t read_sleb(struct cursor *c);
+
+/* Scratch for cfi_find, kept off the stack. */
+struct cfi_states {
+    struct rules initial, remembered[8];
+};
+
+bool cfi_find(struct recipe *recipe, const struct module *module, uintptr_t pc, struct cfi_states *states);
+
+/* unwind.c */
+
+struct site {
+    uint64_t address; /* in the module's file; in a caller, one that lies inside the call */
+    uint32_t module;
+    uint32_t into; /* how far into its function, or 0 if unknown */
+};
+
+enum { CACHED_RECIPES = 256 };
+
+struct unwinder {
+    uint32_t depth;
+    bool whole;
+    struct cfi_states states;
+    struct recipe recipes[CACHED_RECIPES];
+    struct site sites[MAX_DEPTH]; /* innermost first */
+};
+
+void unwind(struct unwinder *u, const ucontext_t *context);
+
+/* sample_tree.c */
+
+/* A tree is the stacks of one thread. Its owner alone writes to it. */
+struct sample_tree {
+    struct frame *root; /* null until its first stack */
+    struct frame *spare;
+    uint32_t spare_count, spare_number, size;
+};
+
+bool tree_open(struct sample_tree *tree, uint32_t thread);
+/* The timer is the cell of a node or a root, or 0 if the thread has no lane. */
+bool tree_add_sample(struct sample_tree *tree, uint32_t timer, const struct unwinder *stack, uint64_t cpu, uint64_t ready);
+void tree_add_origin(struct sample_tree *tree, uint32_t timer, const struct unwinder *stack);
+void trees_after_fork(void);
+
+#endif
