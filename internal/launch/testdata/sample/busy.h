@@ -1,7 +1,7 @@
 /* Work that takes a known CPU time, however fast or crowded the machine is. */
 #include <time.h>
 
-#define SEPARATE __attribute__((noinline, noclone))
+#define SEPARATE __attribute__((noinline))
 /* Keeps the call before it from becoming a jump, which would take the caller off the stack. */
 #define STAY() __asm__ volatile("")
 

@@ -1,0 +1,74 @@
+// Sampling measures what `stint run` costs LAMMPS, and whether the samples agree with
+// LAMMPS's own timing table. It needs lmp and Open MPI. Run it from the top of the checkout.
+package main
+
+import (
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/stint/stint/bench/internal/measure"
+	"github.com/stint/stint/format"
+	"github.com/stint/stint/internal/mpitest"
+)
+
+var (
+	rounds = flag.Int("rounds", 9, "how often to run each way")
+	steps  = flag.Int("steps", 2000, "the time steps of a run")
+	ranks  = flag.Int("ranks", 2, "the ranks of a run")
+
+	loopTime  = regexp.MustCompile(`Loop time of (\S+)`)
+	pairShare = regexp.MustCompile(`(?m)^Pair +\|.*\| *(\S+)$`)
+)
+
+func main() {
+	flag.Parse()
+	dir := measure.Must(os.MkdirTemp("", "stint-sampling"))
+	defer os.RemoveAll(dir)
+	stint, out := filepath.Join(dir, "stint"), filepath.Join(dir, "out")
+	run("go", "build", "-o", stint, "github.com/stint/stint/cmd/stint")
+	input := filepath.Join("internal", "launch", "testdata", "sample", "melt.lammps")
+	lammps := mpitest.OpenMPI.Launch(*ranks, "lmp", "-log", "none", "-in", input, "-var", "steps", strconv.Itoa(*steps))
+
+	var table string
+	with, without := measure.Pair(*rounds, func() time.Duration {
+		measure.Check(os.RemoveAll(out))
+		table = run(slices.Concat([]string{stint, "run", "-o", out, "--"}, lammps)...)
+		return loop(table)
+	}, func() time.Duration { return loop(run(lammps...)) })
+	measure.Ratio("LAMMPS's loop time under stint run, over without", with, without, 1)
+
+	t := measure.Must(format.Open(out))
+	var pair float64
+	for _, th := range t.Threads() {
+		seconds, _ := t.Inclusive(th.ID, "LAMMPS_NS::PairLJCut::compute(int, int)", "TIME")
+		pair += seconds / float64(*ranks)
+	}
+	measure.Row("PairLJCut::compute's share of that loop, by the samples", fmt.Sprintf("%.1f%%", 100*pair/loop(table).Seconds()),
+		fmt.Sprintf("%.1f%% in LAMMPS's own table", figure(pairShare, table)))
+}
+
+func loop(table string) time.Duration { return time.Duration(figure(loopTime, table) * 1e9) }
+
+func figure(pattern *regexp.Regexp, table string) float64 {
+	match := pattern.FindStringSubmatch(table)
+	if match == nil {
+		log.Fatalf("LAMMPS printed nothing like %s:\n%s", pattern, table)
+	}
+	return measure.Must(strconv.ParseFloat(match[1], 64))
+}
+
+func run(command ...string) string {
+	output, err := exec.Command(command[0], command[1:]...).CombinedOutput()
+	if err != nil {
+		log.Fatalf("%s: %v\n%s", command[0], err, output)
+	}
+	return string(output)
+}

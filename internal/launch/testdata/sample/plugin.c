@@ -1,0 +1,3 @@
+#include "busy.h"
+
+SEPARATE void NAME(double seconds) { BUSY(seconds) }
