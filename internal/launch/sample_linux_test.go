@@ -105,12 +105,11 @@ func (p profile) threads(want int) profile {
 	return p
 }
 
-func (p profile) splitsThreeToOne(thrice, once string) profile {
+func (p profile) splitsThreeToOne(thrice, once string) {
 	p.t.Helper()
 	if a, b := p.seconds(thrice), p.seconds(once); math.Abs(a/(a+b)-0.75) > 0.1 {
 		p.t.Errorf("the callers have %g and %g s", a, b)
 	}
-	return p
 }
 
 func (r result) shows(patterns ...string) {
@@ -146,7 +145,7 @@ func TestStrippedCodeIsNamedByItsFunctionsOffsets(t *testing.T) {
 	path := func(functions ...string) string {
 		pattern := "^stripped"
 		for _, function := range functions {
-			pattern += ` => stripped\+0x` + regexp.MustCompile(`(?m)^0*(\w+) T `+function+`$`).FindStringSubmatch(symbols)[1]
+			pattern += ` => stripped\+0x` + regexp.MustCompile(`(?m)^0*(\w+) T ` + function + `$`).FindStringSubmatch(symbols)[1]
 		}
 		return pattern + "$"
 	}
@@ -247,11 +246,13 @@ func TestSamplesDoNoHarm(t *testing.T) {
 		"own_sigprof": func(p profile) {
 			p.has("^hazards => main => own_sigprof => work => (.* => )?on_sigprof => work$")
 		},
-		"own_sigurg":  func(p profile) { p.warns("hazards uses SIGURG itself") },
-		"blocking":    func(p profile) { p.has("main => blocking") },
-		"masks":       func(p profile) { p.has("masks => work") },
-		"threads":     func(p profile) { p.has("^hazards => brief => work$", "^hazards => c11 => work$") },
-		"deep":        func(p profile) { p.has(`^hazards => \(unknown callers\) => recurse$`).warns("sampled stacks are cut short") },
+		"own_sigurg": func(p profile) { p.warns("hazards uses SIGURG itself") },
+		"blocking":   func(p profile) { p.has("main => blocking") },
+		"masks":      func(p profile) { p.has("masks => work") },
+		"threads":    func(p profile) { p.has("^hazards => brief => work$", "^hazards => c11 => work$") },
+		"deep": func(p profile) {
+			p.has(`^hazards => \(unknown callers\) => recurse$`).warns("sampled stacks are cut short")
+		},
 		"coroutine":   func(p profile) { p.has("body$") },
 		"wrong_table": func(p profile) { p.has(`\(unknown callers\) => liar$`).warns("sampled stacks are cut short") },
 	} {

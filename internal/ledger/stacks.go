@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-// SampleVariable, set to 1, asks libstint to sample the process.
+// SampleVariable asks libstint to sample the process, if it is 1.
 const SampleVariable = "STINT_SAMPLE"
 
 // The kinds of cell that hold samples. The first five are frames.

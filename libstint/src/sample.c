@@ -277,10 +277,10 @@ static void *run_thread(void *announced) {
     return birth.function(birth.argument);
 }
 
-RUNTIME_API int pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*function)(void *), void *argument) {
+RUNTIME_API int pthread_create(pthread_t *thread, const pthread_attr_t *options, void *(*function)(void *), void *argument) {
     static __typeof__(pthread_create) *next;
     struct birth *birth = announce((struct birth){.function = function, .argument = argument});
-    int error = NEXT(next, "pthread_create")(thread, attributes, birth ? run_thread : function, birth ? birth : argument);
+    int error = NEXT(next, "pthread_create")(thread, options, birth ? run_thread : function, birth ? birth : argument);
     if (error) free(birth);
     return error;
 }
