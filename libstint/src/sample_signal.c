@@ -44,8 +44,8 @@ static void give_way(void) {
 }
 
 /* Reports whether the action is one that the sampler's handler stands for just as well. */
-static bool absorb(int number, const struct sigaction *action, struct sigaction *old) {
-    if (number != SAMPLE_SIGNAL || !sampling_is_on()) return false;
+static bool absorb(const struct sigaction *action, struct sigaction *old) {
+    if (!sampling_is_on()) return false;
     if (action && is_function(action->sa_handler)) return give_way(), false;
     struct sigaction previous = believed;
     if (action) believed = *action;
@@ -53,13 +53,14 @@ static bool absorb(int number, const struct sigaction *action, struct sigaction 
     return true;
 }
 
-RUNTIME_API int sigaction(int number, const struct sigaction *action, struct sigaction *old) {
-    return absorb(number, action, old) ? 0 : NEXT(next_sigaction, "sigaction")(number, action, old);
+/* ThreadSanitizer calls it before it is ready to check anything. */
+__attribute__((no_sanitize_thread)) RUNTIME_API int sigaction(int number, const struct sigaction *action, struct sigaction *old) {
+    return number == SAMPLE_SIGNAL && absorb(action, old) ? 0 : NEXT(next_sigaction, "sigaction")(number, action, old);
 }
 
 static sighandler_t set_handler(__typeof__(signal) *next, int number, sighandler_t handler) {
     struct sigaction old;
-    return absorb(number, &(struct sigaction){.sa_handler = handler}, &old) ? old.sa_handler : next(number, handler);
+    return number == SAMPLE_SIGNAL && absorb(&(struct sigaction){.sa_handler = handler}, &old) ? old.sa_handler : next(number, handler);
 }
 
 RUNTIME_API sighandler_t signal(int number, sighandler_t handler) { return set_handler(NEXT(next_signal, "signal"), number, handler); }
