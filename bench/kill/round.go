@@ -3,6 +3,7 @@
 package main
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -51,6 +52,7 @@ type round struct {
 	command []string
 	victims string
 	signal  syscall.Signal
+	struck  []int // those that were sent a signal, and may not have died yet
 }
 
 func pick[T any](random *rand.Rand, choices ...T) T { return choices[random.IntN(len(choices))] }
@@ -119,7 +121,7 @@ func (r *round) play() error {
 	r.pause()
 	r.send(r.signal, r.chooseVictims())
 	r.pause()
-	err = errors.Join(err, await("all have died", func() bool { return r.send(syscall.SIGKILL, r.processes()) == 0 }))
+	err = errors.Join(err, await("all have died", r.killAll))
 	_ = cmd.Wait() // it reports the kill
 	if err != nil {
 		return err
@@ -145,11 +147,21 @@ func await(what string, holds func() bool) error {
 	return nil
 }
 
-func (r *round) send(signal syscall.Signal, pids []int) (count int) {
+func (r *round) send(signal syscall.Signal, pids []int) {
 	for _, pid := range pids {
 		_ = syscall.Kill(pid, signal) // it may have ended
 	}
-	return len(pids)
+	r.struck = append(r.struck, pids...)
+}
+
+// killAll reports whether all have died. A process keeps its locks until its last thread has gone.
+func (r *round) killAll() bool {
+	r.send(syscall.SIGKILL, r.processes())
+	r.struck = slices.DeleteFunc(r.struck, func(pid int) bool {
+		status, err := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
+		return err != nil || bytes.Contains(status, []byte("\nState:\tZ")) && bytes.Contains(status, []byte("\nThreads:\t1\n"))
+	})
+	return len(r.struck) == 0 && len(r.processes()) == 0
 }
 
 // processes finds the round's own by its private folder, since orphans cannot be found by their parents.

@@ -3,6 +3,7 @@ package launch_test
 import (
 	"bufio"
 	"context"
+	"flag"
 	"fmt"
 	"io"
 	"log"
@@ -39,6 +40,7 @@ func TestMain(m *testing.M) {
 		log.Fatal(err)
 	}
 	defer os.RemoveAll(bin)
+	_ = flag.Set("test.parallel", "4") // the tests mostly wait
 	m.Run()
 }
 
@@ -150,7 +152,7 @@ func (s *site) start(command ...string) *job {
 	s.Helper()
 	j := &job{site: s, cmd: mpitest.Command(s, command...)}
 	j.cmd.Dir, j.cmd.Env, j.cmd.Stderr = s.dir, append(os.Environ(), s.env...), &j.errors
-	j.cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	j.cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pdeathsig: syscall.SIGKILL}
 	var err error
 	j.input, err = j.cmd.StdinPipe()
 	s.must(err)

@@ -44,15 +44,21 @@ func TestUnusableLocalStorage(t *testing.T) {
 	s.open("profile.0.0.0").calls("0", "step", 5)
 }
 
+// needNamespaces skips the test where this user cannot have a private mount, or in CI fails it.
+func (s *site) needNamespaces() {
+	s.Helper()
+	output, err := exec.Command("unshare", "--map-root-user", "--mount", "mount", "-t", "tmpfs", "none", s.temp).CombinedOutput()
+	if err != nil && os.Getenv("CI") == "true" {
+		s.Fatalf("no namespaces: %v: %s", err, output)
+	} else if err != nil {
+		s.Skipf("no namespaces: %v: %s", err, output)
+	}
+}
+
 // withSmallDisk runs a script that has a file system of its own, of this size, in a folder.
 func (s *site) withSmallDisk(folder, size, script string) result {
 	s.Helper()
-	if output, err := exec.Command("unshare", "--map-root-user", "--mount", "mount", "-t", "tmpfs", "none", s.temp).CombinedOutput(); err != nil {
-		if os.Getenv("CI") == "true" {
-			s.Fatalf("no private mounts: %v: %s", err, output)
-		}
-		s.Skipf("no private mounts: %v: %s", err, output)
-	}
+	s.needNamespaces()
 	return s.run("unshare", "--map-root-user", "--mount", "sh", "-c", `mkdir -p "$0" && mount -t tmpfs -o size=$1 none "$0" && `+script, folder, size)
 }
 

@@ -62,7 +62,9 @@ func (s *session) summarize(paths []string) {
 		_ = report.Brief(s.Stderr, overview.Trial, s.asTyped(paths[len(paths)-1])) // there is nowhere else to say it
 	}
 	for _, warning := range overview.Trial.Warnings {
-		warn(s.Stderr, "%s", warning)
+		if s.Quiet || !slices.Contains(overview.HaltWarnings, warning) {
+			warn(s.Stderr, "%s", warning)
+		}
 	}
 	if s.Quiet {
 		return
@@ -82,10 +84,10 @@ func (s *session) summarize(paths []string) {
 	}
 }
 
-// glance gives other nodes a moment to finish, unless the launcher has already waited for them.
+// glance gives other nodes a moment to finish, as even a launcher that fails does not wait for them.
 func (s *session) glance(path string) (overview run.Overview, err error) {
 	patience := time.Duration(0)
-	if s.place != outside {
+	if s.place != outside || s.launcher != nil {
 		patience = 2 * time.Second
 	}
 	await(patience, func() bool {

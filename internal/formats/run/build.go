@@ -34,6 +34,8 @@ type builder struct {
 	statuses map[int]string   // the exit status of each rank, or "" while unknown
 	recorded bool             // there is more than the wall time of stand-ins
 
+	haltWarnings []string // those that repeat what the threads' halts say
+
 	cpu  map[processKey]time.Duration
 	peak int64
 
@@ -130,7 +132,7 @@ func (p *part) whyRunning(ownWords string) string {
 	case p.Final:
 		return "still running when the command ended"
 	}
-	return "running at its node's last checkpoint"
+	return "running at the last checkpoint"
 }
 
 func (b *builder) addProcess(p process) {

@@ -33,7 +33,9 @@ func (b *builder) warnOfHalts() {
 		case reason == "":
 			b.incomplete("%s did not finish", ranks)
 		default:
-			b.incomplete("%s did not finish: %s", b.subject(ranks), reason)
+			warning := fmt.Sprintf("%s did not finish: %s", b.subject(ranks), reason)
+			b.incomplete("%s", warning)
+			b.haltWarnings = append(b.haltWarnings, warning)
 		}
 		anyHalted = true
 	}

@@ -99,6 +99,8 @@ type Overview struct {
 	// Trial has the warnings of all nodes, but perhaps the values of only some.
 	Trial   *trial.Trial
 	Sampled bool
+	// HaltWarnings are those of the trial's warnings that its threads' halts say too.
+	HaltWarnings []string
 	// Awaited says that some node has not yet written its last file.
 	Awaited bool
 }
@@ -124,5 +126,5 @@ func Glance(path string) (Overview, error) {
 	if err := b.t.Finish(); err != nil {
 		return Overview{}, fmt.Errorf("%s: %w", path, err)
 	}
-	return Overview{Trial: b.t, Sampled: b.sampled, Awaited: len(b.stale) > 0 || len(b.missing()) > 0}, nil
+	return Overview{Trial: b.t, Sampled: b.sampled, HaltWarnings: b.haltWarnings, Awaited: len(b.stale) > 0 || len(b.missing()) > 0}, nil
 }
