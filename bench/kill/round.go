@@ -26,7 +26,9 @@ func build(bin, sources string) error {
 		flags="-Wall -Wextra -Werror $("$0/stint" config --cflags --libs)"
 		cc -o "$0/worker-c" "$1/worker.c" $flags`
 	for _, mpi := range mpitest.All {
-		script += fmt.Sprintf("\n%s -DWITH_MPI -o \"$0/worker-%s\" \"$1/worker.c\" $flags", mpi.Tool("mpicc"), mpi.Name)
+		script += fmt.Sprintf(`
+			%[1]s -DWITH_MPI -o "$0/worker-%[2]s" "$1/worker.c" $flags
+			"$0/stint" config --build-for "$0/worker-%[2]s"`, mpi.Tool("mpicc"), mpi.Name)
 	}
 	if output, err := exec.Command("sh", "-c", script, bin, sources).CombinedOutput(); err != nil {
 		return fmt.Errorf("%w\n%s", err, output)

@@ -94,7 +94,7 @@ func timers(t *testing.T) string {
 
 func ranks(t *testing.T, mpi mpitest.MPI) string {
 	t.Helper()
-	return build(t, "ranks-"+mpi.Name, mpi.Tool("mpicc")+` -Wall -Wextra -Werror -o "$0" testdata/ranks.c`)
+	return build(t, "ranks-"+mpi.Name, mpi.Tool("mpicc")+` -Wall -Wextra -Werror -o "$0" testdata/ranks.c && stint config --build-for "$0"`)
 }
 
 // A site is a working folder and a node's local storage, which must be empty in the end.
