@@ -59,13 +59,11 @@ func twoRanks(tb testing.TB) *trial.Trial {
 	)
 }
 
-func define(tb testing.TB, t *trial.Trial, text string) *cubepl.Evaluator {
+func define(tb testing.TB, t *trial.Trial, text string) {
 	tb.Helper()
 	definitions, err := cubepl.ParseDefinitions("test.cubepl", text)
 	must(tb, err)
-	e := cubepl.New(t, cubepl.Options{})
-	must(tb, e.Define(definitions...))
-	return e
+	must(tb, cubepl.New(t, cubepl.Options{}).Define(definitions...))
 }
 
 func openCase(tb testing.TB, name string) *trial.Trial {

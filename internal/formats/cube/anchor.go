@@ -113,7 +113,7 @@ func (r *report) readCube(x *formats.XML) error {
 		return x.Errorf("CUBE version %.20q cannot be read, only 3 and 4", version)
 	}
 	f, err := r.readFields(root, handlers{
-		"attr": func(attr xml.StartElement) error {
+		"attr": func(attr xml.StartElement) error { //nolint:unparam // every handler has this type
 			r.trial.Metadata[formats.Attr(attr, "key")] = formats.Attr(attr, "value")
 			return nil
 		},

@@ -7,6 +7,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 	"testing"
@@ -134,6 +135,21 @@ func TestDefinitionsAreKept(t *testing.T) {
 	got := fmt.Sprint(run.Region(0).File, run.Region(0).Line, run.Region(4).Groups, run.PathAttributes(1)["n"], run.Metadata["Hostname"], run.Metric("half").Parent.Name)
 	if want := "a.c3 [MPI]8n1time"; got != want {
 		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestFlatValuesAreTheTreesSums(t *testing.T) {
+	files := members(littleEndian, false)
+	files[anchorName] = strings.NewReplacer(`calleeId="5"`, `calleeId="1"`, `calleeId="4"`, `calleeId="3"`).Replace(anchor4)
+	files["1.data"] = plainMagic + encode(littleEndian, []float64{100, 10, 40, 4, 20, 2, 10, 1, 5, math.NaN(), 7, 0.5})
+	run := open(t, pack(files))
+	formattest.CheckTable(t, run, `
+		flat | 1 | B | | inclusive | 40
+		flat | 1 | B | | exclusive | 35
+		flat | 1 | D | | inclusive | 17
+		flat | 0 | D | | exclusive | 1.5`)
+	if len(run.Warnings) != 1 {
+		t.Errorf("the warnings are %q, want one of the NaN", run.Warnings)
 	}
 }
 

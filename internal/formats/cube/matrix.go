@@ -45,6 +45,10 @@ func (r *report) fill(column *trial.Column, m *metric, values *matrix) error {
 
 func notFinite(value float64) bool { return !(math.Abs(value) <= math.MaxFloat64) }
 
+func (r *report) warnNotFinite(m *metric) {
+	m.warned.Do(func() { r.trial.Warn("metric %s has values that are not numbers; they count as 0", m.get("uniq_name")) })
+}
+
 // sortRows returns the paths in ascending order, and beside each its row.
 func sortRows(paths []trial.ID) (ids []trial.ID, rows []int) {
 	rows = make([]int, len(paths))
@@ -87,7 +91,7 @@ func (r *report) measured(row trial.Row, rule trial.Rule, m *metric) trial.Row {
 		switch {
 		case rule == trial.Minimum && (value == 0 || value == math.MaxFloat64):
 		case notFinite(value):
-			r.trial.Warn("metric %s has values that are not numbers; they count as 0", m.get("uniq_name"))
+			r.warnNotFinite(m)
 		default:
 			kept.IDs, kept.Values = append(kept.IDs, row.IDs[i]), append(kept.Values, value)
 		}

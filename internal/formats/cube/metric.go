@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/stint/stint/internal/cubemodel"
 	"github.com/stint/stint/trial"
@@ -30,6 +31,7 @@ type metric struct {
 	scale    float64 // to the trial's unit
 	severity *matrix // CUBE 3's values
 	added    *trial.Metric
+	warned   sync.Once
 }
 
 func (m *metric) get(name string) string { return m.fields[own+name] }
@@ -72,10 +74,10 @@ func (r *report) addMetrics(rows source) {
 	}
 	if visits := r.mainMetric("visits", func(m *metric) bool { return m.get("disp_name") == "Visits" }); visits != nil {
 		r.trial.Load = func(view trial.View, kind trial.Kind) (*trial.Column, error) {
-			if view != trial.Tree || kind != trial.Calls {
+			if kind != trial.Calls {
 				return nil, nil
 			}
-			return r.trial.Values(trial.Tree, trial.Exclusive, visits)
+			return r.trial.Values(view, trial.Exclusive, visits)
 		}
 	}
 }
@@ -154,11 +156,15 @@ func (r *report) loader(m *metric, rows source) func(trial.View, trial.Kind) (*t
 	void := m.get("val") == "VOID"
 	return func(view trial.View, kind trial.Kind) (*trial.Column, error) {
 		column := &trial.Column{Rule: m.part.rule, Zeros: true}
+		flat := view == trial.Flat && m.part.rule == trial.Sum && (kind == stored || kind == trial.Exclusive)
 		switch {
-		case view == trial.Tree && kind == stored && void:
+		case void:
 			return column, nil
-		case view == trial.Tree && kind == stored:
+		case view == trial.Tree && kind == stored, flat:
 			values, err := rows(m)
+			if values != nil && flat {
+				values = r.byRegion(m, values, kind)
+			}
 			if values != nil {
 				err = r.fill(column, m, values)
 			}

@@ -85,7 +85,7 @@ func (r *report) readCnode(start xml.StartElement, parent *cnode) (*cnode, error
 			c.children = append(c.children, child)
 			return err
 		},
-		"parameter": func(start xml.StartElement) error {
+		"parameter": func(start xml.StartElement) error { //nolint:unparam // every handler has this type
 			parameters = append(parameters, start.Copy())
 			return nil
 		},

@@ -46,11 +46,12 @@ func (r *report) readRows() (*matrix, error) {
 		paths, rows, seen[path] = append(paths, path), append(rows, row), true
 		return err
 	}})
-	read := func(row int, values []float64) error {
-		copy(values, rows[row])
-		return nil
-	}
-	return &matrix{paths, func() func(int, []float64) error { return read }}, err
+	return &matrix{paths, func() func(int, []float64) error {
+		return func(row int, values []float64) error {
+			copy(values, rows[row])
+			return nil
+		}
+	}}, err
 }
 
 func (r *report) readRow() ([]float64, error) {

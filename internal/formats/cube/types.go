@@ -87,18 +87,30 @@ const largestCount = 0xFFFFFFFFFFFFFBFF
 // decode reads the part from each cell of a row.
 func (p part) decode(values []float64, row []byte, order binary.ByteOrder) {
 	size := len(row) / len(values)
-	if p.width == 8 && size == 8 && !p.integer && order == binary.ByteOrder(littleEndian) { // nearly every file
+	switch usual := p.width == 8 && size == 8 && order == binary.ByteOrder(littleEndian); {
+	case usual && !p.integer:
 		for i := range values {
 			values[i] = math.Float64frombits(littleEndian.Uint64(row[8*i:]))
 		}
-		return
-	}
-	for i := range values {
-		values[i] = 0
-		for term := range p.terms {
-			values[i] += p.number(row[i*size+p.offset+term*p.width:], order)
+	case usual && !p.signed:
+		for i := range values {
+			values[i] = count(littleEndian.Uint64(row[8*i:]))
+		}
+	default:
+		for i := range values {
+			values[i] = 0
+			for term := range p.terms {
+				values[i] += p.number(row[i*size+p.offset+term*p.width:], order)
+			}
 		}
 	}
+}
+
+func count(bits uint64) float64 {
+	if bits > largestCount {
+		return 0
+	}
+	return float64(bits)
 }
 
 func (p *part) number(field []byte, order binary.ByteOrder) float64 {
@@ -116,8 +128,6 @@ func (p *part) number(field []byte, order binary.ByteOrder) float64 {
 		return math.Float64frombits(bits)
 	case p.signed:
 		return float64(int64(bits<<spare) >> spare)
-	case bits > largestCount:
-		return 0
 	}
-	return float64(bits)
+	return count(bits)
 }

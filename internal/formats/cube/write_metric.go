@@ -62,7 +62,7 @@ func (e *export) chooseMetrics(wanted []*trial.Metric) error {
 			}
 		}
 	}
-	for i := 0; i < len(e.metrics); i++ {
+	for i := 0; i != len(e.metrics); i++ { // the list grows
 		e.metrics[i].rewritePrograms(func(name string) string {
 			if names[name] == nil {
 				return cubemodel.Identifier(name)
