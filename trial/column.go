@@ -24,6 +24,10 @@ func (r Row) At(id ID) (float64, bool) {
 	return 0, false
 }
 
+func (r Row) sharesIDs(other Row) bool {
+	return len(r.IDs) == len(other.IDs) && len(r.IDs) > 0 && &r.IDs[0] == &other.IDs[0]
+}
+
 // A Column holds one kind of value for every thread and row of a view. The
 // zero Column is empty and adds by Sum.
 type Column struct {
@@ -142,6 +146,12 @@ func (c *Column) combineThreads(rule Rule) Row {
 	var total accumulator
 	for i := range c.rows {
 		row := c.rows[i].settle(c.Rule)
+		if i > 0 && rule == Sum && row.sharesIDs(c.rows[i-1].Row) { // all are present already
+			for j, id := range row.IDs {
+				total.values[id] += row.Values[j]
+			}
+			continue
+		}
 		for j, id := range row.IDs {
 			total.add(id, row.Values[j], rule)
 		}
