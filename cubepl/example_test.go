@@ -10,7 +10,7 @@ import (
 )
 
 func Example() {
-	t, err := format.Open("../internal/cli/testdata/ring")
+	t, err := format.Open("../examples/profiles/ring")
 	if err != nil {
 		log.Fatal(err)
 	}
