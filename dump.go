@@ -3,6 +3,7 @@ package stint
 import (
 	"cmp"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -69,11 +70,23 @@ func outputFile(prefix string, thread int) string {
 	return outputPath(prefix) + "." + trial.ThreadID{Node: self().ledger.Node(), Thread: thread}.String()
 }
 
+// existingFiles returns a thread's file, or with counters those in each metric's folder.
+func existingFiles(prefix string, thread int) (files []string) {
+	dir, name := filepath.Split(outputFile(prefix, thread))
+	folders, _ := fs.Glob(os.DirFS(filepath.Clean(dir)), "MULTI__*") // only a bad pattern fails
+	for _, folder := range append(folders, "") {
+		if _, err := os.Stat(filepath.Join(dir, folder, name)); err == nil {
+			files = append(files, filepath.Join(dir, folder, name))
+		}
+	}
+	return files
+}
+
 // stamped numbers further dumps within one second, as TAU's stamp has whole seconds.
 func stamped(prefix string) string {
 	stamp := prefix + "__" + time.Now().Format("Mon-Jan-02-15:04:05-2006")
 	for name, next := stamp+"__", 2; ; name, next = fmt.Sprintf("%s-%d__", stamp, next), next+1 {
-		if _, err := os.Stat(outputFile(name, 0)); err != nil {
+		if len(existingFiles(name, 0)) == 0 {
 			return name
 		}
 	}
@@ -85,8 +98,13 @@ func writeProfiles(prefix string, keep func(*trial.Region) bool) error {
 		return err
 	}
 	// An earlier run's further threads would be read as part of this one.
-	for thread := len(t.Threads()); os.Remove(outputFile(prefix, thread)) == nil; {
-		thread++
+	for thread := len(t.Threads()); ; thread++ {
+		stale := existingFiles(prefix, thread)
+		if len(stale) == 0 {
+			return nil
+		}
+		for _, file := range stale {
+			_ = os.Remove(file) // at worst, it stays
+		}
 	}
-	return nil
 }

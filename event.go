@@ -1,7 +1,5 @@
 package stint
 
-import "github.com/stint/stint/internal/goroutine"
-
 // An Event keeps the count, minimum, maximum, mean and sum of squares of the
 // values that it is given, in each lane. Make one with [NewEvent].
 type Event struct {
@@ -25,11 +23,7 @@ func NewEvent(name string) *Event {
 
 // Trigger records a value.
 func (e *Event) Trigger(value float64) {
-	number, _ := goroutine.Probe()
-	s := recentSeat(number)
-	if s == nil {
-		s = takeSeat()
-	}
+	s := ownSeat()
 	checkRoom(s.tree.Trigger(e.id, value))
 	s.leave()
 }

@@ -49,7 +49,7 @@ func (l *Lane) Start(t *Timer) {
 // Stop is [Timer.Stop] in this lane.
 func (l *Lane) Stop(t *Timer) {
 	if !l.tree.TryStop(t.key.Load(), ledger.Counter()) {
-		stop(&l.tree, t)
+		stop(&l.tree, t, ledger.Now())
 	}
 }
 
@@ -79,8 +79,8 @@ func start(tree *ledger.Lane, t *Timer) {
 	}
 }
 
-func stop(tree *ledger.Lane, t *Timer) {
-	wasOpen := tree.Stop(t.id, ledger.Now(), func(id uint32) {
+func stop(tree *ledger.Lane, t *Timer, now uint64) {
+	wasOpen := tree.Stop(t.id, now, func(id uint32) {
 		inner := registry.timer(id)
 		inner.excused.Store(true)
 		overlapped.about(inner)

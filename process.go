@@ -14,6 +14,7 @@ import (
 type process struct {
 	mainSeat  seat
 	ledger    *ledger.Writer
+	machine   machineCounters
 	collected bool // `stint run` watches the ledger
 }
 
@@ -39,6 +40,7 @@ var self = sync.OnceValue(func() *process {
 			_ = p.ledger.SetAttribute(key, value)
 		}
 	}
+	p.findCounters()
 	return p
 })
 
@@ -71,6 +73,7 @@ func SetNode(node int) { self().ledger.SetNode(node) }
 // Close is mostly deferred.
 func Close() error {
 	p := self()
+	chargeCaller()
 	tidyEndedSeats()
 	p.ledger.End()
 	if p.collected {

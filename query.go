@@ -12,8 +12,10 @@ import (
 func Snapshot() *trial.Trial { return snapshot(0) }
 
 func snapshot(maxThreads int) *trial.Trial {
+	p := self()
+	chargeCaller()
 	tidyEndedSeats()
-	image, t := self().ledger.Image(), trial.New()
+	image, t := p.ledger.Image(), trial.New()
 	process := image.Process()
 	t.Name = process.Attributes[ledger.ProgramAttribute]
 	image.AddTo(t, ledger.Placement{Node: process.Node, MaxThreads: maxThreads})
@@ -36,7 +38,16 @@ func TimerNames() []string {
 }
 
 // CounterNames returns the names of what each timer measures, in the order of [TimerData]'s values.
-func CounterNames() []string { return []string{ledger.TimeMetric} }
+func CounterNames() []string {
+	self()
+	registry.mu.Lock()
+	defer registry.mu.Unlock()
+	names := []string{ledger.TimeMetric}
+	for _, counter := range registry.counters {
+		names = append(names, counter.name)
+	}
+	return names
+}
 
 // TimerData is what one timer has measured so far, summed over all lanes and call paths.
 type TimerData struct {
@@ -51,20 +62,24 @@ func Query(names ...string) []TimerData {
 	if len(names) == 0 {
 		names = TimerNames()
 	}
-	t := snapshot(1)
+	t, counters := snapshot(1), CounterNames()
 	data := make([]TimerData, len(names))
 	for i, name := range names {
 		value := func(kind trial.Kind, counter string) float64 {
 			region, ran := t.FindRegion(name)
-			column, err := t.Values(trial.Flat, kind, t.Metric(counter))
-			if !ran || err != nil {
+			metric := t.Metric(counter)
+			if !ran || metric == nil {
+				return 0
+			}
+			column, err := t.Values(trial.Flat, kind, metric)
+			if err != nil {
 				return 0
 			}
 			total, _ := column.At(t.Threads()[0], region)
 			return total
 		}
-		data[i] = TimerData{Name: name, Calls: int64(value(trial.Calls, "")), ChildCalls: int64(value(trial.Subroutines, ""))}
-		for _, counter := range CounterNames() {
+		data[i] = TimerData{Name: name, Calls: int64(value(trial.Calls, ledger.TimeMetric)), ChildCalls: int64(value(trial.Subroutines, ledger.TimeMetric))}
+		for _, counter := range counters {
 			data[i].Exclusive = append(data[i].Exclusive, value(trial.Exclusive, counter))
 			data[i].Inclusive = append(data[i].Inclusive, value(trial.Inclusive, counter))
 		}

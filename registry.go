@@ -13,9 +13,10 @@ const (
 // catalogue holds the process's timers, events and groups.
 type catalogue struct {
 	mu            sync.Mutex
-	timers        []*Timer // by id; nil for an event, and for 0, which is a lane's root
+	timers        []*Timer // by id; nil for an event or a counter, and for 0, which is a lane's root
 	timersByLabel map[label]*Timer
 	eventsByName  map[string]*Event
+	counters      []*Counter
 	groups
 }
 

@@ -4,6 +4,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/stint/stint/internal/counters"
 	"github.com/stint/stint/internal/goroutine"
 	"github.com/stint/stint/internal/ledger"
 )
@@ -20,6 +21,7 @@ type seat struct {
 	owner atomic.Uint64 // the holder's number, or 0
 	tree  ledger.Lane
 	kept  bool
+	pin   *counters.Pin // while the holder's counters are read
 
 	holder goroutine.ID // guarded by the holder's bench
 	_      [cacheLine]byte
@@ -102,6 +104,15 @@ func takeSeat() *seat {
 	return s
 }
 
+// ownSeat is takeSeat, tried the quick way first.
+func ownSeat() *seat {
+	number, _ := goroutine.Probe()
+	if s := recentSeat(number); s != nil {
+		return s
+	}
+	return takeSeat()
+}
+
 func freeSeat(own *bench, id goroutine.ID) *seat {
 	s := own.takeFree()
 	for i := 0; s == nil && i < len(benches); i++ {
@@ -157,6 +168,10 @@ func (s *seat) giveBack() {
 // unknown, so they stop at the last moment that it was seen at work.
 func (s *seat) tidy() {
 	s.takeOver()
+	if s.pin != nil {
+		s.pin.Abandon()
+		s.pin = nil
+	}
 	if !s.tree.Idle() {
 		abandoned.about(registry.timer(s.tree.StopAll(s.tree.LastStart())))
 	}

@@ -6,13 +6,14 @@ import (
 	"sync/atomic"
 
 	"github.com/stint/stint/internal/goroutine"
+	"github.com/stint/stint/internal/ledger"
 )
 
 // A Timer measures a piece of code: its calls and its time, on each call path
 // that reaches it. Make one with [NewTimer]; it lasts as long as the process.
 type Timer struct {
-	// key is what the hot path looks for: the id, or noKey if the timer is
-	// disabled or the clock is not the CPU's counter. So the hot path need test for neither.
+	// key is what the hot path looks for: the id, or noKey if the timer is disabled,
+	// counters must be read or the clock is not the CPU's counter. So the hot path tests for none of these.
 	key      atomic.Uint32
 	id       uint32
 	disabled atomic.Bool
@@ -95,8 +96,10 @@ func startSlowly(t *Timer) {
 	if t.disabled.Load() {
 		return
 	}
-	s := takeSeat()
+	s := ownSeat()
+	size := s.charge()
 	start(&s.tree, t)
+	s.settle(size)
 	s.leave()
 }
 
@@ -106,7 +109,10 @@ func stopSlowly(t *Timer) {
 		t.stoppedUnstarted()
 		return
 	}
-	stop(&s.tree, t)
+	now := ledger.Now()
+	size := s.charge()
+	stop(&s.tree, t, now)
+	s.settle(size)
 	s.leave()
 }
 

@@ -29,9 +29,12 @@ func (f *fault) about(t *Timer) {
 	if f.reported.Load() || f.reported.Swap(true) {
 		return
 	}
-	// Under `stint run` the warning goes into the ledger, so that a thousand processes print it once.
-	message := fmt.Sprintf("timer %.200q %s", t.currentLabel().listed(), f.problem)
-	if p := self(); !p.collected || p.ledger.Warn(message) != nil {
+	self().warn(fmt.Sprintf("timer %.200q %s", t.currentLabel().listed(), f.problem))
+}
+
+// warn puts the warning into the ledger under `stint run`, so that a thousand processes print it once.
+func (p *process) warn(message string) {
+	if !p.collected || p.ledger.Warn(message) != nil {
 		printWarning(message)
 	}
 }

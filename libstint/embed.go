@@ -10,3 +10,8 @@ import "embed"
 //
 //go:embed include src shim wrappers mpi shmem cca
 var Source embed.FS
+
+// CounterTable names the counters, for Go as for C. It is apart from Source so that a measured Go program links no more.
+//
+//go:embed src/counters.def
+var CounterTable string

@@ -158,6 +158,32 @@ func TestAPI(t *testing.T) {
 	})
 }
 
+func TestCounters(t *testing.T) {
+	exclusive := func(thread, row, metric string, value float64) formattest.Fact {
+		return formattest.Fact{Thread: thread, Row: row, Metric: metric, Kind: trial.Exclusive, Value: value}
+	}
+	facts := []formattest.Fact{
+		exclusive("0", "outer", "page-faults", 300), exclusive("0", "inner", "page-faults", 400), exclusive("0.0.1", "inner", "page-faults", 200),
+		exclusive("0", "outer", "cells", 1), exclusive("0", "inner", "cells", 20), exclusive("0.1.0", "inner", "page-faults", 200),
+		{Thread: "0", Row: "outer", Metric: "page-faults", Kind: trial.Inclusive, Value: 700},
+	}
+	// A sanitizer's shadow memory would fault too, so its run has only to end well.
+	const wanted = "TAU_METRICS=TIME:Page-Faults:CPU_TIME:nonsense"
+	build(t, "counters.c", memoryChecks).run(t, "", wanted)
+
+	app := build(t, "counters.c", "")
+	run := app.run(t, "", wanted).warned(t, "counter nonsense is left out", "forked")
+	profile := run.open(t, ".")
+	formattest.Check(t, profile, facts...)
+	if want := "TIME page-faults CPU_TIME cells\n600 30\n"; run.stdout != want {
+		t.Errorf("the query gave %q, want %q", run.stdout, want)
+	}
+	cpu, _ := profile.Inclusive(trial.ThreadID{}, "outer", "CPU_TIME")
+	if wall, _ := profile.Inclusive(trial.ThreadID{}, ".TAU application", "TIME"); cpu <= 0 || cpu > wall {
+		t.Errorf("%g s of CPU time in %g s", cpu, wall)
+	}
+}
+
 func TestScopeStopsWhenAnExceptionPasses(t *testing.T) {
 	formattest.Check(t, build(t, "scope.cc", memoryChecks).run(t, "").warned(t).open(t, "."), calls(3, "main => risky"), calls(3, "main => recover"))
 }

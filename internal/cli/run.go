@@ -11,7 +11,7 @@ import (
 
 func newRunCommand() *cobra.Command {
 	var options launch.Options
-	var tags []string
+	var tags, counters []string
 	var outlive string
 	cmd := &cobra.Command{
 		Use:   "run [-o DIR] [flags] -- COMMAND...",
@@ -33,7 +33,7 @@ between any launcher and the program. It exits as the command did.`,
 			if options.Tags, err = parseTags(tags); err != nil {
 				return err
 			}
-			options.Command = command
+			options.Command, options.Counters = command, strings.Join(counters, ",")
 			return runCommand(cmd, options)
 		},
 	}
@@ -42,6 +42,7 @@ between any launcher and the program. It exits as the command did.`,
 	flags.StringVarP(&options.Folder, "output", "o", "", "the `DIR` for the run (default a new one, named stint-...)")
 	flags.StringArrayVar(&tags, "tag", nil, "record `KEY=VALUE` in the run's metadata; repeatable")
 	flags.DurationVar(&options.Checkpoint, "checkpoint", launch.DefaultCheckpoint, "the longest `INTERVAL` between two saves of a running program")
+	flags.StringSliceVar(&counters, "counters", nil, "add the counters in `LIST`, such as PAPI_TOT_CYC,page-faults, to every timer")
 	flags.BoolVarP(&options.Quiet, "quiet", "q", false, "print only warnings at the end")
 	flags.BoolVar(&options.NoSample, "no-sample", false, "record only timers and MPI calls, and take no samples")
 	flags.StringVar(&options.RankOf, launch.RankOfFlag, "", "")

@@ -28,7 +28,8 @@ type Options struct {
 	Tags       map[string]string
 	Checkpoint time.Duration
 	NoSample   bool
-	Quiet      bool // print warnings, but no summary
+	Counters   string // their names, with commas between
+	Quiet      bool   // print warnings, but no summary
 
 	// RankOf is the id of the run, if a `stint run` outside the launcher began it.
 	RankOf string

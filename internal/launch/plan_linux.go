@@ -10,9 +10,11 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
+	"github.com/stint/stint/internal/counters"
 	"github.com/stint/stint/internal/formats/run"
 	"github.com/stint/stint/internal/ledger"
 	"github.com/stint/stint/internal/toolchain"
@@ -140,6 +142,9 @@ func (s *session) words() []string {
 	if s.NoSample {
 		prefix = append(prefix, "--no-sample")
 	}
+	if s.Counters != "" {
+		prefix = append(prefix, "--counters="+s.Counters)
+	}
 	return s.launcher.withPrefix(append(prefix, "--"))
 }
 
@@ -160,6 +165,9 @@ func (s *session) environment() []string {
 	}
 	if s.samples() && !s.runtime.SampleFromOutside {
 		env = append(env, ledger.SampleVariable+"=1")
+	}
+	if s.Counters != "" {
+		env = append(env, counters.Variable+"="+s.Counters, counters.CollectorVariable+"="+strconv.Itoa(os.Getpid()))
 	}
 	return append(env, s.runtime.Env...)
 }

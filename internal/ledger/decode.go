@@ -53,7 +53,7 @@ type decoder struct {
 	end     uint64
 	timers  map[uint32]trial.Region
 	regions map[uint32]trial.ID
-	events  map[uint32]string
+	events  map[uint32]event
 	tallies []tally
 }
 
@@ -73,7 +73,7 @@ func (im Image) decoder(t *trial.Trial, place Placement) *decoder {
 	d := &decoder{
 		Image: im, t: t, place: place, process: im.Process(),
 		rate: im.header().rate(), end: im.lastAlive(),
-		timers: map[uint32]trial.Region{}, regions: map[uint32]trial.ID{}, events: map[uint32]string{},
+		timers: map[uint32]trial.Region{}, regions: map[uint32]trial.ID{}, events: map[uint32]event{},
 		tallies: make([]tally, len(im.cells)),
 	}
 	t.Shape = trial.FullTree
@@ -99,7 +99,7 @@ func (d *decoder) readNames() {
 			groups := strings.FieldsFunc(fields[1], func(r rune) bool { return r == '|' })
 			d.timers[head.ID] = trial.Region{Name: fields[0], Groups: groups, Phase: head.Flags&timerIsPhase != 0}
 		case kindEvent:
-			d.events[head.ID] = fields[0]
+			d.events[head.ID] = event{fields[0], CounterKind(head.Flags)}
 		}
 	}
 }
@@ -177,9 +177,13 @@ func (d *decoder) parent(i int) *tally {
 
 func (d *decoder) addSamples(i int) {
 	s, lane := as[samples](&d.cells[i]), d.parent(i)
-	if name, named := d.events[as[node](&d.cells[i]).ID]; named && lane != nil && s.Count > 0 {
+	switch e, named := d.events[as[node](&d.cells[i]).ID]; {
+	case !named || lane == nil || s.Count == 0:
+	case e.kind != 0:
+		d.addCount(e, lane, s.Sum)
+	default:
 		count := float64(s.Count)
-		d.t.AddSamples(lane.thread, d.t.AddUserEvent(name), trial.Samples{Count: count, Min: s.Min, Max: s.Max, Mean: s.Sum / count, SumSqr: s.SumSqr})
+		d.t.AddSamples(lane.thread, d.t.AddUserEvent(e.name), trial.Samples{Count: count, Min: s.Min, Max: s.Max, Mean: s.Sum / count, SumSqr: s.SumSqr})
 	}
 }
 

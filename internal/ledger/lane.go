@@ -127,8 +127,10 @@ func (l *Lane) TryStop(id uint32, now uint64) bool {
 }
 
 // Trigger adds a value to a user event.
-func (l *Lane) Trigger(id uint32, value float64) error {
-	n, err := l.child(l.root, id, kindSamples)
+func (l *Lane) Trigger(id uint32, value float64) error { return l.sample(l.root, id, value) }
+
+func (l *Lane) sample(parent *node, id uint32, value float64) error {
+	n, err := l.child(parent, id, kindSamples)
 	if err != nil {
 		return err
 	}

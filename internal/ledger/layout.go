@@ -121,7 +121,7 @@ type node struct {
 // samples is one user event of one lane. It begins as a node does, so that the
 // lane's table finds both.
 type samples struct {
-	_                     [3]uint64 // Parent is the lane's root
+	_                     [3]uint64 // Parent is the lane's root, or for a counter any node
 	Count                 uint64    // stored last
 	Sum, SumSqr, Min, Max float64
 }

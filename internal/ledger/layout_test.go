@@ -36,6 +36,7 @@ func TestCHasTheSameLayout(t *testing.T) {
 		"MAX_BYTES": MaxBytes, "MAX_DEPTH": MaxDepth, "MAX_TEXT": maxText,
 		"TICKS_COUNTER": clockCounter, "TICKS_MONOTONIC": clockMonotonic, "FLAG_FORKED": flagForked, "FLAG_FULL": flagFull,
 		"ENDING_EXIT": endingExit, "ENDING_EXEC": endingExec, "ENDING_ABORT": endingAbort, "TIMER_IS_PHASE": timerIsPhase,
+		"OWN_COUNT": uint64(OwnCount), "MACHINE_COUNT": uint64(MachineCount), "MACHINE_TIME": uint64(MachineTime),
 		"KIND_THREAD": kindThread, "KIND_LANE": kindLane, "KIND_NODE": kindNode, "KIND_SAMPLES": kindSamples,
 		"KIND_TIMER": kindTimer, "KIND_EVENT": kindEvent, "KIND_ATTRIBUTE": kindAttribute, "KIND_WARNING": kindWarning,
 	} {

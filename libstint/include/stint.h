@@ -63,6 +63,14 @@ STINT_API void stint_event_set_name(stint_event *event, const char *name);
 STINT_API const char *stint_event_name(const stint_event *event);
 STINT_API void stint_trigger(stint_event *event, double value);
 
+/* Counters are metrics that the program counts itself, such as floating-point
+ * operations. An amount goes to the innermost open timer. A counter may be null. */
+
+typedef struct stint_counter stint_counter;
+
+STINT_API stint_counter *stint_counter_new(const char *name);
+STINT_API void stint_count(stint_counter *counter, uint64_t amount);
+
 /* Lanes. Each thread has one. A task that moves between threads can have its own, for one thread at a time. */
 
 typedef struct stint_lane stint_lane;
@@ -71,6 +79,7 @@ STINT_API stint_lane *stint_lane_new(void);
 STINT_API void stint_lane_start(stint_lane *lane, stint_timer *timer);
 STINT_API void stint_lane_stop(stint_lane *lane, stint_timer *timer);
 STINT_API void stint_lane_trigger(stint_lane *lane, stint_event *event, double value);
+STINT_API void stint_lane_count(stint_lane *lane, stint_counter *counter, uint64_t amount);
 /* Stops its open timers, and lets stint_lane_new hand it out again. */
 STINT_API void stint_lane_close(stint_lane *lane);
 

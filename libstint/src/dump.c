@@ -15,11 +15,18 @@ static const char *output_dir(void) {
     return dir && *dir ? dir : ".";
 }
 
-/* Returns path, which is empty if the name is too long. */
-static char *name_file(char path[PATH_MAX], const char *prefix, uint32_t context, uint32_t thread) {
-    const char *dir = prefix[0] == '/' ? "" : output_dir();
-    if (snprintf(path, PATH_MAX, "%s/%s.%d.%u.%u", dir, prefix, (int)ledger->node, context, thread) >= PATH_MAX) path[0] = '\0';
+/* Returns path, which is empty if the name is too long. With counters, each metric has a folder; null stands for none. */
+static char *name_metric_file(char path[PATH_MAX], const char *metric, const char *prefix, uint32_t context, uint32_t thread) {
+    const char *dir = prefix[0] == '/' ? "" : output_dir(), *slash = strrchr(prefix, '/'), *base = slash ? slash + 1 : prefix;
+    char folder[MAX_METRIC_NAME + 16] = "";
+    if (metric && registry_counter_after(0)) snprintf(folder, sizeof folder, "MULTI__%s/", metric);
+    if (snprintf(path, PATH_MAX, "%s/%.*s%s%s.%d.%u.%u", dir, (int)(base - prefix), prefix, folder, base, (int)ledger->node, context, thread) >= PATH_MAX)
+        path[0] = '\0';
     return path;
+}
+
+static char *name_file(char path[PATH_MAX], const char *prefix, uint32_t context, uint32_t thread) {
+    return name_metric_file(path, "TIME", prefix, context, thread);
 }
 
 static void make_parents(char *path) {
@@ -83,17 +90,25 @@ static uint32_t own_context(void) {
     return context;
 }
 
+static int write_metric(const struct snapshot *snapshot, const char *prefix, const stint_dump_options *options) {
+    char path[PATH_MAX], metric[MAX_METRIC_NAME];
+    tau_metric_name(snapshot, metric);
+    uint32_t context = own_context(), threads = 0;
+    int error = 0;
+    for (uint32_t cell = 0; cell < snapshot->count && !error; cell++)
+        if (snapshot_is_root(snapshot, cell)) error = write_file(name_metric_file(path, metric, prefix, context, threads++), snapshot, cell, options);
+    /* An earlier run's further threads would be read as part of this one. */
+    while (!error && unlink(name_metric_file(path, metric, prefix, context, threads++)) == 0) continue;
+    return error;
+}
+
 static int write_lanes(const char *prefix, const stint_dump_options *options) {
     struct snapshot snapshot;
     if (!snapshot_take(&snapshot)) return ENOMEM;
-    char path[PATH_MAX];
-    uint32_t threads = 0;
-    int error = 0;
-    for (uint32_t cell = 0; cell < snapshot.count && !error; cell++)
-        if (snapshot_is_root(&snapshot, cell)) error = write_file(name_file(path, prefix, own_context(), threads++), &snapshot, cell, options);
+    int error;
+    do error = write_metric(&snapshot, prefix, options);
+    while (!error && snapshot_next_metric(&snapshot));
     snapshot_free(&snapshot);
-    /* An earlier run's further threads would be read as part of this one. */
-    while (!error && unlink(name_file(path, prefix, own_context(), threads++)) == 0) continue;
     return error;
 }
 
@@ -121,6 +136,7 @@ static void stamp_prefix(char *stamped, size_t size, const char *prefix) {
 int stint_dump(const stint_dump_options *options) {
     stint_dump_options chosen = options ? *options : (stint_dump_options){0};
     if (!chosen.prefix || !*chosen.prefix) chosen.prefix = chosen.timers ? "sel_dump" : "dump";
+    meter_charge(&stint_rt_lane);
     if (!lock()) return EDEADLK;
     int error = process_open() ? 0 : ENOMEM;
     char stamped[PATH_MAX];
@@ -133,7 +149,7 @@ int stint_dump(const stint_dump_options *options) {
 int stint_dump_timer_names(void) {
     if (!lock()) return EDEADLK;
     char path[PATH_MAX];
-    int error = process_open() ? write_file(name_file(path, "dump_functionnames_n,c,t", own_context(), 0), NULL, 0, NULL) : ENOMEM;
+    int error = process_open() ? write_file(name_metric_file(path, NULL, "dump_functionnames_n,c,t", own_context(), 0), NULL, 0, NULL) : ENOMEM;
     unlock();
     return error;
 }

@@ -55,7 +55,7 @@ void group_apply_rules(stint_timer *timer) {
     }
     if (latest.disabled) STORE(timer->excused, true);
     STORE(timer->disabled, latest.disabled);
-    STORE(timer->key, latest.disabled || !clock_is_counter ? NO_KEY : timer->id);
+    STORE(timer->key, latest.disabled || machine_counter_count || !clock_is_counter ? NO_KEY : timer->id);
 }
 
 /* A null name stands for all groups, and an empty one for the group with this id. */

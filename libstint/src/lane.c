@@ -160,14 +160,25 @@ static struct node *start(struct stint_lane *lane, uint32_t id) {
 
 struct node *stint_rt_start(struct stint_lane *lane, stint_timer *timer) {
     if (LOAD(timer->disabled)) return NULL;
+    meter_charge(lane);
+    uint32_t size = lane->entries;
     struct node *n = !lane_is_paused(lane) && (lane->root || thread_attach(lane)) ? start(lane, timer->id) : NULL;
     if (!n) STORE(timer->excused, true);
+    if (lane->entries != size && lane == &stint_rt_lane) meter_skip(); /* making cells is not the program's work */
     return n;
 }
 
 struct node *stint_rt_samples(struct stint_lane *lane, const stint_event *event) {
     if (event->id == NO_KEY || lane_is_paused(lane) || !(lane->root || thread_attach(lane))) return NULL;
     return child(lane, lane->root, event->id, KIND_SAMPLES);
+}
+
+void lane_count(struct stint_lane *lane, const stint_event *counter, double amount) {
+    if (lane_is_paused(lane) || !(lane->root || thread_attach(lane))) return;
+    struct node *n = child(lane, innermost(lane), counter->id, KIND_SAMPLES);
+    if (!n) return;
+    store_double(&n->sum, n->sum + amount);
+    STORE(n->count, n->count + 1);
 }
 
 /* Stops the innermost timer and returns its id. */
@@ -209,6 +220,7 @@ void stint_rt_stop(struct stint_lane *lane, stint_timer *timer) {
         return;
     }
     uint64_t now = ticks();
+    meter_charge(lane);
     for (uint32_t inner; (inner = pop(lane, now)) != timer->id;) {
         excuse(inner);
         warn_about_timer(&warned_of_overlap, inner, "was still open when the timer around it stopped; overlapping timers stop together");

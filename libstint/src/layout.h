@@ -23,6 +23,8 @@ enum { ENDING_EXIT = 1, ENDING_EXEC = 2, ENDING_ABORT = 3, ENDING_GLOBAL_EXIT = 
 enum { KIND_THREAD = 1, KIND_LANE, KIND_NODE, KIND_SAMPLES, KIND_TIMER, KIND_EVENT, KIND_ATTRIBUTE, KIND_WARNING };
 enum { KIND_SAMPLED_THREAD = 16, KIND_ANCHOR, KIND_FRAME, KIND_GAP, KIND_ORIGIN, KIND_MODULE };
 enum { TIMER_IS_PHASE = 1 };
+/* An event with one of these flags is a counter: its samples hang from the timer that was innermost. */
+enum { OWN_COUNT = 2, MACHINE_COUNT = 4, MACHINE_TIME = 8 };
 
 struct sampling_losses {
     uint32_t samples, threads, gave_way;

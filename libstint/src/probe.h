@@ -17,8 +17,8 @@
 
 struct stint_timer {
     uint32_t id;
-    /* What the hot path looks for: the id, or NO_KEY if the timer is disabled or
-     * the clock is not the CPU's counter. So the hot path need test for neither. */
+    /* What the hot path looks for: the id, or NO_KEY if the timer is disabled, counters
+     * must be read or the clock is not the CPU's counter. So the hot path tests for none of these. */
     uint32_t key;
     bool disabled;
     bool excused; /* a start was skipped or cut short, so a stop without one is not the program's fault */
@@ -31,7 +31,7 @@ struct stint_timer {
 #define NO_KEY UINT32_MAX
 
 struct stint_event {
-    uint32_t id;
+    uint32_t id, counter_kind; /* the kind is 0 unless it is a counter */
     const char *name;
 };
 

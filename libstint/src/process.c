@@ -150,6 +150,7 @@ bool process_open(void) {
     registry_replay();
     metadata_replay();
     metadata_describe_process();
+    counters_find();
     if (forked) {
         context = contexts_taken ? __atomic_add_fetch(contexts_taken, 1, __ATOMIC_RELAXED) : (uint32_t)pid;
         bool warned_by_a_sibling = context > 1;
@@ -177,6 +178,7 @@ static bool lock_own_ledger(void) {
 
 void process_end(uint32_t ending) {
     static bool warned_of_exec;
+    if (getpid() == pid) meter_charge(&stint_rt_lane);
     if (!lock_own_ledger()) return;
     if (ending == ENDING_EXEC && measuring) stint_rt_warn(&warned_of_exec, "the program called exec; its profile ends there, and the next program is measured apart");
     if (ledger->ending != ENDING_ABORT && ledger->ending != ENDING_GLOBAL_EXIT) record_ending(ending, 0);

@@ -15,6 +15,7 @@ static struct named {
     stint_event *event;
 } *entries;
 static uint32_t entry_count = 1, entry_capacity; /* id 0 is a lane's root */
+static uint32_t last_counter;
 static void *timers_by_name, *events_by_name, *strings;
 
 uint32_t registry_size(void) { return entry_count; }
@@ -40,7 +41,10 @@ static int compare_timers(const void *first, const void *second) {
     return order ? order : a->phase - b->phase;
 }
 
-static int compare_events(const void *a, const void *b) { return strcmp(((const stint_event *)a)->name, ((const stint_event *)b)->name); }
+static int compare_events(const void *first, const void *second) {
+    const stint_event *a = first, *b = second;
+    return a->counter_kind == b->counter_kind ? strcmp(a->name, b->name) : (int)a->counter_kind - (int)b->counter_kind;
+}
 
 /* Returns a copy of the object, under the next id. */
 static void *add_entry(const void *object, size_t size) {
@@ -71,7 +75,7 @@ static void record_timer(const stint_timer *timer) {
 }
 
 static void record_event(const stint_event *event) {
-    ledger_write_text(KIND_EVENT, event->id, 0, or_unnamed(event->name), NULL);
+    ledger_write_text(KIND_EVENT, event->id, event->counter_kind, or_unnamed(event->name), NULL);
 }
 
 void registry_replay(void) {
@@ -90,8 +94,9 @@ static void publish_timer(stint_timer *timer) {
 
 static stint_timer *new_timer(const char *name, const char *type, const char *group, bool phase) {
     if (!lock()) return &inert_timer;
+    bool is_open = process_open(); /* which may take ids */
     stint_timer *timer = NULL, wanted = {.id = entry_count, .phase = phase, .name = intern(name), .type = intern(type)};
-    if (process_open() && (wanted.group = group_intern(group, &wanted.group_id))) {
+    if (is_open && (wanted.group = group_intern(group, &wanted.group_id))) {
         stint_timer **known = tfind(&wanted, &timers_by_name, compare_timers);
         timer = known ? *known : add_entry(&wanted, sizeof wanted);
         if (timer && !known) publish_timer(entries[timer->id].timer = timer);
@@ -144,14 +149,23 @@ static void publish_event(stint_event *event) {
     record_event(event);
 }
 
+stint_event *registry_add_event(const char *name, uint32_t counter_kind) {
+    stint_event wanted = {.id = entry_count, .counter_kind = counter_kind, .name = intern(name)};
+    stint_event **known = tfind(&wanted, &events_by_name, compare_events), *event = known ? *known : add_entry(&wanted, sizeof wanted);
+    if (event && !known) publish_event(entries[event->id].event = event);
+    if (event && counter_kind && event->id > last_counter) last_counter = event->id;
+    return event;
+}
+
+const stint_event *registry_counter_after(uint32_t id) {
+    while (++id <= last_counter)
+        if (entries[id].event && entries[id].event->counter_kind) return entries[id].event;
+    return NULL;
+}
+
 stint_event *stint_event_new(const char *name) {
     if (!lock()) return &inert_event;
-    stint_event *event = NULL, wanted = {.id = entry_count, .name = intern(name)};
-    if (process_open()) {
-        stint_event **known = tfind(&wanted, &events_by_name, compare_events);
-        event = known ? *known : add_entry(&wanted, sizeof wanted);
-        if (event && !known) publish_event(entries[event->id].event = event);
-    }
+    stint_event *event = process_open() ? registry_add_event(name, 0) : NULL;
     unlock();
     return event ? event : &inert_event;
 }

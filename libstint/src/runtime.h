@@ -89,6 +89,10 @@ uint32_t registry_size(void);
 stint_timer *registry_timer(uint32_t id);
 stint_event *registry_event(uint32_t id);
 void registry_replay(void);
+/* Returns the event or counter with this name and kind, making it if it is new, or null. */
+stint_event *registry_add_event(const char *name, uint32_t counter_kind);
+/* Returns the first counter with a higher id, or null. */
+const stint_event *registry_counter_after(uint32_t id);
 
 static inline const char *or_unnamed(const char *name) { return *name ? name : "(unnamed)"; }
 
@@ -97,6 +101,23 @@ static inline const char *or_unnamed(const char *name) { return *name ? name : "
 /* Returns the group's lasting name and its id, or null if memory runs out. */
 const char *group_intern(const char *name, uint64_t *id);
 void group_apply_rules(stint_timer *timer);
+
+/* counters.c */
+
+extern uint32_t machine_counter_count;
+/* Chooses the counters that the environment asks for, once. Needs the lock and a ledger. */
+void counters_find(void);
+
+/* meter.c: all concern the calling thread. */
+
+/* These two need the lock. */
+void meter_open(void);
+void meter_close(void);
+/* Gives the counts since the last reading to the lane's innermost timer, if the lane is the thread's own. */
+void meter_charge(struct stint_lane *lane);
+/* A signal handler may call these. The first keeps the counts for the next charge, and the second gives them to none. */
+void meter_keep(void);
+void meter_skip(void);
 
 /* lane.c */
 
@@ -113,6 +134,8 @@ bool lane_has_open(const struct stint_lane *lane, uint32_t id);
 void lane_pause(struct stint_lane *lane);
 void lane_resume(struct stint_lane *lane);
 static inline bool lane_is_paused(const struct stint_lane *lane) { return lane->paused_table != NULL; }
+/* Adds to a counter in the innermost timer. */
+void lane_count(struct stint_lane *lane, const stint_event *counter, double amount);
 void lane_discard(struct stint_lane *lane);
 void lane_restart_numbers(void);
 
@@ -137,17 +160,19 @@ void warn_about_timer(bool *once, uint32_t id, const char *problem);
 /* snapshot.c */
 
 /* A snapshot is the ledger as if the process ended now. A path's span is its
- * inclusive ticks, and an event's samples hang from the lane's root. */
+ * inclusive value of one metric, and an event's samples hang from the lane's root. */
 struct snapshot {
     uint32_t count;
     struct node *cells;
     struct family *families; /* beside cells */
-    double seconds_per_tick;
+    const stint_event *counter; /* the metric; null for time */
+    bool is_time;
+    double scale; /* from a span to seconds, or to a count */
 };
 
 struct family {
     uint32_t first_child, next_sibling; /* 0 for none */
-    uint64_t child_ticks, child_calls;
+    uint64_t child_span, child_calls;
 };
 
 struct totals {
@@ -157,6 +182,8 @@ struct totals {
 
 /* Needs the lock. */
 bool snapshot_take(struct snapshot *snapshot);
+/* Turns from time to the first counter, and so on. Returns false after the last. */
+bool snapshot_next_metric(struct snapshot *snapshot);
 void snapshot_free(struct snapshot *snapshot);
 bool snapshot_is_root(const struct snapshot *snapshot, uint32_t cell);
 /* Adds a lane's flat profile to totals, which is indexed by timer id; 0 is the root. */
@@ -167,6 +194,9 @@ void snapshot_flatten(const struct snapshot *snapshot, uint32_t root, struct tot
 /* Writes one lane as a TAU profile: all of it, or the flat rows of the timers that options name. */
 bool tau_write_lane(FILE *out, const struct snapshot *snapshot, uint32_t root, const stint_dump_options *options);
 void tau_write_names(FILE *out);
+enum { MAX_METRIC_NAME = 200 };
+/* Names the snapshot's metric as TAU needs: in one word, which has TIME in it only if it is a time. */
+const char *tau_metric_name(const struct snapshot *snapshot, char name[MAX_METRIC_NAME]);
 
 /* dump.c */
 

@@ -119,10 +119,12 @@ static void on_signal(int number, siginfo_t *info, void *context) {
     if (!s) return;
     int saved_errno = errno, cancel_state;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    meter_keep(); /* what the handler does is not the program's work */
     if (info->si_code == SI_TIMER && info->si_value.sival_ptr == s)
         take_sample(s, context);
     else if (s->origin_wanted && capture(s, context))
         tree_add_origin(&s->tree, s->origin_wanted, &s->unwinder);
+    meter_skip();
     pthread_setcancelstate(cancel_state, NULL);
     errno = saved_errno;
 }

@@ -15,7 +15,9 @@ bool snapshot_take(struct snapshot *s) {
         return false;
     }
     uint64_t now = ticks();
-    s->seconds_per_tick = process_seconds_per_tick();
+    s->counter = NULL;
+    s->is_time = true;
+    s->scale = process_seconds_per_tick();
 
     /* From the leaves up. A caller lasts at least as long as its callees, which were copied later. */
     for (uint32_t i = s->count - 1; i >= HEADER_CELLS; i--) {
@@ -24,16 +26,35 @@ bool snapshot_take(struct snapshot *s) {
         if (n->kind == 0 || n->calls == 0) continue;
         if (n->kind != KIND_SAMPLES) {
             int64_t span = (int64_t)(n->span & 1 ? n->span + 2 * now - 1 : n->span) / 2;
-            n->span = span > (int64_t)own->child_ticks ? (uint64_t)span : own->child_ticks;
+            n->span = span > (int64_t)own->child_span ? (uint64_t)span : own->child_span;
         }
-        if (snapshot_is_root(s, i)) continue;
+        if (snapshot_is_root(s, i) || (n->kind == KIND_SAMPLES && registry_event(n->id)->counter_kind)) continue;
         struct family *parent = &s->families[n->parent];
         own->next_sibling = parent->first_child;
         parent->first_child = i;
         if (n->kind == KIND_NODE) {
-            parent->child_ticks += n->span;
+            parent->child_span += n->span;
             parent->child_calls += n->calls;
         }
+    }
+    return true;
+}
+
+bool snapshot_next_metric(struct snapshot *s) {
+    if (!(s->counter = registry_counter_after(s->counter ? s->counter->id : 0))) return false;
+    s->is_time = s->counter->counter_kind == MACHINE_TIME;
+    s->scale = s->is_time ? 1e-9 : 1;
+    for (uint32_t i = HEADER_CELLS; i < s->count; i++) {
+        const struct node *n = &s->cells[i];
+        if (n->kind != KIND_SAMPLES)
+            s->cells[i].span = s->families[i].child_span = 0;
+        else if (n->id == s->counter->id)
+            s->cells[n->parent].span = (uint64_t)n->sum;
+    }
+    for (uint32_t i = s->count - 1; i >= HEADER_CELLS; i--) {
+        struct node *n = &s->cells[i];
+        if (n->kind != KIND_SAMPLES) n->span += s->families[i].child_span;
+        if (n->kind == KIND_NODE) s->families[n->parent].child_span += n->span;
     }
     return true;
 }
@@ -49,7 +70,7 @@ void snapshot_flatten(const struct snapshot *s, uint32_t cell, struct totals *to
     struct totals *own = &totals[n->id];
     own->calls += n->calls;
     own->child_calls += family->child_calls;
-    own->exclusive += n->span - family->child_ticks;
+    own->exclusive += n->span - family->child_span;
     if (own->open++ == 0) own->inclusive += n->span; /* recursion counts at its outermost call */
     for (uint32_t child = family->first_child; child; child = s->families[child].next_sibling)
         if (s->cells[child].kind == KIND_NODE) snapshot_flatten(s, child, totals);

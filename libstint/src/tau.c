@@ -38,8 +38,17 @@ static void put_attribute(FILE *out, const char *key, const char *value) {
     fputs("</value></attribute>", out);
 }
 
-static void put_header(FILE *out, size_t rows) {
-    fprintf(out, "%zu templated_functions_MULTI_TIME\n# Name Calls Subrs Excl Incl ProfileCalls # <metadata>", rows);
+const char *tau_metric_name(const struct snapshot *s, char name[MAX_METRIC_NAME]) {
+    snprintf(name, MAX_METRIC_NAME, "%.*s", MAX_METRIC_NAME - (int)sizeof "_TIME", s->counter ? s->counter->name : "TIME");
+    for (char *c = name; *c; c++)
+        if ((unsigned char)*c <= ' ' || *c == '/') *c = '_';
+    if (s->is_time && !strcasestr(name, "TIME")) strcat(name, "_TIME");
+    for (char *word; !s->is_time && (word = strcasestr(name, "TIME"));) word[1] = '_';
+    return name;
+}
+
+static void put_header(FILE *out, size_t rows, const char *metric) {
+    fprintf(out, "%zu templated_functions_MULTI_%s\n# Name Calls Subrs Excl Incl ProfileCalls # <metadata>", rows, metric);
     for (const struct attribute *a = attributes; a; a = a->next) put_attribute(out, a->key, a->value);
     char number[32];
     snprintf(number, sizeof number, "%" PRIu32, ledger->pid);
@@ -51,7 +60,7 @@ static void put_header(FILE *out, size_t rows) {
     if (ledger->cpu) put_attribute(out, "CPU Time (s)", number);
     snprintf(number, sizeof number, "%" PRId64, ledger->peak_memory);
     if (ledger->peak_memory) put_attribute(out, "Peak Memory (bytes)", number);
-    put_attribute(out, "Metric Name", "TIME");
+    put_attribute(out, "Metric Name", metric);
     fputs("</metadata>\n", out);
 }
 
@@ -62,9 +71,9 @@ static void put_row(const struct writer *w, uint32_t first, uint32_t last, const
         put_timer_name(w->out, w->path[i]);
         if (i < last) fputs(" => ", w->out);
     }
-    double microseconds = 1e6 * w->snapshot->seconds_per_tick;
+    double scale = w->snapshot->scale * (w->snapshot->is_time ? 1e6 : 1); /* times are in microseconds */
     fprintf(w->out, "\" %" PRIu64 " %" PRIu64 " %.16G %.16G 0 GROUP=\"%s", values->calls, values->child_calls,
-            (double)values->exclusive * microseconds, (double)values->inclusive * microseconds, first < last ? "TAU_CALLPATH|" : "");
+            (double)values->exclusive * scale, (double)values->inclusive * scale, first < last ? "TAU_CALLPATH|" : "");
     const stint_timer *timer = registry_timer(w->path[last]);
     for (const char *c = timer ? timer->group : "TAU_DEFAULT"; *c; c++) putc(strchr("\"\n\r", *c) ? ' ' : *c, w->out);
     fputs(timer && timer->phase ? "|TAU_PHASE\" \n" : "\" \n", w->out);
@@ -84,7 +93,7 @@ static void put_paths_below(struct writer *w, uint32_t cell, uint32_t depth) {
         if (n->kind != KIND_NODE) continue;
         w->path[depth + 1] = n->id;
         const struct family *family = &s->families[child];
-        put_row(w, 0, depth + 1, &(struct totals){n->calls, family->child_calls, n->span - family->child_ticks, n->span, 0});
+        put_row(w, 0, depth + 1, &(struct totals){n->calls, family->child_calls, n->span - family->child_span, n->span, 0});
         put_paths_below(w, child, depth + 1);
     }
 }
@@ -119,7 +128,7 @@ bool tau_write_lane(FILE *out, const struct snapshot *snapshot, uint32_t root, c
     }
 
     struct writer w = {.out = out, .snapshot = snapshot};
-    put_header(out, rows);
+    put_header(out, rows, tau_metric_name(snapshot, (char[MAX_METRIC_NAME]){0}));
     for (uint32_t id = 0; id < registry_size(); id++) {
         w.path[1] = id;
         if (totals[id].calls) put_row(&w, 1, 1, &totals[id]);

@@ -39,10 +39,12 @@ static void thread_ended(void *unused) {
     if (!lane->root) return;
     lane_resume(lane);
     uint64_t now = ticks();
+    meter_charge(lane);
     uint32_t open = lane_stop_all(lane, now);
     if (open) warn_about_timer(&warned, open, "was still open when its thread ended; it stopped there");
     node_end(lane->root, now);
     if (!lock()) return;
+    meter_close();
     struct kept_lane *kept = lane->root->parent >= DISTINCT_THREADS ? keep(*lane) : NULL;
     if (kept) {
         kept->next_idle = idle_threads;
@@ -75,6 +77,7 @@ static void attach_this_thread(struct stint_lane *lane) {
     lane->in_mpi = in_mpi;
     pthread_once(&once, create_exit_key);
     pthread_setspecific(exit_key, lane);
+    if (lane->root) meter_open();
 }
 
 bool thread_attach(struct stint_lane *lane) {
@@ -97,6 +100,7 @@ static void forget(struct stint_lane *lane) {
 }
 
 void thread_after_fork(void) {
+    meter_close();
     forget(&stint_rt_lane);
     lane_discard(&main_lane);
     for (struct kept_lane *kept = all_explicit; kept; kept = kept->next_explicit) lane_discard(&kept->lane);
