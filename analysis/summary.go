@@ -137,16 +137,20 @@ func efficiency(book *account.Book) (e *Efficiency, whyNot string) {
 	case book.OnlyMPI(), times.MaxOutside <= 0:
 		return nil, "nothing was timed between MPI's calls"
 	}
-	e = &Efficiency{
+	e = newEfficiency(times)
+	if book.UsesOpenMP() {
+		e.Thread = number(min(times.MeanUseful/times.MeanOutside, 1))
+	}
+	return e, ""
+}
+
+func newEfficiency(times account.Times) *Efficiency {
+	return &Efficiency{
 		Parallel:      min(times.MeanOutside/times.Runtime, 1),
 		LoadBalance:   min(times.MeanOutside/times.MaxOutside, 1),
 		Communication: min(times.MaxOutside/times.Runtime, 1),
 		Runtime:       times.Runtime,
 	}
-	if book.UsesOpenMP() {
-		e.Thread = number(min(times.MeanUseful/times.MeanOutside, 1))
-	}
-	return e, ""
 }
 
 // hotPath follows the largest callee from the largest root, until a region spends

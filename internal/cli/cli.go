@@ -38,6 +38,9 @@ func commands() []*cobra.Command {
 		// analysing
 		newSummaryCommand(),
 		newDiffCommand(),
+		newCheckCommand(),
+		newScaleCommand(),
+		newClusterCommand(),
 
 		// the rest
 		newConfigCommand(),

@@ -25,6 +25,8 @@ type dataFlags struct {
 	hideSampled bool
 	tableUnit   string
 	eventTypes  []uint
+	merge       bool
+	ranks       []string
 	derive      deriveFlags
 	evaluator   *cubepl.Evaluator // of the last profile that was opened
 
@@ -80,8 +82,9 @@ func (f *dataFlags) open(cmd *cobra.Command, paths []string) (*trial.Trial, erro
 		}
 	}
 	progress, stop := showProgress(cmd.ErrOrStderr())
-	t, err := format.Options{From: f.from, FixNames: f.fixNames, TableUnit: f.tableUnit, EventTypes: f.eventTypes, Stdin: cmd.InOrStdin(), Progress: progress,
-		AllowEnv: f.derive.allowEnv}.Open(f.derive.takeSpec(paths)...)
+	options := format.Options{From: f.from, FixNames: f.fixNames, TableUnit: f.tableUnit, EventTypes: f.eventTypes, Stdin: cmd.InOrStdin(), Progress: progress,
+		AllowEnv: f.derive.allowEnv}
+	t, err := f.assemble(f.derive.takeSpec(paths), options.Open)
 	stop()
 	if err != nil {
 		return nil, err

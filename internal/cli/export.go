@@ -23,6 +23,8 @@ var rowWriters = map[string]func(io.Writer, *trial.Trial, tabular.Selection) err
 
 type exportFlags struct {
 	dataFlags
+	partFlags
+	top        int
 	to, output string
 }
 
@@ -40,6 +42,8 @@ one cannot hold is listed on standard error. 'stint formats' lists them.`,
   stint export --to csv --view tree --threads mean --metric all profile.cubex
   stint export --to json --view user run1 | jq '.rows[0]'
   stint export --to pprof -o run1.pb.gz run1 && go tool pprof -http : run1.pb.gz
+  stint export --to csv --rank 0-3 --group MPI run1
+  stint export --to stint -o both.stint --merge with-cycles/ with-misses/
   stint export --to tau -o for-paraprof/ app.mpiP`,
 		Args: needPaths,
 		RunE: f.run,
@@ -50,6 +54,9 @@ one cannot hold is listed on standard error. 'stint formats' lists them.`,
 	f.addViewFlag(cmd, "the `VIEW`: flat (a row a region), tree (a call path) or user (a user event)")
 	f.addMetricFlag(cmd)
 	f.addThreadsFlag(cmd, tabular.Each)
+	f.addPartFlags(cmd, &f.dataFlags)
+	cmd.Flags().IntVarP(&f.top, "top", "n", 0, "only the `N` regions with the largest exclusive values")
+	f.addMergeFlags(cmd)
 	f.addInputFlags(cmd)
 	return cmd
 }
@@ -68,6 +75,9 @@ func (f *exportFlags) run(cmd *cobra.Command, paths []string) error {
 	}
 	metrics, err := f.chooseMetrics(t)
 	if err != nil {
+		return err
+	}
+	if t, err = f.extractPart(t, metrics); err != nil {
 		return err
 	}
 	if t.Incomplete {
@@ -89,6 +99,22 @@ func (f *exportFlags) run(cmd *cobra.Command, paths []string) error {
 		notify(cmd, "%s: %s", target.Name, loss)
 	}
 	return nil
+}
+
+// extractPart returns the chosen part of t, and replaces the metrics with that part's own.
+func (f *exportFlags) extractPart(t *trial.Trial, metrics []*trial.Metric) (*trial.Trial, error) {
+	lead := ""
+	if len(metrics) > 0 {
+		lead = metrics[0].Name
+	}
+	part, err := f.extract(t, f.top, lead)
+	if err != nil {
+		return nil, err
+	}
+	for i, m := range metrics {
+		metrics[i] = part.Metric(m.Name)
+	}
+	return part, nil
 }
 
 // target returns the format that --to names.
@@ -116,6 +142,8 @@ func (f *exportFlags) check(cmd *cobra.Command, target format.Info, paths []stri
 	switch {
 	case rowWriters[target.Name] == nil && (cmd.Flags().Changed("view") || cmd.Flags().Changed("threads")):
 		return usageErrorf("--view and --threads choose rows for csv and json; %s holds the whole profile", target.Name)
+	case cmd.Flags().Changed("top") && f.top < 1:
+		return usageErrorf("--top must be at least 1")
 	case target.Folder && f.toStdout():
 		return usageErrorf("%s is a folder of files; name it with -o", target.Name)
 	case !target.Text && f.toStdout() && terminal.Is(cmd.OutOrStdout()):

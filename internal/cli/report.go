@@ -2,25 +2,20 @@ package cli
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/stint/stint/internal/formats/tabular"
-	"github.com/stint/stint/internal/prose"
 	"github.com/stint/stint/internal/report"
 	"github.com/stint/stint/internal/terminal"
-	"github.com/stint/stint/trial"
 )
 
 type reportFlags struct {
 	dataFlags
 	rowFlags
-	only   []string
-	phase  string
-	filter report.Filter
-	sort   string
-	color  string
+	partFlags
+	sort  string
+	color string
 }
 
 func newReportCommand() *cobra.Command {
@@ -48,21 +43,15 @@ Exclusive is the time in a region itself; inclusive adds all that it calls.`,
 		Args: needPaths,
 		RunE: f.run,
 	}
-	flags := cmd.Flags()
 	f.addViewFlag(cmd, "the `VIEW`: flat, tree, callers, user, peers, costs or lines", string(report.Callers), string(report.Peers), string(report.Costs), string(report.Lines))
 	f.addMetricFlag(cmd)
 	f.addThreadsFlag(cmd, "")
-	flags.StringSliceVar(&f.only, "thread", nil, "only this `THREAD`: a rank or node.context.thread; repeatable")
-	flags.StringVar(&f.phase, "phase", "", "only what ran under the phase with this `NAME`")
-	flags.StringVar(&f.filter.Name, "filter", "", "only names that hold this `TEXT`, or match it as a regular expression")
-	flags.StringSliceVar(&f.filter.Groups, "group", nil, "only regions of this `GROUP`, such as MPI; repeatable")
+	f.addPartFlags(cmd, &f.dataFlags)
+	f.addMergeFlags(cmd)
 	addChoiceFlag(cmd, &f.sort, "sort", []string{"exclusive", "inclusive", "calls", "max", "name"}, "order rows by this `KEY`: exclusive, inclusive, calls, max or name")
 	f.addRowFlags(cmd)
 	addChoiceFlag(cmd, &f.color, "color", []string{"auto", "always", "never"}, "`WHEN` to use colour: auto, always or never")
 	f.addInputFlags(cmd)
-	completeFlag(cmd, "thread", f.completeFromTrial(threadIDs))
-	completeFlag(cmd, "phase", f.completeFromTrial(report.Phases))
-	completeFlag(cmd, "group", f.completeFromTrial(report.Groups))
 	return cmd
 }
 
@@ -118,44 +107,4 @@ func (f *reportFlags) check(cmd *cobra.Command) error {
 		return usageErrorf("--view %s has no %s values to sort by", f.view, order)
 	}
 	return nil
-}
-
-func (f *reportFlags) checkNames(t *trial.Trial) error {
-	groups := report.Groups(t)
-	for _, name := range f.filter.Groups {
-		if !slices.ContainsFunc(groups, func(group string) bool { return strings.EqualFold(group, name) }) {
-			return usageErrorf("no group %q; %s", name, suggest(name, groups))
-		}
-	}
-	// In a full tree, any region can serve as a phase.
-	if id, found := t.FindRegion(f.phase); f.phase != "" && (!found || !t.Region(id).Phase && t.Shape != trial.FullTree) {
-		return usageErrorf("no phase %q; %s", f.phase, suggest(f.phase, report.Phases(t)))
-	}
-	return nil
-}
-
-func chooseThreads(t *trial.Trial, names []string) ([]*trial.Thread, error) {
-	var chosen []*trial.Thread
-	for _, name := range names {
-		id, err := trial.ParseThreadID(name)
-		if err != nil {
-			return nil, usageErrorf("--thread: %w", err)
-		}
-		th := t.Thread(id)
-		if th == nil {
-			return nil, usageErrorf("no thread %s; the profile has %s", id, prose.ThreadList(t.Threads()))
-		}
-		if !slices.Contains(chosen, th) {
-			chosen = append(chosen, th)
-		}
-	}
-	return chosen, nil
-}
-
-func threadIDs(t *trial.Trial) []string {
-	var ids []string
-	for _, th := range t.Threads() {
-		ids = append(ids, th.ID.String())
-	}
-	return ids
 }

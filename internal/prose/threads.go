@@ -33,25 +33,27 @@ func (n Naming) ID(th *trial.Thread) string {
 
 // ThreadList names threads that are in order, as in "ranks 0-63,128" or
 // "threads 0.0.1-7,1.0.3". A long list is cut short, with a count.
-func ThreadList(threads []*trial.Thread) string {
+func ThreadList(threads []*trial.Thread) string { return NamingFor(threads).List(threads) }
+
+// List is [ThreadList] for a part of the threads that the naming was made for.
+func (n Naming) List(threads []*trial.Thread) string {
 	const mostRuns = 12
-	names := NamingFor(threads)
 	var runs []string
 	rest := threads
 	for len(rest) > 0 && len(runs) < mostRuns {
 		length := 1
-		for length < len(rest) && names.follows(rest[length-1].ID, rest[length].ID) {
+		for length < len(rest) && n.follows(rest[length-1].ID, rest[length].ID) {
 			length++
 		}
-		run, last := names.ID(rest[0]), names.ID(rest[length-1])
+		run, last := n.ID(rest[0]), n.ID(rest[length-1])
 		if length > 1 {
 			run += "-" + last[strings.LastIndex(last, ".")+1:]
 		}
 		runs, rest = append(runs, run), rest[length:]
 	}
-	list := names.Noun + " " + strings.Join(runs, ",")
+	list := n.Noun + " " + strings.Join(runs, ",")
 	if len(threads) > 1 {
-		list = names.Noun + "s " + strings.Join(runs, ",")
+		list = n.Noun + "s " + strings.Join(runs, ",")
 	}
 	if len(rest) > 0 {
 		list += " and " + Grouped(len(rest)) + " more"

@@ -20,9 +20,10 @@ type Map struct {
 // New returns a Map in which no path counts yet.
 func New(source *trial.Trial, shape trial.Shape) *Map {
 	t := trial.New()
-	t.Shape = shape
+	t.Name, t.Format, t.Origin, t.Shape = source.Name, source.Format, source.Origin, shape
+	t.Metadata, t.Incomplete = source.Metadata, source.Incomplete
 	for _, th := range source.Threads() {
-		t.AddThread(th.ID)
+		t.AddThread(th.ID).Metadata = th.Metadata
 	}
 	for id := range trial.ID(source.Len(trial.Flat)) {
 		t.AppendRegion(*source.Region(id))

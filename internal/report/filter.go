@@ -44,6 +44,18 @@ func (f Filter) wanted(t *trial.Trial, view trial.View) []bool {
 	return wanted
 }
 
+// Names returns those of the regions and user events that pass a filter that is not empty.
+func (f Filter) Names(t *trial.Trial) (names []string) {
+	for _, view := range []trial.View{trial.Flat, trial.User} {
+		for id, wanted := range f.wanted(t, view) {
+			if wanted && (view == trial.Flat || len(f.Groups) == 0) {
+				names = append(names, t.RowName(view, trial.ID(id)))
+			}
+		}
+	}
+	return names
+}
+
 // Groups returns the groups of a trial's regions, in order.
 func Groups(t *trial.Trial) []string {
 	groups := map[string]bool{}

@@ -1,0 +1,194 @@
+package analysis_test
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/stint/stint/analysis"
+	"github.com/stint/stint/internal/ledger"
+	"github.com/stint/stint/trial"
+)
+
+func TestSummaryOfNumbersWorkedOutByHand(t *testing.T) {
+	s := must(analysis.Summarize(ranks(4, func(r run, th *trial.Thread, rank float64) {
+		r.spend(th, "MPI_Init", 1, 1)
+		r.spend(th, "MPI_Init/read", 1, 1) // a part of MPI_Init
+		r.spend(th, "step/solve", 4+rank, 10)
+		r.spend(th, "step/MPI_Allreduce", 4-rank, 10) // 1 s is communication
+		r.spend(th, "step/MPI_Waitall", 1, 10)
+		r.spend(th, "fwrite", 1, 1)
+	})))
+	if want := (analysis.TimeSplit{Computation: 5.5, Communication: 1, Waiting: 2.5, IO: 1, Startup: 2}); *s.Time != want {
+		t.Errorf("got %+v, want %+v", *s.Time, want)
+	}
+	if want := (analysis.Efficiency{Parallel: 0.65, LoadBalance: 0.8125, Communication: 0.8, Runtime: 10}); *s.Efficiency != want {
+		t.Errorf("got %+v, want %+v", *s.Efficiency, want)
+	}
+	want := []analysis.Step{{Event: "app", Inclusive: 12, Share: 1}, {Event: "step", Inclusive: 9, Share: 0.75}, {Event: "solve", Inclusive: 5.5, Share: 5.5 / 12}}
+	if !slices.Equal(s.HotPath, want) {
+		t.Errorf("got %+v, want %+v", s.HotPath, want)
+	}
+}
+
+func TestEfficiencyLeavesOutWhatPrecedesMPI(t *testing.T) {
+	s := must(analysis.Summarize(ranks(2, func(r run, th *trial.Thread, rank float64) {
+		r.spend(th, "", 100+4+4*rank, 1)
+		r.spend(th, "MPI_Init", 1, 1)
+		r.spend(th, "MPI_Barrier", 6-4*rank, 1)
+		th.SetMetadata(ledger.MPIBeganKey, "101")
+		th.SetMetadata(ledger.MPIEndedKey, "111")
+	})))
+	near(t, "parallel", s.Efficiency.Parallel, 0.6, 1e-12)
+	near(t, "load balance", s.Efficiency.LoadBalance, 0.75, 1e-12)
+}
+
+// Two ranks of two threads take 10 s, of which 2 s are serial. They spend 6 s and
+// 4 s in parallel regions, and one thread waits for 2 s of those.
+func TestHybridEfficiency(t *testing.T) {
+	e := must(analysis.Summarize(ranks(2, func(r run, th *trial.Thread, rank float64) {
+		worker := r.AddThread(trial.ThreadID{Node: th.ID.Node, Thread: 1})
+		r.spend(th, "", 2, 1)
+		r.spend(th, "MPI_Barrier", 2+2*rank, 1)
+		r.spend(th, "!$omp parallel", 6-2*rank, 1)
+		r.spend(worker, "!$omp parallel", 4, 1)
+		r.spend(worker, "!$omp parallel/!$omp implicit barrier", 2-2*rank, 1)
+	}))).Efficiency
+	near(t, "process", e.Parallel, 0.7, 1e-12)
+	near(t, "thread", *e.Thread, 0.785714, 1e-6)
+}
+
+// balanced makes every rank wait for the slowest, whose work is most.
+func balanced(r run, th *trial.Thread, work, most float64) {
+	r.spend(th, "solve", work, 10)
+	r.spend(th, "MPI_Barrier", most-work+0.1, 10)
+}
+
+func TestFirstFinding(t *testing.T) {
+	threads := func(r run, each func(th *trial.Thread, number float64)) {
+		for number := range 4 {
+			each(r.AddThread(trial.ThreadID{Thread: number}), float64(number))
+		}
+	}
+	for _, c := range []struct {
+		name, want string // the kind, region and threads
+		ranks      int
+		saving     float64
+		fill       func(r run, th *trial.Thread, rank float64)
+	}{
+		{"ramp", "imbalance solve ranks 5-7", 8, 3.5, func(r run, th *trial.Thread, rank float64) { balanced(r, th, 2+rank, 9) }},
+		{"one of many", "slow-rank solve rank 777", 1000, 1.998, func(r run, th *trial.Thread, rank float64) { balanced(r, th, when(rank == 777, 10, 8), 10) }},
+		{"node", "slow-node solve ranks 4-7", 16, 3, func(r run, th *trial.Thread, rank float64) {
+			th.SetMetadata("Hostname", fmt.Sprint("n", int(rank)/4))
+			balanced(r, th, when(int(rank)/4 == 1, 10, 6), 10)
+		}},
+		{"sampled frames", "slow-rank kernel rank 2", 4, 3, func(r run, th *trial.Thread, rank float64) {
+			r.spend(th, "step/main/kernel", when(rank == 2, 8, 4), 0)
+			r.spend(th, "step/MPI_Barrier", 0.1, 10)
+			r.spend(th, "step/MPI_Barrier/opal_progress", when(rank == 2, 0, 4), 0)
+		}},
+		{"imbalances that cancel", "imbalance a rank 0", 2, 2, func(r run, th *trial.Thread, rank float64) {
+			r.spend(th, "a", 5-4*rank, 10)
+			r.spend(th, "b", 1+4*rank, 10)
+			r.spend(th, "MPI_Barrier", 4, 20)
+		}},
+		{"serial rank", "serial mesh rank 0", 4, 3, func(r run, th *trial.Thread, rank float64) {
+			r.spend(th, map[bool]string{true: "mesh", false: "MPI_Bcast"}[rank == 0], 4, 1)
+			balanced(r, th, 6, 6)
+		}},
+		{"small messages", "small-messages MPI_Isend ", 2, 4, func(r run, th *trial.Thread, _ float64) {
+			r.spend(th, "solve", 6, 10)
+			r.spend(th, "MPI_Isend", 1, 1e6)
+			r.spend(th, "MPI_Waitall", 3, 1e3)
+			r.count(th, "MPI_Isend", "bytes sent", 8e6)
+		}},
+		{"small messages, as TAU counts them", "small-messages MPI_Allreduce() ", 2, 4, func(r run, th *trial.Thread, _ float64) {
+			r.spend(th, "solve", 6, 10)
+			r.spend(th, "MPI_Allreduce()", 4, 1e6)
+			r.AddSamples(th, r.AddUserEvent("Message size for all-reduce"), trial.Samples{Count: 1e6, Min: 8, Max: 8, Mean: 8, SumSqr: 64e6})
+		}},
+		{"large messages", "communication MPI_Send ", 2, 4, func(r run, th *trial.Thread, _ float64) {
+			r.spend(th, "solve", 6, 10)
+			r.spend(th, "MPI_Send", 4, 1e4)
+			r.count(th, "MPI_Send", "bytes sent", 1e10)
+		}},
+		{"files", "io H5Dwrite ", 1, 4, func(r run, th *trial.Thread, _ float64) {
+			r.spend(th, "solve", 6, 10)
+			r.spend(th, "H5Dwrite/pwrite64", 4, 10)
+		}},
+		{"short timer", "short-timers dot ", 1, 3, func(r run, th *trial.Thread, _ float64) {
+			r.spend(th, "solve", 6, 10)
+			r.spend(th, "solve/dot", 4, 2e7)
+		}},
+		{"uneven threads", "imbalance !$omp for thread 0.0.3", 1, 3, func(r run, _ *trial.Thread, _ float64) {
+			threads(r, func(th *trial.Thread, number float64) {
+				r.spend(th, "!$omp parallel/!$omp for", when(number == 3, 8, 4), 10)
+				r.spend(th, "!$omp parallel/!$omp barrier", when(number == 3, 0, 4), 10)
+			})
+		}},
+		{"serial thread", "serial mesh ", 1, 3, func(r run, first *trial.Thread, _ float64) {
+			r.spend(first, "mesh", 4, 1)
+			threads(r, func(th *trial.Thread, _ float64) { r.spend(th, "!$omp parallel", 6, 10) })
+		}},
+		{"deadlock", "halt MPI_Recv rank 2", 4, 9, func(r run, th *trial.Thread, rank float64) {
+			call := map[bool]string{true: "MPI_Recv", false: "MPI_Barrier"}[rank == 2]
+			r.spend(th, "solve", 1, 1)
+			r.spend(th, call, 9, 1)
+			r.Incomplete, th.Halt = true, &trial.Halt{Reason: "killed", Path: r.path(call), Seconds: 9}
+		}},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			findings := must(analysis.Summarize(ranks(c.ranks, c.fill))).Findings
+			if len(findings) == 0 {
+				t.Fatal("no findings")
+			}
+			f := findings[0]
+			if got := f.Kind + " " + f.Region + " " + f.Threads; got != c.want || len(f.Evidence) == 0 || len(f.Command) == 0 {
+				t.Errorf("got %q, want %q, in %+v", got, c.want, findings)
+			}
+			near(t, "saving", f.Saving, c.saving, 1e-9)
+			if c.name != "imbalances that cancel" && len(findings) > 1 {
+				t.Errorf("one fault gave several findings: %+v", findings)
+			}
+		})
+	}
+}
+
+func TestHealthyRunsHaveNoFindings(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for name, healthy := range map[string]*trial.Trial{
+		"noise": ranks(256, func(r run, th *trial.Thread, _ float64) { balanced(r, th, 10+random.Float64(), 11) }),
+		"two coupled models": ranks(8, func(r run, th *trial.Thread, rank float64) {
+			r.spend(th, map[bool]string{true: "ice", false: "ocean"}[rank == 0], 10, 10)
+			r.spend(th, "MPI_Barrier", 0.2, 10)
+		}),
+		"recycled lanes": ranks(1, func(r run, _ *trial.Thread, _ float64) {
+			for lane := range 4 {
+				r.spend(r.AddThread(trial.ThreadID{Thread: lane}), "serve", 8/float64(lane+1), 800/float64(lane+1))
+			}
+		}),
+		"a moment": ranks(2, func(r run, th *trial.Thread, rank float64) {
+			r.spend(th, "solve", 1e-4+1e-3*rank, 1)
+			r.spend(th, "MPI_Barrier", 1e-3-1e-3*rank, 1)
+		}),
+	} {
+		if findings := must(analysis.Summarize(healthy)).Findings; len(findings) > 0 {
+			t.Errorf("%s: %+v", name, findings)
+		}
+	}
+}
+
+func TestSummarySaysWhatIsMissing(t *testing.T) {
+	solve := func(r run, th *trial.Thread, _ float64) { r.spend(th, "solve", 1, 1) }
+	flat := trial.New()
+	if err := flat.PutExclusive(trial.ThreadID{}, "solve", "samples", 1); err != nil {
+		t.Fatal(err)
+	}
+	for want, profile := range map[string]*trial.Trial{"one thread": ranks(1, solve), "no MPI": ranks(2, solve), "no time metric": flat, "no whole call paths": flat} {
+		s := must(analysis.Summarize(profile))
+		if says(t, s.Missing, want); s.Efficiency != nil || s.Time != nil {
+			t.Errorf("%s: there are numbers: %+v", want, s)
+		}
+	}
+}

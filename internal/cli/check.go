@@ -1,0 +1,126 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/stint/stint/analysis"
+	"github.com/stint/stint/internal/budget"
+	"github.com/stint/stint/internal/formats"
+	"github.com/stint/stint/internal/report"
+	"github.com/stint/stint/internal/terminal"
+	"github.com/stint/stint/trial"
+)
+
+type checkFlags struct {
+	dataFlags
+	alpha, leastEffect    float64
+	budgets               string
+	all, markdown, asJSON bool
+}
+
+func newCheckCommand() *cobra.Command {
+	var f checkFlags
+	cmd := &cobra.Command{
+		Use:   "check [flags] BASELINE... -- CANDIDATE...",
+		Short: "Fail if repeated runs show a regression",
+		Long: `Compare repeated runs of a baseline and a candidate, as a gate for CI.
+
+Each path is a run or a folder of runs; between two paths the -- may be left out.
+Take 10 runs a side, and at least 4. The whole run and each region get a rank test,
+corrected for their number. With --budgets, the baseline may be left out.
+
+It exits 0 on a pass, 1 on a regression or an exceeded budget, and 2 if there are
+too few runs to tell.`,
+		Example: `  stint check main-runs/ branch-runs/
+  stint check --markdown main-*.cubex -- branch-*.cubex > comment.md
+  stint check --budgets budgets.txt run1`,
+		RunE: f.run,
+	}
+	flags := cmd.Flags()
+	flags.Float64Var(&f.leastEffect, "least-effect", 5, "the smallest change that counts, in `PERCENT`")
+	flags.Float64Var(&f.alpha, "alpha", 0.05, "the `CHANCE` of a false alarm, over all regions")
+	flags.StringVar(&f.budgets, "budgets", "", "a `FILE` with lines such as \"1.5s solve\" and \"20% MPI_Allreduce\"")
+	f.addOneMetricFlag(cmd)
+	flags.BoolVarP(&f.all, "all", "a", false, "show the unchanged regions too")
+	flags.BoolVar(&f.markdown, "markdown", false, "print Markdown, for a pull request")
+	flags.BoolVar(&f.asJSON, "json", false, "print JSON")
+	f.addInputFlags(cmd)
+	return cmd
+}
+
+// sides parts the paths, and refuses a wrong call before any is read.
+func (f *checkFlags) sides(cmd *cobra.Command, paths []string) (baseline, candidate []string, err error) {
+	switch dash := cmd.ArgsLenAtDash(); {
+	case f.markdown && f.asJSON:
+		err = errors.New("give either --markdown or --json")
+	case !(f.alpha > 0 && f.alpha < 1):
+		err = errors.New("--alpha must lie between 0 and 1")
+	case !(f.leastEffect > 0):
+		err = errors.New("--least-effect must be above 0")
+	case dash >= 0 && dash < len(paths) && (dash > 0 || f.budgets != ""):
+		return paths[:dash], paths[dash:], nil
+	case dash < 0 && len(paths) == 2:
+		return paths[:1], paths[1:], nil
+	case dash < 0 && len(paths) == 1 && f.budgets != "":
+		return nil, paths, nil
+	default:
+		err = errors.New("name the baseline's runs, then --, then the candidate's; or two folders of runs")
+	}
+	return nil, nil, usageError{err}
+}
+
+func (f *checkFlags) run(cmd *cobra.Command, paths []string) error {
+	baselinePaths, candidatePaths, err := f.sides(cmd, paths)
+	if err != nil {
+		return err
+	}
+	baseline, _, err := f.openRuns(cmd, baselinePaths)
+	if err != nil {
+		return err
+	}
+	options := analysis.CheckOptions{Alpha: f.alpha, LeastEffect: f.leastEffect / 100}
+	var candidate []*trial.Trial
+	if candidate, options.Metric, err = f.openRuns(cmd, candidatePaths); err != nil {
+		return err
+	}
+	// A run that crashed early would pass as a fast one.
+	for _, t := range slices.Concat(baseline, candidate) {
+		if t.Incomplete {
+			return fmt.Errorf("%s did not finish, so its times say nothing of speed; run it again, or leave it out", t.Name)
+		}
+	}
+	if options.Budgets, err = f.readBudgets(candidate[0]); err != nil {
+		return err
+	}
+	verdict, err := analysis.Check(baseline, candidate, options)
+	if err != nil {
+		return err
+	}
+	// A closed pipe must not turn a failed check into a success.
+	if err := f.print(cmd, verdict); err != nil && verdict.Result == "pass" {
+		return err
+	}
+	return map[string]error{"fail": exitStatus(exitFailure), "inconclusive": exitStatus(exitWrongCall)}[verdict.Result]
+}
+
+func (f *checkFlags) readBudgets(t *trial.Trial) ([]analysis.Budget, error) {
+	metrics, err := f.chooseMetrics(t)
+	if f.budgets == "" || len(metrics) == 0 {
+		return nil, err
+	}
+	return budget.Read(formats.NewFile(f.budgets), metrics[0].Unit)
+}
+
+func (f *checkFlags) print(cmd *cobra.Command, verdict *analysis.Verdict) error {
+	switch {
+	case f.asJSON:
+		return printJSON(cmd, verdict)
+	case f.markdown:
+		return report.CheckMarkdown(cmd.OutOrStdout(), verdict, f.all)
+	}
+	return report.Check(cmd.OutOrStdout(), verdict, f.all, terminal.Detect(cmd.OutOrStdout()))
+}

@@ -1,0 +1,168 @@
+package cli
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/stint/stint/analysis"
+	"github.com/stint/stint/internal/prose"
+	"github.com/stint/stint/internal/report"
+	"github.com/stint/stint/trial"
+)
+
+// addMergeFlags adds the flags that make the profile to be read out of others.
+func (f *dataFlags) addMergeFlags(cmd *cobra.Command) {
+	cmd.Flags().BoolVar(&f.merge, "merge", false, "read each path as a profile of its own, and merge them; later values win")
+	cmd.Flags().StringSliceVar(&f.ranks, "rank", nil, "only these `RANKS` with all their threads, as in 0-63,128")
+}
+
+// assemble reads the paths as one profile or merges them, and keeps the chosen ranks.
+func (f *dataFlags) assemble(paths []string, read func(...string) (*trial.Trial, error)) (t *trial.Trial, err error) {
+	ranks, err := parseRanks(f.ranks)
+	if err != nil {
+		return nil, err
+	}
+	if f.merge {
+		t, err = readMerged(paths, read)
+	} else {
+		t, err = read(paths...)
+	}
+	if err != nil || len(ranks) == 0 {
+		return t, err
+	}
+	if t, err = analysis.Extract(t, analysis.Selection{Ranks: ranks}); err != nil {
+		return nil, usageErrorf("--rank: %w", err)
+	}
+	return t, nil
+}
+
+func readMerged(paths []string, read func(...string) (*trial.Trial, error)) (t *trial.Trial, err error) {
+	parts := make([]*trial.Trial, len(paths))
+	for i, path := range paths {
+		if parts[i], err = read(path); err != nil {
+			return nil, err
+		}
+	}
+	return analysis.Merge(parts...)
+}
+
+func parseRanks(ranges []string) (ranks []int, err error) {
+	const mostRanks = 1 << 24
+	for _, text := range ranges {
+		from, to, isRange := strings.Cut(strings.TrimSpace(text), "-")
+		if !isRange {
+			to = from
+		}
+		first, errFirst := strconv.Atoi(from)
+		last, errLast := strconv.Atoi(to)
+		if errFirst != nil || errLast != nil || last < first || last-first >= mostRanks-len(ranks) {
+			return nil, usageErrorf("--rank takes ranks and rising ranges, as in 0-63,128, not %q", text)
+		}
+		for offset := range last - first + 1 {
+			ranks = append(ranks, first+offset)
+		}
+	}
+	return ranks, nil
+}
+
+// partFlags choose a part of a profile, for report and export alike.
+type partFlags struct {
+	only   []string
+	phase  string
+	filter report.Filter
+}
+
+func (p *partFlags) addPartFlags(cmd *cobra.Command, data *dataFlags) {
+	flags := cmd.Flags()
+	flags.StringSliceVar(&p.only, "thread", nil, "only this `THREAD`: a rank or node.context.thread; repeatable")
+	flags.StringVar(&p.phase, "phase", "", "only what ran under the phase with this `NAME`")
+	flags.StringVar(&p.filter.Name, "filter", "", "only names that hold this `TEXT`, or match it as a regular expression")
+	flags.StringSliceVar(&p.filter.Groups, "group", nil, "only regions of this `GROUP`, such as MPI; repeatable")
+	completeFlag(cmd, "thread", data.completeFromTrial(threadIDs))
+	completeFlag(cmd, "phase", data.completeFromTrial(report.Phases))
+	completeFlag(cmd, "group", data.completeFromTrial(report.Groups))
+}
+
+// extract returns the chosen part, which is t itself if that is all of it. Top, if
+// above zero, keeps that many of the largest regions in a metric.
+func (p *partFlags) extract(t *trial.Trial, top int, metric string) (*trial.Trial, error) {
+	threads, err := chooseThreads(t, p.only)
+	if err != nil {
+		return nil, err
+	}
+	if err := p.checkNames(t); err != nil {
+		return nil, err
+	}
+	if selection := (analysis.Selection{Phase: p.phase}); len(threads) > 0 || p.phase != "" {
+		for _, th := range threads {
+			selection.Threads = append(selection.Threads, th.ID)
+		}
+		if t, err = analysis.Extract(t, selection); err != nil {
+			return nil, err
+		}
+	}
+	if p.filter.Name != "" || len(p.filter.Groups) > 0 {
+		names := p.filter.Names(t)
+		if len(names) == 0 {
+			return nil, usageErrorf("no region or user event passes the filter")
+		}
+		if t, err = analysis.Extract(t, analysis.Selection{Events: names}); err != nil {
+			return nil, err
+		}
+	}
+	if top == 0 {
+		return t, nil
+	}
+	largest, err := analysis.Top(t, metric, top)
+	if err != nil {
+		return nil, err
+	}
+	var names []string
+	for _, region := range largest {
+		names = append(names, region.Event)
+	}
+	return analysis.Extract(t, analysis.Selection{Events: names})
+}
+
+func (p *partFlags) checkNames(t *trial.Trial) error {
+	groups := report.Groups(t)
+	for _, name := range p.filter.Groups {
+		if !slices.ContainsFunc(groups, func(group string) bool { return strings.EqualFold(group, name) }) {
+			return usageErrorf("no group %q; %s", name, suggest(name, groups))
+		}
+	}
+	// In a full tree, any region can serve as a phase.
+	if id, found := t.FindRegion(p.phase); p.phase != "" && (!found || !t.Region(id).Phase && t.Shape != trial.FullTree) {
+		return usageErrorf("no phase %q; %s", p.phase, suggest(p.phase, report.Phases(t)))
+	}
+	return nil
+}
+
+func chooseThreads(t *trial.Trial, names []string) ([]*trial.Thread, error) {
+	var chosen []*trial.Thread
+	for _, name := range names {
+		id, err := trial.ParseThreadID(name)
+		if err != nil {
+			return nil, usageErrorf("--thread: %w", err)
+		}
+		th := t.Thread(id)
+		if th == nil {
+			return nil, usageErrorf("no thread %s; the profile has %s", id, prose.ThreadList(t.Threads()))
+		}
+		if !slices.Contains(chosen, th) {
+			chosen = append(chosen, th)
+		}
+	}
+	return chosen, nil
+}
+
+func threadIDs(t *trial.Trial) []string {
+	var ids []string
+	for _, th := range t.Threads() {
+		ids = append(ids, th.ID.String())
+	}
+	return ids
+}
