@@ -197,7 +197,9 @@ func compileControl(t *term, args []evaluation) evaluation {
 			return unset
 		}
 	case opEvaluation:
+		cost := sequenceCost(t)
 		return func(m *machine) value {
+			m.spend(cost)
 			m.unsetLocals()
 			return args[0](m)
 		}

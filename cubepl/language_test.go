@@ -17,6 +17,8 @@ var values = map[string]float64{
 	`cot(1) * tan(1) + acot(1)`: 1 + math.Pi/4, `sgn(-3) + pos(-3) + neg(-3) + floor(2.5) + ceil(2.5)`: 1,
 	`random(5) <= 5`: 1, `true or false and false`: 0, `1 xor 1`: 0, `not 1 > 2`: 1,
 
+	"1 // as pasted from a page\r+\u00a02": 3,
+
 	`"a" == "b"`: 1, `"Ab" eq "ab"`: 0, `"Ab" seq "ab"`: 1, `uppercase("a\"b") eq "A\"B"`: 1, `12 eq "12"`: 0,
 	`"a/b" =~ /a\/b/`: 1, `"MPI_Send" =~ /^MPI_(?!Send)/`: 0, `"xMPI_Recv" =~ /MPI_(?!Send)/`: 1,
 	`{ ${s} = "2.5 s"; return 2 * ${s}; }`:               5,

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 )
 
@@ -61,12 +62,11 @@ func (p *parser) advance(length int) {
 	p.at += length
 	p.end = p.at
 	for {
-		p.at = len(p.Text) - len(strings.TrimLeft(p.rest(), " \t\r\n\f\v"))
+		p.at = len(p.Text) - len(strings.TrimLeftFunc(p.rest(), unicode.IsSpace))
 		if !strings.HasPrefix(p.rest(), "//") {
 			return
 		}
-		comment, _, _ := strings.Cut(p.rest(), "\n")
-		p.at += len(comment)
+		p.at = len(p.Text) - len(strings.TrimLeftFunc(p.rest(), func(c rune) bool { return c != '\n' && c != '\r' }))
 	}
 }
 
