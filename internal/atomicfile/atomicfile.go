@@ -2,8 +2,8 @@
 package atomicfile
 
 import (
-	"crypto/rand"
 	"cmp"
+	"crypto/rand"
 	"io"
 	"os"
 	"path/filepath"

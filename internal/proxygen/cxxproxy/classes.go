@@ -70,7 +70,7 @@ func (r reader) class(ctx context.Context, name string) (*class, error) {
 	path, _, _ := strings.Cut(name, "<")
 	scopes := strings.Split(strings.TrimSpace(path), "::")
 	var probe strings.Builder
-	fmt.Fprintf(&probe, "#line 1 %q\n#include \"%s\"\n", includePart, r.header)
+	probe.WriteString(r.include())
 	fmt.Fprintf(&probe, "#line 1 %q\nusing stint_class = ::%s; static_assert(sizeof(stint_class), \"\");\n", classPart, name)
 	fmt.Fprintf(&probe, "namespace stint_probe { namespace %s { using stint_probed = stint_class; %s\n",
 		strings.Join(scopes, " { namespace "), strings.Repeat("}", len(scopes)+1))
@@ -78,6 +78,7 @@ func (r reader) class(ctx context.Context, name string) (*class, error) {
 	for depth := 1; depth < len(scopes); depth++ { // an error here marks a scope that is a class
 		fmt.Fprintf(&probe, "namespace stint_scope%d = ::%s;\n", depth, strings.Join(scopes[:depth], "::"))
 	}
+	fmt.Fprintf(&probe, "#line 1 %q\n;\n", classPart) // for a brace that the header left open
 
 	var roots []*node
 	read := func(dump io.Reader) (err error) {
@@ -89,11 +90,11 @@ func (r reader) class(ctx context.Context, name string) (*class, error) {
 		return nil, err
 	}
 	c := &class{name: name, namespaces: scopes[:len(scopes)-1]}
-	if len(problems) > 0 {
-		if problems[0].file != scopesPart {
-			return nil, r.explain(name, problems)
+	for _, problem := range problems {
+		if problem.file != scopesPart {
+			return nil, r.explain(ctx, name, problem)
 		}
-		c.namespaces = scopes[:problems[0].line-1]
+		c.namespaces = c.namespaces[:min(len(c.namespaces), problem.line-1)]
 	}
 
 	alias := search(roots, func(n *node) bool { return n.Name == "stint_probed" })
@@ -116,20 +117,30 @@ func (r reader) class(ctx context.Context, name string) (*class, error) {
 	return nil, fmt.Errorf("%s: clang's dump lacks %s", r.header, name)
 }
 
-// explain words the errors of a probe.
-func (r reader) explain(name string, problems []diagnostic) error {
+// explain words the failure of a probe. It tries the header alone, since a
+// fault at a header's end shows in whatever follows.
+func (r reader) explain(ctx context.Context, name string, failure diagnostic) error {
 	const shown = 5
-	switch first := problems[0]; {
-	case first.file == includePart && strings.Contains(first.message, "not found"):
+	problems, err := r.check(ctx, r.include(), nil)
+	switch {
+	case err != nil:
+		return err
+	case len(problems) == 0:
+		return fmt.Errorf("%s: cannot use the class %s: %s", r.header, name, failure.message)
+	case problems[0].file == includePart && strings.Contains(problems[0].message, "not found"):
 		return fmt.Errorf("cannot find the header %s; name its folder with -I", r.header)
-	case first.file == classPart:
-		return fmt.Errorf("%s: cannot use the class %s: %s", r.header, name, first.message)
 	}
-	text := r.header + " does not compile; pass the flags that it needs with -I, -D or after --:"
-	for i, problem := range problems {
-		if i < shown && !strings.HasPrefix(problem.file, "stint-") {
+	text := r.header + " does not compile; correct it, or pass the flags that it needs with -I, -D or after --:"
+	for _, problem := range problems[:min(len(problems), shown)] {
+		if problem.file == includePart {
+			text += fmt.Sprintf("\n%s, at its end: %s", r.header, problem.message)
+		} else {
 			text += "\n" + problem.String()
 		}
 	}
 	return errors.New(text)
+}
+
+func (r reader) include() string {
+	return fmt.Sprintf("#line 1 %q\n#include \"%s\"\n", includePart, r.header)
 }

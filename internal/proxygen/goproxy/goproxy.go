@@ -44,7 +44,11 @@ func Generate(ctx context.Context, r proxygen.Request) (*proxygen.Proxy, error) 
 	if err != nil {
 		return nil, err
 	}
-	iface, err := findInterface(source, base, path == "")
+	return generateFor(r, target, source, base)
+}
+
+func generateFor(r proxygen.Request, target, source *packages.Package, name string) (*proxygen.Proxy, error) {
+	iface, err := findInterface(source, name, source == target)
 	if err != nil {
 		return nil, err
 	}
@@ -52,16 +56,16 @@ func Generate(ctx context.Context, r proxygen.Request) (*proxygen.Proxy, error) 
 	return g.generate()
 }
 
-func findInterface(pkg *packages.Package, name string, bare bool) (*types.TypeName, error) {
+func findInterface(pkg *packages.Package, name string, local bool) (*types.TypeName, error) {
 	scope := pkg.Types.Scope()
 	object := scope.Lookup(name)
-	if object == nil && bare {
+	if object == nil && local {
 		object = types.Universe.Lookup(name)
 	}
 	if object == nil {
 		interfaces := slices.DeleteFunc(scope.Names(), func(name string) bool {
 			t, isType := scope.Lookup(name).(*types.TypeName)
-			return !isType || !types.IsInterface(t.Type()) || !bare && !t.Exported()
+			return !isType || !types.IsInterface(t.Type()) || !local && !t.Exported()
 		})
 		return nil, fmt.Errorf("package %s has no interface %s; %s", pkg.PkgPath, name, spell.Suggest(name, interfaces))
 	}

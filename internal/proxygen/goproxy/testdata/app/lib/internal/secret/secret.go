@@ -1,0 +1,6 @@
+package secret
+
+type (
+	Token struct{}
+	Key   struct{}
+)

@@ -1,0 +1,3 @@
+package cca
+
+type Thing struct{}

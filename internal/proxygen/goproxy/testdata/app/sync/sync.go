@@ -1,0 +1,3 @@
+package sync
+
+type Job struct{}
