@@ -30,6 +30,9 @@ func readCatalog(file *formats.File) ([]class, error) {
 		location := folder
 		for lines.Next() {
 			text := strings.TrimSpace(lines.Text())
+			if strings.Contains(text, "\x00") {
+				return lines.Errorf("the line holds a zero byte; save the file as UTF-8 text")
+			}
 			if setting, ok := strings.CutPrefix(text, "!"); ok {
 				if key, value, _ := strings.Cut(setting, "="); strings.EqualFold(strings.TrimSpace(key), "location") {
 					location = resolve(folder, strings.TrimSpace(value))

@@ -34,7 +34,8 @@ func hasCosts(t *trial.Trial) bool {
 func (r *report) costs() body {
 	wanted := r.Filter.wanted(r.t, trial.User)
 	return func(s scope) error {
-		curves := costCurves(r.rankedUserRows(s, wanted))
+		// A filter may hide an argument, but not that it is the cause.
+		curves, all := costCurves(r.rankedUserRows(s, wanted)), costCurves(r.rankedUserRows(s, nil))
 		if !hasCosts(r.t) {
 			r.println("This profile has no costs by argument. A proxy from `stint proxy -m` records them.")
 		} else if len(curves) == 0 {
@@ -50,7 +51,7 @@ func (r *report) costs() body {
 				r.println()
 			}
 			r.println(terminal.Line(growthSentence(c)))
-			if twins := shadowsOf(c, curves); twins != "" {
+			if twins := shadowsOf(c, all); twins != "" {
 				r.println(terminal.Line(fmt.Sprintf("But %s changed together with %s: either may be the cause.", c.Argument, twins)))
 			}
 			r.table(costTable(c))
@@ -99,24 +100,24 @@ func growthSentence(c *costs.Curve) string {
 	case trend == costs.Erratic:
 		return fmt.Sprintf("The cost follows no clear trend in %s.", c.Argument)
 	default:
-		verb := "grows"
+		verb, decimals := "grows", 1
 		if exponent < 0 {
-			verb = "falls"
+			verb, decimals = "falls", 2
 		}
-		return fmt.Sprintf("The cost %s as %s^%.1f: doubling %[2]s multiplies it by %.2[4]g.", verb, c.Argument, exponent, math.Exp2(exponent))
+		return fmt.Sprintf("The cost %s as %s^%.1f: doubling %[2]s multiplies it by %.[4]*[5]f.", verb, c.Argument, exponent, decimals, math.Exp2(exponent))
 	}
 }
 
 // shadowsOf lists the other arguments that could as well explain a curve's growth.
 func shadowsOf(c *costs.Curve, curves []*costs.Curve) string {
-	var names []string
-	for _, other := range curves {
-		if other != c && other.Method == c.Method && c.Shadows(other) {
-			names = append(names, other.Argument)
-		}
-	}
 	if trend, _ := c.Growth(); trend != costs.Power {
 		return ""
+	}
+	var names []string
+	for _, other := range curves {
+		if other.Method == c.Method && other.Argument != c.Argument && c.Shadows(other) {
+			names = append(names, other.Argument)
+		}
 	}
 	return strings.Join(names, ", ")
 }
@@ -124,7 +125,7 @@ func shadowsOf(c *costs.Curve, curves []*costs.Curve) string {
 func costTable(c *costs.Curve) *table {
 	tb := &table{nameTitle: terminal.Line(c.Argument)}
 	for _, p := range c.Points {
-		tb.labels = append(tb.labels, label{name: p.Bin.String()})
+		tb.labels = append(tb.labels, label{name: p.String()})
 	}
 	tb.add("calls", essential, cellsOf(c.Points, func(p costs.Point) cell { return quantity(p.Count, trial.Count) }))
 	add := func(title string, spare int, seconds func(costs.Point) float64) {

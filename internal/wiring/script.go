@@ -60,6 +60,9 @@ func Parse(name string, text io.Reader) (*Script, error) {
 		if line > maxLines {
 			return nil, script.errorAt(line, fmt.Errorf("the script is over the limit of %d lines", maxLines))
 		}
+		if slices.Contains(scanner.Bytes(), 0) {
+			return nil, script.errorAt(line, errors.New("the line holds a zero byte; save the script as UTF-8 text"))
+		}
 		words := split(strings.TrimPrefix(scanner.Text(), "\uFEFF"))
 		if len(words) == 0 {
 			continue
