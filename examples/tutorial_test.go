@@ -1,0 +1,83 @@
+package examples
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/stint/stint/internal/cli"
+	"github.com/stint/stint/internal/mpitest"
+	"github.com/stint/stint/internal/proxygen/proxytest"
+)
+
+func TestMain(m *testing.M) {
+	mpitest.ShareCache()
+	testscript.Main(m, map[string]func(){
+		"stint": func() { os.Exit(cli.Run(context.Background(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr)) },
+	})
+}
+
+func TestGoTutorial(t *testing.T) {
+	t.Parallel()
+	dir := proxytest.Module(t, "cca-go")
+	proxytest.Run(t, dir, "go", "generate")
+	if read(t, filepath.Join(dir, "integratorproxy.go")) != read(t, "cca-go/integratorproxy.go") {
+		t.Error("cca-go/integratorproxy.go is out of date; run go generate there")
+	}
+	follow(t, "../docs/tutorial-go.md", dir, `IntegratorProxy\.Integrate`)
+}
+
+func TestCxxTutorial(t *testing.T) {
+	t.Parallel()
+	mpitest.Need(t, "c++", "clang++")
+	follow(t, "../docs/tutorial-cpp.md", proxytest.Copy(t, "cca-cpp"), `integrate double \(double, double, int\)`)
+}
+
+var (
+	consoleBlock = regexp.MustCompile("(?s)```console\n\\$ (.*?)```")
+	// timeDependent matches pprof's rows, times with a unit, and what is concluded from them.
+	timeDependent = regexp.MustCompile(`^ *\d+\.\d |\d [nµm]s|^The cost|^But`)
+)
+
+// follow runs a page's commands. Each must print the lines below it, apart from those that depend on time.
+func follow(t *testing.T, page, dir, timer string) {
+	t.Helper()
+	var printed strings.Builder
+	for _, block := range consoleBlock.FindAllStringSubmatch(read(t, page), -1) {
+		for step := range strings.SplitSeq(strings.ReplaceAll(block[1], "\\\n", ""), "\n$ ") {
+			command, shown, _ := strings.Cut(step, "\n")
+			output := proxytest.Run(t, dir, "sh", "-ec", command)
+			printed.WriteString(output)
+			for line := range strings.SplitSeq(shown, "\n") {
+				if line != "" && !timeDependent.MatchString(line) && !slices.ContainsFunc(strings.Split(output, "\n"), sameWords(line)) {
+					t.Errorf("%s printed\n%s\nwithout %q", command, output, line)
+				}
+			}
+		}
+	}
+	const integrals = "integral(0, 1, 1000) = 3.14159\nintegral(0, 10, 10000) = 5.88451\nintegral(0, 100, 100000) = 6.24319\n"
+	threeCalls := regexp.MustCompile(`(?m) 3 +0 +\d+ ` + timer + ` *$`)
+	if strings.Count(printed.String(), integrals) < 2 || !threeCalls.MatchString(printed.String()) {
+		t.Errorf("the integrals or the row with 3 calls are not in\n%s", &printed)
+	}
+	read(t, filepath.Join(dir, "profile.0.0.0"))
+}
+
+func sameWords(a string) func(string) bool {
+	return func(b string) bool { return slices.Equal(strings.Fields(a), strings.Fields(b)) }
+}
+
+func read(t *testing.T, path string) string {
+	t.Helper()
+	content, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(content)
+}
