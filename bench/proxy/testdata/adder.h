@@ -1,0 +1,6 @@
+#pragma once
+
+struct Adder {
+    virtual ~Adder() = default;
+    virtual long add(int n) = 0;
+};
