@@ -93,7 +93,10 @@ func (d *decoder) summary() *sampled.Summary {
 func (d *decoder) takeFrom(timer *tally, t *trunk) graft {
 	left := timer.ticks - timer.calleeTicks
 	scale := min(float64(t.ready)*1e-9, d.seconds(left)) / float64(t.all)
-	timer.calleeTicks += min(d.ticks(scale*float64(t.all-t.own)), left)
+	if below := float64(t.all - t.own); below > 0 {
+		taken := min(d.ticks(scale*below), left)
+		timer.calleeTicks, scale = timer.calleeTicks+taken, d.seconds(taken)/below
+	}
 	return graft{timer.thread, timer.path, scale}
 }
 

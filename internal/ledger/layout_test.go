@@ -21,7 +21,8 @@ func TestCHasTheSameLayout(t *testing.T) {
 	same := func(expression string, value any) {
 		fmt.Fprintf(&source, "_Static_assert(%[1]s == %[2]d, \"Go has %[2]d for %[1]s\");\n", expression, value)
 	}
-	for value, name := range map[any]string{header{}: "header", node{}: "node", samples{}: "node", text{}: "text", moreText{}: "more_text"} {
+	for value, name := range map[any]string{header{}: "header", node{}: "node", samples{}: "node", text{}: "text", moreText{}: "more_text",
+		frame{}: "frame", samplingLosses{}: "sampling_losses"} {
 		same("sizeof(struct "+name+")", reflect.TypeOf(value).Size())
 		for _, field := range reflect.VisibleFields(reflect.TypeOf(value)) {
 			if field.IsExported() {
@@ -39,6 +40,8 @@ func TestCHasTheSameLayout(t *testing.T) {
 		"OWN_COUNT": uint64(OwnCount), "MACHINE_COUNT": uint64(MachineCount), "MACHINE_TIME": uint64(MachineTime),
 		"KIND_THREAD": kindThread, "KIND_LANE": kindLane, "KIND_NODE": kindNode, "KIND_SAMPLES": kindSamples,
 		"KIND_TIMER": kindTimer, "KIND_EVENT": kindEvent, "KIND_ATTRIBUTE": kindAttribute, "KIND_WARNING": kindWarning,
+		"KIND_SAMPLED_THREAD": kindSampledThread, "KIND_ANCHOR": kindAnchor, "KIND_FRAME": kindFrame, "KIND_GAP": kindGap,
+		"KIND_ORIGIN": kindOrigin, "KIND_MODULE": kindModule,
 	} {
 		same(name, value)
 	}

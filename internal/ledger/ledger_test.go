@@ -166,9 +166,10 @@ func TestDamagedImagesAreRefused(t *testing.T) {
 
 func FuzzImage(f *testing.F) {
 	f.Add(smallImage(f))
+	f.Add(sampledImage(f).Bytes())
 	f.Fuzz(func(t *testing.T, data []byte) {
 		if image, err := ParseImage(data); err == nil {
-			decode(t, image)
+			decode(t, image.WithNames(byAddress))
 		}
 	})
 }

@@ -38,7 +38,7 @@ func (r *report) callers(m measure) body {
 			if i > 0 {
 				entries = append(entries, entry{})
 			}
-			entries = append(entries, entry{regions, id, label{name: r.t.Region(id).Name, style: bold}})
+			entries = append(entries, entry{regions, id, label{mark: markOf(r.t.Region(id)), name: r.t.Region(id).Name, style: bold}})
 			entries = append(entries, r.neighbours(calls, into[id], "  called by ", func(id trial.ID) trial.ID { return callerOf(pairs, id) })...)
 			entries = append(entries, r.neighbours(calls, outOf[id], "  calls ", calls.regionID)...)
 		}
@@ -59,7 +59,7 @@ func (r *report) neighbours(calls *sheet, ids []trial.ID, relation string, regio
 	shown, rest := cut(ids, r.limit(usual))
 	var entries []entry
 	for _, id := range shown {
-		entries = append(entries, entry{calls, id, label{indent: relation, name: r.t.Region(region(id)).Name}})
+		entries = append(entries, entry{calls, id, label{indent: relation, mark: markOf(r.t.Region(region(id))), name: r.t.Region(region(id)).Name}})
 	}
 	if len(rest) > 0 {
 		entries = append(entries, entry{label: label{indent: relation, name: prose.Grouped(len(rest)) + " more", style: faint}})

@@ -32,12 +32,15 @@ func (r *report) list(m measure, view trial.View, notice string) body {
 		if r.Sort == ByName {
 			sortByName(shown, func(id trial.ID) string { return r.t.RowName(view, id) })
 		}
-		entries := make([]entry, len(shown))
+		entries, outside := make([]entry, len(shown)), "(outside other regions)"
+		if slices.ContainsFunc(shown, func(id trial.ID) bool { return isSampledRow(sh, id) }) {
+			outside = "(waiting, or not sampled)"
+		}
 		for i, id := range shown {
 			entries[i] = entry{sh, id, regionLabel(sh.region(id))}
 			entries[i].name = r.t.RowName(view, id)
 			if view == trial.Flat && sh.lead == trial.Exclusive && sh.region(id).Program && r.t.Len(view) > 1 {
-				entries[i].remark = "(outside other regions)"
+				entries[i].remark = outside
 			}
 		}
 		r.entries(sh, entries, noun, len(rest), sh.exclusiveShare(rest))

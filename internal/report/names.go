@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/stint/stint/internal/sampled"
 	"github.com/stint/stint/trial"
 )
 
@@ -40,10 +39,7 @@ func inGroup(region *trial.Region, group string) bool {
 }
 
 func regionLabel(region *trial.Region) label {
-	l := label{name: region.Name}
-	if sampled.Is(region) {
-		l.mark = sampledMark
-	}
+	l := label{name: region.Name, mark: markOf(region)}
 	switch {
 	case region.Repeats:
 		l.remark = "(also counted in another row)"

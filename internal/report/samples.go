@@ -19,6 +19,13 @@ import (
 // sampledMark stands before the name of a sampled frame.
 const sampledMark = "~"
 
+func markOf(region *trial.Region) string {
+	if sampled.Is(region) {
+		return sampledMark
+	}
+	return ""
+}
+
 // samplesNote explains the mark, and says how far the samples can be trusted.
 func (r *report) samplesNote() string {
 	counts := sampled.CountsOf(r.source)

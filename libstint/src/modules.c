@@ -180,8 +180,9 @@ const struct module *module_at(uintptr_t pc) {
     return find(pc);
 }
 
+/* The child's ledger needs records of its own. New entries also make every cached recipe miss. */
 void modules_after_fork(void) {
-    module_count = 0;
+    for (uint32_t i = 0; i < module_count; i++) modules[i] = (struct module){.inode = UINT64_MAX};
     time_spent = 0;
 }
 

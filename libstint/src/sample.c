@@ -210,8 +210,6 @@ static void begin_process(void) {
 /* The child has no timers and no ledger, and this is its only thread. */
 void sample_after_fork(void) {
     for (struct sampler *s = samplers; s; s = s->next) {
-        if (s->unwinder.depth > 0)
-            for (int i = 0; i < CACHED_RECIPES; i++) s->unwinder.recipes[i].module = NULL;
         s->tree = (struct sample_tree){0};
         s->timer = NO_TIMER;
         s->taken = s == own;

@@ -68,11 +68,17 @@ RUNTIME_API sighandler_t signal(int number, sighandler_t handler) { return set_h
 /* What signal is in strict ISO C. */
 RUNTIME_API sighandler_t __sysv_signal(int number, sighandler_t handler) { return set_handler(NEXT(next_sysv_signal, "__sysv_signal"), number, handler); }
 
+static bool is_wholesale(const sigset_t *set) {
+    int members = 0;
+    for (int number = 1; number <= SIGSYS; number++) members += sigismember(set, number);
+    return members > SIGSYS / 2;
+}
+
 /* Blocked, the signal would go unsampled, and then end a sigwait or a ppoll. */
 static int set_mask(__typeof__(sigprocmask) *next, int how, const sigset_t *set, sigset_t *old) {
     if (!set || how == SIG_UNBLOCK || !sigismember(set, SAMPLE_SIGNAL) || !sampling_is_on()) return next(how, set, old);
     sigset_t rest = *set;
-    if (sigismember(set, SIGXFSZ)) /* it is hardly ever blocked but with all the others */
+    if (is_wholesale(set))
         sigdelset(&rest, SAMPLE_SIGNAL);
     else
         give_way();

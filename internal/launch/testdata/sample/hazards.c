@@ -30,6 +30,7 @@ static void in_threads(void *(*function)(void *)) {
 SEPARATE void *allocate(void *unused) {
     void *volatile blocks[64] = {0};
     FOR(0.2) for (int i = 0; i < 6400; i++) free(blocks[i % 64]), blocks[i % 64] = malloc(1100 + 37 * (i % 1000));
+    for (int i = 0; i < 64; i++) free(blocks[i]);
     return unused;
 }
 
@@ -96,7 +97,7 @@ SEPARATE void own_sigprof(void) {
     setitimer(ITIMER_PROF, &(struct itimerval){{0, 20000}, {0, 20000}}, NULL);
     work(0.3);
     setitimer(ITIMER_PROF, &(struct itimerval){{0, 0}, {0, 0}}, NULL);
-    assert(caught >= 3 && caught <= 17);
+    assert(caught > 0 && caught < 45); /* about 15 of its own, and none of the 75 samples */
 }
 
 static void count(int number) { caught += number != 0; }
