@@ -149,6 +149,17 @@ func TestProgramOutlivesItsCollector(t *testing.T) {
 	s.open("out").calls("0", "step", 7)
 }
 
+func TestProgramStartsAfterItsCollectorWasKilled(t *testing.T) {
+	s := newSite(t)
+	j := s.start(measured("sh", "-c", "echo ready; read nothing; gotimers")...).ready()
+	time.Sleep(300 * time.Millisecond)
+	j.signalStint(syscall.SIGKILL)
+	time.Sleep(300 * time.Millisecond)
+	j.finish()
+	s.awaitTidy()
+	s.open("out").calls("", "step", 5)
+}
+
 func TestLastCheckpointStands(t *testing.T) {
 	s := newSite(t)
 	j := s.start("stint", "run", "-o", "out", "--checkpoint", "20ms", timers(t), "wait").ready()

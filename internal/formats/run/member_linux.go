@@ -192,7 +192,7 @@ func (m *Member) Leave() (Farewell, error) {
 	if err != nil {
 		return Farewell{Last: true, Paths: []string{m.folder}}, fmt.Errorf("%w: %w", ErrSpoolGone, err)
 	}
-	if hasOrphan(parts) { // Outlive or Sweep takes over
+	if m.spool.hasOrphan(parts) { // Outlive or Sweep takes over
 		for _, p := range parts {
 			p.Final = false
 		}
@@ -211,7 +211,7 @@ func (m *Member) Leave() (Farewell, error) {
 }
 
 // hasOrphan reports whether a process goes on after a `stint run` was killed.
-func hasOrphan(parts []*part) bool {
+func (s spool) hasOrphan(parts []*part) bool {
 	var killed, running bool
 	for _, p := range parts {
 		for _, own := range p.processes {
@@ -219,7 +219,7 @@ func hasOrphan(parts []*part) bool {
 			running = running || !own.StandIn && own.Running
 		}
 	}
-	return killed && running
+	return killed && (running || s.isExpected())
 }
 
 func (s spool) finalSnapshot() ([]*part, error) {

@@ -1,12 +1,16 @@
 package run
 
 import (
+	"bytes"
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
+
+	"github.com/stint/stint/internal/ledger"
 )
 
 // Sweep collects and removes the spools that killed runs have left under root.
@@ -53,13 +57,23 @@ func (s spool) settle() (inUse bool) {
 		return false
 	}
 	defer locks.Close()
-	if !locks.tryLock(gateLock) || locks.removed() || locks.heldByOthers(memberLock) || AnyAlive(string(s)) {
+	if !locks.tryLock(gateLock) || locks.removed() || locks.heldByOthers(memberLock) || AnyAlive(string(s)) || s.isExpected() {
 		return true
 	}
 	if err := s.collect(); err == nil || errors.Is(err, fs.ErrNotExist) || errors.Is(err, ErrTaken) {
 		s.remove()
 	}
 	return false
+}
+
+// isExpected reports whether a process has been told of the spool, and so may yet make a ledger in it.
+func (s spool) isExpected() bool {
+	entry := []byte(ledger.DirVariable + "=" + string(s) + "\x00")
+	environments, _ := filepath.Glob("/proc/[0-9]*/environ") // only a bad pattern fails
+	return slices.ContainsFunc(environments, func(path string) bool {
+		environment, _ := os.ReadFile(path) // other users' are closed
+		return bytes.Contains(environment, entry)
+	})
 }
 
 func (s spool) collect() error {
