@@ -274,7 +274,7 @@ func TestGoIsSampledFromOutside(t *testing.T) {
 	for name, flags := range map[string]string{"gosplit": "", "gostripped": "-ldflags='-s -w'"} {
 		t.Run(name, func(t *testing.T) {
 			s := newSite(t)
-			s.sample(program(t, name, flags)).splitsThreeToOne(
+			s.sample(program(t, name, flags)).threads(1).splitsThreeToOne(
 				`^go\w+ => main.main => main.thrice => main.work => main.spin$`, `^go\w+ => main.main => main.once => main.work => main.spin$`)
 			s.run("stint", "report", "--view", "lines", "out").shows(`main\.go:1[56]  main\.spin`)
 		})

@@ -16,13 +16,18 @@ const distinctThreads = 1024
 // A follower turns the kernel's records into stacks.
 type follower struct {
 	stacks    *ledger.StackWriter
+	command   uint32
 	threads   map[uint32]int
+	lanes     []uint64 // the time up to which each is filled
 	processes map[uint32]addressSpace
 	files     map[ledger.Module]*file
 }
 
 func newFollower(pid int, stacks *ledger.StackWriter) *follower {
-	return &follower{stacks, map[uint32]int{uint32(pid): 0}, map[uint32]addressSpace{}, map[ledger.Module]*file{}}
+	return &follower{
+		stacks: stacks, command: uint32(pid), threads: map[uint32]int{uint32(pid): 0},
+		processes: map[uint32]addressSpace{}, files: map[ledger.Module]*file{},
+	}
 }
 
 // follow takes the records of all cores in order of time, since code is mapped on one and runs on another.
@@ -56,7 +61,7 @@ func (f *follower) file(path string) *file {
 }
 
 func (f *follower) sample(body *fields) {
-	pid, tid, _ := body.u32(), body.u32(), body.u64()
+	pid, tid, now := body.u32(), body.u32(), body.u64()
 	var s sample
 	for chain := fields(body.take(8 * body.u64())); len(chain) > 0; {
 		if address := chain.u64(); int64(address) > 0 { // the others mark whose addresses follow
@@ -73,12 +78,30 @@ func (f *follower) sample(body *fields) {
 	s.stack, s.stackStart = body.take(body.u64()), s.registers[stackPointer]
 	s.stack = s.stack[:min(body.u64(), uint64(len(s.stack)))]
 
+	sites, whole := f.processes[pid].unwind(&s)
+	f.stacks.Add(ledger.Stack{Thread: f.thread(tid, now), Sites: sites, Whole: whole, CPU: period})
+}
+
+func (f *follower) thread(tid uint32, now uint64) int {
+	if code := f.processes[f.command]; len(code) > 0 && code[0].file.tables().goSizes.count > 0 {
+		return f.lane(now)
+	}
 	thread, known := f.threads[tid]
 	if !known {
 		if thread = len(f.threads); thread < distinctThreads {
 			f.threads[tid] = thread
 		}
 	}
-	sites, whole := f.processes[pid].unwind(&s)
-	f.stacks.Add(ledger.Stack{Thread: thread, Sites: sites, Whole: whole, CPU: period})
+	return thread
+}
+
+// lane stands in for the thread in a Go program, whose goroutines wander among
+// threads. It is the first that was free, so a serial program has only one.
+func (f *follower) lane(now uint64) int {
+	lane := slices.IndexFunc(f.lanes, func(filled uint64) bool { return filled < now })
+	if lane < 0 {
+		lane, f.lanes = len(f.lanes), append(f.lanes, 0)
+	}
+	f.lanes[lane] = max(f.lanes[lane]+uint64(period), now)
+	return lane
 }

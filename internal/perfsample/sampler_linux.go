@@ -16,7 +16,7 @@ import (
 	"github.com/stint/stint/internal/ledger"
 )
 
-// period is the CPU time between samples, as in libstint.
+// period is the CPU time between samples.
 const period = 4 * time.Millisecond
 
 // A Sampler follows one command, with all its threads and descendants.

@@ -12,7 +12,11 @@
 #include <unistd.h>
 
 enum {
-    PERIOD = 4 * 1000 * 1000, /* the kernel rounds it up to its tick */
+    /* A short run needs every sample, and a long one is better served by the lower cost.
+     * The kernel rounds both periods up to its tick. */
+    EARLY_PERIOD = 4 * 1000 * 1000,
+    EARLY_SAMPLES = 500,
+    LATE_PERIOD = 10 * 1000 * 1000,
     /* A script's many small commands end before this much CPU time, and so leave no ledger. */
     WARM_UP = 12 * 1000 * 1000,
     /* The handler has a stack of its own, as a thread's or a coroutine's may be nearly full.
@@ -38,6 +42,7 @@ struct sampler {
     int timer;
     uint32_t thread; /* in order of creation; the main thread is 0 */
     uint32_t origin_wanted;
+    uint64_t expiries;
     struct reading last;
     struct sample_tree tree;
     struct unwinder unwinder;
@@ -100,8 +105,13 @@ static bool capture(struct sampler *s, const ucontext_t *context) {
     return s->unwinder.depth > 0;
 }
 
+static void set_timer(int timer, long first, long period) {
+    syscall(SYS_timer_settime, timer, 0, &(struct itimerspec){.it_value.tv_nsec = first, .it_interval.tv_nsec = period}, NULL);
+}
+
 /* A sample stands for the time since the one before it. */
 static void take_sample(struct sampler *s, const ucontext_t *context) {
+    if (++s->expiries == EARLY_SAMPLES) set_timer(LOAD(s->timer), LATE_PERIOD, LATE_PERIOD);
     if (!OBSERVE(ledger_ready) && nanoseconds(CLOCK_PROCESS_CPUTIME_ID) < warm_at) return;
     struct reading before = s->last, now = s->last = read_clocks();
     const struct stint_lane *lane = &stint_rt_lane;
@@ -158,14 +168,13 @@ static void stop_timer(struct sampler *s) {
 static void start_timer(struct sampler *s) {
     struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SAMPLE_SIGNAL, .sigev_value.sival_ptr = s};
     event._sigev_un._tid = (pid_t)syscall(SYS_gettid);
-    /* The first sample comes at the first tick, or short threads would never have one. */
-    struct itimerspec times = {.it_value.tv_nsec = PERIOD / 40, .it_interval.tv_nsec = PERIOD};
     int timer;
+    s->expiries = 0;
     s->last = read_clocks();
     if (syscall(SYS_timer_create, CLOCK_THREAD_CPUTIME_ID, &event, &timer) != 0) return count_loss(&losses.threads);
     __atomic_store_n(&s->timer, timer, __ATOMIC_SEQ_CST);
     if (__atomic_load_n(&on, __ATOMIC_SEQ_CST))
-        syscall(SYS_timer_settime, timer, 0, &times, NULL);
+        set_timer(timer, EARLY_PERIOD / 40, EARLY_PERIOD); /* from the first tick, or short threads would have no sample */
     else
         stop_timer(s);
 }
