@@ -109,6 +109,15 @@ static void set_timer(int timer, long first, long period) {
     syscall(SYS_timer_settime, timer, 0, &(struct itimerspec){.it_value.tv_nsec = first, .it_interval.tv_nsec = period}, NULL);
 }
 
+/* A thread that is shorter than the kernel's tick is seldom sampled, so one that is must stand for the others. */
+static void widen_to_a_tick(struct reading *before, struct reading now) {
+    struct timespec tick = {0};
+    clock_getres(CLOCK_MONOTONIC_COARSE, &tick);
+    uint64_t used = now.cpu - before->cpu, missing = used < (uint64_t)tick.tv_nsec ? (uint64_t)tick.tv_nsec - used : 0;
+    before->cpu -= missing;
+    before->wall -= missing;
+}
+
 /* A sample stands for the time since the one before it. */
 static void take_sample(struct sampler *s, const ucontext_t *context) {
     if (++s->expiries == EARLY_SAMPLES) set_timer(LOAD(s->timer), LATE_PERIOD, LATE_PERIOD);
@@ -117,6 +126,7 @@ static void take_sample(struct sampler *s, const ucontext_t *context) {
     const struct stint_lane *lane = &stint_rt_lane;
     /* The time of MPI's insides, and of stint's, stays with the open timer. */
     if (lane->in_mpi || holds_lock()) return;
+    if (s->expiries == 1 && s->thread != 0) widen_to_a_tick(&before, now);
     /* A thread that never waited was ready to run all along, even while others had its core. */
     uint64_t cpu = now.cpu - before.cpu, ready = now.waits == before.waits ? now.wall - before.wall : cpu;
     bool too_deep = lane->root && lane->top == &vacant;

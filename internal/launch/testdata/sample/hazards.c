@@ -135,7 +135,7 @@ SEPARATE void masks(void) {
 }
 
 SEPARATE void *brief(void *argument) {
-    work(0.001);
+    work(0.002);
     if (argument) pthread_exit(argument);
     return NULL;
 }
@@ -145,7 +145,7 @@ static void *endless(void *unused) {
     return unused;
 }
 
-static int c11(void *unused) { return work(0.001), unused ? 0 : 7; }
+static int c11(void *unused) { return work(0.002), unused ? 0 : 7; }
 
 static void threads(void) {
     pthread_attr_t small;
