@@ -167,7 +167,7 @@ static void threads(void) {
     assert(timers <= 1);
 }
 
-SEPARATE void recurse(int depth) { depth ? recurse(depth - 1) : work(0.1); STAY(); }
+SEPARATE void recurse(int depth) { depth ? recurse(depth - 1) : work(0.3); STAY(); }
 
 static void deep(void) { recurse(3000); }
 
@@ -193,7 +193,7 @@ SEPARATE void liar(void) {
     __asm__ volatile(".cfi_restore_state");
 }
 
-static void wrong_table(void) { FOR(0.15) liar(); }
+static void wrong_table(void) { FOR(0.3) liar(); }
 
 int main(int argc, char **argv) {
 #define CASE(name) {#name, name}
