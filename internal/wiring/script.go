@@ -60,8 +60,8 @@ func Parse(name string, text io.Reader) (*Script, error) {
 		if line > maxLines {
 			return nil, script.errorAt(line, fmt.Errorf("the script is over the limit of %d lines", maxLines))
 		}
-		if slices.Contains(scanner.Bytes(), 0) {
-			return nil, script.errorAt(line, errors.New("the line holds a zero byte; save the script as UTF-8 text"))
+		if strings.ContainsAny(strings.TrimSpace(scanner.Text()), "\x00\r") {
+			return nil, script.errorAt(line, errors.New("the line holds a zero byte or a lone CR; save the script as UTF-8, with LF or CRLF"))
 		}
 		words := split(strings.TrimPrefix(scanner.Text(), "\uFEFF"))
 		if len(words) == 0 {

@@ -54,7 +54,7 @@ func TestParseErrors(t *testing.T) {
 		"repository get-globl A":           `rc:1: no command "repository get-globl"; did you mean "repository get-global"?`,
 		"connect a b c":                    `rc:1: "connect a b c" does not have the form "connect USER USES_PORT PROVIDER PROVIDES_PORT"`,
 		`create "" a`:                      `rc:1: "create  a" does not have the form "create CLASS NAME"`,
-		"go a \"b\x00c\"":                  `rc:1: the line holds a zero byte; save the script as UTF-8 text`,
+		"go a \"b\x00c\"":                  `rc:1: the line holds a zero byte or a lone CR; save the script as UTF-8, with LF or CRLF`,
 		strings.Repeat("a", maxLineSize+1): "rc:1: the line is over the limit of 64 KiB",
 	} {
 		if _, err := describe(text); err == nil || err.Error() != want {

@@ -78,7 +78,7 @@ func (c *clang) check(ctx context.Context, source string, read func(io.Reader) e
 	var found []diagnostic
 	for _, match := range errorLine.FindAllStringSubmatch(stderr.String(), -1) {
 		line, _ := strconv.Atoi(match[2])
-		found = append(found, diagnostic{filepath.Clean(match[1]), line, match[3]})
+		found = append(found, diagnostic{filepath.Clean(match[1]), line, strings.TrimSuffix(match[3], ":")})
 	}
 	if exit != nil && found == nil {
 		return nil, fmt.Errorf("%s failed (%w): %.1000s", c.command[0], exit, bytes.TrimSpace(stderr.Bytes()))

@@ -106,33 +106,50 @@ public:
 
 func (f *file) renderMethod(m *method, meter int) {
 	locals := proxygen.NewScope()
-	var declared, passed []string
+	var passed []string
 	for _, p := range m.params {
 		locals.Take(p.name)
-		declared, passed = append(declared, declare(m.spell(p), p.name)), append(passed, p.passed())
+		passed = append(passed, p.passed())
 	}
-	head := fmt.Sprintf("%s(%s)%s%s", m.decl.Name, strings.Join(declared, ", "), m.qualifiers, m.exceptions)
 	call := fmt.Sprintf(".%s(%s)", m.decl.Name, strings.Join(passed, ", "))
-	receiver := f.receiverType(m)
-	switch {
-	case m.decl.Kind == "CXXConversionDecl":
-	case m.exact && !isUniversal(m.result):
-		head = fmt.Sprintf("auto %s -> decltype(std::declval<%s>()%s)", head, receiver, call)
-	default:
-		head = declare(m.result, head)
+	f.line(m, "    %s override {", f.head(m, call))
+	link := f.link
+	if strings.Contains(m.qualifiers, "volatile") {
+		link = fmt.Sprintf("const_cast<const %s *>(this)->%s", f.Name, link)
 	}
-	f.line(m, "    %s override {", head)
 	if m.Arguments != nil {
-		f.line(m, "        const ::stint::proxy::Cost<%d> %s(%s.meter(%d), %s);", len(m.Arguments), locals.Take("cost"), f.link, meter, strings.Join(m.Arguments, ", "))
+		f.line(m, "        const ::stint::proxy::Cost<%d> %s(%s.meter(%d), %s);", len(m.Arguments), locals.Take("cost"), link, meter, strings.Join(m.Arguments, ", "))
 	} else if m.Timed {
-		f.line(m, "        const ::stint::proxy::Timing %s(%s.meter(%d));", locals.Take("timing"), f.link, meter)
+		f.line(m, "        const ::stint::proxy::Timing %s(%s.meter(%d));", locals.Take("timing"), link, meter)
 	}
-	next := f.link + ".next()"
-	if receiver != "::"+f.iface.name+" &" {
+	next := link + ".next()"
+	if receiver := f.receiverType(m); receiver != "::"+f.iface.name+" &" {
 		next = fmt.Sprintf("static_cast<%s>(%s)", receiver, next)
 	}
 	f.line(m, "        return %s%s;", next, call)
 	f.line(m, "    }")
+}
+
+// head declares a method whose body makes this call.
+func (f *file) head(m *method, call string) string {
+	var declared []string
+	for _, p := range m.params {
+		declared = append(declared, declare(m.spell(p), p.name))
+	}
+	receiver, exceptions := f.receiverType(m), m.exceptions
+	sampleCall := fmt.Sprintf("std::declval<%s>()%s", receiver, call) // for the compiler to work out what it is like
+	// In a template's instance, clang prints no noexcept(...) that it has not yet had to work out.
+	if m.exact && (strings.HasPrefix(exceptions, " noexcept(") || exceptions == "" && strings.Contains(m.class.name, "<")) {
+		exceptions = " noexcept(noexcept(" + sampleCall + "))"
+	}
+	head := fmt.Sprintf("%s(%s)%s%s", m.decl.Name, strings.Join(declared, ", "), m.qualifiers, exceptions)
+	switch {
+	case m.decl.Kind == "CXXConversionDecl":
+		return head
+	case m.exact && !isUniversal(m.result):
+		return fmt.Sprintf("auto %s -> decltype(%s)", head, sampleCall)
+	}
+	return declare(m.result, head)
 }
 
 // receiverType is the reference through which a call reaches this overload and no other.
@@ -166,7 +183,7 @@ func (m *method) spell(p param) string {
 	return p.spelled
 }
 
-var universalWords = regexp.MustCompile(`\b(std(::\w+)+|const|volatile|void|bool|char|short|int|long|signed|unsigned|float|double|size_t|u?int\d+_t|\d+)\b`)
+var universalWords = regexp.MustCompile(`\b(std(::\w+)+|const|volatile|void|bool|char|short|int|long|signed|unsigned|float|double|size_t|va_list|u?int\d+_t|\d+)\b`)
 
 // isUniversal reports whether a type is spelled the same in any scope.
 func isUniversal(typ string) bool {

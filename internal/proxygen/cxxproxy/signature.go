@@ -46,6 +46,9 @@ func parseSignature(n *node) (signature, error) {
 	}
 	for i := range s.params {
 		s.params[i].linked = linked[i]
+		if strings.HasSuffix(s.params[i].spelled, "__va_list_tag *") { // what it decays to has no name in a program
+			s.params[i].spelled = "va_list"
+		}
 	}
 	return s, nil
 }

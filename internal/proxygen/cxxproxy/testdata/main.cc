@@ -9,7 +9,8 @@ using Request = app::Server::Request;
 
 struct Real : Store {
     std::vector<base::Option> options(const std::vector<base::Option> &given, long) const override { return given; }
-    long take(long &&value) override { return value; }
+    long take(long &&value) noexcept override { return value; }
+    void print(const char *, va_list) volatile override {}
     int size(int) override { return 1; }
     int size(const char *) override { return 2; }
     double solve(double tolerance, const std::size_t &rows, bool, int &out) override { return out = static_cast<int>(rows), tolerance; }

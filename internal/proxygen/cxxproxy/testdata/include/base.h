@@ -1,4 +1,5 @@
 #pragma once
+#include <cstdarg>
 #include <vector>
 
 namespace base {
@@ -10,7 +11,7 @@ struct Option {
 template <class T> struct Source {
     virtual ~Source() = default;
     virtual std::vector<Option> options(const std::vector<Option> &given, T) const = 0;
-    virtual T take(T &&value) = 0;
+    virtual T take(T &&value) noexcept(sizeof(T) > 1) = 0;
 };
 
 class Copyable {
@@ -18,6 +19,7 @@ public:
     virtual ~Copyable() = default;
     virtual Copyable *self() = 0;
     virtual int size(int) = 0;
+    virtual void print(const char *format, va_list arguments) volatile = 0;
 };
 
 } // namespace base
