@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 
 	"github.com/stint/stint/bench/internal/measure"
+	"github.com/stint/stint/bench/internal/workload"
 )
 
 const rounds = 7
@@ -27,11 +28,11 @@ func main() {
 	stint := measure.BuildStint(dir)
 	measure.Check(os.Setenv("PROFILEDIR", "."))
 
-	for _, w := range []workload{{ranks: *ranks}, {ranks: max(1, *ranks/10)}, {ranks: *ranks, tree: true}} {
-		folder := filepath.Join(dir, fmt.Sprintf("run-%d-%t", w.ranks, w.tree))
-		files, size := w.write(folder)
-		what := fmt.Sprintf("%d files, %d MB", w.ranks, size/1e6)
-		if w.tree {
+	for _, w := range []workload.Run{{Ranks: *ranks}, {Ranks: max(1, *ranks/10)}, {Ranks: *ranks, Tree: true}} {
+		folder := filepath.Join(dir, fmt.Sprintf("run-%d-%t", w.Ranks, w.Tree))
+		files, size := w.Write(folder)
+		what := fmt.Sprintf("%d files, %d MB", w.Ranks, size/1e6)
+		if w.Tree {
 			what += ", paths"
 		}
 		cat := append([]string{"cat"}, files...)

@@ -1,6 +1,5 @@
-//go:build unix
-
-package main
+// Package workload writes the large runs that benchmarks read.
+package workload
 
 import (
 	"bytes"
@@ -14,23 +13,24 @@ import (
 
 const rows = 500
 
-// A workload is a run with 500 rows a rank. A flat one has whole microseconds,
+// A Run is TAU's files, with 500 rows a rank. A flat one has whole microseconds,
 // as TAU's default clock gives. A tree is the harder case: half of its rows are
 // call paths, times have 16 digits, and each rank lacks some timers.
-type workload struct {
-	ranks int
-	tree  bool
+type Run struct {
+	Ranks int
+	Tree  bool
 }
 
-func (w workload) write(dir string) (files []string, size int) {
+// Write returns the names of the files, and their size in all.
+func (w Run) Write(dir string) (files []string, size int) {
 	measure.Check(os.MkdirAll(dir, 0o777))
 	random := rand.New(rand.NewPCG(1, 2))
 	var text bytes.Buffer
-	for rank := range w.ranks {
+	for rank := range w.Ranks {
 		text.Reset()
 		fmt.Fprintf(&text, "%d templated_functions_MULTI_TIME\n", rows)
 		writeHeader(&text, rank)
-		if w.tree {
+		if w.Tree {
 			writeTree(&text, random)
 		} else {
 			writeFlat(&text, random)
