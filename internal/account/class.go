@@ -67,7 +67,7 @@ func Classify(region *trial.Region) Class {
 	case known.Role == "artificial" && !otherWaits().MatchString(region.Name): // such as Score-P's root, which it files under MPI
 	case region.Name == "MPI Collective Sync": // the barrier that TAU puts before a collective call
 		c.MPI, c.Activity = true, Waiting
-	case known.Paradigm == "mpi", known.Paradigm == "shmem", inGroup("MPI"):
+	case known.Paradigm == "mpi", inGroup("MPI", "SHMEM"), isSHMEM(known):
 		spelled := cubemodel.Classify(&trial.Region{Name: region.Name})
 		c.MPI, c.Call = true, spelled.Function
 		if spelled.Role != "function" { // older sources give every call the same role
@@ -86,6 +86,29 @@ func Classify(region *trial.Region) Class {
 		c.Activity = InputOutput
 	}
 	return c
+}
+
+// isSHMEM accepts only calls that are known, as Linux's own functions start with shmem_ too.
+func isSHMEM(known cubemodel.Class) bool {
+	return known.Paradigm == "shmem" && (known.Role != "function" || startCalls().MatchString(known.Function) || mpiWaits().MatchString(known.Function))
+}
+
+// Library names what a trial's MPI regions belong to.
+func Library(t *trial.Trial) string {
+	var mpi, shmem bool
+	for id := range trial.ID(t.Len(trial.Flat)) {
+		if c := Classify(t.Region(id)); c.MPI && c.Call != "" {
+			isMPI := strings.HasPrefix(c.Call, "MPI_")
+			mpi, shmem = mpi || isMPI, shmem || !isMPI
+		}
+	}
+	switch {
+	case mpi && shmem:
+		return "MPI and OpenSHMEM"
+	case shmem:
+		return "OpenSHMEM"
+	}
+	return "MPI"
 }
 
 func mpiActivity(c Class) Activity {

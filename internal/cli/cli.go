@@ -97,6 +97,7 @@ func newRootCommand() *cobra.Command {
 		Long: `stint tells you where a parallel program's time went. It measures programs
 without a rebuild, and reads the profiles of TAU, Score-P, pprof and many others.`,
 		Example: `  stint run -o run1 -- mpirun -np 4 ./app
+  stint summary run1
   stint report run1
   stint export --to csv profile.cubex`,
 		Version:       version(),

@@ -71,7 +71,7 @@ func Examine(b *account.Book) ([]Finding, error) {
 		e.overheads()
 	}
 	slices.SortStableFunc(e.findings, func(a, b Finding) int { return cmp.Compare(b.Saving, a.Saving) })
-	all := append(stop, e.findings...)
+	all := slices.Concat(stop, e.findings)
 	return all[:min(len(all), mostFindings)], nil
 }
 

@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 
 	"github.com/stint/stint/internal/account"
+	"github.com/stint/stint/internal/ledger"
 	"github.com/stint/stint/internal/prose"
 	"github.com/stint/stint/trial"
 )
@@ -100,11 +102,20 @@ func (e *examination) overheads() {
 			return c.MPI && (c.Activity == account.Communicating || c.Activity == account.Waiting)
 		})
 		unexplained := min(inMPI, e.times.Runtime-e.times.MeanOutside-e.explainedMPI) - inMPIFiles
-		report("communication", "Every rank spends at least "+share(inMPI)+" of the run in MPI", unexplained, top, most,
-			"The ranks exchange much, wait on each other in turn, or share cores.")
+		report("communication", "Every rank spends at least "+share(inMPI)+" of the run in "+account.Library(e.Trial), unexplained, top, most, e.whyInMPI(inMPI))
 	}
 
 	waits, top, most := mean(func(c account.Class) bool { return c.OpenMP && c.Activity == account.Waiting })
 	report("synchronization", "Threads wait in OpenMP for "+share(waits)+" of the run", waits-e.explainedWaits, top, most,
 		"Their work is uneven from one pass to the next, too fine, or on shared cores.")
+}
+
+// whyInMPI uses the run's CPU time, if it is known. A rank that waits in MPI spins,
+// so one that had less CPU time than that was kept from its core.
+func (e *examination) whyInMPI(inMPI float64) string {
+	cpu, err := strconv.ParseFloat(e.Trial.Metadata["Total "+ledger.CPUTimeKey], 64)
+	if cpu /= float64(len(e.Ranks)); err == nil && cpu < 0.75*inMPI {
+		return fmt.Sprintf("A rank had a core for only %s of the run, so the node is probably crowded.", prose.Percent(cpu/e.Longest()))
+	}
+	return "The ranks exchange much, wait on each other in turn, or share cores."
 }

@@ -26,14 +26,17 @@ func (e *examination) threadImbalance(calls *trial.Column) {
 	for _, team := range e.Teams {
 		var used []trial.ID
 		for _, a := range team {
-			booked := e.Booked(a)
+			booked, working := e.Booked(a), a.Useful()
 			for i, id := range booked.IDs {
+				if e.Trial.Region(id).Program { // where samples leave the time that a thread was blocked
+					working -= booked.Values[i]
+				}
 				if spreads[id].Count == 0 {
 					used = append(used, id)
 				}
 				spreads[id].Add(a, booked.Values[i])
 			}
-			slack += max(e.times.Runtime-a.Useful(), 0) / float64(len(e.Threads))
+			slack += max(e.times.Runtime-working, 0) / float64(len(e.Threads))
 		}
 		for _, id := range used {
 			s, r := spreads[id], &regions[id]

@@ -83,10 +83,16 @@ func shapes() (all []Factor) {
 
 // Search returns the best model of points that all lie at different places.
 func Search(points []Point) Model {
+	search := searchTwo
 	if len(points[0].At) == 1 {
-		return searchOne(points)
+		search = searchOne
 	}
-	return searchTwo(points)
+	m := search(points)
+	const rounding = 1e-12
+	if slices.ContainsFunc(points, func(p Point) bool { return math.Abs(m.Constant) < rounding*math.Abs(p.Value) }) {
+		m.Constant = 0
+	}
+	return m
 }
 
 func constant(points []Point) Model {
@@ -127,7 +133,7 @@ func (m Model) beats(best Model, points []Point) bool {
 
 func searchOne(points []Point) Model {
 	best := constant(points)
-	if best.RSS == 0 || len(points) < 3 {
+	if best.SMAPE < 1e-12 || len(points) < 3 {
 		return best
 	}
 	n := len(points)
@@ -270,7 +276,7 @@ func SearchShared(points []Point, processors int) Model {
 		}
 		if len(factors) == 0 {
 			m.Constant += term.Coefficient
-		} else {
+		} else if term.Coefficient != 0 {
 			m.Terms = append(m.Terms, Term{term.Coefficient, factors})
 		}
 	}

@@ -54,11 +54,12 @@ func headline(v *analysis.Verdict) (word, reason string) {
 		faults = append(faults, prose.Counted(regressed, "region"))
 	}
 	var reasons []string
-	if len(faults) > 0 {
+	switch {
+	case len(faults) > 0:
 		reasons = append(reasons, prose.Capital(strings.Join(faults, " and "))+" regressed.")
-	} else if len(v.Tests) > 0 {
+	case len(v.Tests) > 0:
 		reasons = append(reasons, "Nothing regressed.")
-	} else if v.BaselineRuns > 0 {
+	case v.BaselineRuns > 0:
 		reasons = append(reasons, "There are too few runs to compare.")
 	}
 	over := len(slices.DeleteFunc(slices.Clone(v.Budgets), func(s analysis.Spending) bool { return !s.Exceeded }))

@@ -154,7 +154,7 @@ func (p *printer) comings(d *analysis.Diff, status, title string, most int) {
 }
 
 // alwaysDiffers matches the keys that no two runs share.
-var alwaysDiffers = regexp.MustCompile(`(?i)timestamp|\b(pid|tid|date|time|run id|job id)\b|^(started|MPI_Init returned|MPI_Finalize called)$`)
+var alwaysDiffers = regexp.MustCompile(`(?i)timestamp|\b(pid|tid|date|time|run id|job id)\b|^(started|samples.*|MPI_Init returned|MPI_Finalize called)$`)
 
 func (p *printer) metadataChanges(d *analysis.Diff, most int) {
 	const room = 60

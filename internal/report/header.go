@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/stint/stint/internal/account"
 	"github.com/stint/stint/internal/formats/tabular"
 	"github.com/stint/stint/internal/prose"
 	"github.com/stint/stint/internal/sampled"
@@ -65,7 +66,7 @@ func mpiRows(t *trial.Trial, metric *trial.Metric) (*trial.Column, []bool, error
 		path := t.Path(id)
 		nested := path.Parent != trial.None && within[path.Parent]
 		// Score-P files the artificial root of an MPI program under MPI.
-		call := regions[path.Region] && (path.Parent != trial.None || namedMPI(t.Region(path.Region)))
+		call := regions[path.Region] && (path.Parent != trial.None || account.Classify(t.Region(path.Region)).Call != "")
 		within[id], outermost[id] = nested || call, !nested && call
 	}
 	column, err := t.Values(trial.Tree, trial.Inclusive, metric)
@@ -150,7 +151,7 @@ func (r *report) heading(metric *trial.Metric, s scope, totals map[trial.ThreadI
 	if s.thread != nil {
 		threads = []*trial.Thread{s.thread}
 	}
-	return terminal.Line(line) + mpiShare(libraryName(r.t), threads, totals)
+	return terminal.Line(line) + mpiShare(account.Library(r.t), threads, totals)
 }
 
 func (r *report) scopeText(s scope, rule trial.Rule) string {

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/stint/stint/analysis"
+	"github.com/stint/stint/internal/account"
 	"github.com/stint/stint/internal/prose"
 	"github.com/stint/stint/internal/shell"
 	"github.com/stint/stint/internal/terminal"
@@ -31,9 +32,9 @@ func Summary(w io.Writer, t *trial.Trial, s *analysis.Summary, source []string, 
 	} else {
 		r.title(r.extentOf(t.Metric(s.Metric), s.Total, s.Total))
 		r.println()
-		r.hotPath(s)
+		r.hotPath(t, s)
 	}
-	r.shares(s)
+	r.shares(s, account.Library(t))
 	r.findings(s, s.Findings, source)
 	r.remarks(s.Missing...)
 	return r.Flush()
@@ -58,7 +59,7 @@ func Brief(w io.Writer, t *trial.Trial, source string) error {
 		return err
 	}
 	if s.Efficiency != nil {
-		p.shares(s)
+		p.shares(s, account.Library(t))
 	}
 	var findings []analysis.Finding
 	for _, f := range s.Findings {
@@ -77,7 +78,7 @@ func Brief(w io.Writer, t *trial.Trial, source string) error {
 }
 
 // shares prints the time split and the efficiencies.
-func (p *printer) shares(s *analysis.Summary) {
+func (p *printer) shares(s *analysis.Summary, library string) {
 	if s.Time == nil && s.Efficiency == nil {
 		return
 	}
@@ -89,7 +90,7 @@ func (p *printer) shares(s *analysis.Summary) {
 			whole += time
 		}
 		var parts []string
-		for i, name := range []string{"computation", "communication", "waiting", "I/O", "MPI's start and end"} {
+		for i, name := range []string{"computation", "communication", "waiting", "I/O", library + "'s start and end"} {
 			if share := times[i] / whole; share >= 0.0005 {
 				parts = append(parts, prose.Percent(share)+" "+name)
 			}
@@ -103,7 +104,7 @@ func (p *printer) shares(s *analysis.Summary) {
 			p.field("", fmt.Sprintf("%s hybrid = that × %s for OpenMP's threads", prose.Percent(e.Parallel**e.Thread), prose.Percent(*e.Thread)))
 		}
 		if e.Runtime < 0.95*s.Total {
-			p.field("", "in the "+prose.Quantity(e.Runtime, trial.Seconds)+" between MPI's start and end")
+			p.field("", "in the "+prose.Quantity(e.Runtime, trial.Seconds)+" between "+library+"'s start and end")
 		}
 	}
 }
@@ -141,7 +142,7 @@ func (p *printer) remarks(remarks ...string) {
 }
 
 // hotPath skips the steps of a long path that merely pass their time on.
-func (p *printer) hotPath(s *analysis.Summary) {
+func (p *printer) hotPath(t *trial.Trial, s *analysis.Summary) {
 	const mostSteps = 7
 	steps := s.HotPath
 	loss := func(i int) float64 {
@@ -160,7 +161,8 @@ func (p *printer) hotPath(s *analysis.Summary) {
 
 	tb := &table{nameTitle: "hot path"}
 	for depth, i := range shown {
-		l := label{name: steps[i].Event}
+		region, _ := t.FindRegion(steps[i].Event)
+		l := regionLabel(t.Region(region))
 		if depth > 0 {
 			l.indent = spaces(depth-1) + "└ "
 			if skipped := i - shown[depth-1] - 1; skipped > 0 {
