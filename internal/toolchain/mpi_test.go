@@ -58,8 +58,11 @@ func TestAbortLeavesAProfile(t *testing.T) {
 func (j job) halt(t *testing.T, rank int) string {
 	t.Helper()
 	halt := j.Thread(trial.ThreadID{Node: rank}).Halt
-	if halt == nil || halt.Path == trial.None {
-		t.Fatalf("rank %d stopped at %+v", rank, halt)
+	switch {
+	case halt == nil:
+		return "finished"
+	case halt.Path == trial.None:
+		return halt.Reason
 	}
 	return halt.Reason + " in " + j.RowName(trial.Tree, halt.Path)
 }
@@ -87,6 +90,13 @@ func TestNamesakesAreLeftAlone(t *testing.T) {
 		t.Errorf("the program printed %q, want %q", j.stdout, want)
 	}
 	checkContains(t, j.stderr, "has no MPI library behind it")
+}
+
+func TestAMissingLibraryIsNamed(t *testing.T) {
+	library := mpitest.Compile(t, "cc", "testdata/namesakes.c", "-DLIBRARY", "-shared", "-fPIC", "-Wl,-soname,libelsewhere.so")
+	program := mpitest.Compile(t, "cc", "testdata/namesakes.c", library)
+	checkContains(t, strings.Join(attempt(t, program).Warnings, "\n"), "namesakes cannot start", "libelsewhere.so")
+	checkContains(t, stint(t, "", "config", "--build-for", program).stderr, "namesakes cannot start", "libelsewhere.so")
 }
 
 func TestNodesNeedNoCompilerAfterABuildAhead(t *testing.T) {

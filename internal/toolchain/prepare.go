@@ -69,7 +69,7 @@ func BuildFor(ctx context.Context, file string, progress io.Writer) (libraries [
 		return nil, err
 	}
 	p := inspect(ctx, file)
-	if p.mpiInside {
+	if p.mpiInside || p.cannotLoad != "" {
 		return nil, errors.New(p.whyNoMPI())
 	}
 	core, err := buildPreloads(ctx, progress)
@@ -89,6 +89,8 @@ func (p program) takesPreload() bool { return !p.static && (!p.isGo || len(p.lib
 
 func (p program) whyNoMPI() string {
 	switch {
+	case p.cannotLoad != "":
+		return fmt.Sprintf("%s cannot start: %s", p.name, p.cannotLoad)
 	case p.mpiInside:
 		return fmt.Sprintf("MPI is linked statically into %s, where its calls cannot be intercepted: link it with the shared MPI library", p.name)
 	case !p.takesPreload():

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"debug/elf"
+	"errors"
 	"io"
 	"os/exec"
 	"path/filepath"
@@ -14,11 +15,12 @@ import (
 
 // A program is what a command's own file tells of it. Of a script, that is nothing.
 type program struct {
-	name      string
-	static    bool
-	isGo      bool
-	libraries []library // those that give it MPI or OpenSHMEM
-	mpiInside bool      // MPI is linked into the file itself
+	name       string
+	static     bool
+	isGo       bool
+	libraries  []library // those that give it MPI or OpenSHMEM
+	mpiInside  bool      // MPI is linked into the file itself
+	cannotLoad string    // what the loader says if it lacks a library
 }
 
 func inspect(ctx context.Context, command string) program {
@@ -40,7 +42,8 @@ func inspect(ctx context.Context, command string) program {
 	p.static = loader == ""
 	p.isGo = file.Section(".go.buildinfo") != nil
 	if !p.static {
-		p.libraries = implementations(append(loaded, dependencies(ctx, loader, path)...))
+		needed, complaint := dependencies(ctx, loader, path)
+		p.libraries, p.cannotLoad = implementations(append(loaded, needed...)), complaint
 	}
 	if p.uses(shmemFamily) && !importsMPI(file) { // then MPI is only what OpenSHMEM is built on
 		p.libraries = slices.DeleteFunc(p.libraries, func(l library) bool { return l.family == mpiFamily })
@@ -72,21 +75,23 @@ var listedLibrary = regexp.MustCompile(`(?m)^\s*(?:\S+ => )?(.+) \(0x[0-9a-f]+\)
 
 // dependencies asks the program's own loader, as ldd does, since nothing else
 // knows its search rules. That runs none of the program's code.
-func dependencies(ctx context.Context, loader, path string) []string {
+func dependencies(ctx context.Context, loader, path string) (libraries []string, complaint string) {
 	// $ORIGIN is where the file really is.
 	path, err := filepath.EvalSymlinks(path)
 	if err != nil {
-		return nil
+		return nil, ""
 	}
 	if path, err = filepath.Abs(path); err != nil {
-		return nil
+		return nil, ""
 	}
-	listing, _ := exec.CommandContext(ctx, loader, "--list", path).Output() // the program will fail likewise, and say why
-	var libraries []string
+	listing, err := exec.CommandContext(ctx, loader, "--list", path).Output()
+	if failure := new(exec.ExitError); errors.As(err, &failure) {
+		return nil, strings.TrimPrefix(string(bytes.TrimSpace(failure.Stderr)), path+": ")
+	}
 	for _, match := range listedLibrary.FindAllSubmatch(listing, -1) {
 		libraries = append(libraries, string(match[1]))
 	}
-	return libraries
+	return libraries, ""
 }
 
 func (p program) uses(f family) bool {

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stint/stint/internal/ledger"
 	"github.com/stint/stint/internal/mpitest"
 	"github.com/stint/stint/trial"
 )
@@ -73,6 +74,9 @@ func TestMeasurementAPIWithoutSHMEM(t *testing.T) {
 				"long double": {1, 0.25, 0}, "after %n": {1, 4e9, 0}, "no number": {1, 1, 0},
 				"pshmem: unmatched ends": {1, 1, 0}, "pshmem: unknown tags": {3, 9999, 0},
 			})
+			if exclusive, _ := j.Exclusive(trial.ThreadID{}, "outer", ledger.TimeMetric); exclusive < 0.09 {
+				t.Errorf("samples took all but %v s of the time in which measurement was off", exclusive)
+			}
 			if len(j.Warnings) != 2 {
 				t.Errorf("want a warning for each kind of mistake, got %q", j.Warnings)
 			}

@@ -83,6 +83,9 @@ func TestTableCoversMPIHeader(t *testing.T) {
 			// MPI 4.
 			`\w+_c|MPI_Session_\w+|\w+_from_groups?|MPI_Comm_idup_with_info|MPI_Isendrecv(_replace)?|MPI_P(send_init|recv_init|ready\w*|arrived)`,
 			`MPI_(Barrier|Bcast|(Neighbor_a|A)ll\w+|Gatherv?|Scatterv?|Reduce\w*|Scan|Exscan)_init`,
+			// MPI 4.1 and 5, and the result types before names in parentheses.
+			`\w+_(toint|fromint|Buffer_i?flush|(attach|detach|i?flush)_buffer)|MPI_(Abi|Remove_error|Request_get_status|Get_hw)_\w+`,
+			`MPI_(Comm|Datatype|File|Fint|Message|Op|Request|Session|Win)`,
 		)
 	})
 }

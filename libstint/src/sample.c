@@ -124,8 +124,8 @@ static void take_sample(struct sampler *s, const ucontext_t *context) {
     if (!OBSERVE(ledger_ready) && nanoseconds(CLOCK_PROCESS_CPUTIME_ID) < warm_at) return;
     struct reading before = s->last, now = s->last = read_clocks();
     const struct stint_lane *lane = &stint_rt_lane;
-    /* The time of MPI's insides, and of stint's, stays with the open timer. */
-    if (lane->in_mpi || holds_lock()) return;
+    /* The time of MPI's insides, of stint's, and of a pause stays with the open timer. */
+    if (lane->in_mpi || holds_lock() || lane_is_paused(lane)) return;
     if (s->expiries == 1 && s->thread != 0) widen_to_a_tick(&before, now);
     /* A thread that never waited was ready to run all along, even while others had its core. */
     uint64_t cpu = now.cpu - before.cpu, ready = now.waits == before.waits ? now.wall - before.wall : cpu;

@@ -1,5 +1,6 @@
 /* For 2 ranks. Rank 1 aborts, and rank 0 waits for it in vain. */
 #include <mpi.h>
+#include <unistd.h>
 
 int main(void) {
     int rank, data[3] = {0};
@@ -10,6 +11,7 @@ int main(void) {
     } else {
         MPI_Recv(data, 3, MPI_INT, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
         MPI_Abort(MPI_COMM_WORLD, 7);
+        pause(); /* some libraries return before their launcher strikes */
     }
     return MPI_Finalize();
 }

@@ -18,7 +18,7 @@ int main(void) {
     CHECK(exposed[0] == 7);
 
     CALLS(MPI_Win_lock, MPI_LOCK_SHARED, rank, 0, win);
-    EXCHANGES(20, 20, other, MPI_Get_accumulate, out, 5, MPI_INT, in, 5, MPI_INT, rank, 0, 5, MPI_INT, MPI_SUM, win);
+    EXCHANGES(20, 20, other, MPI_Get_accumulate, out, 5, MPI_INT, in, 5, MPI_INT, rank, 8, 5, MPI_INT, MPI_SUM, win);
     CALLS(MPI_Win_flush, rank, win);
     EXCHANGES(4, 4, other, MPI_Fetch_and_op, out, in, MPI_INT, rank, 24, MPI_SUM, win);
     FETCHES(4, other, MPI_Fetch_and_op, NULL, in + 1, MPI_INT, rank, 25, MPI_NO_OP, win);

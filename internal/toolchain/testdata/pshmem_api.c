@@ -1,5 +1,6 @@
 /* pshmem.h in a program without OpenSHMEM. It is C and C++. */
 #include <pthread.h>
+#include <time.h>
 
 #include "expect.h"
 
@@ -26,6 +27,7 @@ static void control(void) {
     region(late);
     pshmem_event_atomic(late);
     { STINT_SCOPE("timer while off"); }
+    for (clock_t began = clock(); clock() - began < CLOCKS_PER_SEC / 10;) continue; /* long enough for samples */
     pthread_create(&thread, NULL, other_thread, &elsewhere);
     pthread_join(thread, NULL);
     pshmem_event_end(outer);
