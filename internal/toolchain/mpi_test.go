@@ -95,7 +95,7 @@ func TestNamesakesAreLeftAlone(t *testing.T) {
 func TestAMissingLibraryIsNamed(t *testing.T) {
 	library := mpitest.Compile(t, "cc", "testdata/namesakes.c", "-DLIBRARY", "-shared", "-fPIC", "-Wl,-soname,libelsewhere.so")
 	program := mpitest.Compile(t, "cc", "testdata/namesakes.c", library)
-	checkContains(t, strings.Join(attempt(t, program).Warnings, "\n"), "namesakes cannot start", "libelsewhere.so")
+	checkContains(t, strings.Join(attempt(t, mpitest.MPICH.Launch(1, program)...).Warnings, "\n"), "namesakes cannot start", "libelsewhere.so")
 	checkContains(t, stint(t, "", "config", "--build-for", program).stderr, "namesakes cannot start", "libelsewhere.so")
 }
 

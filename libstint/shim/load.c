@@ -35,12 +35,25 @@ static bool locate(const char *family, const char *loaded) {
     return true;
 }
 
+/* The builder is no part of the program, and must not be measured with it. */
+static char **environment_without_preload(void) {
+    size_t count = 0, kept = 0;
+    while (environ[count]) count++;
+    char **copy = calloc(count + 1, sizeof *copy);
+    for (size_t i = 0; copy && i < count; i++)
+        if (strncmp(environ[i], "LD_PRELOAD=", strlen("LD_PRELOAD=")) != 0) copy[kept++] = environ[i];
+    return copy;
+}
+
 static int spawn_builder(pid_t *pid, const char *builder, const char *family, int output) {
+    char **environment = environment_without_preload();
+    if (!environment) return ENOMEM;
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
-    int error = posix_spawn(pid, builder, &actions, NULL, (char *[]){"stint-build-wrappers", runtime_dir, (char *)family, library, NULL}, environ);
+    int error = posix_spawn(pid, builder, &actions, NULL, (char *[]){"stint-build-wrappers", runtime_dir, (char *)family, library, NULL}, environment);
     posix_spawn_file_actions_destroy(&actions);
+    free(environment);
     return error;
 }
 
