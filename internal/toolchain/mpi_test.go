@@ -73,6 +73,11 @@ func TestStaticMPIIsExplained(t *testing.T) {
 	checkContains(t, attempt(t, program).stderr, "MPI is linked statically into abort", "link it with the shared MPI library")
 }
 
+func TestSamplesGiveAwayMPIBehindAScript(t *testing.T) {
+	j := measure(t, mpitest.MPICH.Launch(1, "env", mpitest.MPICH.Compile(t, "testdata/unseen.c"))...)
+	checkContains(t, j.stderr, "uses MPI, but no MPI call was recorded: no process called MPI_ functions")
+}
+
 func TestTheOtherMPIsCompilerIsRefused(t *testing.T) {
 	mpitest.Need(t, mpitest.OpenMPI.Tool("mpicc"))
 	program := mpitest.MPICH.Compile(t, "testdata/one_sided.c")

@@ -100,7 +100,7 @@ func (p program) whyNoMPI() string {
 	case p.uses(shmemFamily):
 		return fmt.Sprintf("%s probably ended before it reached shmem_init; otherwise it calls OpenSHMEM from Fortran, which is not measured", p.name)
 	}
-	return "no process called MPI through a shared library: MPI may be linked statically or called through dlsym, " +
+	return "no process called MPI_ functions in a shared library: MPI may be linked statically, or called through dlsym or PMPI_, " +
 		"or a script may have reset LD_PRELOAD, in which case put `stint run --` directly in front of the program"
 }
 

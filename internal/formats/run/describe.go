@@ -104,23 +104,24 @@ func (b *builder) warnOfSilence() {
 	if why != "" {
 		why = ": " + why
 	}
+	called, seenInSamples := findMPI(b.t)
 	switch {
 	case !b.recorded:
 		b.t.Warn("%s recorded no timer and no MPI call, so there is only its wall time%s", b.t.Name, why)
-	case b.standIn.Attributes[UsesMPIAttribute] != "" && !hasMPICall(b.t):
+	case !called && (seenInSamples || b.standIn.Attributes[UsesMPIAttribute] != ""):
 		b.t.Warn("%s uses MPI, but no MPI call was recorded%s", b.t.Name, why)
 	case len(b.silent) > 0:
 		b.t.Warn("%s recorded no timer and no MPI call, only wall time", spansOf(sortedSet(b.silent)))
 	}
 }
 
-func hasMPICall(t *trial.Trial) bool {
+func findMPI(t *trial.Trial) (called, seenInSamples bool) {
 	for id := range trial.ID(t.Len(trial.Flat)) {
-		if strings.HasPrefix(t.Region(id).Name, "MPI_") && !sampled.Is(t.Region(id)) {
-			return true
+		if region := t.Region(id); strings.HasPrefix(strings.TrimPrefix(region.Name, "P"), "MPI_") {
+			called, seenInSamples = called || !sampled.Is(region), seenInSamples || sampled.Is(region)
 		}
 	}
-	return false
+	return called, seenInSamples
 }
 
 // describe fills in the trial's metadata. The user's tags have the last word.
