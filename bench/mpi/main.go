@@ -14,7 +14,9 @@ import (
 	"time"
 
 	"github.com/stint/stint/bench/internal/measure"
+	"github.com/stint/stint/format"
 	"github.com/stint/stint/internal/mpitest"
+	"github.com/stint/stint/trial"
 )
 
 // Many short rounds, so that the median is one that nothing interrupted.
@@ -26,9 +28,14 @@ func main() {
 	stint, program := measure.BuildStint(dir), filepath.Join(dir, "pingpong")
 	for _, mpi := range mpitest.All {
 		measure.Command(mpi.Tool("mpicc"), "-O2", "-o", program, filepath.Join("bench", "mpi", "testdata", "pingpong.c")).Run()
-		job := exec.Command(stint, append([]string{"run", "-q", "--"}, mpi.Launch(2, program, strconv.Itoa(rounds), strconv.Itoa(trips))...)...)
+		profile := filepath.Join(dir, mpi.Name)
+		job := exec.Command(stint, append([]string{"run", "-q", "-o", profile, "--"}, mpi.Launch(2, program, strconv.Itoa(rounds), strconv.Itoa(trips))...)...)
 		job.Dir, job.Stderr = dir, os.Stderr
 		times := bytes.NewReader(measure.Must(job.Output()))
+		// Without the wrappers, the ratio would be a fine 1.
+		if sends, _ := measure.Must(format.Open(profile)).Calls(trial.ThreadID{}, "MPI_Send()"); sends != 2*rounds*trips {
+			measure.Check(fmt.Errorf("%s: the profile has %v of %d sends", mpi.Name, sends, 2*rounds*trips))
+		}
 		next := func() (took time.Duration) {
 			measure.Must(fmt.Fscan(times, &took))
 			return took
