@@ -66,24 +66,33 @@ func Read(file *elf.File) (*Table, error) {
 }
 
 func (t *Table) add(symbols []elf.Symbol) {
-	for _, symbol := range symbols {
+	var functions []int // indices, which sort several times faster than symbols
+	for i := range symbols {
+		symbol := &symbols[i]
 		switch kind := elf.ST_TYPE(symbol.Info); {
 		case symbol.Section == elf.SHN_UNDEF:
 		case kind == elf.STT_FUNC:
 			if t.Machine == elf.EM_ARM {
 				symbol.Value &^= 1 // the bit marks Thumb code
 			}
-			t.Functions = append(t.Functions, symbol)
+			functions = append(functions, i)
 		case kind == elf.STT_NOTYPE:
 			t.Marks[symbol.Name] = symbol.Value
 		}
 	}
 	// Of several names for one address, users know the one with the fewest underscores in front.
-	underscores := func(s elf.Symbol) int { return len(s.Name) - len(strings.TrimLeft(s.Name, "_")) }
-	slices.SortStableFunc(t.Functions, func(a, b elf.Symbol) int {
-		return cmp.Or(cmp.Compare(a.Value, b.Value), cmp.Compare(underscores(a), underscores(b)))
+	underscores := func(i int) int { return len(symbols[i].Name) - len(strings.TrimLeft(symbols[i].Name, "_")) }
+	slices.SortFunc(functions, func(a, b int) int {
+		if order := cmp.Compare(symbols[a].Value, symbols[b].Value); order != 0 {
+			return order
+		}
+		return cmp.Or(cmp.Compare(underscores(a), underscores(b)), cmp.Compare(a, b))
 	})
-	t.Functions = slices.CompactFunc(t.Functions, func(a, b elf.Symbol) bool { return a.Value == b.Value })
+	functions = slices.CompactFunc(functions, func(a, b int) bool { return symbols[a].Value == symbols[b].Value })
+	t.Functions = make([]elf.Symbol, len(functions))
+	for at, i := range functions {
+		t.Functions[at] = symbols[i]
+	}
 }
 
 // Before returns the index of the last function that starts at or before an address, or -1.
