@@ -1,6 +1,6 @@
 BENCHMARKS ?= $(filter-out internal,$(notdir $(wildcard bench/*)))
-# The packages that goroutines share state in.
-RACED = . ./internal/ledger ./trial
+# The packages that measured goroutines share state in.
+RACED = . ./cca ./internal/ledger
 
 .PHONY: build demo test setup lint bench clean
 
