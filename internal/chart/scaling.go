@@ -157,7 +157,7 @@ func (c cut) regions(prediction *analysis.Prediction) *panel {
 			const steps = 48
 			for step := range steps + 1 {
 				x := from * math.Pow(to/from, float64(step)/steps)
-				if y := value(m, min(x, to)); y > floor/10 { // a model may fall below zero, which the axis lacks
+				if y := value(m, min(x, to)); y > floor/1000 { // a model may fall below zero, which the axis lacks
 					xys = append(xys, plotter.XY{X: min(x, to), Y: y})
 				}
 			}

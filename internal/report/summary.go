@@ -90,7 +90,7 @@ func (p *printer) shares(s *analysis.Summary, library string) {
 			whole += time
 		}
 		var parts []string
-		for i, name := range []string{"computation", "communication", "waiting", "I/O", library + "'s start and end"} {
+		for i, name := range []string{"computation", "communication", "waiting", "I/O", library + " start/end"} {
 			if share := times[i] / whole; share >= 0.0005 {
 				parts = append(parts, prose.Percent(share)+" "+name)
 			}
