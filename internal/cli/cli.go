@@ -30,6 +30,7 @@ func commands() []*cobra.Command {
 		// reading
 		newPprofCommand(),
 		newReportCommand(),
+		newViewCommand(),
 		newInfoCommand(),
 		newExportCommand(),
 		newEvalCommand(),

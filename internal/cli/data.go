@@ -175,7 +175,7 @@ func (f *dataFlags) completeFromTrial(names func(*trial.Trial) []string) cobra.C
 
 func completeFormats(wanted func(format.Info) bool) cobra.CompletionFunc {
 	var names []string
-	for _, info := range format.List() {
+	for _, info := range listFormats() {
 		if wanted(info) {
 			names = append(names, cobra.CompletionWithDesc(info.Name, info.Title))
 		}

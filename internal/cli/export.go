@@ -12,6 +12,7 @@ import (
 	"github.com/stint/stint/format"
 	"github.com/stint/stint/internal/formats/tabular"
 	"github.com/stint/stint/internal/terminal"
+	"github.com/stint/stint/internal/web"
 	"github.com/stint/stint/trial"
 )
 
@@ -41,6 +42,7 @@ one cannot hold is listed on standard error. 'stint formats' lists them.`,
 		Example: `  stint export --to csv run1 > run1.csv
   stint export --to csv --view tree --threads mean --metric all profile.cubex
   stint export --to json --view user run1 | jq '.rows[0]'
+  stint export --to html -o run1.html run1
   stint export --to pprof -o run1.pb.gz run1 && go tool pprof -http : run1.pb.gz
   stint export --to csv --rank 0-3 --group MPI run1
   stint export --to stint -o both.stint --merge with-cycles/ with-misses/
@@ -68,6 +70,9 @@ func (f *exportFlags) run(cmd *cobra.Command, paths []string) error {
 	}
 	if err := f.check(cmd, target, paths); err != nil {
 		return err
+	}
+	if target == htmlFormat {
+		return f.writePage(cmd, paths)
 	}
 	t, err := f.open(cmd, paths)
 	if err != nil {
@@ -101,6 +106,22 @@ func (f *exportFlags) run(cmd *cobra.Command, paths []string) error {
 	return nil
 }
 
+func (f *exportFlags) writePage(cmd *cobra.Command, paths []string) error {
+	site, err := f.openSite(cmd, paths, web.Options{}, func(t *trial.Trial) (*trial.Trial, error) { return f.extract(t, f.top, "") })
+	if err != nil {
+		return err
+	}
+	var reduced []string
+	err = f.writeRows(cmd, func(w io.Writer) error {
+		reduced, err = site.Export(w)
+		return err
+	})
+	for _, loss := range reduced {
+		notify(cmd, "html: %s", loss)
+	}
+	return err
+}
+
 // extractPart returns the chosen part of t, and replaces the metrics with that part's own.
 func (f *exportFlags) extractPart(t *trial.Trial, metrics []*trial.Metric) (*trial.Trial, error) {
 	lead := ""
@@ -120,13 +141,15 @@ func (f *exportFlags) extractPart(t *trial.Trial, metrics []*trial.Metric) (*tri
 // target returns the format that --to names.
 func (f *exportFlags) target() (format.Info, error) {
 	var names []string
-	for _, info := range format.List() {
+	for _, info := range listFormats() {
 		if info.Write {
 			names = append(names, info.Name)
 		}
 	}
 	target, err := format.Lookup(f.to)
 	switch {
+	case strings.EqualFold(f.to, htmlFormat.Name):
+		return htmlFormat, nil
 	case f.to == "":
 		return target, usageErrorf("say what to write with --to: %s", strings.Join(names, ", "))
 	case err != nil || !target.Write:
@@ -146,6 +169,8 @@ func (f *exportFlags) check(cmd *cobra.Command, target format.Info, paths []stri
 		return usageErrorf("--top must be at least 1")
 	case target.Folder && f.toStdout():
 		return usageErrorf("%s is a folder of files; name it with -o", target.Name)
+	case target == htmlFormat && f.toStdout() && terminal.Is(cmd.OutOrStdout()):
+		return usageErrorf("name a file for the page, as in -o profile.html")
 	case !target.Text && f.toStdout() && terminal.Is(cmd.OutOrStdout()):
 		return usageErrorf("%s is binary; name a file, as in -o profile%s", target.Name, target.Extension)
 	case !f.toStdout() && slices.ContainsFunc(paths, func(path string) bool { return sameFile(path, f.output) }):

@@ -2,6 +2,8 @@ package cli
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 	"text/tabwriter"
 
 	"github.com/spf13/cobra"
@@ -21,12 +23,21 @@ the content; these names are for --from, which overrides that, and export's --to
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			table := tabwriter.NewWriter(cmd.OutOrStdout(), 0, 0, 2, ' ', 0)
-			for _, info := range format.List() {
+			for _, info := range listFormats() {
 				fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", info.Name, wordIf(info.Read, "read"), wordIf(info.Write, "write"), info.Title)
 			}
 			return table.Flush()
 		},
 	}
+}
+
+// htmlFormat is the page of stint view in a file. It is not package format's, as it holds analyses and several runs.
+var htmlFormat = format.Info{Name: "html", Title: "the page of stint view, in one file", Write: true, Extension: ".html"}
+
+func listFormats() []format.Info {
+	list := append(format.List(), htmlFormat)
+	slices.SortFunc(list, func(a, b format.Info) int { return strings.Compare(a.Name, b.Name) })
+	return list
 }
 
 func wordIf(holds bool, word string) string {

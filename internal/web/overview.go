@@ -1,0 +1,121 @@
+package web
+
+import (
+	"net/url"
+	"slices"
+	"sync"
+
+	"github.com/stint/stint/analysis"
+	"github.com/stint/stint/internal/halt"
+	"github.com/stint/stint/internal/prose"
+	"github.com/stint/stint/internal/report"
+	"github.com/stint/stint/internal/shell"
+	"github.com/stint/stint/trial"
+)
+
+// An overview is what the page needs for its frame and its first screen.
+type overview struct {
+	Runs     []string `json:"runs"`
+	Source   string   `json:"source"`
+	Program  string   `json:"program"`
+	Size     string   `json:"size"`
+	Format   string   `json:"format"`
+	Noun     string   `json:"noun"` // rank or thread
+	Threads  int      `json:"threads"`
+	Shape    string   `json:"shape"`
+	Complete bool     `json:"complete"`
+	Events   int      `json:"events"`
+	Peers    bool     `json:"peers"`
+	Metrics  []string `json:"metrics"`
+	Metric   string   `json:"metric"` // the one that is shown unless another is chosen
+	Warnings []string `json:"warnings"`
+
+	Summary *analysis.Summary `json:"summary"`
+	Places  []place           `json:"places"`
+	Top     *rows             `json:"top"`
+}
+
+// A place is where some threads stand, or stood when the run was cut short.
+type place struct {
+	Threads string `json:"threads"`
+	Count   int    `json:"count"`
+	State   string `json:"state"`
+	Path    string `json:"path"`
+}
+
+func (s *Site) overview(q query) (*overview, error) {
+	const topRegions, mostMetrics, mostWarnings = 10, 1000, 50
+	src := s.source(q, "run", 0)
+	p, err := src.current(true)
+	if err != nil {
+		return nil, err
+	}
+	sc, err := p.scope(query{}, s.options.Metric)
+	if err != nil {
+		return nil, err
+	}
+	p.mu.RLock()
+	defer p.mu.RUnlock()
+	program, size := report.Subject(p.t)
+	o := &overview{
+		Source: clip(shell.Join(src.Source), longestText), Program: label(program), Size: size, Format: p.t.Format,
+		Noun: p.naming.Noun, Threads: len(p.t.Threads()), Shape: [...]string{"flat", "tree", "cut"}[p.t.Shape], Complete: !p.t.Incomplete,
+		Events: p.t.Len(trial.User), Peers: report.HasPeers(p.t), Metrics: []string{}, Warnings: []string{}, Places: places(p.t),
+	}
+	var summing sync.WaitGroup
+	summing.Go(func() { o.Summary = p.labelledSummary() })
+	top, err := sc.regions(query{url.Values{}})
+	if summing.Wait(); err != nil {
+		return nil, err
+	}
+	o.Top = top.(*rows)
+	o.Top.Rows, _ = first(o.Top.Rows, topRegions)
+	for _, run := range s.runs {
+		o.Runs = append(o.Runs, label(run.Name))
+	}
+	for _, m := range p.metrics[:min(len(p.metrics), mostMetrics)] {
+		o.Metrics = append(o.Metrics, clip(m.Name, longestName))
+	}
+	if sc.metric != nil {
+		o.Metric = sc.metric.Name
+	}
+	for _, warning := range p.warnings[:min(len(p.warnings), mostWarnings)] {
+		o.Warnings = append(o.Warnings, clip(warning, longestText))
+	}
+	return o, nil
+}
+
+// labelledSummary names regions as the other answers do.
+func (p *profile) labelledSummary() *analysis.Summary {
+	const mostSteps = 200
+	found, err := p.summary()
+	if err != nil {
+		return &analysis.Summary{HotPath: []analysis.Step{}, Findings: []analysis.Finding{}, Missing: []string{prose.Capital(err.Error()) + "."}}
+	}
+	s := *found
+	s.HotPath, s.Findings = slices.Clone(s.HotPath[max(len(s.HotPath)-mostSteps, 0):]), slices.Clone(s.Findings)
+	for i := range s.HotPath {
+		s.HotPath[i].Event = label(s.HotPath[i].Event)
+	}
+	for i, f := range s.Findings {
+		s.Findings[i].Region, s.Findings[i].Command = label(f.Region), []string{clip(shell.Join(f.Command), longestText)}
+	}
+	return &s
+}
+
+func places(t *trial.Trial) []place {
+	const mostPlaces = 12
+	all := []place{}
+	groups := halt.Groups(t)
+	if groups == nil {
+		return all
+	}
+	odd, rest, norm := halt.Cut(groups, mostPlaces)
+	for _, g := range slices.Concat(odd, []*halt.Group{norm}) {
+		all = append(all, place{prose.ThreadList(g.Threads), len(g.Threads), g.State(), clip(halt.OpenPath(t, g.Path), longestText)})
+	}
+	if rest != "" {
+		all = append(all, place{Threads: rest})
+	}
+	return all
+}

@@ -1,0 +1,56 @@
+// Questions go to the server or, in an exported file, to the answers that came with the page.
+
+/** @type {{offline: boolean, answers: Record<string, unknown> | null, reduced: string[] | null}} */
+const cargo = JSON.parse(document.getElementById("cargo")?.textContent ?? "");
+const brought = new Map(Object.entries(cargo.answers ?? {}));
+
+export const offline = cargo.offline;
+export const reduced = cargo.reduced ?? [];
+
+/** A Refusal says in plain words why there is no answer. */
+export class Refusal extends Error {}
+
+/** The server has gone. */
+export class Silence extends Refusal {}
+
+/**
+ * @template {keyof Answers} Topic
+ * @param {Topic} topic
+ * @param {Record<string, string | number>} parameters an empty one has its usual value
+ * @returns {Promise<Answers[Topic]>}
+ */
+export async function ask(topic, parameters) {
+  const given = Object.entries(parameters).map(([name, value]) => [name, String(value)]).filter(([, value]) => value);
+  given.sort(([a], [b]) => (a < b ? -1 : 1));
+  const key = [topic, ...given.filter(([name]) => name !== "bins").map((pair) => pair.join("="))].join("\n");
+  let answer = brought.get(key);
+  if (offline) {
+    answer ??= { error: "This file does not hold that choice. Open the run itself with stint view." };
+  } else {
+    brought.delete(key);
+    answer ??= await fetchAnswer(`ask/${topic}?${new URLSearchParams(given)}`);
+  }
+  const { error } = /** @type {{error?: string}} */ (answer);
+  if (error !== undefined) throw new Refusal(error);
+  return /** @type {Answers[Topic]} */ (answer);
+}
+
+/** @param {string} url */
+async function fetchAnswer(url) {
+  try {
+    return await (await fetch(url)).json();
+  } catch {
+    throw new Silence("stint does not answer any more. Start stint view again, and open the new address.");
+  }
+}
+
+/** Searching and sorting happen in the page, unless it has only the largest rows.
+ * @template {"regions" | "paths" | "events" | "diff"} Topic
+ * @param {Topic} topic
+ * @param {Record<string, string>} parameters
+ * @param {Record<string, string>} narrowing */
+export async function askNarrowed(topic, parameters, narrowing) {
+  const answer = await ask(topic, parameters);
+  const partial = answer.omitted > 0 && !offline && Object.values(narrowing).some(Boolean);
+  return partial ? ask(topic, { ...parameters, ...narrowing }) : answer;
+}

@@ -1,0 +1,73 @@
+import { askNarrowed, offline } from "./ask.js";
+import { h } from "./dom.js";
+import { flameGraph } from "./flame.js";
+import { card, empty, heading, link, menu, notes, rampLegend, regionName, tiles, toggle } from "./parts.js";
+import { regionChoice } from "./regions.js";
+import { go } from "./state.js";
+import { table } from "./table.js";
+import { counted, matcher, quantity, ratio, signed } from "./words.js";
+
+/** @param {Scene} scene */
+export async function diffView(scene) {
+  const { state, overview: { runs } } = scene;
+  const combine = state.combine === "sum" ? "sum" : "";
+  const diff = await askNarrowed("diff", { a: state.a, b: state.b, metric: state.metric, combine }, { find: state.find });
+  const { a, b, unit } = diff;
+  const runMenu = (/** @type {"a" | "b"} */ side, /** @type {number} */ usual) => runs.length > 2 && !offline &&
+    menu(side.toUpperCase(), state[side] || String(usual), runs.map((name, i) => [String(i), name]), (value) => go({ [side]: value, zoom: "" }));
+  const describe = (/** @type {Side} */ side) => `${side.name} · ${counted(side.threads, side.ranks === side.threads ? "rank" : "thread")}`;
+  return [
+    heading("Difference", `From A to B, as the ${diff.combine} over threads`, runMenu("a", 0), runMenu("b", runs.length - 1), toggle("combine", combine, [["", "Mean"], ["sum", "Sum"]])),
+    tiles([
+      ["A", quantity(a.total, unit), describe(a)], ["B", quantity(b.total, unit), describe(b)],
+      ["Change", signed(b.total - a.total, unit), signed(ratio(b.total - a.total, a.total), "share")],
+    ]),
+    diff.paths.length > 0 && card("", flame(diff, scene)),
+    card("By region", changes(diff, state)),
+    diff.metadata.length > 0 && card("Metadata that differs", table(diff.metadata, [
+      { title: "Key", style: "text", value: (item) => item.key }, { title: "A", style: "text", value: (item) => item.a }, { title: "B", style: "text", value: (item) => item.b },
+    ], { limit: 10 })),
+    notes([...diff.notes, diff.omitted > 0 && `Left out: ${counted(diff.omitted, "smaller change")}.`, "Two runs cannot tell a change from noise; stint check compares repeated runs."]),
+  ];
+}
+
+/** @param {number} change from −1 to 1 */
+function changeColour(change) {
+  return `color-mix(in oklab, var(--${change > 0 ? "more" : "less"}) ${Math.min(Math.abs(change), 1) * 70}%, var(--neutral))`;
+}
+
+/** @param {Diff} diff
+ * @param {Scene} scene */
+function flame({ paths, unit }, scene) {
+  const { state } = scene, side = state.side === "a" ? "a" : "b";
+  const growth = (/** @type {Change} */ { inclusive: { a, b, delta } }) => (delta ?? 0) / (Math.max(a ?? 0, b ?? 0) || 1);
+  return [
+    h("div", { class: "card-head" }, h("h2", {}, "By call path"), h("div", { class: "controls" },
+      state.zoom && link({ zoom: "" }, "Zoom out"), rampLegend((place) => changeColour(2 * place - 1), "halved", "doubled"),
+      toggle("side", state.side, [["a", "Widths of A"], ["", "Widths of B"]]))),
+    flameGraph(paths, scene, {
+      size: (path) => path.inclusive[side] ?? 0, colour: (path) => changeColour(2 * growth(path)), text: (path) => signed(path.inclusive.delta, unit),
+      facts: ({ inclusive }) => [["A", quantity(inclusive.a, unit)], ["B", quantity(inclusive.b, unit)], ["Change", signed(inclusive.delta, unit)]],
+    }),
+  ];
+}
+
+/** @param {Diff} diff
+ * @param {import("./state.js").State} state */
+function changes({ regions, unit }, state) {
+  const matches = matcher(state.find), rows = regions.filter((row) => matches(row.name));
+  const kind = regions.some((row) => typeof row.exclusive?.delta === "number") ? "exclusive" : "inclusive";
+  const delta = (/** @type {Change} */ row) => row[kind]?.delta ?? 0, largest = Math.max(...rows.map((row) => Math.abs(delta(row)))) || 1;
+  const bar = (/** @type {Change} */ row) => h("span", { class: "share change" }, h("span", {}, signed(delta(row), unit)),
+    h("span", { class: "track" }, h("i", { class: delta(row) > 0 ? "more" : "less", style: { width: `${(50 * Math.abs(delta(row))) / largest}%` } })));
+  return rows.length === 0 ? empty("No region matches.") : table(rows, [
+    { title: "Region", key: "name", style: "wide", value: (row) => row.name, cell: regionName },
+    { title: `Change of ${kind}`, key: "change", value: (row) => Math.abs(delta(row)), cell: bar },
+    { title: "Relative", key: "ratio", value: (row) => row[kind]?.ratio ?? (row.status === "appeared" ? Infinity : 0),
+      cell: (row) => (row.status === "both" ? signed(ratio(delta(row), row[kind]?.a), "share") : row.status) },
+    { title: "A", key: "a", unit, value: (row) => row[kind]?.a },
+    { title: "B", key: "b", unit, value: (row) => row[kind]?.b },
+    { title: "Calls in A", key: "calls_a", unit: "count", value: (row) => row.calls?.a },
+    { title: "Calls in B", key: "calls_b", unit: "count", value: (row) => row.calls?.b },
+  ], { ...regionChoice(state), sort: state.sort || "change", limit: 25 });
+}

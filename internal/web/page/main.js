@@ -1,0 +1,123 @@
+// The page's frame: it draws the view that the URL names, whenever that changes.
+
+import { ask, offline, Refusal, Silence } from "./ask.js";
+import { systemDark, theme } from "./colours.js";
+import { h, hideTip, refill, svg } from "./dom.js";
+import { link, notes } from "./parts.js";
+import { regionPanel } from "./spread.js";
+import { address, current, go } from "./state.js";
+import { showFormula, toolbar, updateToolbar } from "./toolbar.js";
+import { firstView, viewsFor } from "./views.js";
+import { capital } from "./words.js";
+
+/** @typedef {import("./views.js").View} View */
+
+const subject = h("div", { class: "subject" }), nav = h("nav", { "aria-label": "Views" });
+const main = h("main", { tabindex: -1 }), panel = h("aside", { class: "panel", "aria-label": "The chosen region", hidden: true });
+const help = h("dialog", {}, h("h2", {}, "Keys"), h("dl", { class: "facts" }, [
+  ["1 … 9, [ and ]", "Go to a view"], ["/", "Search"], ["t", "Choose ranks or threads"], ["=", "Write a formula"],
+  ["↑ ↓ ← →", "Move in a table, the tree or a flame graph"], ["Enter", "Choose a region"],
+  ["Esc", "Let go of the zoom, the region, then the threads"], ["d", "Light or dark"],
+].flatMap(([keys, effect]) => [h("dt", {}, h("kbd", {}, keys)), h("dd", {}, effect)])), h("form", { method: "dialog" }, h("button", {}, "Close")));
+
+/** @type {{run: string, overview: Overview, view?: View} | undefined} */
+let shown;
+let turn = 0;
+
+async function draw() {
+  const own = ++turn, state = current();
+  main.setAttribute("aria-busy", "true");
+  /** @type {import("./views.js").Content[]} */
+  let [content, aside] = [[], []];
+  let view;
+  try {
+    const overview = shown?.run === state.run && !shown.overview.running ? shown.overview : await ask("overview", { run: state.run });
+    if (own !== turn) return;
+    const available = viewsFor(overview);
+    view = available.find(({ name }) => name === (state.view || firstView(overview))) ?? available[0];
+    shown = { ...shown, run: state.run, overview };
+    panel.hidden = !state.region || !view.heeds.includes("panel");
+    const scene = { state, overview, width: cardWidth() };
+    drawFrame(overview, view);
+    updateToolbar(scene, view.heeds);
+    [content, aside] = await Promise.all([view.draw(scene), panel.hidden ? [] : regionPanel(scene).catch((error) => [notes([reason(error)])])]);
+  } catch (error) {
+    content = [h("section", { class: "card alert", role: "alert" }, h("pre", {}, reason(error)),
+      !(error instanceof Silence) && link({ metric: "", threads: "", region: "", combine: "", zoom: "", page: "", a: "", b: "", quantity: "" }, "Clear the choices"))];
+  }
+  if (own !== turn) return;
+  hideTip();
+  refill(main, content);
+  refill(panel, aside);
+  if (shown && shown.view !== view) [shown.view, main.scrollTop] = [view, 0];
+  main.dataset.shown = location.hash;
+  main.removeAttribute("aria-busy");
+}
+
+/** @param {unknown} error */
+function reason(error) {
+  if (error instanceof Refusal) return capital(error.message);
+  throw error;
+}
+
+/** The room inside a card that spans the view, by style.css. */
+function cardWidth() {
+  const cardEdges = 42;
+  return Math.max(main.clientWidth - 2 * parseFloat(getComputedStyle(main).paddingLeft) - cardEdges, 280);
+}
+
+/** @param {Overview} overview
+ * @param {View} active */
+function drawFrame(overview, active) {
+  const { program, size, running, complete } = overview;
+  document.title = `${program} · ${active.title} · stint`;
+  refill(subject, [h("strong", { title: program }, program), h("span", {}, size),
+    !complete && h("span", { class: "badge" }, running ? "running" : "incomplete"), offline && h("span", {}, "exported file")]);
+  // The paths of a difference have their own ids.
+  const changes = (/** @type {View} */ view) => ({ view: view.name, ...(view.name === "diff" || active.name === "diff" ? { zoom: "" } : {}) });
+  refill(nav, viewsFor(overview).map((view) =>
+    h("a", { href: address(changes(view)), "aria-current": view === active && "page", "data-key": view.name },
+      svg("svg", { viewBox: "0 0 16 16", "aria-hidden": "true" }, svg("path", { d: view.icon })), view.title)));
+}
+
+function switchTheme() {
+  document.documentElement.dataset.theme = theme() === "dark" ? "light" : "dark";
+  draw();
+}
+
+/** @param {KeyboardEvent} event */
+function shortcut(event) {
+  const { key, target } = event;
+  if (event.ctrlKey || event.metaKey || event.altKey || help.open) return;
+  if (target instanceof HTMLInputElement || target instanceof HTMLSelectElement) {
+    if (key === "Escape") main.focus();
+    return;
+  }
+  const links = [...nav.querySelectorAll("a")], here = links.findIndex((each) => each.hasAttribute("aria-current"));
+  const held = /** @type {const} */ (["zoom", "region", "threads"]).find((name) => current()[name]);
+  const action = {
+    "/": () => document.getElementById("find")?.focus(), t: () => document.getElementById("threads")?.focus(),
+    "=": () => showFormula(true), "?": () => help.showModal(), d: switchTheme,
+    "[": () => links.at(here - 1)?.click(), "]": () => links[(here + 1) % links.length]?.click(),
+    Escape: () => held && go({ [held]: "" }),
+  }[key] ?? (/^[1-9]$/.test(key) && (() => links[Number(key) - 1]?.click()));
+  if (!action) return;
+  event.preventDefault();
+  action();
+}
+
+document.body.replaceChildren(
+  h("div", { class: "side" },
+    h("div", { class: "brand" }, h("span", { class: "logo" }, h("i"), h("i"), h("i")), "stint"), subject, nav,
+    h("footer", {}, h("button", { id: "theme", onclick: switchTheme }, "◐  Theme"), h("button", { onclick: () => help.showModal() }, "?  Keys"))),
+  h("div", { class: "work" }, toolbar, h("div", { class: "panes" }, main, panel)), help);
+
+let resizing = 0;
+addEventListener("hashchange", draw);
+addEventListener("keydown", shortcut);
+addEventListener("resize", () => {
+  clearTimeout(resizing);
+  resizing = setTimeout(draw, 100);
+});
+systemDark.addEventListener("change", draw);
+draw();
