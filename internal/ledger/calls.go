@@ -37,6 +37,7 @@ type callTree struct {
 	calls   []*call // callers first
 	callees map[callKey]*call
 	byTimer map[uint32]*trunk
+	timed   timedFunctions
 }
 
 type callKey struct {
@@ -60,6 +61,7 @@ func (im Image) callTree(mainRoot uint32) *callTree {
 	if len(c.directory.modules) == 0 {
 		return c
 	}
+	c.timed = im.timedFunctions()
 	origins := map[uint32]uint32{}
 	for i := uint32(headerCells); int(i) < len(im.cells); i++ {
 		if f := c.frameAt(i); f.Kind == kindOrigin && f.Parent < i {
@@ -136,6 +138,8 @@ func (c *callTree) descend(d descent, in *instruction, outermost bool) descent {
 		}
 		if at := slices.Index(d.trunk.origin[d.matched:], f); at >= 0 {
 			d = descent{call: &d.trunk.call, matched: d.matched + at + 1}
+		} else if timers := c.timed[f.region.Name]; timers != nil {
+			d = c.passTimed(d, timers)
 		} else {
 			d = descent{call: c.callee(d.call, f), matched: d.matched, frozen: f.role == opaque}
 		}

@@ -24,6 +24,13 @@
 #define STINT_API
 #endif
 
+/* Keeps this header's own functions out of a profile made with -finstrument-functions. */
+#ifdef __GNUC__
+#define STINT_UNTIMED_ __attribute__((no_instrument_function))
+#else
+#define STINT_UNTIMED_
+#endif
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -139,8 +146,8 @@ namespace stint {
 /* Times a scope, however it is left. */
 class Scope {
 public:
-    explicit Scope(stint_timer *timer) noexcept : timer_(timer) { stint_start(timer); }
-    ~Scope() { stint_stop(timer_); }
+    STINT_UNTIMED_ explicit Scope(stint_timer *timer) noexcept : timer_(timer) { stint_start(timer); }
+    STINT_UNTIMED_ ~Scope() { stint_stop(timer_); }
     Scope(const Scope &) = delete;
     Scope &operator=(const Scope &) = delete;
 
@@ -160,13 +167,13 @@ private:
     static stint_timer *const stint_timer_##line = stint_timer_new(name); \
     const ::stint::Scope stint_scope_##line(stint_timer_##line)
 #elif defined(__GNUC__)
-static __inline__ stint_timer *stint_scope_enter_(stint_timer **cached, const char *name) {
+static __inline__ STINT_UNTIMED_ stint_timer *stint_scope_enter_(stint_timer **cached, const char *name) {
     stint_timer *timer = __atomic_load_n(cached, __ATOMIC_ACQUIRE);
     if (!timer) __atomic_store_n(cached, timer = stint_timer_new(name), __ATOMIC_RELEASE);
     stint_start(timer);
     return timer;
 }
-static __inline__ void stint_scope_leave_(stint_timer **timer) { stint_stop(*timer); }
+static __inline__ STINT_UNTIMED_ void stint_scope_leave_(stint_timer **timer) { stint_stop(*timer); }
 #define STINT_SCOPE_NAMED_(name, line)                                                   \
     static stint_timer *stint_timer_##line;                                              \
     stint_timer *stint_scope_##line __attribute__((cleanup(stint_scope_leave_), unused)) \

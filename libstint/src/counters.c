@@ -117,7 +117,7 @@ static void add_counter(char *name, const char *processor) {
 void counters_find(void) {
     static bool done;
     const char *wanted = getenv(COUNTERS_VARIABLE);
-    if (!wanted || !*wanted) wanted = getenv("TAU_METRICS");
+    if (!wanted || !*wanted) wanted = setting("TAU_METRICS");
     char processor[128], *rest, *list = done || !wanted ? NULL : strdup(wanted);
     done = true;
     if (!list) return;

@@ -10,14 +10,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static const char *output_dir(void) {
-    const char *dir = getenv("PROFILEDIR");
-    return dir && *dir ? dir : ".";
+const char *dump_dir(void) {
+    const char *dir = setting("PROFILEDIR");
+    return dir ? dir : ".";
 }
 
 /* Returns path, which is empty if the name is too long. With counters, each metric has a folder; null stands for none. */
-static char *name_metric_file(char path[PATH_MAX], const char *metric, const char *prefix, uint32_t context, uint32_t thread) {
-    const char *dir = prefix[0] == '/' ? "" : output_dir(), *slash = strrchr(prefix, '/'), *base = slash ? slash + 1 : prefix;
+char *dump_name_file(char path[PATH_MAX], const char *metric, const char *prefix, uint32_t context, uint32_t thread) {
+    const char *dir = prefix[0] == '/' ? "" : dump_dir(), *slash = strrchr(prefix, '/'), *base = slash ? slash + 1 : prefix;
     char folder[MAX_METRIC_NAME + 16] = "";
     if (metric && registry_counter_after(0)) snprintf(folder, sizeof folder, "MULTI__%s/", metric);
     if (snprintf(path, PATH_MAX, "%s/%.*s%s%s.%d.%u.%u", dir, (int)(base - prefix), prefix, folder, base, (int)ledger->node, context, thread) >= PATH_MAX)
@@ -26,7 +26,7 @@ static char *name_metric_file(char path[PATH_MAX], const char *metric, const cha
 }
 
 static char *name_file(char path[PATH_MAX], const char *prefix, uint32_t context, uint32_t thread) {
-    return name_metric_file(path, "TIME", prefix, context, thread);
+    return dump_name_file(path, "TIME", prefix, context, thread);
 }
 
 static void make_parents(char *path) {
@@ -36,7 +36,7 @@ static void make_parents(char *path) {
     }
 }
 
-static int replace_file(char *path, const char *content, size_t size) {
+int dump_replace_file(char *path, const char *content, size_t size) {
     char temp[PATH_MAX + 32];
     struct rlimit limit;
     if (!*path) return ENAMETOOLONG;
@@ -64,7 +64,7 @@ static int write_file(char *path, const struct snapshot *snapshot, uint32_t root
     bool whole = (!snapshot || tau_write_lane(out, snapshot, root, options)) && !ferror(out);
     uselocale(previous);
     if (plain) freelocale(plain);
-    int error = fclose(out) == 0 && whole ? replace_file(path, content, size) : ENOMEM;
+    int error = fclose(out) == 0 && whole ? dump_replace_file(path, content, size) : ENOMEM;
     free(content);
     return error;
 }
@@ -80,12 +80,12 @@ static bool written_by_lineage(const char *path) {
 
 /* An earlier run's profile is replaced, as TAU's users expect, but not the one
  * that this process wrote before it called exec. */
-static uint32_t own_context(void) {
-    static uint32_t context, claimed_by;
+uint32_t dump_context(void) {
+    static uint32_t context, claimed_by, asked;
     char path[PATH_MAX];
-    if (claimed_by != ledger->pid) {
+    if (claimed_by != ledger->pid || asked != process_context()) {
         claimed_by = ledger->pid;
-        for (context = process_context(); written_by_lineage(name_file(path, "profile", context, 0));) context++;
+        for (context = asked = process_context(); written_by_lineage(name_file(path, "profile", context, 0));) context++;
     }
     return context;
 }
@@ -93,12 +93,12 @@ static uint32_t own_context(void) {
 static int write_metric(const struct snapshot *snapshot, const char *prefix, const stint_dump_options *options) {
     char path[PATH_MAX], metric[MAX_METRIC_NAME];
     tau_metric_name(snapshot, metric);
-    uint32_t context = own_context(), threads = 0;
+    uint32_t context = dump_context(), threads = 0;
     int error = 0;
     for (uint32_t cell = 0; cell < snapshot->count && !error; cell++)
-        if (snapshot_is_root(snapshot, cell)) error = write_file(name_metric_file(path, metric, prefix, context, threads++), snapshot, cell, options);
+        if (snapshot_is_root(snapshot, cell)) error = write_file(dump_name_file(path, metric, prefix, context, threads++), snapshot, cell, options);
     /* An earlier run's further threads would be read as part of this one. */
-    while (!error && unlink(name_metric_file(path, metric, prefix, context, threads++)) == 0) continue;
+    while (!error && unlink(dump_name_file(path, metric, prefix, context, threads++)) == 0) continue;
     return error;
 }
 
@@ -112,11 +112,21 @@ static int write_lanes(const char *prefix, const stint_dump_options *options) {
     return error;
 }
 
+/* Merging ranks would take a gather at exit. */
+static int write_in_chosen_format(void) {
+    static bool warned;
+    bool alone = !is_one_of_many_ranks() && ledger->node == 0 && dump_context() == 0, merged = settings.format == FORMAT_MERGED;
+    if (merged && !alone && ledger->node == 0) stint_rt_warn(&warned, "each process writes its own snapshot files; `cat snapshot.* > tauprofile.xml` merges them");
+    int error = settings.format == FORMAT_SNAPSHOT || (merged && !alone) || series_is_begun() ? series_write("final", 0, false) : 0;
+    if (merged && alone) return series_write("final", 0, true);
+    return settings.format == FORMAT_PROFILE ? write_lanes("profile", &(stint_dump_options){0}) : error;
+}
+
 void dump_final_profile(void) {
     static bool warned_of_failure, warned_of_full;
     if (ledger->flags & FLAG_FULL) stint_rt_warn(&warned_of_full, "the ledger could not grow; new call paths were left out, and their time is their callers'");
-    int error = write_lanes("profile", &(stint_dump_options){0});
-    if (error) stint_rt_warn(&warned_of_failure, "cannot write the profile into %s: %s; set PROFILEDIR, or use `stint run`", output_dir(), strerror(error));
+    int error = write_in_chosen_format();
+    if (error) stint_rt_warn(&warned_of_failure, "cannot write the profile into %s: %s; set PROFILEDIR, or use `stint run`", dump_dir(), strerror(error));
 }
 
 /* TAU's stamp has whole seconds, so further dumps within one are numbered. */
@@ -128,7 +138,7 @@ static void stamp_prefix(char *stamped, size_t size, const char *prefix) {
     for (char *space; (space = strchr(stamp, ' '));) *space = '-';
     for (int next = 2;; next++) {
         snprintf(stamped, size, "%s__%s%s__", prefix, stamp, number);
-        if (access(name_file(path, stamped, own_context(), 0), F_OK) != 0) return;
+        if (access(name_file(path, stamped, dump_context(), 0), F_OK) != 0) return;
         snprintf(number, sizeof number, "-%d", next);
     }
 }
@@ -149,7 +159,7 @@ int stint_dump(const stint_dump_options *options) {
 int stint_dump_timer_names(void) {
     if (!lock()) return EDEADLK;
     char path[PATH_MAX];
-    int error = process_open() ? write_file(name_metric_file(path, NULL, "dump_functionnames_n,c,t", own_context(), 0), NULL, 0, NULL) : ENOMEM;
+    int error = process_open() ? write_file(dump_name_file(path, NULL, "dump_functionnames_n,c,t", dump_context(), 0), NULL, 0, NULL) : ENOMEM;
     unlock();
     return error;
 }

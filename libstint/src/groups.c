@@ -21,7 +21,8 @@ struct group {
 };
 
 static struct group *groups;
-static struct rule for_all;
+static struct rule for_all, by_bit[32];
+static bool switched_off; /* whatever the rules say */
 static uint64_t rule_count, next_id = FIRST_GROUP_ID;
 
 static struct group *find_or_add(const char *name, uint64_t id) {
@@ -45,7 +46,20 @@ const char *group_intern(const char *name, uint64_t *id) {
     return group->name;
 }
 
+const char *group_name_of(uint64_t id) {
+    for (const struct group *group = groups; group; group = group->next)
+        if (group->id == id && *group->name) return group->name;
+    return NULL;
+}
+
 static struct rule later(struct rule a, struct rule b) { return a.age > b.age ? a : b; }
+
+/* A timer of TAU's runs while any of its bits is on. */
+static bool has_no_bit_on(uint32_t mask, struct rule otherwise) {
+    for (; mask; mask &= mask - 1)
+        if (!later(by_bit[__builtin_ctz(mask)], otherwise).disabled) return false;
+    return true;
+}
 
 void group_apply_rules(stint_timer *timer) {
     struct rule latest = for_all;
@@ -53,9 +67,16 @@ void group_apply_rules(stint_timer *timer) {
         if (group->name == timer->group) latest = later(latest, group->by_name);
         if (group->id == timer->group_id) latest = later(latest, group->by_id);
     }
+    if (timer->has_mask) latest.disabled = has_no_bit_on(timer->mask, latest);
+    latest.disabled |= switched_off || timer->unselected;
     if (latest.disabled) STORE(timer->excused, true);
     STORE(timer->disabled, latest.disabled);
     STORE(timer->key, latest.disabled || machine_counter_count || !clock_is_counter ? NO_KEY : timer->id);
+}
+
+static void apply_rules_to_all(void) {
+    for (uint32_t timer = 1; timer < registry_size(); timer++)
+        if (registry_timer(timer)) group_apply_rules(registry_timer(timer));
 }
 
 /* A null name stands for all groups, and an empty one for the group with this id. */
@@ -65,8 +86,21 @@ static void add_rule(const char *name, uint64_t id, bool disabled) {
     struct group *group = name ? find_or_add(name, id) : NULL;
     if (!name) for_all = rule;
     if (group) *(*name ? &group->by_name : &group->by_id) = rule;
-    for (uint32_t timer = 1; timer < registry_size(); timer++)
-        if (registry_timer(timer)) group_apply_rules(registry_timer(timer));
+    apply_rules_to_all();
+    unlock();
+}
+
+void group_switch_bits(uint32_t mask, bool on) {
+    if (!lock()) return;
+    for (rule_count++; mask; mask &= mask - 1) by_bit[__builtin_ctz(mask)] = (struct rule){rule_count, !on};
+    apply_rules_to_all();
+    unlock();
+}
+
+void group_switch_everything(bool on) {
+    if (!lock()) return;
+    switched_off = !on;
+    apply_rules_to_all();
     unlock();
 }
 

@@ -109,7 +109,7 @@ void lane_discard(struct stint_lane *lane) {
     free(old.deep);
 }
 
-static struct node *innermost(const struct stint_lane *lane) {
+struct node *lane_innermost(const struct stint_lane *lane) {
     return lane->top == &vacant ? lane->deep[lane->deep_count - 1] : lane->top;
 }
 
@@ -134,7 +134,7 @@ static bool reserve_deep(struct stint_lane *lane) {
 static struct node *start_deep(struct stint_lane *lane, uint32_t id) {
     static bool warned;
     warn_about_timer(&warned, id, "is nested more than 1024 deep; deeper calls are counted as if made at that depth");
-    struct node *caller = innermost(lane), *n = reserve_deep(lane) ? child(lane, caller->up, id, KIND_NODE) : NULL;
+    struct node *caller = lane_innermost(lane), *n = reserve_deep(lane) ? child(lane, caller->up, id, KIND_NODE) : NULL;
     if (!n) return NULL;
     if (lane->top != &vacant) lane->deep[lane->deep_count++] = caller;
     lane->deep[lane->deep_count++] = n;
@@ -175,7 +175,7 @@ struct node *stint_rt_samples(struct stint_lane *lane, const stint_event *event)
 
 void lane_count(struct stint_lane *lane, const stint_event *counter, double amount) {
     if (lane_is_paused(lane) || !(lane->root || thread_attach(lane))) return;
-    struct node *n = child(lane, innermost(lane), counter->id, KIND_SAMPLES);
+    struct node *n = child(lane, lane_innermost(lane), counter->id, KIND_SAMPLES);
     if (!n) return;
     store_double(&n->sum, n->sum + amount);
     STORE(n->count, n->count + 1);
@@ -183,7 +183,7 @@ void lane_count(struct stint_lane *lane, const stint_event *counter, double amou
 
 /* Stops the innermost timer and returns its id. */
 static uint32_t pop(struct stint_lane *lane, uint64_t now) {
-    struct node *n = innermost(lane);
+    struct node *n = lane_innermost(lane);
     node_end(n, now);
     if (lane->top != &vacant) {
         lane->top = n->up;
@@ -202,15 +202,18 @@ bool lane_has_open(const struct stint_lane *lane, uint32_t id) {
     if (!lane->root) return false;
     for (uint32_t i = lane->deep_count; i > 0; i--)
         if (lane->deep[i - 1]->id == id) return true;
-    for (const struct node *n = innermost(lane); n != lane->root; n = n->up)
+    for (const struct node *n = lane_innermost(lane); n != lane->root; n = n->up)
         if (n->id == id) return true;
     return false;
 }
 
-static void excuse(uint32_t id) {
-    if (!lock()) return;
+/* Returns whether the program should have stopped the timer itself. */
+static bool excuse(uint32_t id) {
+    if (!lock()) return true;
     STORE(registry_timer(id)->excused, true);
+    bool at_fault = !registry_timer(id)->ends_with_caller;
     unlock();
+    return at_fault;
 }
 
 void stint_rt_stop(struct stint_lane *lane, stint_timer *timer) {
@@ -222,13 +225,31 @@ void stint_rt_stop(struct stint_lane *lane, stint_timer *timer) {
     uint64_t now = ticks();
     meter_charge(lane);
     for (uint32_t inner; (inner = pop(lane, now)) != timer->id;) {
-        excuse(inner);
-        warn_about_timer(&warned_of_overlap, inner, "was still open when the timer around it stopped; overlapping timers stop together");
+        if (excuse(inner)) warn_about_timer(&warned_of_overlap, inner, "was still open when the timer around it stopped; overlapping timers stop together");
     }
 }
 
 uint32_t lane_stop_all(struct stint_lane *lane, uint64_t now) {
-    uint32_t id = innermost(lane)->id;
+    uint32_t id = lane_innermost(lane)->id;
     while (lane->top != lane->root) pop(lane, now);
     return id;
+}
+
+static void purge(struct node *n, uint64_t now) {
+    bool is_open = n->kind != KIND_SAMPLES && n->span & 1;
+    STORE(n->calls, is_open);
+    STORE(n->span, is_open ? 1 - 2 * now : 0);
+    STORE(n->started, is_open ? now : 0);
+    STORE(n->sent, 0);
+    STORE(n->received, 0);
+}
+
+void lane_purge(struct stint_lane *lane) {
+    if (!lane->root || lane_is_paused(lane)) return;
+    meter_charge(lane);
+    uint64_t now = ticks();
+    purge(lane->root, now);
+    for (uint32_t i = 0; i <= lane->mask; i++)
+        if (lane->table[i] != &vacant) purge(lane->table[i], now);
+    for (uint32_t i = 0; i < lane->deep_count; i++) STORE(lane->deep[i]->calls, 1);
 }

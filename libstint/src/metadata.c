@@ -12,7 +12,7 @@
 
 struct attribute *attributes;
 
-static void set(const char *key, const char *value) {
+void metadata_set(const char *key, const char *value) {
     struct attribute **place = &attributes;
     while (*place && strcmp((*place)->key, key) != 0) place = &(*place)->next;
     if (*place && strcmp((*place)->value, value) == 0) return;
@@ -29,7 +29,7 @@ static void set(const char *key, const char *value) {
 
 void stint_set_metadata(const char *key, const char *value) {
     if (!key || !lock()) return;
-    if (process_open()) set(key, value ? value : "");
+    if (process_open()) metadata_set(key, value ? value : "");
     unlock();
 }
 
@@ -49,6 +49,11 @@ static const char *first_set(const char *const *names) {
 int rank_from_launcher(void) {
     const char *rank = first_set((const char *[]){"OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK", "SLURM_PROCID", NULL});
     return rank && atoi(rank) > 0 ? atoi(rank) : 0;
+}
+
+bool is_one_of_many_ranks(void) {
+    const char *size = first_set((const char *[]){"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS", NULL});
+    return size ? atoi(size) > 1 : rank_from_launcher() > 0 || getenv("PMIX_RANK");
 }
 
 /* Names the parallel job, so that two started by one script stay apart. */
@@ -100,8 +105,8 @@ static void describe(void (*put)(const char *key, const char *value)) {
 
 void metadata_describe_process(void) {
     char lineage[64];
-    if (!attributes && !ledger_is_file() && describe_lineage(lineage, sizeof lineage)) set(LINEAGE_KEY, lineage);
-    describe(set);
+    if (!attributes && !ledger_is_file() && describe_lineage(lineage, sizeof lineage)) metadata_set(LINEAGE_KEY, lineage);
+    describe(metadata_set);
 }
 
 static struct {

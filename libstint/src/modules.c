@@ -191,5 +191,6 @@ RUNTIME_API int dlclose(void *handle) {
     static __typeof__(dlclose) *next;
     int result = NEXT(next, "dlclose")(handle);
     __atomic_add_fetch(&unloads, 1, __ATOMIC_RELEASE);
+    functions_forget_unloaded();
     return result;
 }

@@ -24,6 +24,10 @@ struct stint_timer {
     bool excused; /* a start was skipped or cut short, so a stop without one is not the program's fault */
     /* The registry's lock guards the rest. */
     bool phase;
+    bool unselected;       /* by TAU_SELECT_FILE */
+    bool ends_with_caller; /* the program never stops it */
+    bool has_mask;
+    uint32_t mask; /* TAU's group bits */
     const char *name, *type, *group, *listed;
     uint64_t group_id;
 };
@@ -33,6 +37,7 @@ struct stint_timer {
 struct stint_event {
     uint32_t id, counter_kind; /* the kind is 0 unless it is a counter */
     const char *name;
+    bool without_context; /* TAU_DISABLE_CONTEXT_EVENT */
 };
 
 /* A lane is one call tree. Each call path has a node of its own, so the open

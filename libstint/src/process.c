@@ -150,6 +150,7 @@ bool process_open(void) {
     registry_replay();
     metadata_replay();
     metadata_describe_process();
+    settings_apply();
     counters_find();
     if (forked) {
         context = contexts_taken ? __atomic_add_fetch(contexts_taken, 1, __ATOMIC_RELAXED) : (uint32_t)pid;
@@ -160,6 +161,14 @@ bool process_open(void) {
 }
 
 uint32_t process_context(void) { return context; }
+void process_set_context(uint32_t number) { context = number; }
+void process_set_node(int number) { STORE(ledger->node, node = number); }
+
+void process_become_node(int number) {
+    forked = false;
+    context = 0;
+    if (process_open()) process_set_node(number);
+}
 
 static void record_ending(uint32_t ending, int code) {
     store_double(&ledger->seconds_per_tick, clock_seconds_per_tick(birth));
@@ -199,7 +208,7 @@ double process_seconds_per_tick(void) { return clock_seconds_per_tick(birth); }
 
 void stint_set_node(int number) {
     if (!lock()) return;
-    if (process_open()) STORE(ledger->node, node = number);
+    if (process_open()) process_set_node(number);
     unlock();
 }
 

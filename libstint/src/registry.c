@@ -88,19 +88,23 @@ void registry_replay(void) {
 static void publish_timer(stint_timer *timer) {
     timer->listed = listed_name(timer);
     if (*timer->name) tsearch(timer, &timers_by_name, compare_timers);
+    timer->unselected = !selection_allows(timer->name);
     group_apply_rules(timer);
     record_timer(timer);
 }
 
+stint_timer *registry_add_timer(const char *name, const char *type, const char *group, bool phase) {
+    if (!process_open()) return NULL; /* first, as it may take ids */
+    stint_timer wanted = {.id = entry_count, .phase = phase, .name = intern(name), .type = intern(type)};
+    if (!(wanted.group = group_intern(group, &wanted.group_id))) return NULL;
+    stint_timer **known = tfind(&wanted, &timers_by_name, compare_timers), *timer = known ? *known : add_entry(&wanted, sizeof wanted);
+    if (timer && !known) publish_timer(entries[timer->id].timer = timer);
+    return timer;
+}
+
 static stint_timer *new_timer(const char *name, const char *type, const char *group, bool phase) {
     if (!lock()) return &inert_timer;
-    bool is_open = process_open(); /* which may take ids */
-    stint_timer *timer = NULL, wanted = {.id = entry_count, .phase = phase, .name = intern(name), .type = intern(type)};
-    if (is_open && (wanted.group = group_intern(group, &wanted.group_id))) {
-        stint_timer **known = tfind(&wanted, &timers_by_name, compare_timers);
-        timer = known ? *known : add_entry(&wanted, sizeof wanted);
-        if (timer && !known) publish_timer(entries[timer->id].timer = timer);
-    }
+    stint_timer *timer = registry_add_timer(name, type, group, phase);
     unlock();
     return timer ? timer : &inert_timer;
 }

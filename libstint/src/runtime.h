@@ -6,6 +6,7 @@
 #define _GNU_SOURCE
 #endif
 
+#include <limits.h>
 #include <stdio.h>
 
 #include "probe.h"
@@ -32,6 +33,10 @@ void process_end(uint32_t ending);
 void process_resume(void);
 /* The C of N.C.T that this process asks for. */
 uint32_t process_context(void);
+/* These three need the lock, and the first two a ledger. The last is for a forked child that is no further context. */
+void process_set_context(uint32_t context);
+void process_set_node(int node);
+void process_become_node(int node);
 double process_seconds_per_tick(void);
 
 /* metadata.c: all need the lock. */
@@ -46,6 +51,7 @@ struct attribute {
 #define LINEAGE_KEY "Process Lineage"
 
 extern struct attribute *attributes;
+void metadata_set(const char *key, const char *value);
 void metadata_describe_process(void);
 void metadata_replay(void);
 /* These describe a process that is only sampled: the first ahead of time, the second in a signal handler. */
@@ -53,6 +59,38 @@ void metadata_prepare_sketch(void);
 void metadata_write_sketch(void);
 void metadata_record_usage(void);
 int rank_from_launcher(void);
+bool is_one_of_many_ranks(void);
+
+/* settings.c */
+
+enum { FORMAT_PROFILE, FORMAT_SNAPSHOT, FORMAT_MERGED, FORMAT_NONE };
+enum { WHOLE_PATHS = MAX_DEPTH + 1 };
+
+extern struct settings {
+    int format;
+    uint32_t path_length; /* how many timers of a call path TAU's files have */
+} settings;
+
+/* Reads them and acts on them, once. Needs the lock and a ledger. */
+void settings_apply(void);
+/* Returns a variable's value, or null if it has none. */
+const char *setting(const char *key);
+
+/* ask.c */
+
+/* Returns the lasting fields of the answer, up to an empty one, or null and a problem. Needs the lock. */
+const char *ask(const char *question, const char *file, const char **problem);
+const char *next_field(const char *field);
+
+/* selection.c: both need the lock. */
+
+void selection_read(const char *file);
+bool selection_allows(const char *timer_name);
+
+/* functions.c */
+
+/* For after dlclose, since another library may take the same addresses. */
+void functions_forget_unloaded(void);
 
 /* clock.c */
 
@@ -89,6 +127,8 @@ uint32_t registry_size(void);
 stint_timer *registry_timer(uint32_t id);
 stint_event *registry_event(uint32_t id);
 void registry_replay(void);
+/* Returns the timer with these labels, making it if it is new, or null. */
+stint_timer *registry_add_timer(const char *name, const char *type, const char *group, bool phase);
 /* Returns the event or counter with this name and kind, making it if it is new, or null. */
 stint_event *registry_add_event(const char *name, uint32_t counter_kind);
 /* Returns the first counter with a higher id, or null. */
@@ -100,7 +140,12 @@ static inline const char *or_unnamed(const char *name) { return *name ? name : "
 
 /* Returns the group's lasting name and its id, or null if memory runs out. */
 const char *group_intern(const char *name, uint64_t *id);
+/* Returns null unless the id is a named group's. */
+const char *group_name_of(uint64_t id);
 void group_apply_rules(stint_timer *timer);
+/* TAU's switches, which take the lock themselves. */
+void group_switch_bits(uint32_t mask, bool on);
+void group_switch_everything(bool on);
 
 /* counters.c */
 
@@ -129,6 +174,10 @@ extern struct node *no_table[1];
 bool lane_open(struct stint_lane *lane, uint32_t kind, uint64_t now);
 /* Stops the open timers, and returns the innermost's id or 0. */
 uint32_t lane_stop_all(struct stint_lane *lane, uint64_t now);
+/* Returns the innermost open timer of an opened lane, or its root. */
+struct node *lane_innermost(const struct stint_lane *lane);
+/* Zeroes all that it has measured. Open timers go on as if they had just started. */
+void lane_purge(struct stint_lane *lane);
 bool lane_has_open(const struct stint_lane *lane, uint32_t id);
 /* On a paused lane no timer starts and no event is triggered, but open timers still stop. */
 void lane_pause(struct stint_lane *lane);
@@ -185,22 +234,53 @@ bool snapshot_take(struct snapshot *snapshot);
 /* Turns from time to the first counter, and so on. Returns false after the last. */
 bool snapshot_next_metric(struct snapshot *snapshot);
 void snapshot_free(struct snapshot *snapshot);
+/* Takes one for each metric, time first. Returns null if memory runs out. */
+struct snapshot *snapshot_take_all(size_t *count);
+void snapshot_free_all(struct snapshot *all, size_t count);
 bool snapshot_is_root(const struct snapshot *snapshot, uint32_t cell);
 /* Adds a lane's flat profile to totals, which is indexed by timer id; 0 is the root. */
 void snapshot_flatten(const struct snapshot *snapshot, uint32_t root, struct totals *totals);
 
-/* tau.c: both need the lock. */
+/* tau_rows.c */
+
+/* A row is the paths that end in the same timers. */
+struct tau_row {
+    uint32_t cell;   /* of the earliest */
+    uint32_t length; /* how many timers name it */
+    struct totals values;
+};
+
+/* Returns a lane's rows, the root's first, or null and a count of 0. The caller frees them. */
+struct tau_row *rows_of(const struct snapshot *snapshot, uint32_t root, uint32_t longest, size_t *count);
+
+/* tau.c and tau_xml.c: all need the lock. */
 
 /* Writes one lane as a TAU profile: all of it, or the flat rows of the timers that options name. */
 bool tau_write_lane(FILE *out, const struct snapshot *snapshot, uint32_t root, const stint_dump_options *options);
 void tau_write_names(FILE *out);
+/* Writes one lane as a block of XML, from a snapshot for each metric. */
+bool tau_write_block(FILE *out, const struct snapshot *metrics, size_t count, uint32_t root, uint32_t context, const char *name);
+void tau_put_xml(FILE *out, const char *text);
+void tau_put_metadata(FILE *out);
+/* From a span to TAU's value: times are in microseconds. */
+static inline double tau_scale(const struct snapshot *snapshot) { return snapshot->scale * (snapshot->is_time ? 1e6 : 1); }
 enum { MAX_METRIC_NAME = 200 };
 /* Names the snapshot's metric as TAU needs: in one word, which has TIME in it only if it is a time. */
 const char *tau_metric_name(const struct snapshot *snapshot, char name[MAX_METRIC_NAME]);
 
 /* dump.c */
 
-/* Writes profile.N.C.T. Needs the lock. */
+/* Writes profile.N.C.T, or what TAU_PROFILE_FORMAT chooses. Needs the lock. */
 void dump_final_profile(void);
+const char *dump_dir(void);
+uint32_t dump_context(void);
+char *dump_name_file(char path[PATH_MAX], const char *metric, const char *prefix, uint32_t context, uint32_t thread);
+int dump_replace_file(char *path, const char *content, size_t size);
+
+/* series.c: both need the lock. */
+
+/* Adds a snapshot of the lane at this cell, or with 0 of every lane. Returns 0 or an errno value. */
+int series_write(const char *name, uint32_t root, bool merged);
+bool series_is_begun(void);
 
 #endif

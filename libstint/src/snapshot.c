@@ -2,6 +2,7 @@
 #include "runtime.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 bool snapshot_is_root(const struct snapshot *snapshot, uint32_t cell) {
     return snapshot->cells[cell].kind == KIND_THREAD || snapshot->cells[cell].kind == KIND_LANE;
@@ -62,6 +63,36 @@ bool snapshot_next_metric(struct snapshot *s) {
 void snapshot_free(struct snapshot *snapshot) {
     free(snapshot->cells);
     free(snapshot->families);
+}
+
+static void *duplicate(const void *original, size_t size) {
+    void *copy = malloc(size);
+    return copy ? memcpy(copy, original, size) : NULL;
+}
+
+struct snapshot *snapshot_take_all(size_t *count) {
+    size_t metrics = 1;
+    for (const stint_event *c = registry_counter_after(0); c; c = registry_counter_after(c->id)) metrics++;
+    struct snapshot *all = malloc(metrics * sizeof *all);
+    for (*count = all && snapshot_take(all); *count > 0 && *count < metrics; ++*count) {
+        struct snapshot *s = memcpy(&all[*count], &all[*count - 1], sizeof *all);
+        s->cells = duplicate(s->cells, s->count * sizeof *s->cells);
+        s->families = duplicate(s->families, s->count * sizeof *s->families);
+        if (!s->cells || !s->families) {
+            snapshot_free(s);
+            break;
+        }
+        snapshot_next_metric(s);
+    }
+    if (*count == metrics) return all;
+    snapshot_free_all(all, *count);
+    *count = 0;
+    return NULL;
+}
+
+void snapshot_free_all(struct snapshot *all, size_t count) {
+    while (count > 0) snapshot_free(&all[--count]);
+    free(all);
 }
 
 void snapshot_flatten(const struct snapshot *s, uint32_t cell, struct totals *totals) {

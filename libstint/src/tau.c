@@ -21,7 +21,7 @@ static void put_name(FILE *out, const char *name) {
 
 static void put_timer_name(FILE *out, uint32_t id) { put_name(out, id ? registry_timer(id)->listed : ".TAU application"); }
 
-static void put_xml(FILE *out, const char *text) {
+void tau_put_xml(FILE *out, const char *text) {
     for (; *text; text++) {
         if (strchr("&<>\"'\n\r\t", *text))
             fprintf(out, "&#x%x;", *text);
@@ -32,9 +32,9 @@ static void put_xml(FILE *out, const char *text) {
 
 static void put_attribute(FILE *out, const char *key, const char *value) {
     fputs("<attribute><name>", out);
-    put_xml(out, key);
+    tau_put_xml(out, key);
     fputs("</name><value>", out);
-    put_xml(out, value);
+    tau_put_xml(out, value);
     fputs("</value></attribute>", out);
 }
 
@@ -47,8 +47,7 @@ const char *tau_metric_name(const struct snapshot *s, char name[MAX_METRIC_NAME]
     return name;
 }
 
-static void put_header(FILE *out, size_t rows, const char *metric) {
-    fprintf(out, "%zu templated_functions_MULTI_%s\n# Name Calls Subrs Excl Incl ProfileCalls # <metadata>", rows, metric);
+void tau_put_metadata(FILE *out) {
     for (const struct attribute *a = attributes; a; a = a->next) put_attribute(out, a->key, a->value);
     char number[32];
     snprintf(number, sizeof number, "%" PRIu32, ledger->pid);
@@ -60,6 +59,11 @@ static void put_header(FILE *out, size_t rows, const char *metric) {
     if (ledger->cpu) put_attribute(out, "CPU Time (s)", number);
     snprintf(number, sizeof number, "%" PRId64, ledger->peak_memory);
     if (ledger->peak_memory) put_attribute(out, "Peak Memory (bytes)", number);
+}
+
+static void put_header(FILE *out, size_t rows, const char *metric) {
+    fprintf(out, "%zu templated_functions_MULTI_%s\n# Name Calls Subrs Excl Incl ProfileCalls # <metadata>", rows, metric);
+    tau_put_metadata(out);
     put_attribute(out, "Metric Name", metric);
     fputs("</metadata>\n", out);
 }
@@ -71,7 +75,7 @@ static void put_row(const struct writer *w, uint32_t first, uint32_t last, const
         put_timer_name(w->out, w->path[i]);
         if (i < last) fputs(" => ", w->out);
     }
-    double scale = w->snapshot->scale * (w->snapshot->is_time ? 1e6 : 1); /* times are in microseconds */
+    double scale = tau_scale(w->snapshot);
     fprintf(w->out, "\" %" PRIu64 " %" PRIu64 " %.16G %.16G 0 GROUP=\"%s", values->calls, values->child_calls,
             (double)values->exclusive * scale, (double)values->inclusive * scale, first < last ? "TAU_CALLPATH|" : "");
     const stint_timer *timer = registry_timer(w->path[last]);
@@ -86,16 +90,9 @@ static size_t count_below(const struct snapshot *s, uint32_t cell, uint32_t kind
     return count;
 }
 
-static void put_paths_below(struct writer *w, uint32_t cell, uint32_t depth) {
-    const struct snapshot *s = w->snapshot;
-    for (uint32_t child = s->families[cell].first_child; child; child = s->families[child].next_sibling) {
-        const struct node *n = &s->cells[child];
-        if (n->kind != KIND_NODE) continue;
-        w->path[depth + 1] = n->id;
-        const struct family *family = &s->families[child];
-        put_row(w, 0, depth + 1, &(struct totals){n->calls, family->child_calls, n->span - family->child_span, n->span, 0});
-        put_paths_below(w, child, depth + 1);
-    }
+static void put_path_row(struct writer *w, const struct tau_row *row) {
+    for (uint32_t i = row->length, cell = row->cell; i > 0; cell = w->snapshot->cells[cell].parent) w->path[--i] = w->snapshot->cells[cell].id;
+    put_row(w, 0, row->length - 1, &row->values);
 }
 
 static void put_events(FILE *out, const struct snapshot *s, uint32_t root) {
@@ -105,7 +102,8 @@ static void put_events(FILE *out, const struct snapshot *s, uint32_t root) {
         const struct node *n = &s->cells[child];
         if (n->kind != KIND_SAMPLES) continue;
         putc('"', out);
-        put_name(out, or_unnamed(registry_event(n->id)->name));
+        /* A context event's name has a path in it. */
+        for (const char *c = or_unnamed(registry_event(n->id)->name); *c; c++) putc(*c == '\n' || *c == '\r' ? ' ' : *c, out);
         fprintf(out, "\" %" PRIu64 " %.16G %.16G %.16G %.16G\n", n->count, n->max, n->min, n->sum / (double)n->count, n->sum_sqr);
     }
 }
@@ -119,9 +117,11 @@ static bool is_chosen(uint32_t id, const stint_dump_options *options) {
 
 bool tau_write_lane(FILE *out, const struct snapshot *snapshot, uint32_t root, const stint_dump_options *options) {
     struct totals *totals = calloc(registry_size(), sizeof *totals);
-    if (!totals) return false;
+    size_t path_count = 1; /* the first is the root, which has a flat row */
+    struct tau_row *paths = totals && !options->timers && settings.path_length > 1 ? rows_of(snapshot, root, settings.path_length, &path_count) : NULL;
+    if (!totals || path_count == 0) return free(totals), false;
     snapshot_flatten(snapshot, root, totals);
-    size_t rows = options->timers ? 0 : count_below(snapshot, root, KIND_NODE);
+    size_t rows = path_count - 1;
     for (uint32_t id = 0; id < registry_size(); id++) {
         if (totals[id].calls && !is_chosen(id, options)) totals[id].calls = 0;
         rows += totals[id].calls != 0;
@@ -134,7 +134,8 @@ bool tau_write_lane(FILE *out, const struct snapshot *snapshot, uint32_t root, c
         if (totals[id].calls) put_row(&w, 1, 1, &totals[id]);
     }
     free(totals);
-    if (!options->timers) put_paths_below(&w, root, 0);
+    for (size_t i = 1; i < path_count; i++) put_path_row(&w, &paths[i]);
+    free(paths);
     fputs("0 aggregates\n", out);
     put_events(out, snapshot, root);
     return true;

@@ -1,0 +1,2 @@
+/* The name under which older programs include TAU.h. */
+#include "../TAU.h"

@@ -1,0 +1,109 @@
+/* -finstrument-functions: a timer for each function that the compiler reports. */
+#include "lookup.h"
+
+#include <dlfcn.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <link.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/* internal/ledger knows these timers by their group, and shows no sampled row beside them. */
+#define GROUP "FUNCTION"
+
+struct symbol {
+    uintptr_t address; /* in the file */
+    const char *name;
+    struct entry *entry; /* once it has been called */
+};
+
+/* A file is an executable or library that has instrumented functions. Its symbols outlast dlclose. */
+struct file {
+    struct file *next;
+    const void *base; /* null while it is not loaded */
+    struct symbol *symbols; /* by address */
+    size_t count;
+    char path[];
+};
+
+static struct file *files;
+static struct lookup timers; /* by address; a function that is not selected has a null one */
+
+static void read_symbols(struct file *file, const char *shown) {
+    static bool warned;
+    const char *problem, *answer = ask("functions", file->path, &problem);
+    if (!answer) return stint_rt_warn(&warned, "the functions of %s are named by their offsets: %s", shown, problem);
+    size_t count = 0;
+    for (const char *field = answer; *field; field = next_field(field)) count++;
+    if (!(file->symbols = calloc(count + 1, sizeof *file->symbols))) return;
+    for (const char *field = answer; *field; field = next_field(field)) {
+        char *space;
+        uintptr_t address = (uintptr_t)strtoull(field, &space, 16);
+        file->symbols[file->count++] = (struct symbol){address, space + 1, NULL};
+    }
+}
+
+static struct file *file_of(const struct link_map *map, const Dl_info *info) {
+    char program[32];
+    snprintf(program, sizeof program, "/proc/%d/exe", (int)getpid());
+    const char *path = *map->l_name ? map->l_name : program;
+    struct file *file = files;
+    while (file && file->base != info->dli_fbase && (file->base || strcmp(file->path, path) != 0)) file = file->next;
+    if (!file && (file = calloc(1, sizeof *file + strlen(path) + 1))) {
+        strcpy(file->path, path);
+        read_symbols(file, info->dli_fname);
+        file->next = files;
+        PUBLISH(files, file);
+    }
+    if (file) STORE(file->base, info->dli_fbase);
+    return file;
+}
+
+static int compare_addresses(const void *first, const void *second) {
+    const struct symbol *a = first, *b = second;
+    return (a->address > b->address) - (a->address < b->address);
+}
+
+static __attribute__((noinline, cold)) struct entry *learn(const void *function) {
+    Dl_info info = {.dli_fname = "[generated code]"};
+    struct link_map *map = NULL;
+    if (holds_lock()) return NULL;
+    /* Before our lock, which a constructor that has the loader's may be waiting for. */
+    if (!dladdr1(function, &info, (void **)&map, RTLD_DL_LINKMAP)) map = NULL;
+    if (!lock()) return NULL;
+    struct file *file = process_open() && map ? file_of(map, &info) : NULL;
+    struct symbol wanted = {.address = (uintptr_t)function - (map ? map->l_addr : 0)};
+    struct symbol *symbol = file && file->count ? bsearch(&wanted, file->symbols, file->count, sizeof wanted, compare_addresses) : NULL;
+    char by_offset[NAME_MAX + 32];
+    snprintf(by_offset, sizeof by_offset, "%.*s+%#" PRIxPTR, NAME_MAX, basename(info.dli_fname), wanted.address);
+    const char *name = symbol ? symbol->name : by_offset;
+    stint_timer *timer = selection_allows(name) ? registry_add_timer(name, NULL, GROUP, false) : NULL;
+    struct entry *entry = lookup_add(&timers, &function, sizeof function, timer);
+    if (symbol) symbol->entry = entry;
+    unlock();
+    return entry;
+}
+
+RUNTIME_API void __cyg_profile_func_enter(void *function, void *caller) {
+    (void)caller;
+    const struct entry *entry = lookup_find(&timers, &function, sizeof function);
+    if ((LIKELY(entry) || (entry = learn(function))) && entry->value) lane_start(&stint_rt_lane, entry->value);
+}
+
+RUNTIME_API void __cyg_profile_func_exit(void *function, void *caller) {
+    (void)caller;
+    const struct entry *entry = lookup_find(&timers, &function, sizeof function);
+    if (LIKELY(entry) && entry->value) lane_stop(&stint_rt_lane, entry->value);
+}
+
+void functions_forget_unloaded(void) {
+    for (struct file *file = OBSERVE(files); file; file = file->next) {
+        Dl_info info;
+        const void *base = LOAD(file->base);
+        if (!base || (dladdr(base, &info) && info.dli_fbase == base) || !lock()) continue;
+        for (size_t i = 0; i < file->count; i++)
+            if (file->symbols[i].entry) STORE(file->symbols[i].entry->size, RETIRED);
+        STORE(file->base, NULL);
+        unlock();
+    }
+}

@@ -1,0 +1,16 @@
+/* What the files behind TAU.h and TAU's Fortran calls share. */
+#ifndef STINT_TAU_API_H
+#define STINT_TAU_API_H
+
+#include "lookup.h"
+
+#include "TAU.h"
+
+/* A name need not end in NUL, as Fortran's do not. The Fortran module calls the first too. */
+RUNTIME_API stint_timer *stint_rt_named_timer(const char *name, size_t length, int kind);
+stint_event *tau_named_event(const char *name, size_t length);
+
+/* Returns the innermost open timer of this thread, or phase if that is the kind, or null. Needs the lock. */
+stint_timer *tau_innermost(int kind);
+
+#endif
