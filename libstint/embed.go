@@ -6,9 +6,10 @@ import "embed"
 
 // Source holds the public headers in include/ and the library in src/. MPI and
 // OpenSHMEM are measured by the shim, which loads the wrappers in mpi/ or shmem/;
-// wrappers/ is what those two share. cca/ is the host of `stint cca`.
+// wrappers/ is what those two share. cca/ is the host of `stint cca`,
+// fortran/ the Fortran module, and cmake/ the package for CMake.
 //
-//go:embed include src shim wrappers mpi shmem cca
+//go:embed include src shim wrappers mpi shmem cca fortran cmake
 var Source embed.FS
 
 // CounterTable names the counters, for Go as for C. It is apart from Source so that a measured Go program links no more.

@@ -45,6 +45,8 @@ func commands() []*cobra.Command {
 
 		// the rest
 		newConfigCommand(),
+		newInstallCommand(),
+		newDoctorCommand(),
 	}
 }
 

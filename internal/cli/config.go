@@ -11,34 +11,52 @@ import (
 )
 
 func newConfigCommand() *cobra.Command {
-	var cflags, libs bool
+	var wanted buildFlags
+	var prefix bool
 	var programs []string
 	cmd := &cobra.Command{
-		Use:   "config [--cflags] [--libs] [--build-for PROGRAM]",
-		Short: "Print the flags for a C or C++ program, or build the runtime ahead of a job",
-		Long: `Print the flags that build a C or C++ program with stint's timers.
+		Use:   "config [--cflags] [--libs] [--fflags] [--flibs] [flags]",
+		Short: "Print the flags for a C, C++ or Fortran program",
+		Long: `Print the flags that build a C, C++ or Fortran program with stint's timers or TAU's.
 
 The library is compiled on first use, with $CC or cc, into $STINT_CACHE or
-~/.cache/stint. Programs find it there when they run.
+~/.cache/stint. Programs find it there when they run. The Fortran module is
+compiled with $FC, or the first Fortran compiler on PATH.
 
 --build-for compiles all that ` + "`stint run`" + ` needs for a program, including the
 wrappers for its MPI or OpenSHMEM, so that the job's nodes need no compiler. If MPI
 is loaded later, as by Python, name the MPI library or the module that uses it.`,
 		Example: `  cc app.c $(stint config --cflags --libs)
+  gfortran app.f90 $(stint config --fflags --flibs)
+  cmake -B build -DCMAKE_PREFIX_PATH=$(stint config --prefix)
   stint config --build-for ./app`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if !cflags && !libs && len(programs) == 0 {
-				return usageErrorf("give --cflags, --libs or --build-for")
+			switch printsFlags := wanted != (buildFlags{}); {
+			case !printsFlags && !prefix && len(programs) == 0:
+				return usageErrorf("give --cflags, --libs, --fflags, --flibs, --prefix or --build-for")
+			case printsFlags && prefix:
+				return usageErrorf("--prefix prints a folder, so ask for flags in another call")
 			}
-			if err := buildAhead(cmd, programs); err != nil || !cflags && !libs {
+			if err := buildAhead(cmd, programs); err != nil || wanted == (buildFlags{}) && !prefix {
 				return err
 			}
-			return printBuildFlags(cmd, cflags, libs)
+			core, err := toolchain.BuildCore(cmd.Context(), cmd.ErrOrStderr())
+			if err != nil {
+				return err
+			}
+			core.LinkCommand()
+			if prefix {
+				return printPrefix(cmd, core)
+			}
+			return wanted.print(cmd, core)
 		},
 	}
-	cmd.Flags().BoolVar(&cflags, "cflags", false, "print the compiler's flags")
-	cmd.Flags().BoolVar(&libs, "libs", false, "print the linker's flags")
+	cmd.Flags().BoolVar(&wanted.compile, "cflags", false, "print the compiler's flags")
+	cmd.Flags().BoolVar(&wanted.link, "libs", false, "print the linker's flags")
+	cmd.Flags().BoolVar(&wanted.compileFortran, "fflags", false, "print the compiler's flags for the Fortran module")
+	cmd.Flags().BoolVar(&wanted.linkFortran, "flibs", false, "print the linker's flags for the Fortran module")
+	cmd.Flags().BoolVar(&prefix, "prefix", false, "print the prefix under which CMake and pkg-config find stint")
 	cmd.Flags().StringArrayVar(&programs, "build-for", nil, "build the runtime for this `PROGRAM` or shared library; may be repeated")
 	return cmd
 }
@@ -60,16 +78,38 @@ func buildAhead(cmd *cobra.Command, programs []string) error {
 
 var shellSpecial = regexp.MustCompile("[\\s\"'`$&|<>()*?\\[\\]#\\\\]")
 
-func printBuildFlags(cmd *cobra.Command, cflags, libs bool) error {
-	core, err := toolchain.BuildCore(cmd.Context(), cmd.ErrOrStderr())
+func printPrefix(cmd *cobra.Command, core toolchain.Core) error {
+	module, err := core.FortranModuleIfAny(cmd.Context(), cmd.ErrOrStderr())
 	if err != nil {
-		return err
+		notify(cmd, "pkg-config will have no stint-fortran: %v", err)
+	}
+	prefix, err := core.BuildPackages(cmd.Context(), module)
+	if err == nil {
+		_, err = fmt.Fprintln(cmd.OutOrStdout(), prefix)
+	}
+	return err
+}
+
+type buildFlags struct{ compile, link, compileFortran, linkFortran bool }
+
+func (wanted buildFlags) print(cmd *cobra.Command, core toolchain.Core) (err error) {
+	var module toolchain.FortranModule
+	fortran := wanted.compileFortran || wanted.linkFortran
+	if fortran {
+		if module, err = core.BuildFortranModule(cmd.Context(), cmd.ErrOrStderr()); err != nil {
+			return err
+		}
 	}
 	var flags []string
-	if cflags {
+	if wanted.compile {
 		flags = append(flags, core.CompileFlags()...)
 	}
-	if libs {
+	if wanted.compileFortran {
+		flags = append(flags, module.CompileFlags()...)
+	}
+	if wanted.linkFortran || wanted.link && fortran {
+		flags = append(flags, module.LinkFlags()...)
+	} else if wanted.link {
 		flags = append(flags, core.LinkFlags()...)
 	}
 	if shellSpecial.MatchString(string(core)) {

@@ -50,6 +50,16 @@ func Start(stacks *ledger.StackWriter, start func() (pid int)) (*Sampler, error)
 	return s, nil
 }
 
+// Check reports why sampling would fail here, and what to do.
+func Check() error {
+	s := &Sampler{wake: -1, release: make(chan struct{})}
+	defer s.close()
+	if err := s.open(); err != nil {
+		return fmt.Errorf("%w; %s", err, remedy(err, paranoia()))
+	}
+	return nil
+}
+
 func (s *Sampler) open() (err error) {
 	if stackPointer == 0 {
 		return errors.ErrUnsupported
@@ -76,8 +86,12 @@ func (s *Sampler) open() (err error) {
 
 func explain(err error) error {
 	const otherwise = "or link it dynamically if it is C, C++ or Fortran; --no-sample silences this"
+	return fmt.Errorf("%w; %s, %s", err, remedy(err, paranoia()), otherwise)
+}
+
+func paranoia() string {
 	level, _ := os.ReadFile("/proc/sys/kernel/perf_event_paranoid") // then it is not the cause
-	return fmt.Errorf("%w; %s, %s", err, remedy(err, strings.TrimSpace(string(level))), otherwise)
+	return strings.TrimSpace(string(level))
 }
 
 func remedy(err error, paranoia string) string {

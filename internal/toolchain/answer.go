@@ -47,8 +47,8 @@ func init() {
 // functionItems gives each function's address in hexadecimal, a space, and its name as TAU writes it.
 func functionItems(file string) (items []string, err error) {
 	// The program is /proc/PID/exe, and its debug file may lie beside the real one.
-	if real, err := filepath.EvalSymlinks(file); err == nil {
-		file = real
+	if resolved, err := filepath.EvalSymlinks(file); err == nil {
+		file = resolved
 	}
 	functions, err := symbols.List(file)
 	for _, f := range functions {

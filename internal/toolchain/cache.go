@@ -11,8 +11,8 @@ import (
 	"time"
 )
 
-// cacheRoot returns the folder under which everything is built.
-func cacheRoot() (string, error) {
+// CacheRoot returns the folder under which everything is built.
+func CacheRoot() (string, error) {
 	root := os.Getenv("STINT_CACHE")
 	if root == "" {
 		user, err := os.UserCacheDir()

@@ -86,3 +86,12 @@ func excerpt(output []byte) string {
 	}
 	return text.String()
 }
+
+// CompilerPath returns the file of $CC, or else of cc.
+func CompilerPath() (string, error) {
+	cc := userCompiler()
+	if _, err := cc.identity(); err != nil {
+		return "", err
+	}
+	return exec.LookPath(cc.words[0])
+}

@@ -28,15 +28,27 @@ const coreLibrary = "libstint.so.1"
 type Core string
 
 // BuildCore returns libstint for the user's compiler, building it on first use.
+// An installed stint uses the one in its prefix, unless STINT_CACHE is set and there is a compiler.
 func BuildCore(ctx context.Context, progress io.Writer) (Core, error) {
-	if runtime.GOOS != "linux" {
-		return "", errors.New("the C runtime needs Linux")
+	if core, found := installedCore(); found {
+		if _, err := userCompiler().identity(); err != nil || os.Getenv("STINT_CACHE") == "" {
+			return core, nil
+		}
 	}
-	root, err := cacheRoot()
+	root, err := CacheRoot()
 	if err != nil {
 		return "", err
 	}
-	versionDir := filepath.Join(root, runtime.GOARCH+"-"+sourceDigest())
+	return buildCoreIn(ctx, root, progress)
+}
+
+func versionName() string { return runtime.GOARCH + "-" + sourceDigest() }
+
+func buildCoreIn(ctx context.Context, root string, progress io.Writer) (Core, error) {
+	if runtime.GOOS != "linux" {
+		return "", errors.New("the C runtime needs Linux")
+	}
+	versionDir := filepath.Join(root, versionName())
 	cc := userCompiler()
 	identity, err := cc.identity()
 	if err != nil {
@@ -88,6 +100,8 @@ func (c Core) CompileFlags() []string { return []string{"-I" + c.path("include")
 
 // LinkFlags returns what links a program that runs without LD_LIBRARY_PATH. They
 // may stand before the program's own files, even where --as-needed is the default.
-func (c Core) LinkFlags() []string {
-	return []string{"-L" + string(c), "-Wl,-rpath," + string(c), "-Wl,--push-state,--no-as-needed", "-lstint", "-Wl,--pop-state"}
+func (c Core) LinkFlags() []string { return linkFlags(string(c), "stint") }
+
+func linkFlags(dir, library string) []string {
+	return []string{"-L" + dir, "-Wl,-rpath," + dir, "-Wl,--push-state,--no-as-needed", "-l" + library, "-Wl,--pop-state"}
 }

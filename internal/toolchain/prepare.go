@@ -64,7 +64,15 @@ func Prepare(ctx context.Context, command []string, progress io.Writer) (Runtime
 
 // BuildFor builds, ahead of a job, all that Prepare would for a program, or for one
 // that will load a shared library. It returns the MPI and OpenSHMEM libraries found.
-func BuildFor(ctx context.Context, file string, progress io.Writer) (libraries []string, err error) {
+func BuildFor(ctx context.Context, file string, progress io.Writer) (paths []string, err error) {
+	libraries, err := buildFor(ctx, file, progress, func() (Core, error) { return buildPreloads(ctx, progress) })
+	for _, lib := range libraries {
+		paths = append(paths, lib.path)
+	}
+	return paths, err
+}
+
+func buildFor(ctx context.Context, file string, progress io.Writer, preloads func() (Core, error)) ([]library, error) {
 	if _, err := exec.LookPath(file); err != nil && !exists(file) {
 		return nil, err
 	}
@@ -72,7 +80,7 @@ func BuildFor(ctx context.Context, file string, progress io.Writer) (libraries [
 	if p.mpiInside || p.cannotLoad != "" {
 		return nil, errors.New(p.whyNoMPI())
 	}
-	core, err := buildPreloads(ctx, progress)
+	core, err := preloads()
 	if err != nil {
 		return nil, err
 	}
@@ -80,9 +88,8 @@ func BuildFor(ctx context.Context, file string, progress io.Writer) (libraries [
 		if err := core.buildWrappers(ctx, lib, progress); err != nil {
 			return nil, err
 		}
-		libraries = append(libraries, lib.path)
 	}
-	return libraries, nil
+	return p.libraries, nil
 }
 
 func (p program) takesPreload() bool { return !p.static && (!p.isGo || len(p.libraries) > 0) }
