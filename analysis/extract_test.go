@@ -80,6 +80,9 @@ func TestStatisticsAndTop(t *testing.T) {
 		{Event: "solve", Threads: 4, Sum: 8, Mean: 2, Min: 2, Max: 2},
 		{Event: "dump", Threads: 1, Sum: 4, Mean: 1, StdDev: 2, Max: 4},
 	}
+	for i := range want {
+		want[i].ID, _ = phased().FindRegion(want[i].Event)
+	}
 	if got := must(analysis.Top(phased(), "", 3)); !slices.Equal(got, want) {
 		t.Errorf("got %+v, want %+v", got, want)
 	}

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/stint/stint/internal/tags"
 	"github.com/stint/stint/trial"
 )
 
@@ -108,7 +109,8 @@ func (c candidates) usual(first *trial.Trial) []string {
 	// Tools fill the metadata with numbers that mean nothing here, such as process ids.
 	meant := func(name string) bool {
 		_, recorded := first.Metadata[name]
-		isTag := cmp.Or(first.Origin, first.Format) == "stint" && tagLike.MatchString(name) && name != "pid"
+		_, isTag := tags.Of(first)[name]
+		isTag = isTag || cmp.Or(first.Origin, first.Format) == "stint" && tagLike.MatchString(name) && name != "pid"
 		return (!recorded || isTag) && !repetition.MatchString(name) && slices.Min(c[name]) > 0
 	}
 	names := slices.DeleteFunc(c.varying(), func(name string) bool { return !meant(name) || name == threadsParameter })

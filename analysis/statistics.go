@@ -13,13 +13,14 @@ import (
 // Stats describe one row's values over threads. As everywhere in stint, all threads
 // count: one that lacks the value counts as 0.
 type Stats struct {
-	Event   string  `json:"event"`
-	Threads int     `json:"threads"` // those that have a value
-	Sum     float64 `json:"sum"`
-	Mean    float64 `json:"mean"`
-	StdDev  float64 `json:"std_dev"` // of a sample: it divides by n − 1
-	Min     float64 `json:"min"`
-	Max     float64 `json:"max"`
+	ID      trial.ID `json:"-"` // the row, since several may share a name
+	Event   string   `json:"event"`
+	Threads int      `json:"threads"` // those that have a value
+	Sum     float64  `json:"sum"`
+	Mean    float64  `json:"mean"`
+	StdDev  float64  `json:"std_dev"` // of a sample: it divides by n − 1
+	Min     float64  `json:"min"`
+	Max     float64  `json:"max"`
 }
 
 // Statistics describes each row of a view that has a value, in the trial's order.
@@ -39,7 +40,7 @@ func Statistics(t *trial.Trial, view trial.View, kind trial.Kind, metric string)
 	var all []Stats
 	for id, s := range describeRows(t, view, column) {
 		if s.Threads > 0 {
-			s.Event = t.RowName(view, trial.ID(id))
+			s.ID, s.Event = trial.ID(id), t.RowName(view, trial.ID(id))
 			all = append(all, s)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/font"
@@ -16,7 +17,9 @@ import (
 	"gonum.org/v1/plot/vg/vgimg"
 	"gonum.org/v1/plot/vg/vgsvg"
 
+	"github.com/stint/stint/internal/prose"
 	"github.com/stint/stint/internal/terminal"
+	"github.com/stint/stint/trial"
 )
 
 // Extensions are those of the files that can be written.
@@ -33,14 +36,15 @@ var (
 // A panel is a plot with its legend below it, where it hides no data.
 type panel struct {
 	*plot.Plot
-	legend plot.Legend
-	err    error
+	legend        plot.Legend
+	width, radius vg.Length // the radius is that of a mark
+	err           error
 }
 
 const panelWidth, plotHeight, legendHeight, margin vg.Length = 400, 290, 92, 14
 
 func newPanel(title, x, y string) *panel {
-	p := &panel{Plot: plot.New(), legend: plot.NewLegend()}
+	p := &panel{Plot: plot.New(), legend: plot.NewLegend(), width: panelWidth, radius: 3}
 	p.Title.Text, p.X.Label.Text, p.Y.Label.Text = terminal.Line(title), terminal.Line(x), terminal.Line(y)
 	sans := font.Font{Typeface: "Liberation", Variant: "Sans", Size: 10}
 	for _, style := range []*draw.TextStyle{&p.Title.TextStyle, &p.X.Label.TextStyle, &p.Y.Label.TextStyle, &p.X.Tick.Label, &p.Y.Tick.Label, &p.legend.TextStyle} {
@@ -73,7 +77,7 @@ func (p *panel) marks(n int, name string, points plotter.XYs) {
 		p.err = err
 		return
 	}
-	scatter.Color, scatter.Shape, scatter.Radius = colors[n], shapes[n], 3
+	scatter.Color, scatter.Shape, scatter.Radius = colors[n], shapes[n], p.radius
 	p.Add(scatter)
 	p.legend.Add(terminal.Line(name), scatter)
 }
@@ -98,9 +102,19 @@ func logAxis(axis *plot.Axis, values []float64, label func(float64) string) {
 
 func plainNumber(value float64) string { return strconv.FormatFloat(value, 'g', 7, 64) }
 
+// roundQuantity writes 2 s where a table would write 2.00 s.
+func roundQuantity(value float64, unit trial.Unit) string {
+	number, suffix := prose.Scaled(value, unit)
+	if whole, isRound := strings.CutSuffix(strings.TrimRight(number, "0"), "."); isRound {
+		number = whole
+	}
+	return number + suffix
+}
+
 // write puts the panels side by side.
 func write(w io.Writer, extension string, panels []*panel) error {
-	width, height := panelWidth*vg.Length(len(panels)), plotHeight+legendHeight+2*margin
+	each := panels[0].width
+	width, height := each*vg.Length(len(panels)), plotHeight+legendHeight+2*margin
 	var canvas vg.CanvasWriterTo = vgsvg.New(width, height)
 	if extension == ".png" {
 		canvas = vgimg.PngCanvas{Canvas: vgimg.NewWith(vgimg.UseWH(width, height), vgimg.UseDPI(144))}
@@ -112,8 +126,8 @@ func write(w io.Writer, extension string, panels []*panel) error {
 		if p.err != nil {
 			return p.err
 		}
-		left := panelWidth * vg.Length(i)
-		area := draw.Crop(page, left+margin, left+panelWidth-width-margin, margin, -margin)
+		left := each * vg.Length(i)
+		area := draw.Crop(page, left+margin, left+each-width-margin, margin, -margin)
 		p.Draw(draw.Crop(area, 0, 0, legendHeight, 0))
 		p.legend.Draw(draw.Crop(area, 3*margin, 0, 0, -plotHeight-margin/2))
 	}

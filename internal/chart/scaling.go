@@ -7,7 +7,6 @@ import (
 	"io"
 	"math"
 	"slices"
-	"strings"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
@@ -172,12 +171,6 @@ func (c cut) regions(prediction *analysis.Prediction) *panel {
 		return nil
 	}
 	logAxis(&p.X, xs, plainNumber)
-	logAxis(&p.Y, powers(10, p.Y.Min, p.Y.Max), func(value float64) string {
-		number, suffix := prose.Scaled(value, c.Unit)
-		if whole, isRound := strings.CutSuffix(strings.TrimRight(number, "0"), "."); isRound {
-			number = whole
-		}
-		return number + suffix
-	})
+	logAxis(&p.Y, powers(10, p.Y.Min, p.Y.Max), func(value float64) string { return roundQuantity(value, c.Unit) })
 	return p
 }

@@ -43,6 +43,9 @@ func commands() []*cobra.Command {
 		newScaleCommand(),
 		newClusterCommand(),
 
+		// keeping
+		newDBCommand(),
+
 		// the rest
 		newConfigCommand(),
 		newInstallCommand(),
@@ -109,8 +112,10 @@ without a rebuild, and reads the profiles of TAU, Score-P, pprof and many others
 	}
 	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), ".FlagUsages ", ".FlagUsagesWrapped 80 "))
 	root.AddCommand(commands()...)
-	for _, cmd := range root.Commands() {
-		cmd.Flags().SortFlags, cmd.DisableFlagsInUseLine = false, true
+	for _, command := range root.Commands() {
+		for _, cmd := range append([]*cobra.Command{command}, command.Commands()...) {
+			cmd.Flags().SortFlags, cmd.DisableFlagsInUseLine = false, true
+		}
 	}
 	return root
 }

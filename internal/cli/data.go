@@ -26,6 +26,7 @@ type dataFlags struct {
 	tableUnit   string
 	eventTypes  []uint
 	merge       bool
+	warned      bool // the user has seen the warnings of opening
 	ranks       []string
 	derive      deriveFlags
 	evaluator   *cubepl.Evaluator // of the last profile that was opened
@@ -81,10 +82,17 @@ func (f *dataFlags) open(cmd *cobra.Command, paths []string) (*trial.Trial, erro
 			return nil, usageErrorf("stint writes %s, but does not read it", info.Name)
 		}
 	}
+	paths = f.derive.takeSpec(paths)
+	if f.merge {
+		var err error
+		if paths, err = expandFilters(cmd, paths); err != nil {
+			return nil, err
+		}
+	}
 	progress, stop := showProgress(cmd.ErrOrStderr())
 	options := format.Options{From: f.from, FixNames: f.fixNames, TableUnit: f.tableUnit, EventTypes: f.eventTypes, Stdin: cmd.InOrStdin(), Progress: progress,
 		AllowEnv: f.derive.allowEnv}
-	t, err := f.assemble(f.derive.takeSpec(paths), options.Open)
+	t, err := f.assemble(paths, orStored(cmd, options.Open))
 	stop()
 	if err != nil {
 		return nil, err
@@ -102,6 +110,9 @@ func (f *dataFlags) prepare(cmd *cobra.Command, t *trial.Trial) (err error) {
 	}
 	f.evaluator, err = f.derive.apply(t)
 	shown, alive := 0, weak.Make(t) // a command may open many, and let them go
+	if f.warned {
+		shown = len(t.Warnings)
+	}
 	warn := func() {
 		for t := alive.Value(); t != nil && shown < len(t.Warnings); shown++ {
 			notify(cmd, "warning: %s", t.Warnings[shown])
@@ -160,12 +171,12 @@ func metricNames(t *trial.Trial) []string { return tabular.Describe(t).Metrics }
 
 // completeFromTrial completes a flag from the profile named so far on the command line.
 func (f *dataFlags) completeFromTrial(names func(*trial.Trial) []string) cobra.CompletionFunc {
-	return func(_ *cobra.Command, paths []string, _ string) ([]string, cobra.ShellCompDirective) {
+	return func(cmd *cobra.Command, paths []string, _ string) ([]string, cobra.ShellCompDirective) {
 		if len(paths) == 0 {
 			return nil, cobra.ShellCompDirectiveNoFileComp
 		}
 		// Standard input is the user's keyboard now.
-		t, err := format.Options{From: f.from, FixNames: f.fixNames, Stdin: strings.NewReader("")}.Open(paths...)
+		t, err := orStored(cmd, format.Options{From: f.from, FixNames: f.fixNames, Stdin: strings.NewReader("")}.Open)(paths...)
 		if err != nil {
 			return nil, cobra.ShellCompDirectiveNoFileComp
 		}

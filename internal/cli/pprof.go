@@ -111,6 +111,7 @@ func openPprof(cmd *cobra.Command, prefix string, options taupprof.Options) (*ta
 		return taupprof.FromFiles(files, options)
 	}
 	switch info, err := os.Stat(prefix); {
+	case isStored(prefix):
 	case filepath.Base(prefix) == "profile" && (err != nil || !cmd.Flags().Changed("file")):
 		return openPprofTrial(cmd, &dataFlags{}, filepath.Dir(prefix), options)
 	case err != nil:

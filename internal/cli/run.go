@@ -13,6 +13,7 @@ func newRunCommand() *cobra.Command {
 	var options launch.Options
 	var tags, counters []string
 	var outlive string
+	var keeping keepFlags
 	cmd := &cobra.Command{
 		Use:   "run [-o DIR] [flags] -- COMMAND...",
 		Short: "Measure a program",
@@ -34,13 +35,23 @@ between any launcher and the program. It exits as the command did.`,
 				return err
 			}
 			options.Command, options.Counters = command, strings.Join(counters, ",")
-			return runCommand(cmd, options)
+			if err := keeping.check(); err != nil {
+				return err
+			}
+			var jobs []string
+			if keeping.wanted {
+				options.Ended = func(paths []string) { jobs = paths }
+			}
+			err = runCommand(cmd, options)
+			keeping.keep(cmd, jobs)
+			return err
 		},
 	}
 	flags := cmd.Flags()
 	flags.SetInterspersed(false) // what follows the program is the program's
 	flags.StringVarP(&options.Folder, "output", "o", "", "the `DIR` for the run (default a new one, named stint-...)")
 	flags.StringArrayVar(&tags, "tag", nil, "record `KEY=VALUE` in the run's metadata; repeatable")
+	keeping.add(cmd)
 	flags.DurationVar(&options.Checkpoint, "checkpoint", launch.DefaultCheckpoint, "the longest `INTERVAL` between two saves of a running program")
 	flags.StringSliceVar(&counters, "counters", nil, "add the counters in `LIST`, such as PAPI_TOT_CYC,page-faults, to every timer")
 	flags.BoolVarP(&options.Quiet, "quiet", "q", false, "print only warnings at the end")

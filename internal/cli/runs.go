@@ -39,7 +39,7 @@ func (f *dataFlags) openRun(cmd *cobra.Command, path string) (t *trial.Trial, me
 	if t, err = f.open(cmd, []string{path}); err != nil {
 		return nil, "", err
 	}
-	if t.Name = path; t.Incomplete {
+	if t.Name = runName(t, path); t.Incomplete {
 		notify(cmd, "warning: %s: the run is incomplete", path)
 	}
 	if metric, err = f.oneMetric(t); err != nil {
@@ -48,8 +48,11 @@ func (f *dataFlags) openRun(cmd *cobra.Command, path string) (t *trial.Trial, me
 	return t, metric, nil
 }
 
-// openRuns opens each path as a run or, if it is a folder of runs, each of those.
+// openRuns opens each path as a run or, if it is a folder of runs or a filter, each of those.
 func (f *dataFlags) openRuns(cmd *cobra.Command, paths []string) (runs []*trial.Trial, metric string, err error) {
+	if paths, err = expandFilters(cmd, paths); err != nil {
+		return nil, "", err
+	}
 	for _, given := range paths {
 		for _, path := range runsAt(given) {
 			var t *trial.Trial

@@ -1,11 +1,8 @@
 package cli
 
 import (
-	"bytes"
 	"errors"
-	"os"
-	"path/filepath"
-	"slices"
+	"io"
 	"strconv"
 	"strings"
 
@@ -22,7 +19,7 @@ type scaleFlags struct {
 	rowFlags
 	options analysis.ScaleOptions
 	predict []string
-	plot    string
+	plot    plotFlag
 	asJSON  bool
 }
 
@@ -54,7 +51,7 @@ values of each parameter.`,
 	flags.StringSliceVar(&f.options.Parameters, "param", nil, "one or two `NAMES` of parameters (default p, and what else varies)")
 	addChoiceFlag(cmd, &f.options.Kind, "scaling", []string{"strong", "weak"}, "the `KIND`: strong or weak (default: judged from the runs' work)")
 	flags.StringSliceVar(&f.predict, "predict", nil, "predict the run at this `SIZE`, such as 4096 or p=4096,size=60")
-	flags.StringVar(&f.plot, "plot", "", "draw the series in this `FILE`, which ends in .svg or .png")
+	flags.StringVar(&f.plot.path, "plot", "", "draw the series in this `FILE`, which ends in .svg or .png")
 	f.addOneMetricFlag(cmd)
 	f.addRowFlags(cmd)
 	flags.BoolVar(&f.asJSON, "json", false, "print JSON, with every model")
@@ -67,9 +64,8 @@ func (f *scaleFlags) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	extension := strings.ToLower(filepath.Ext(f.plot))
-	if f.plot != "" && !slices.Contains(chart.Extensions, extension) {
-		return usageErrorf("--plot takes a file that ends in .svg or .png, not %q", f.plot)
+	if err := f.plot.check(); err != nil {
+		return err
 	}
 	target, err := parseSize(f.predict)
 	if err != nil {
@@ -94,14 +90,8 @@ func (f *scaleFlags) run(cmd *cobra.Command, paths []string) error {
 			return err
 		}
 	}
-	if f.plot != "" {
-		var image bytes.Buffer
-		if err := chart.Scaling(&image, extension, scaling, prediction); err != nil {
-			return err
-		}
-		if err := os.WriteFile(f.plot, image.Bytes(), 0o666); err != nil {
-			return err
-		}
+	if err := f.plot.draw(func(w io.Writer, extension string) error { return chart.Scaling(w, extension, scaling, prediction) }); err != nil {
+		return err
 	}
 	if f.asJSON {
 		return printJSON(cmd, struct {

@@ -31,6 +31,9 @@ type Options struct {
 	Counters   string // their names, with commas between
 	Quiet      bool   // print warnings, but no summary
 
+	// Ended, if set, is given a path for each job, in the one `stint run` that speaks for the run.
+	Ended func(paths []string)
+
 	// RankOf is the id of the run, if a `stint run` outside the launcher began it.
 	RankOf string
 	// LocalDir stands for the variable STINT_LOCAL_DIR, which a launcher may not pass on.

@@ -39,6 +39,13 @@ func (s *session) conclude(farewell run.Farewell) {
 		paths = []string{s.absolute}
 	}
 	s.summarize(paths)
+	if s.Ended != nil {
+		var typed []string
+		for _, path := range paths {
+			typed = append(typed, s.asTyped(path))
+		}
+		s.Ended(typed)
+	}
 }
 
 // speaksForJob is true of one `stint run`: the one outside the launcher, else the last of rank 0's node.
@@ -89,6 +96,9 @@ func (s *session) glance(path string) (overview run.Overview, err error) {
 	patience := time.Duration(0)
 	if s.place != outside || s.launcher != nil {
 		patience = 2 * time.Second
+	}
+	if s.Ended != nil && s.place != outside { // what is stored now stays as it is
+		patience = 15 * time.Second
 	}
 	await(patience, func() bool {
 		overview, err = run.Glance(path)

@@ -141,15 +141,18 @@ func (sh *sheet) maxCell(id trial.ID) cell {
 
 // bar draws a row's share, in eighths of a column.
 func (r *report) bar(sh *sheet, id trial.ID) cell {
-	share := sh.share(id)
+	if isMPI(sh.region(id)) {
+		return r.shareBar(sh.share(id), cyan)
+	}
+	return r.shareBar(sh.share(id), green)
+}
+
+func (p *printer) shareBar(share float64, s style) cell {
 	if math.IsNaN(share) {
 		return cell{}
 	}
-	length := min(max(r.screen.Width/10-3, 5), 16)
+	length := min(max(p.screen.Width/10-3, 5), 16)
 	eighths := int(math.Round(8 * float64(length) * min(max(share, 0), 1)))
 	blocks := []rune(strings.Repeat("█", eighths/8) + string([]rune(" ▏▎▍▌▋▊▉")[eighths%8]) + spaces(length))
-	if isMPI(sh.region(id)) {
-		return cell{text: string(blocks[:length]), style: cyan}
-	}
-	return cell{text: string(blocks[:length]), style: green}
+	return cell{text: string(blocks[:length]), style: s}
 }

@@ -4,6 +4,7 @@ import (
 	"io"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/stint/stint/internal/prose"
@@ -21,6 +22,7 @@ func Info(w io.Writer, t *trial.Trial, screen terminal.Screen) error {
 	}
 	p.facts("", [][2]string{
 		{"name", t.Name},
+		{"id", storedID(t)},
 		{"format", t.Format},
 		{"complete", complete},
 		{"size", size(t)},
@@ -38,6 +40,13 @@ func Info(w io.Writer, t *trial.Trial, screen terminal.Screen) error {
 	}
 	p.section("metadata", metadata)
 	return p.Flush()
+}
+
+func storedID(t *trial.Trial) string {
+	if t.ID == 0 {
+		return ""
+	}
+	return strconv.FormatInt(t.ID, 10)
 }
 
 func pathsText(t *trial.Trial) string {

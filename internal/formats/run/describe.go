@@ -12,6 +12,7 @@ import (
 	"github.com/stint/stint/internal/ledger"
 	"github.com/stint/stint/internal/sampled"
 	"github.com/stint/stint/internal/shell"
+	"github.com/stint/stint/internal/tags"
 	"github.com/stint/stint/trial"
 )
 
@@ -150,7 +151,7 @@ func (b *builder) describe() {
 		b.t.Metadata["Ranks"] = strconv.Itoa(size)
 	}
 	b.describeUsage()
-	maps.Copy(b.t.Metadata, b.run.Tags)
+	tags.Set(b.t, b.run.Tags)
 }
 
 // describeUsage sums up several processes. The metadata of a single one becomes the trial's anyway.

@@ -4,6 +4,7 @@ import "github.com/stint/stint/trial"
 
 // A Description says what a trial is, without its values.
 type Description struct {
+	ID         int64               `json:"id,omitempty"` // in the store
 	Name       string              `json:"name"`
 	Format     string              `json:"format"`
 	Complete   bool                `json:"complete"`
@@ -37,7 +38,7 @@ var (
 // Describe loads no values, and leaves out hidden metrics.
 func Describe(t *trial.Trial) Description {
 	d := Description{
-		Name: t.Name, Format: t.Format, Complete: !t.Incomplete, Shape: shapeNames[t.Shape],
+		ID: t.ID, Name: t.Name, Format: t.Format, Complete: !t.Incomplete, Shape: shapeNames[t.Shape],
 		Ranks: Ranks(t), Threads: len(t.Threads()), Regions: t.Len(trial.Flat), UserEvents: t.Len(trial.User),
 		Metrics: []string{}, Details: []MetricDescription{},
 		Metadata: t.Metadata, Warnings: append([]string{}, t.Warnings...),

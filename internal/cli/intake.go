@@ -1,0 +1,149 @@
+package cli
+
+import (
+	"cmp"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/stint/stint/format"
+	"github.com/stint/stint/internal/store"
+	"github.com/stint/stint/internal/tables"
+	"github.com/stint/stint/trial"
+)
+
+// This file holds what the commands that take in many runs, for a store, an archive or a query, have in common.
+
+// sortIntoRuns returns the paths of each run. Files that can be read as one run are one;
+// otherwise each path is a run, a folder of runs or a filter.
+func (f *dataFlags) sortIntoRuns(cmd *cobra.Command, paths []string) (runs [][]string, err error) {
+	if paths, err = expandFilters(cmd, f.derive.takeSpec(paths)); err != nil {
+		return nil, err
+	}
+	isWhole := func(path string) bool {
+		info, err := os.Stat(path)
+		return isStored(path) || err == nil && info.IsDir() && !strings.HasPrefix(filepath.Base(path), "MULTI__")
+	}
+	if f.merge || !slices.ContainsFunc(paths, isWhole) && (len(paths) == 1 || f.from != "" || areOneRun(paths)) {
+		return [][]string{paths}, nil
+	}
+	for _, path := range paths {
+		if f.from != "" { // detection cannot tell what a folder holds
+			runs = append(runs, []string{path})
+			continue
+		}
+		runs = slices.AppendSeq(runs, slices.Chunk(runsAt(path), 1))
+	}
+	return runs, nil
+}
+
+// areOneRun is false of namesakes, such as a/log.xml and b/log.xml, whatever their format.
+func areOneRun(paths []string) bool {
+	names := map[string]bool{}
+	for _, path := range paths {
+		name := filepath.Base(path)
+		if folder := filepath.Base(filepath.Dir(path)); strings.HasPrefix(folder, "MULTI__") {
+			name = filepath.Join(folder, name)
+		}
+		if names[name] {
+			return false
+		}
+		names[name] = true
+	}
+	_, err := format.Detect(paths...)
+	return err == nil
+}
+
+// describe makes the entry of a run that was read from paths. A stored one stays filed as it is.
+func describe(cmd *cobra.Command, t *trial.Trial, paths []string) (tables.Entry, error) {
+	written := time.Now()
+	if info, err := os.Stat(paths[0]); err == nil && (info.IsDir() || info.Mode().IsRegular()) {
+		written = info.ModTime()
+		if name := filepath.Clean(paths[0]); len(paths) == 1 && name != "." && name != ".." {
+			t.Name = name
+		}
+	}
+	e, err := tables.Describe(t, written)
+	if err != nil || !isStored(paths[0]) {
+		return e, err
+	}
+	err = withTrials(cmd, paths[:1], func(_ *store.Store, stored []tables.Entry) error {
+		e.Application, e.Experiment, e.Name, e.Started = stored[0].Application, stored[0].Experiment, stored[0].Name, stored[0].Started
+		return nil
+	})
+	return e, err
+}
+
+// eachRun goes on after a run that fails, unless visit says that all would.
+func eachRun(cmd *cobra.Command, runs [][]string, visit func(paths []string) (fatal bool, err error)) error {
+	failed := 0
+	for _, paths := range runs {
+		switch fatal, err := visit(paths); {
+		case err != nil && (fatal || len(runs) == 1):
+			return err
+		case err != nil:
+			notify(cmd, "%v", err)
+			failed++
+		}
+	}
+	if failed > 0 {
+		notify(cmd, "%d of %d runs could not be read, and are left out", failed, len(runs))
+		return exitStatus(exitFailure)
+	}
+	return nil
+}
+
+// labelFlags say how a run is filed.
+type labelFlags struct {
+	application, experiment, name, date string
+	tags                                []string
+}
+
+func (f *labelFlags) addGroupFlags(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.application, "app", "", "file it under the application with this `NAME` (default: the program's)")
+	cmd.Flags().StringVar(&f.experiment, "experiment", "", "file it under the experiment with this `NAME` (default \"default\")")
+}
+
+func (f *labelFlags) addLabelFlags(cmd *cobra.Command) {
+	f.addGroupFlags(cmd)
+	cmd.Flags().StringArrayVar(&f.tags, "tag", nil, "tag it with `KEY=VALUE`, or a bare word; repeatable")
+	cmd.Flags().StringVar(&f.name, "name", "", "call it by this `NAME` (default: its path)")
+	cmd.Flags().StringVar(&f.date, "date", "", "the `TIME` at which it ran, such as 2026-03-01T14:30 (default: the profile's, else its file's)")
+}
+
+// labeller checks the flags, and returns what applies them.
+func (f *labelFlags) labeller() (func(*tables.Entry), error) {
+	tags, err := parseLabels(f.tags)
+	if err != nil {
+		return nil, err
+	}
+	var started time.Time
+	if f.date != "" {
+		if started, _, err = store.ParseTime(f.date); err != nil {
+			return nil, usageErrorf("--date: %w", err)
+		}
+	}
+	return func(e *tables.Entry) {
+		e.Application, e.Experiment = cmp.Or(f.application, e.Application), cmp.Or(f.experiment, e.Experiment)
+		e.Name, e.Started = cmp.Or(f.name, e.Name), cmp.Or(started, e.Started)
+		maps.Copy(e.Tags, tags)
+	}, nil
+}
+
+// parseLabels takes a bare word for a tag with an empty value.
+func parseLabels(words []string) (map[string]string, error) {
+	tags := map[string]string{}
+	for _, word := range words {
+		key, value, _ := strings.Cut(word, "=")
+		if key = strings.TrimSpace(key); key == "" {
+			return nil, usageErrorf("a tag is KEY=VALUE or a word, not %q", word)
+		}
+		tags[key] = value
+	}
+	return tags, nil
+}

@@ -1,0 +1,36 @@
+package cli
+
+import (
+	"bytes"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/stint/stint/internal/chart"
+)
+
+// A plotFlag is --plot, whose file's extension chooses the kind of image.
+type plotFlag struct{ path string }
+
+func (f plotFlag) extension() string { return strings.ToLower(filepath.Ext(f.path)) }
+
+func (f plotFlag) check() error {
+	if f.path != "" && !slices.Contains(chart.Extensions, f.extension()) {
+		return usageErrorf("--plot takes a file that ends in .svg or .png, not %q", f.path)
+	}
+	return nil
+}
+
+// draw does nothing if the flag was not given.
+func (f plotFlag) draw(image func(w io.Writer, extension string) error) error {
+	if f.path == "" {
+		return nil
+	}
+	var drawn bytes.Buffer
+	if err := image(&drawn, f.extension()); err != nil {
+		return err
+	}
+	return os.WriteFile(f.path, drawn.Bytes(), 0o666)
+}

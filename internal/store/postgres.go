@@ -1,0 +1,59 @@
+package store
+
+import (
+	"cmp"
+	"database/sql/driver"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/stdlib"
+)
+
+var postgresDialect = &dialect{
+	id:           "BIGINT GENERATED ALWAYS AS IDENTITY PRIMARY KEY",
+	hasVersion:   "SELECT count(*) FROM pg_tables WHERE tablename = 'stint_version' AND schemaname = ANY (current_schemas(false))",
+	hasStrangers: "SELECT 0", // a team's database may well hold other tables
+	lockSchema:   "SELECT pg_advisory_xact_lock(hashtext('stint_version'))",
+	rowsAtOnce:   200,
+	explain:      explainPostgres,
+}
+
+func openPostgres(url string) (*Store, error) {
+	const connectPatience = 10 * time.Second
+	// Neither the URL nor the parser's error is shown. A password with a bare @ or / ends up in other fields.
+	config, err := pgx.ParseConfig(url)
+	if err != nil || strings.Contains(config.Host+config.Database, "@") {
+		return nil, errors.New("the PostgreSQL URL or a file that it names cannot be read; its form is " +
+			"postgres://user:password@host:5432/database?sslmode=require, with @ / ? in a password as %40 %2F %3F")
+	}
+	config.ConnectTimeout = cmp.Or(config.ConnectTimeout, connectPatience)
+	// A plan that is kept for any parameters would scan a large table for a rare tag.
+	config.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
+	name := fmt.Sprintf("postgres://%s@%s/%s", config.User, net.JoinHostPort(config.Host, strconv.Itoa(int(config.Port))), config.Database)
+	return &Store{stdlib.OpenDB(*config), postgresDialect, name}, nil
+}
+
+func explainPostgres(err error) error {
+	var refusal *pgconn.PgError
+	var connecting *pgconn.ConnectError
+	var network *net.OpError
+	refused := errors.As(err, &refusal)
+	switch {
+	case errors.As(err, &connecting) && refused:
+		return fmt.Errorf("the server refused the connection: %s", refusal.Message)
+	case connecting != nil:
+		cause, _, _ := strings.Cut(connecting.Unwrap().Error(), "\n") // it is the same with and without TLS
+		return fmt.Errorf("cannot connect: %s; check that the server is running", cause)
+	case refused && refusal.SeverityUnlocalized == "FATAL", errors.As(err, &network),
+		errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, driver.ErrBadConn), errors.Is(err, pgconn.ErrConnClosed):
+		return fmt.Errorf("the connection was lost (%w); no trial is stored in part, so it is safe to try again", err)
+	}
+	return err
+}
