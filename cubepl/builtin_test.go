@@ -87,3 +87,13 @@ func TestBuiltinsAgreeWithScalasca(t *testing.T) {
 		}
 	}
 }
+
+// This Scalasca also leaves out the time of starting a parallel region, which later ones count as computation.
+func TestImbalanceAgreesWithScalasca(t *testing.T) {
+	e := cubepl.New(openCase(t, "cube/btmz-summary-hierarchy"), cubepl.Options{})
+	for ours, theirs := range map[string]string{"load_imbalance": "imbalance", "load_imbalance_bypass": "imbalance_below_bypass"} {
+		if ratio, err := e.Eval("metric::" + ours + "() / metric::" + theirs + "()"); err != nil || !(math.Abs(ratio-1) < 0.01) {
+			t.Errorf("%s / %s = %v, %v", ours, theirs, ratio, err)
+		}
+	}
+}
