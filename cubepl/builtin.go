@@ -3,13 +3,13 @@ package cubepl
 import (
 	_ "embed"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/stint/stint/cubepl/internal/syntax"
 	"github.com/stint/stint/internal/cubemodel"
+	"github.com/stint/stint/internal/lazyregexp"
 	"github.com/stint/stint/trial"
 )
 
@@ -56,7 +56,7 @@ var counters = map[string]struct {
 	"l3_accesses": {trial.L3Accesses, "PAPI_L3_TCA"}, "l3_misses": {trial.L3Misses, "PAPI_L3_TCM"},
 }
 
-var counterReference = regexp.MustCompile(`metric::counter::(\w+)`)
+var counterReference = lazyregexp.New(`metric::counter::(\w+)`)
 
 // builtin fits a built-in metric to the trial, by writing in the names of its
 // counters. The formula then also works in Cube, should the trial be exported.

@@ -7,13 +7,13 @@ import (
 	"fmt"
 	"html"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/stint/stint/cubepl/internal/syntax"
 	"github.com/stint/stint/internal/cubemodel"
+	"github.com/stint/stint/internal/lazyregexp"
 	"github.com/stint/stint/trial"
 )
 
@@ -73,7 +73,7 @@ type specMetric struct {
 }
 
 // rawProgram matches a comment, or an element whose text is CubePL with < and & as they are.
-var rawProgram = regexp.MustCompile(`(?s)<!--.*?-->|(<cubepl\w*(?:\s[^>]*[^/>])?\s*>)(.*?)(</cubepl\w*\s*>)`)
+var rawProgram = lazyregexp.New(`(?s)<!--.*?-->|(<cubepl\w*(?:\s[^>]*[^/>])?\s*>)(.*?)(</cubepl\w*\s*>)`)
 
 func parseSpec(spec string) ([]specMetric, error) {
 	if len(spec) > syntax.MaxSource {

@@ -1,9 +1,10 @@
 package cubepl
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
+
+	"github.com/stint/stint/internal/lazyregexp"
 )
 
 // A value is a number or a text. NaN stands for a value that the trial lacks.
@@ -31,7 +32,7 @@ func holds(x float64) bool { return x < 0 || x > 0 }
 // literal returns a text that is 0 as a number, as all are until a variable holds them.
 func literal(text string) value { return value{text: text, isText: true} }
 
-var leadingNumber = regexp.MustCompile(`^\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)`)
+var leadingNumber = lazyregexp.New(`^\s*([-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)`)
 
 // stored returns a value as a variable holds it, where a text is also the number that it starts with.
 func stored(v value) value {

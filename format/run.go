@@ -3,10 +3,10 @@ package format
 import (
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 
 	"github.com/stint/stint/internal/formats"
+	"github.com/stint/stint/internal/lazyregexp"
 )
 
 // A run is the files that make one trial.
@@ -61,7 +61,7 @@ func (r *run) split() []*run {
 	return runs
 }
 
-var digits = regexp.MustCompile(`[0-9]+`)
+var digits = lazyregexp.New(`[0-9]+`)
 
 // series is the same for files whose names differ by numbers alone.
 func series(file *formats.File) string { return digits.ReplaceAllString(file.Name(), "0") }

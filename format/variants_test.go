@@ -84,7 +84,10 @@ func TestCorpusGzipped(t *testing.T) {
 	})
 }
 
-func TestCorpusSavedOnWindows(t *testing.T) {
+func TestCorpusSavedOnWindows(t *testing.T) { checkSaved(t, "\ufeff", "\r\n") }
+func TestCorpusWithCROnly(t *testing.T)     { checkSaved(t, "", "\r") }
+
+func checkSaved(t *testing.T, mark, lineEnd string) {
 	eachCase(t, func(t *testing.T, c corpusCase) {
 		original, err := format.Open(c.paths()...)
 		must(t, err)
@@ -94,8 +97,8 @@ func TestCorpusSavedOnWindows(t *testing.T) {
 				return name, content
 			}
 			text = true
-			content = bytes.ReplaceAll(bytes.ReplaceAll(content, []byte("\r\n"), []byte("\n")), []byte("\n"), []byte("\r\n"))
-			return name, append([]byte("\ufeff"), bytes.TrimPrefix(content, []byte("\ufeff"))...)
+			content = bytes.ReplaceAll(bytes.ReplaceAll(content, []byte("\r\n"), []byte("\n")), []byte("\n"), []byte(lineEnd))
+			return name, append([]byte(mark), bytes.TrimPrefix(content, []byte("\ufeff"))...)
 		})
 		if text {
 			saved := c.check(t, format.Options{}, c.paths()...)

@@ -2,9 +2,9 @@ package cubemodel
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 
+	"github.com/stint/stint/internal/lazyregexp"
 	"github.com/stint/stint/trial"
 )
 
@@ -38,10 +38,10 @@ func Classify(region *trial.Region) Class {
 // A rule gives a role to the names that match. The first that matches wins.
 type rule struct {
 	role  string
-	names *regexp.Regexp
+	names *lazyregexp.Regexp
 }
 
-func newRule(role, pattern string) rule { return rule{role, regexp.MustCompile(pattern)} }
+func newRule(role, pattern string) rule { return rule{role, lazyregexp.New(pattern)} }
 
 func roleOf(name string, rules []rule) (role string, found bool) {
 	for _, r := range rules {
@@ -69,7 +69,7 @@ var mpiRules = []rule{
 
 // mpiName takes in the profiling prefix, Fortran's and the large-count suffixes,
 // and what tools append, such as TAU's "()".
-var mpiName = regexp.MustCompile(`^(?i:p?mpi)_(\w+?)(?i:_c)?(?i:_f08(?:ts)?)?_*(?:$|[^\w:])`)
+var mpiName = lazyregexp.New(`^(?i:p?mpi)_(\w+?)(?i:_c)?(?i:_f08(?:ts)?)?_*(?:$|[^\w:])`)
 
 func inferMPI(name string) (Class, bool) {
 	match := mpiName.FindStringSubmatch(name)
@@ -94,7 +94,7 @@ var shmemRules = []rule{
 	newRule("deallocate", `free$`),
 }
 
-var shmemName = regexp.MustCompile(`^p?(shmemx?_\w*[a-z0-9]|start_pes|sh(?:malloc|free|realloc|memalign))_*(?:$|[^\w:])`)
+var shmemName = lazyregexp.New(`^p?(shmemx?_\w*[a-z0-9]|start_pes|sh(?:malloc|free|realloc|memalign))_*(?:$|[^\w:])`)
 
 func inferSHMEM(name string) (Class, bool) {
 	match := shmemName.FindStringSubmatch(name)
@@ -127,7 +127,7 @@ var openMPRules = []rule{
 
 // openMPName matches OPARI's and OMPT's constructs, the API and the runtimes'
 // entry points, up to where a source location may follow.
-var openMPName = regexp.MustCompile(`^(?:(?i:(?:!\$|#pragma )?omp) [A-Za-z ]+|OpenMP_[A-Za-z_]+|(?:GOMP|gomp|__kmpc?)_\w+|omp_(?:[gs]et|init|destroy|unset|test|in)_\w+)`)
+var openMPName = lazyregexp.New(`^(?:(?i:(?:!\$|#pragma )?omp) [A-Za-z ]+|OpenMP_[A-Za-z_]+|(?:GOMP|gomp|__kmpc?)_\w+|omp_(?:[gs]et|init|destroy|unset|test|in)_\w+)`)
 
 func inferOpenMP(name string) (Class, bool) {
 	construct := openMPName.FindString(name)

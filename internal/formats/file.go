@@ -142,7 +142,7 @@ func (f *File) OpenAt() (*io.SectionReader, error) {
 }
 
 // Head returns up to HeadSize bytes of what OpenText gives: as much as can be
-// read, since reporting damage is the reader's job.
+// read, since reporting damage is the reader's job. Lines that end in CR alone end in LF here.
 func (f *File) Head() []byte {
 	if f.head != nil {
 		return f.head
@@ -163,7 +163,20 @@ func (f *File) WithHead(buffer []byte) *File {
 		n, _ := io.ReadFull(r, buffer)
 		peeked.head = buffer[:n]
 	}
+	MendLineEnds(peeked.head)
 	return peeked
+}
+
+// MendLineEnds turns each CR into LF, if that is how the text ends its lines.
+func MendLineEnds(text []byte) {
+	if endsLinesWithCR(text) {
+		copy(text, bytes.ReplaceAll(text, []byte("\r"), []byte("\n")))
+	}
+}
+
+// endsLinesWithCR reports whether the start of a file is text with CR and no LF.
+func endsLinesWithCR(start []byte) bool {
+	return bytes.IndexByte(start, '\n') < 0 && bytes.IndexByte(start, 0) < 0 && bytes.IndexByte(start, '\r') >= 0
 }
 
 // Limit returns a reader that fails, where io.LimitReader would just end, if r

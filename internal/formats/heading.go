@@ -4,13 +4,14 @@ import (
 	"bytes"
 	"io"
 	"os"
-	"regexp"
+
+	"github.com/stint/stint/internal/lazyregexp"
 )
 
 // HasHeading reports whether a match of heading starts a line of text. It is the
 // Sniff of a report that may follow a job's output. A line that a README quotes,
 // indented or fenced, does not count. For speed, heading should start with a literal.
-func HasHeading(text []byte, heading *regexp.Regexp) bool {
+func HasHeading(text []byte, heading *lazyregexp.Regexp) bool {
 	const mostMatches, quotingIndent = 16, 4
 	for _, match := range heading.FindAllIndex(text, mostMatches) {
 		above := text[:match[0]]

@@ -4,14 +4,14 @@ import (
 	"bytes"
 	"os"
 	"path/filepath"
-	"regexp"
 	"testing"
 
 	"github.com/stint/stint/internal/formats"
+	"github.com/stint/stint/internal/lazyregexp"
 )
 
 func TestHasHeading(t *testing.T) {
-	heading := regexp.MustCompile(`Report \d`)
+	heading := lazyregexp.New(`Report \d`)
 	for text, want := range map[string]bool{
 		"Report 1":                       true,
 		"see Report 1\r\n Report 2":      true,

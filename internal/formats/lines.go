@@ -6,8 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"regexp"
 	"strconv"
+
+	"github.com/stint/stint/internal/lazyregexp"
 )
 
 // MaxLine bounds one line. TAU's metadata and deep stacks reach a few hundred kilobytes.
@@ -57,7 +58,7 @@ func (f *File) ReadReport(read func(*Lines) error) error {
 	})
 }
 
-var colourCode = regexp.MustCompile("\x1b\\[[0-9;]*m")
+var colourCode = lazyregexp.New("\x1b\\[[0-9;]*m")
 
 // split ends lines at CR where the start of the file has that and no LF.
 func (l *Lines) split(data []byte, atEOF bool) (advance int, line []byte, err error) {
@@ -67,7 +68,7 @@ func (l *Lines) split(data []byte, atEOF bool) (advance int, line []byte, err er
 			l.ending = '\n'
 		case !atEOF && len(data) < firstBuffer:
 			return 0, nil, nil
-		case bytes.IndexByte(data, '\r') >= 0:
+		case endsLinesWithCR(data):
 			l.ending = '\r'
 		default:
 			l.ending = '\n'

@@ -1,11 +1,11 @@
 package prose
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/rivo/uniseg"
+
+	"github.com/stint/stint/internal/lazyregexp"
 )
 
 const ellipsis = "…"
@@ -22,8 +22,8 @@ var abridgements = []func(string) string{
 }
 
 func replacing(pattern, replacement string) func(string) string {
-	compiled := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-	return func(name string) string { return compiled().ReplaceAllString(name, replacement) }
+	compiled := lazyregexp.New(pattern)
+	return func(name string) string { return compiled.ReplaceAllString(name, replacement) }
 }
 
 // Shorten fits a name into room columns, cutting out its middle as a last resort.

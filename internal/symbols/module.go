@@ -9,18 +9,18 @@ import (
 	"io"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"sync"
 
 	"github.com/stint/stint/internal/formats/symtab"
+	"github.com/stint/stint/internal/lazyregexp"
 	"github.com/stint/stint/internal/ledger"
 )
 
 var errChanged = errors.New("the file was changed or removed during the run")
 
 // glibc matches the libraries whose lines no user can act on, and whose debug information is slow to read.
-var glibc = regexp.MustCompile(`/(libc|libm|libmvec|libpthread|ld)[.-][^/]*$`)
+var glibc = lazyregexp.New(`/(libc|libm|libmvec|libpthread|ld)[.-][^/]*$`)
 
 type question struct {
 	address   uint64
@@ -64,7 +64,7 @@ func (mod *module) open(m ledger.Module) error {
 	return nil
 }
 
-var fortranRuntime = regexp.MustCompile(`^lib(gfortran|ifcore|flang|FortranRuntime|nvf|pgf90)`)
+var fortranRuntime = lazyregexp.New(`^lib(gfortran|ifcore|flang|FortranRuntime|nvf|pgf90)`)
 
 func usesFortran(file *elf.File) bool {
 	libraries, _ := file.ImportedLibraries() // a static program has none

@@ -1,24 +1,24 @@
 package symbols
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/stint/stint/internal/formats/symtab"
+	"github.com/stint/stint/internal/lazyregexp"
 )
 
 var (
 	// What compilers add to the copies and pieces that they make of a function, and linkers to its versions.
-	cloneSuffix = regexp.MustCompile(`(\.(cold|part|isra|constprop|lto_priv|localalias|llvm|__uniq|specialized|abi0)(\.\d+)?)+$|@.*$`)
+	cloneSuffix = lazyregexp.New(`(\.(cold|part|isra|constprop|lto_priv|localalias|llvm|__uniq|specialized|abi0)(\.\d+)?)+$|@.*$`)
 	// The body of an OpenMP construct keeps a row of its own.
-	outlinedSuffix = regexp.MustCompile(`\.(_omp_fn\.\d+|omp_outlined.*)$`)
+	outlinedSuffix = lazyregexp.New(`\.(_omp_fn\.\d+|omp_outlined.*)$`)
 
-	gfortranModule = regexp.MustCompile(`^__(\w+)_MOD_(\w+)$`)
-	intelModule    = regexp.MustCompile(`^([a-z]\w*?)_mp_(\w+)_$`)
-	flangName      = regexp.MustCompile(`^_Q((?:[MSF][a-z0-9_]*)*P[a-z0-9_]+)$`)
-	flangScope     = regexp.MustCompile(`[MSFP]+`)
+	gfortranModule = lazyregexp.New(`^__(\w+)_MOD_(\w+)$`)
+	intelModule    = lazyregexp.New(`^([a-z]\w*?)_mp_(\w+)_$`)
+	flangName      = lazyregexp.New(`^_Q((?:[MSF][a-z0-9_]*)*P[a-z0-9_]+)$`)
+	flangScope     = lazyregexp.New(`[MSFP]+`)
 	// An external procedure has an underscore added, and a contained one a number.
-	fortranProcedure = regexp.MustCompile(`^([a-z][a-z0-9_]*)(_|\.\d+)$`)
+	fortranProcedure = lazyregexp.New(`^([a-z][a-z0-9_]*)(_|\.\d+)$`)
 )
 
 // sourceName returns a symbol's name as its source has it. Fortran's plain names

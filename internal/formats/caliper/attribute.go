@@ -2,10 +2,10 @@ package caliper
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 
 	"github.com/stint/stint/internal/formats"
+	"github.com/stint/stint/internal/lazyregexp"
 	"github.com/stint/stint/trial"
 )
 
@@ -34,7 +34,7 @@ type attribute struct {
 }
 
 // labels are numbers that say which record this is, not what it cost.
-var labels = regexp.MustCompile(`(^|#)(mpi\.(rank|world\.size|msg\.(src|dst|tag)|coll\.(root|type)|comm.*)|aggregate\.slot|Node order|time\.(offset|timestamp).*|` +
+var labels = lazyregexp.New(`(^|#)(mpi\.(rank|world\.size|msg\.(src|dst|tag)|coll\.(root|type)|comm.*)|aggregate\.slot|Node order|time\.(offset|timestamp).*|` +
 	`timeseries\.(starttime|snapshot)|loop\.start_iteration|block|.*\.id|.*\.(start|end)time)$|^(iteration#|event\.|cali\.)`)
 
 func (a *attribute) isMetric() bool {

@@ -5,11 +5,11 @@ package caliper
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 
 	"github.com/stint/stint/internal/formats"
 	"github.com/stint/stint/internal/formats/parts"
+	"github.com/stint/stint/internal/lazyregexp"
 	"github.com/stint/stint/trial"
 )
 
@@ -29,7 +29,7 @@ func isCali(head []byte) bool {
 }
 
 // The rows usually come first, and push the rest beyond the head.
-var tableHeading = regexp.MustCompile(`(?m)^\s*\{\s*"data"\s*:\s*\[\s*\[`)
+var tableHeading = lazyregexp.New(`(?m)^\s*\{\s*"data"\s*:\s*\[\s*\[`)
 
 // tableStart returns the offset of a json-split object, which may follow a job's output, or -1.
 func tableStart(head []byte) int {

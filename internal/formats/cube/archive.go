@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"io"
 	"path"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/stint/stint/internal/formats"
+	"github.com/stint/stint/internal/lazyregexp"
 )
 
 const (
@@ -22,8 +22,8 @@ const (
 )
 
 var (
-	memberName = regexp.MustCompile(`^(anchor\.xml|remapping\.spec|(ghost_)?\d+\.(index|data))$`)
-	paxSize    = regexp.MustCompile(`(?m)^\d+ size=(\d+)$`)
+	memberName = lazyregexp.New(`^(anchor\.xml|remapping\.spec|(ghost_)?\d+\.(index|data))$`)
+	paxSize    = lazyregexp.New(`(?m)^\d+ size=(\d+)$`)
 )
 
 // An archive is a tar file, walked here because archive/tar refuses two habits

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 
 	"github.com/stint/stint/internal/cubemodel"
+	"github.com/stint/stint/internal/lazyregexp"
 	"github.com/stint/stint/trial"
 )
 
@@ -29,7 +29,7 @@ type outMetric struct {
 }
 
 // reference matches a formula's use of a metric, in parts: what precedes the name, the name, and what follows.
-var reference = regexp.MustCompile(`(metric::(?:(?:fixed|call|context|get|set)::)?)("(?:[^"\\]|\\.)*"|[\w:=]+)(\s*\()`)
+var reference = lazyregexp.New(`(metric::(?:(?:fixed|call|context|get|set)::)?)("(?:[^"\\]|\\.)*"|[\w:=]+)(\s*\()`)
 
 // chooseMetrics adds the calls to the wanted metrics, and as ghosts whatever their formulas need.
 func (e *export) chooseMetrics(wanted []*trial.Metric) error {

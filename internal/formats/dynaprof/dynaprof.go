@@ -3,10 +3,10 @@
 package dynaprof
 
 import (
-	"regexp"
 	"strconv"
 
 	"github.com/stint/stint/internal/formats"
+	"github.com/stint/stint/internal/lazyregexp"
 	"github.com/stint/stint/trial"
 )
 
@@ -21,8 +21,8 @@ var Reader = formats.Reader{
 
 var (
 	// A table of any kind may have a row TOTAL, so the next must be a function's.
-	totalLines = regexp.MustCompile(`TOTAL(` + nextNumber + `){9}\s*\n.+(` + nextNumber + `){9}`)
-	nameEnd    = regexp.MustCompile(`\.(\d+)(?:\.(\d{1,9}))?$`) // process and thread
+	totalLines = lazyregexp.New(`TOTAL(` + nextNumber + `){9}\s*\n.+(` + nextNumber + `){9}`)
+	nameEnd    = lazyregexp.New(`\.(\d+)(?:\.(\d{1,9}))?$`) // process and thread
 )
 
 const nextNumber = `[,\t] *-?\d[\d.eE+]*`

@@ -6,10 +6,10 @@ import (
 	"bytes"
 	"cmp"
 	"math"
-	"regexp"
 	"strings"
 
 	"github.com/stint/stint/internal/formats"
+	"github.com/stint/stint/internal/lazyregexp"
 	"github.com/stint/stint/trial"
 )
 
@@ -22,17 +22,17 @@ var Reader = formats.Reader{
 }
 
 var (
-	begun        = regexp.MustCompile(`EXECUTION OF (?:GAMESS|FIREFLY) BEGUN +(\S.*\S)`)
-	boxedVersion = regexp.MustCompile(`GAMESS VERSION = .*\* *\r?\n +\*`)
+	begun        = lazyregexp.New(`EXECUTION OF (?:GAMESS|FIREFLY) BEGUN +(\S.*\S)`)
+	boxedVersion = lazyregexp.New(`GAMESS VERSION = .*\* *\r?\n +\*`)
 
-	label     = regexp.MustCompile(`^\.{4,} *(?:END OF|DONE WITH|DONE)\b(.*?)[. ]*$`)
-	stepCPU   = regexp.MustCompile(`^(?:(?:ON NODE +\d+,?|CPU +\d+:) *)?STEP CPU TIME *= *([^ T]+)|^CPU +TIME: *STEP *= *([^ ,]+)`)
-	totalWall = regexp.MustCompile(`^TOTAL WALL CLOCK TIME *= *(\S+) SECONDS`)
-	stepWall  = regexp.MustCompile(`^WALL CLOCK TIME: *STEP *= *([^ ,]+) *,`) // Firefly's
+	label     = lazyregexp.New(`^\.{4,} *(?:END OF|DONE WITH|DONE)\b(.*?)[. ]*$`)
+	stepCPU   = lazyregexp.New(`^(?:(?:ON NODE +\d+,?|CPU +\d+:) *)?STEP CPU TIME *= *([^ T]+)|^CPU +TIME: *STEP *= *([^ ,]+)`)
+	totalWall = lazyregexp.New(`^TOTAL WALL CLOCK TIME *= *(\S+) SECONDS`)
+	stepWall  = lazyregexp.New(`^WALL CLOCK TIME: *STEP *= *([^ ,]+) *,`) // Firefly's
 
-	version   = regexp.MustCompile(`^\* +((?:GAMESS VERSION =|(?:Firefly|PC GAMESS\S*) version) .*?) *\*$`)
-	processes = regexp.MustCompile(`^PARALLEL VERSION .*RUNNING (?:ON|WITH|USING) +(\d+) PROCESS`)
-	size      = regexp.MustCompile(`^((?:TOTAL )?NUMBER OF .*?) *= *(\d+)$`)
+	version   = lazyregexp.New(`^\* +((?:GAMESS VERSION =|(?:Firefly|PC GAMESS\S*) version) .*?) *\*$`)
+	processes = lazyregexp.New(`^PARALLEL VERSION .*RUNNING (?:ON|WITH|USING) +(\d+) PROCESS`)
+	size      = lazyregexp.New(`^((?:TOTAL )?NUMBER OF .*?) *= *(\d+)$`)
 )
 
 func sniff(file *formats.File) bool {

@@ -5,12 +5,13 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/google/pprof/profile"
+
+	"github.com/stint/stint/internal/lazyregexp"
 )
 
 // pprof's library reads binary CPU profiles too, but not symbolized ones. It also
@@ -107,7 +108,7 @@ func parseCPU(content []byte) (*profile.Profile, error) {
 	return p, nil
 }
 
-var signalHandler = regexp.MustCompile(`^(ProfileData::Add|\w+::(prof_handler|SignalHandler)|__restore|__pthread_sighandler|__kernel_rt_sigreturn)`)
+var signalHandler = lazyregexp.New(`^(ProfileData::Add|\w+::(prof_handler|SignalHandler)|__restore|__pthread_sighandler|__kernel_rt_sigreturn)`)
 
 // dropSignalFrames removes what some unwinders leave between the leaf and its
 // caller: up to two frames that nearly all stacks share, and the leaf once more.
@@ -148,7 +149,7 @@ func symbolTableAt(content []byte) int {
 }
 
 // startAddress is what google-pprof appends to tell functions of one name apart.
-var startAddress = regexp.MustCompile(`<[0-9a-f]{8,16}>$`)
+var startAddress = lazyregexp.New(`<[0-9a-f]{8,16}>$`)
 
 // parseSymbolized reads what google-pprof --raw writes: names by address, then
 // the profile, whose addresses need no adjusting and whose period is lost.

@@ -6,12 +6,12 @@ package google
 import (
 	"bytes"
 	"errors"
-	"regexp"
 
 	"github.com/google/pprof/profile"
 
 	"github.com/stint/stint/internal/formats"
 	"github.com/stint/stint/internal/formats/parts"
+	"github.com/stint/stint/internal/lazyregexp"
 	"github.com/stint/stint/trial"
 )
 
@@ -35,7 +35,7 @@ const (
 	report
 )
 
-var legacyHeader = regexp.MustCompile(`^\s*(heap profile: *\d+: *\d+ *\[|--- (heapz|contentionz|contention:|mutex:|threadz)|\w+ profile: total \d+\r?\n)`)
+var legacyHeader = lazyregexp.New(`^\s*(heap profile: *\d+: *\d+ *\[|--- (heapz|contentionz|contention:|mutex:|threadz)|\w+ profile: total \d+\r?\n)`)
 
 func kindOf(head []byte) kind {
 	if words, ok := cpuHeader(head); ok {

@@ -4,24 +4,24 @@ import (
 	"bytes"
 	"cmp"
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/stint/stint/internal/formats"
+	"github.com/stint/stint/internal/lazyregexp"
 	"github.com/stint/stint/trial"
 )
 
 // The text reports of gperftools and of today's pprof have the same six columns
 // under different headers.
 var (
-	totalLine   = regexp.MustCompile(`^\s*Total: (-?[\d.]+) (samples|objects|seconds|[KMG]?B)\s*$`)
-	columnsLine = regexp.MustCompile(`^\s*flat\s+flat%\s+sum%\s+cum\s+cum%\s*$`)
-	shownLine   = regexp.MustCompile(`^Showing nodes accounting for \S+, ([\d.e+-]+)%`)
-	legendLine  = regexp.MustCompile(`^(File|Build ID|Type|Time|Duration): (.*)`)
-	rowLine     = regexp.MustCompile(`^\s*(\S+)\s+\S+%\s+(\S+)%\s+(\S+)\s+\S+%\s+(\S.*?)\s*$`)
-	inlineMark  = regexp.MustCompile(` \((partial-)?inline\)$`)
-	sourceLine  = regexp.MustCompile(` (\S+):([1-9]\d*)( \(inline\))?$`)
+	totalLine   = lazyregexp.New(`^\s*Total: (-?[\d.]+) (samples|objects|seconds|[KMG]?B)\s*$`)
+	columnsLine = lazyregexp.New(`^\s*flat\s+flat%\s+sum%\s+cum\s+cum%\s*$`)
+	shownLine   = lazyregexp.New(`^Showing nodes accounting for \S+, ([\d.e+-]+)%`)
+	legendLine  = lazyregexp.New(`^(File|Build ID|Type|Time|Duration): (.*)`)
+	rowLine     = lazyregexp.New(`^\s*(\S+)\s+\S+%\s+(\S+)%\s+(\S+)\s+\S+%\s+(\S.*?)\s*$`)
+	inlineMark  = lazyregexp.New(` \((partial-)?inline\)$`)
+	sourceLine  = lazyregexp.New(` (\S+):([1-9]\d*)( \(inline\))?$`)
 )
 
 // isReport asks for a row after "Total:", which any program might print.

@@ -4,13 +4,13 @@ package gprof
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/stint/stint/internal/formats"
 	"github.com/stint/stint/internal/formats/parts"
+	"github.com/stint/stint/internal/lazyregexp"
 	"github.com/stint/stint/trial"
 )
 
@@ -169,7 +169,7 @@ func (s storer) addCallers() {
 }
 
 // sourceLine is what gprof -l appends to a name.
-var sourceLine = regexp.MustCompile(` \((.+):(\d+) @ [0-9a-f]+\)$`)
+var sourceLine = lazyregexp.New(` \((.+):(\d+) @ [0-9a-f]+\)$`)
 
 func (s storer) region(name string) trial.ID {
 	if s.fixNames {

@@ -3,19 +3,19 @@ package gprof
 import (
 	"bytes"
 	"errors"
-	"regexp"
 	"strings"
 
 	"github.com/stint/stint/internal/formats"
+	"github.com/stint/stint/internal/lazyregexp"
 	"github.com/stint/stint/trial"
 )
 
 var (
 	// Simulators count cycles, and move the word "time" out of both headers.
-	flatHeader  = regexp.MustCompile(`^\s*(?:time|%)\s+(\w+)\s+\w+\s+calls\s+\S+/call\s+\S+/call\s+name\s*$|^\s*%\s+(\w+)\s+\w+\s+calls\s+/call\s+/call\s+name\s*$`)
-	graphHeader = regexp.MustCompile(`^\s*index\s+%\s*(?:time\s+)?self\s+(?:children|descend[ae]nts)\s+called\S*\s+name\b`)
-	period      = regexp.MustCompile(`^Each sample counts as (.+)\.$`)
-	multiplier  = regexp.MustCompile(`^\(([KMG])\)\s`)
+	flatHeader  = lazyregexp.New(`^\s*(?:time|%)\s+(\w+)\s+\w+\s+calls\s+\S+/call\s+\S+/call\s+name\s*$|^\s*%\s+(\w+)\s+\w+\s+calls\s+/call\s+/call\s+name\s*$`)
+	graphHeader = lazyregexp.New(`^\s*index\s+%\s*(?:time\s+)?self\s+(?:children|descend[ae]nts)\s+called\S*\s+name\b`)
+	period      = lazyregexp.New(`^Each sample counts as (.+)\.$`)
+	multiplier  = lazyregexp.New(`^\(([KMG])\)\s`)
 )
 
 var multipliers = map[string]float64{"K": 1e3, "M": 1e6, "G": 1e9}

@@ -1,10 +1,10 @@
 package gptl
 
 import (
-	"regexp"
 	"slices"
 
 	"github.com/stint/stint/internal/formats"
+	"github.com/stint/stint/internal/lazyregexp"
 	"github.com/stint/stint/trial"
 )
 
@@ -15,8 +15,8 @@ type caller struct {
 }
 
 var (
-	callerLine  = regexp.MustCompile(`^ *(\d[\d.e+]*) (  )?(\S.*?) *$`)
-	callersNote = regexp.MustCompile(`^(Columns are|Rows are|Count next) `)
+	callerLine  = lazyregexp.New(`^ *(\d[\d.e+]*) (  )?(\S.*?) *$`)
+	callersNote = lazyregexp.New(`^(Columns are|Rows are|Count next) `)
 )
 
 // readCallers reads groups of lines "count parent", each closed by "total   child".

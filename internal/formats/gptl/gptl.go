@@ -3,12 +3,12 @@
 package gptl
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/stint/stint/internal/formats"
+	"github.com/stint/stint/internal/lazyregexp"
 	"github.com/stint/stint/trial"
 )
 
@@ -22,9 +22,9 @@ var Reader = formats.Reader{
 }
 
 var (
-	versionHeading = regexp.MustCompile(`GPTL version info: \d`)
-	tableHeading   = regexp.MustCompile(`Stats for thread \d+:\s+(Name +|On +)?Called `)
-	summaryHeading = regexp.MustCompile(`name +(on +)?(processes|ncalls|count) .*wall(max|tim)`)
+	versionHeading = lazyregexp.New(`GPTL version info: \d`)
+	tableHeading   = lazyregexp.New(`Stats for thread \d+:\s+(Name +|On +)?Called `)
+	summaryHeading = lazyregexp.New(`name +(on +)?(processes|ncalls|count) .*wall(max|tim)`)
 )
 
 func sniff(file *formats.File) bool {

@@ -3,11 +3,11 @@ package gptl
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/stint/stint/internal/formats"
+	"github.com/stint/stint/internal/lazyregexp"
 	"github.com/stint/stint/trial"
 )
 
@@ -46,14 +46,14 @@ var (
 	wallMin  = trial.Metric{Name: "wallmin", Unit: trial.Seconds, Rule: trial.Minimum}
 
 	// The titles of several words are all of columns that are worked out from others.
-	spacedTitle = regexp.MustCompile(`%_of_.{0,4}\S*|% of .{0,5}\S*|Percent of total|UTR Overhead|OH \(cyc\)|e6 / sec|e6 per sec`)
-	workedOut   = regexp.MustCompile(`^(%|e6[_/]|usr\+sys$|(self|parent)_?oh$|(utr_)?overhead$|avg_mpi_bytes$)`)
+	spacedTitle = lazyregexp.New(`%_of_.{0,4}\S*|% of .{0,5}\S*|Percent of total|UTR Overhead|OH \(cyc\)|e6 / sec|e6 per sec`)
+	workedOut   = lazyregexp.New(`^(%|e6[_/]|usr\+sys$|(self|parent)_?oh$|(utr_)?overhead$|avg_mpi_bytes$)`)
 	// GPTL's derived events are ratios of counters, which cannot be summed.
-	ratio = regexp.MustCompile(`^(ipc|ci|flop/(cyc|ins)|lstp(dcm|l2m)|lst_frac(tion)?|..misrat|comp_intensity|\w+_per_\w+|\w+_miss_rate)$`)
+	ratio = lazyregexp.New(`^(ipc|ci|flop/(cyc|ins)|lstp(dcm|l2m)|lst_frac(tion)?|..misrat|comp_intensity|\w+_per_\w+|\w+_miss_rate)$`)
 	// In a summary, a counter's name is padded before the statistic's.
-	paddedStatistic = regexp.MustCompile(` +(total|max|min)\b`)
+	paddedStatistic = lazyregexp.New(` +(total|max|min)\b`)
 	// Counts are printed with an exponent from a million on, and times only below 0.01.
-	wholeNumber = regexp.MustCompile(`^(\d+|[1-9][\d.]*[eE]\+(0[1-9]|[1-9]\d))$`)
+	wholeNumber = lazyregexp.New(`^(\d+|[1-9][\d.]*[eE]\+(0[1-9]|[1-9]\d))$`)
 
 	errShortRow = errors.New("the row has fewer columns than its heading")
 	errCut      = errors.New("the file is cut short within a table")

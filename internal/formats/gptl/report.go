@@ -1,11 +1,11 @@
 package gptl
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/stint/stint/internal/formats"
+	"github.com/stint/stint/internal/lazyregexp"
 	"github.com/stint/stint/trial"
 )
 
@@ -41,10 +41,10 @@ type timer struct {
 }
 
 var (
-	processLine = regexp.MustCompile(`^\*+ PROCESS +(\d{1,9}) |^Procid = (\d{1,9})$`)
-	threadLine  = regexp.MustCompile(`^Stats for thread (\d{1,9}):$`)
-	callersLine = regexp.MustCompile(`^Multiple parent info.* for thread (\d{1,9}):$`)
-	tasksLine   = regexp.MustCompile(`^\*+ GLOBAL STATISTICS \( *(\d+) MPI TASKS`)
+	processLine = lazyregexp.New(`^\*+ PROCESS +(\d{1,9}) |^Procid = (\d{1,9})$`)
+	threadLine  = lazyregexp.New(`^Stats for thread (\d{1,9}):$`)
+	callersLine = lazyregexp.New(`^Multiple parent info.* for thread (\d{1,9}):$`)
+	tasksLine   = lazyregexp.New(`^\*+ GLOBAL STATISTICS \( *(\d+) MPI TASKS`)
 )
 
 // preamble maps how a line starts to the metadata that the rest of it gives.
@@ -115,7 +115,7 @@ func (p *parser) line(text string) error {
 }
 
 // numberIn returns the number that one of the pattern's groups matches.
-func numberIn(pattern *regexp.Regexp, text string) (int, bool) {
+func numberIn(pattern *lazyregexp.Regexp, text string) (int, bool) {
 	match := pattern.FindStringSubmatch(text)
 	if match == nil {
 		return 0, false

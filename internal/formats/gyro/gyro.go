@@ -3,10 +3,10 @@
 package gyro
 
 import (
-	"regexp"
 	"slices"
 
 	"github.com/stint/stint/internal/formats"
+	"github.com/stint/stint/internal/lazyregexp"
 	"github.com/stint/stint/trial"
 )
 
@@ -20,9 +20,9 @@ var Reader = formats.Reader{
 
 var (
 	// Many tables are ruled, so the first row, which is all zeros, must follow.
-	ruledHeading = regexp.MustCompile(`(--------- ){8,}(---------)?\s+(0\.000E\+00 ){8}`)
-	cgyroHeading = regexp.MustCompile(`Setup time\s+input +str_init`)
-	earlyHeading = regexp.MustCompile(`NL +NL_tr .* RUNTIME`)
+	ruledHeading = lazyregexp.New(`(--------- ){8,}(---------)?\s+(0\.000E\+00 ){8}`)
+	cgyroHeading = lazyregexp.New(`Setup time\s+input +str_init`)
+	earlyHeading = lazyregexp.New(`NL +NL_tr .* RUNTIME`)
 )
 
 func sniff(file *formats.File) bool {

@@ -1,11 +1,11 @@
 package gyro
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/stint/stint/internal/formats"
+	"github.com/stint/stint/internal/lazyregexp"
 	"github.com/stint/stint/trial"
 )
 
@@ -36,9 +36,9 @@ type parser struct {
 }
 
 var (
-	rule     = regexp.MustCompile(`^ ?-{9}( -{9})+$`)
-	cell     = regexp.MustCompile(`-{9}`)
-	rowStart = regexp.MustCompile(`^\s*(-?\d*\.\d|\*\*\*|-?\d+\.?$)`)
+	rule     = lazyregexp.New(`^ ?-{9}( -{9})+$`)
+	cell     = lazyregexp.New(`-{9}`)
+	rowStart = lazyregexp.New(`^\s*(-?\d*\.\d|\*\*\*|-?\d+\.?$)`)
 )
 
 func (p *parser) read(lines *formats.Lines) error {

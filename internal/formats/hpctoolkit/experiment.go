@@ -3,11 +3,11 @@ package hpctoolkit
 import (
 	"cmp"
 	"encoding/xml"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/stint/stint/internal/formats"
+	"github.com/stint/stint/internal/lazyregexp"
 	"github.com/stint/stint/trial"
 )
 
@@ -152,7 +152,7 @@ func (e *experiment) readValue(element xml.StartElement, owner int) error {
 }
 
 // metricName splits "CPUTIME (usec):Sum (I)" or "CPUTIME (usec).[3,0] (E)".
-var metricName = regexp.MustCompile(`^(.*?)(?::(Sum|Mean|StdDev|CfVar|%CfVar|Min|Max|num-src|accum\w*))?(?:\.\[(\d+)(?:,(\d+))?\])?(?: \(([IE])\))?$`)
+var metricName = lazyregexp.New(`^(.*?)(?::(Sum|Mean|StdDev|CfVar|%CfVar|Min|Max|num-src|accum\w*))?(?:\.\[(\d+)(?:,(\d+))?\])?(?: \(([IE])\))?$`)
 
 // declare passes over every statistic but the sum: the others are unfinished accumulators.
 func (e *experiment) declare(element xml.StartElement) error {

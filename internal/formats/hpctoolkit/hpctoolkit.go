@@ -8,11 +8,11 @@ package hpctoolkit
 import (
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/stint/stint/internal/formats"
+	"github.com/stint/stint/internal/lazyregexp"
 	"github.com/stint/stint/trial"
 )
 
@@ -145,9 +145,9 @@ type column struct {
 }
 
 var (
-	unitSuffix = regexp.MustCompile(`\((\w+)\)$`)
+	unitSuffix = lazyregexp.New(`\((\w+)\)$`)
 	// mainNames are tried in order. GPUOP is the sum of the other GPU times.
-	mainNames = []*regexp.Regexp{regexp.MustCompile(`^(CPUTIME|REALTIME|WALLCLOCK)\b`), regexp.MustCompile(`^GPUOP\b`)}
+	mainNames = []*lazyregexp.Regexp{lazyregexp.New(`^(CPUTIME|REALTIME|WALLCLOCK)\b`), lazyregexp.New(`^GPUOP\b`)}
 )
 
 // newColumn hides its metric until it has a value: a GPU database declares dozens that have none.

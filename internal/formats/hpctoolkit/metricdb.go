@@ -3,10 +3,10 @@ package hpctoolkit
 import (
 	"encoding/binary"
 	"math"
-	"regexp"
 	"strconv"
 
 	"github.com/stint/stint/internal/formats"
+	"github.com/stint/stint/internal/lazyregexp"
 	"github.com/stint/stint/trial"
 )
 
@@ -14,7 +14,7 @@ import (
 const metricDBHeaderSize = 32
 
 // threadInName matches from the right, since the program's name may hold dashes.
-var threadInName = regexp.MustCompile(`-(\d+)-(\d+)-[0-9a-f]+-\d+-\d+\.metric-db$`)
+var threadInName = lazyregexp.New(`-(\d+)-(\d+)-[0-9a-f]+-\d+-\d+\.metric-db$`)
 
 func (e *experiment) readMetricDBs(files []*formats.File) error {
 	e.use(func(metric *declared) bool { return metric.inDB })

@@ -5,9 +5,9 @@ package hpm
 import (
 	"fmt"
 	"maps"
-	"regexp"
 
 	"github.com/stint/stint/internal/formats"
+	"github.com/stint/stint/internal/lazyregexp"
 	"github.com/stint/stint/trial"
 )
 
@@ -21,9 +21,9 @@ var Reader = formats.Reader{
 }
 
 var (
-	sectionHeading = regexp.MustCompile(`Instrumented section: +\d+ - Label: `)
-	programHeading = regexp.MustCompile(`Execution time \(wall clock time\) *: *\d`)
-	anyCounter     = regexp.MustCompile(`PM_\w+ .*: *\d`)
+	sectionHeading = lazyregexp.New(`Instrumented section: +\d+ - Label: `)
+	programHeading = lazyregexp.New(`Execution time \(wall clock time\) *: *\d`)
+	anyCounter     = lazyregexp.New(`PM_\w+ .*: *\d`)
 )
 
 func holdsReport(text []byte) bool {

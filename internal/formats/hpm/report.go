@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/stint/stint/internal/formats"
+	"github.com/stint/stint/internal/lazyregexp"
 	"github.com/stint/stint/trial"
 )
 
@@ -42,9 +42,9 @@ const (
 
 var (
 	// A label may hold anything, so it runs to the last "process:".
-	sectionLine = regexp.MustCompile(`^Instrumented section: +\d+ - Label: (?:(.*) - process: *(\d{1,9}).*|(.*))$`)
-	sourceLine  = regexp.MustCompile(`^file: (.*), lines: *(\d+) *<--> *(\d+)`)
-	counterKey  = regexp.MustCompile(`^([A-Z][A-Z0-9]*_\w+)(?: +\((.*)\)?)?$`)
+	sectionLine = lazyregexp.New(`^Instrumented section: +\d+ - Label: (?:(.*) - process: *(\d{1,9}).*|(.*))$`)
+	sourceLine  = lazyregexp.New(`^file: (.*), lines: *(\d+) *<--> *(\d+)`)
+	counterKey  = lazyregexp.New(`^([A-Z][A-Z0-9]*_\w+)(?: +\((.*)\)?)?$`)
 
 	errCut = errors.New("the file is cut short")
 )

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/stint/stint/internal/formats"
+	"github.com/stint/stint/internal/lazyregexp"
 	"github.com/stint/stint/trial"
 )
 
@@ -35,11 +35,11 @@ const (
 )
 
 var (
-	headerKey   = regexp.MustCompile(`(?:^|\s)(start|stop|host|wallclock|mpi_tasks|omp_thrds|files|%[\w/]+|mem \[GB\]|gbytes|gflop/sec) +:`)
-	commandLine = regexp.MustCompile(`^(?:command|code) +:(.*)`)
-	regionLine  = regexp.MustCompile(`^region +: *(?:'(.*)'|(.*?) *\[ntasks\].*)$`)
-	quotedName  = regexp.MustCompile(`'(.*?)' +->`)
-	counterName = regexp.MustCompile(`^[A-Z0-9]+_\w+$`)
+	headerKey   = lazyregexp.New(`(?:^|\s)(start|stop|host|wallclock|mpi_tasks|omp_thrds|files|%[\w/]+|mem \[GB\]|gbytes|gflop/sec) +:`)
+	commandLine = lazyregexp.New(`^(?:command|code) +:(.*)`)
+	regionLine  = lazyregexp.New(`^region +: *(?:'(.*)'|(.*?) *\[ntasks\].*)$`)
+	quotedName  = lazyregexp.New(`'(.*?)' +->`)
+	counterName = lazyregexp.New(`^[A-Z0-9]+_\w+$`)
 
 	// statistics gives the log's names for the rows of a block.
 	statistics = map[string]string{"wallclock": wallTime, "user": "utime", "system": "stime", "mpi": "mtime", "MPI": "mtime"}

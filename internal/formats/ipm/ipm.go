@@ -3,9 +3,8 @@
 package ipm
 
 import (
-	"regexp"
-
 	"github.com/stint/stint/internal/formats"
+	"github.com/stint/stint/internal/lazyregexp"
 	"github.com/stint/stint/trial"
 )
 
@@ -17,7 +16,7 @@ var Reader = formats.Reader{
 	Read:  read,
 }
 
-var bannerStart = regexp.MustCompile(`##IPMv([\w.]+)#####`)
+var bannerStart = lazyregexp.New(`##IPMv([\w.]+)#####`)
 
 func isLog(file *formats.File) bool { return file.XMLRoot() == rootElement }
 

@@ -3,10 +3,11 @@ package mpip
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/stint/stint/internal/lazyregexp"
 )
 
 // A frame is one level of a call site's stack.
@@ -29,9 +30,9 @@ const maxDepth = 1000
 
 // Files and functions may both hold spaces, so the line's number divides them.
 var (
-	frameRow        = regexp.MustCompile(`^(\d{1,9})\s+(\d{1,9})\s+(.*)$`)
-	unresolvedFrame = regexp.MustCompile(`^(0x[[:xdigit:]]+|\(nil\)|[[:xdigit:]]+)\s+(\D.*)$`)
-	resolvedFrame   = regexp.MustCompile(`^(.*?)\s+(\d{1,9})(?:\s+(.*))?$`)
+	frameRow        = lazyregexp.New(`^(\d{1,9})\s+(\d{1,9})\s+(.*)$`)
+	unresolvedFrame = lazyregexp.New(`^(0x[[:xdigit:]]+|\(nil\)|[[:xdigit:]]+)\s+(\D.*)$`)
+	resolvedFrame   = lazyregexp.New(`^(.*?)\s+(\d{1,9})(?:\s+(.*))?$`)
 
 	errFrame = errors.New("the row is not a level of a call site")
 )

@@ -4,9 +4,9 @@ package mpip
 
 import (
 	"bytes"
-	"regexp"
 
 	"github.com/stint/stint/internal/formats"
+	"github.com/stint/stint/internal/lazyregexp"
 	"github.com/stint/stint/trial"
 )
 
@@ -20,8 +20,8 @@ var Reader = formats.Reader{
 }
 
 var (
-	firstLines = regexp.MustCompile(`@ mpiP\s+@ `)
-	identity   = regexp.MustCompile(`@ Start time.*|@ Collector PID.*`)
+	firstLines = lazyregexp.New(`@ mpiP\s+@ `)
+	identity   = lazyregexp.New(`@ Start time.*|@ Collector PID.*`)
 )
 
 // runs leaves out the concise report that the option -v writes beside the verbose one.

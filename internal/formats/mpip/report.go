@@ -3,12 +3,12 @@ package mpip
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/stint/stint/internal/formats"
+	"github.com/stint/stint/internal/lazyregexp"
 )
 
 const conciseTasksTitle = "Task Time Statistics"
@@ -100,7 +100,7 @@ func (r *report) readHeader(text string) {
 	}
 }
 
-var sizesTitle = regexp.MustCompile(`^Callsite (?:Message )?(Sent|I/O|RMA) .*\(all, `)
+var sizesTitle = lazyregexp.New(`^Callsite (?:Message )?(Sent|I/O|RMA) .*\(all, `)
 
 // rowReader returns nil for a section that repeats or summarises others.
 func (r *report) rowReader(title string) func([]string, string) error {

@@ -3,10 +3,11 @@ package ompp
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/stint/stint/internal/lazyregexp"
 )
 
 // A construct is a piece of OpenMP in the source, or a user's region.
@@ -24,8 +25,8 @@ var kinds = []string{
 }
 
 var (
-	regionNumber = regexp.MustCompile(`^R\d{5,}`)
-	sourceLines  = regexp.MustCompile(`^(.*?) \((\d+)(?:-(\d+))?\)`)
+	regionNumber = lazyregexp.New(`^R\d{5,}`)
+	sourceLines  = lazyregexp.New(`^(.*?) \((\d+)(?:-(\d+))?\)`)
 )
 
 func (c construct) name() string { return c.location + " " + c.kind }

@@ -3,9 +3,8 @@
 package ompp
 
 import (
-	"regexp"
-
 	"github.com/stint/stint/internal/formats"
+	"github.com/stint/stint/internal/lazyregexp"
 	"github.com/stint/stint/trial"
 )
 
@@ -21,8 +20,8 @@ var Reader = formats.Reader{
 }
 
 var (
-	csvStart   = regexp.MustCompile(`##BEG header\b(?: separator=([^\r\n]))?`)
-	plainStart = regexp.MustCompile(`---- +ompP General Information`)
+	csvStart   = lazyregexp.New(`##BEG header\b(?: separator=([^\r\n]))?`)
+	plainStart = lazyregexp.New(`---- +ompP General Information`)
 )
 
 const rankKey = "MPI my rank"

@@ -5,12 +5,12 @@ import (
 	"encoding/csv"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/stint/stint/internal/formats"
+	"github.com/stint/stint/internal/lazyregexp"
 )
 
 // A report is what one file holds.
@@ -53,9 +53,9 @@ var sectionTitles = []struct {
 }
 
 var (
-	plainTitle = regexp.MustCompile(`^---- +ompP (.*)`)
-	firstRow   = regexp.MustCompile(`^"?Start Date"?([,;\t])`)
-	pathLine   = regexp.MustCompile(`^\[([*+=])\d+\].(.*)`)
+	plainTitle = lazyregexp.New(`^---- +ompP (.*)`)
+	firstRow   = lazyregexp.New(`^"?Start Date"?([,;\t])`)
+	pathLine   = lazyregexp.New(`^\[([*+=])\d+\].(.*)`)
 	errCut     = errors.New("the file is cut short")
 )
 

@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/stint/stint/internal/formats"
+	"github.com/stint/stint/internal/lazyregexp"
 	"github.com/stint/stint/trial"
 )
 
@@ -15,9 +15,9 @@ import (
 // "Objects/Intervals" with the names, and a row for each thread.
 
 var (
-	durationField = regexp.MustCompile(`\bDuration:\s*([\d.,eE+]+)`)
-	parenthesised = regexp.MustCompile(`\((\S+)\)`)
-	grouped       = regexp.MustCompile(`^-?\d{1,3}(,\d{3})+(\.\d*)?$`)
+	durationField = lazyregexp.New(`\bDuration:\s*([\d.,eE+]+)`)
+	parenthesised = lazyregexp.New(`\((\S+)\)`)
+	grouped       = lazyregexp.New(`^-?\d{1,3}(,\d{3})+(\.\d*)?$`)
 )
 
 func readHeaded(file *formats.File) (*table, error) {

@@ -4,9 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/stint/stint/internal/lazyregexp"
 )
 
 // maxThreads is far above what Extrae is run on.
@@ -30,8 +31,8 @@ type task struct {
 }
 
 var (
-	headerStart = regexp.MustCompile(`^#Paraver ?\(([^)]*)\):(\d+)(?:_([num]s))?:\d+(?:\([\d,]*\))?:(\d+)`)
-	application = regexp.MustCompile(`^:(\d+)\(([\d:,]+)\)(?:,\d+)?`)
+	headerStart = lazyregexp.New(`^#Paraver ?\(([^)]*)\):(\d+)(?:_([num]s))?:\d+(?:\([\d,]*\))?:(\d+)`)
+	application = lazyregexp.New(`^:(\d+)\(([\d:,]+)\)(?:,\d+)?`)
 )
 
 func parseHeader(line string) (h header, err error) {

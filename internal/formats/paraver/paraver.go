@@ -4,10 +4,10 @@ package paraver
 
 import (
 	"bytes"
-	"regexp"
 	"slices"
 
 	"github.com/stint/stint/internal/formats"
+	"github.com/stint/stint/internal/lazyregexp"
 	"github.com/stint/stint/trial"
 )
 
@@ -41,13 +41,13 @@ const (
 var starts = []struct {
 	kind    kind
 	keyword string // rules most files out, faster than the pattern
-	pattern *regexp.Regexp
+	pattern *lazyregexp.Regexp
 }{
-	{trace, "#Paraver", regexp.MustCompile(`(?m)^[ \t]*#Paraver ?\(`)},
-	{headedTable, "Objects/Intervals", regexp.MustCompile(`(?m)^\s*Objects/Intervals\s`)},
-	{plainTable, "THREAD ", regexp.MustCompile(`(?m)^"?THREAD \d+\.\d+\.\d+"?[\t,;]"?-?\d|^[\t,;]"?THREAD \d+\.\d+\.\d+"?(?:[\t,;]|\r?$)`)},
-	{names, "", regexp.MustCompile(`^\s*(DEFAULT_OPTIONS|STATES|EVENT_TYPE)[ \t]*\r?\n`)},
-	{layout, "LEVEL ", regexp.MustCompile(`^\s*LEVEL +[A-Z]+ +SIZE +\d`)},
+	{trace, "#Paraver", lazyregexp.New(`(?m)^[ \t]*#Paraver ?\(`)},
+	{headedTable, "Objects/Intervals", lazyregexp.New(`(?m)^\s*Objects/Intervals\s`)},
+	{plainTable, "THREAD ", lazyregexp.New(`(?m)^"?THREAD \d+\.\d+\.\d+"?[\t,;]"?-?\d|^[\t,;]"?THREAD \d+\.\d+\.\d+"?(?:[\t,;]|\r?$)`)},
+	{names, "", lazyregexp.New(`^\s*(DEFAULT_OPTIONS|STATES|EVENT_TYPE)[ \t]*\r?\n`)},
+	{layout, "LEVEL ", lazyregexp.New(`^\s*LEVEL +[A-Z]+ +SIZE +\d`)},
 }
 
 func kindOf(head []byte) kind {

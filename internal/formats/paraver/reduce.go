@@ -2,10 +2,10 @@ package paraver
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 
+	"github.com/stint/stint/internal/lazyregexp"
 	"github.com/stint/stint/trial"
 )
 
@@ -225,7 +225,7 @@ func (r *reducer) region(e event) trial.ID {
 }
 
 // sourceLine is the name of a line twin's value: "92 (pixel.h, libpixel.so)".
-var sourceLine = regexp.MustCompile(`^([1-9]\d*) \(([^,)]+)(?:, ([^)]+))?\)`)
+var sourceLine = lazyregexp.New(`^([1-9]\d*) \(([^,)]+)(?:, ([^)]+))?\)`)
 
 func (r *reducer) locate(path trial.ID, label string) {
 	region := r.trial.Region(r.trial.Path(path).Region)

@@ -5,12 +5,12 @@ import (
 	"fmt"
 	"maps"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/stint/stint/internal/formats"
+	"github.com/stint/stint/internal/lazyregexp"
 	"github.com/stint/stint/trial"
 )
 
@@ -32,7 +32,7 @@ type entry struct {
 	value  float64
 }
 
-var threadLabel = regexp.MustCompile(`^THREAD (\d{1,9})\.(\d{1,9})\.(\d{1,9})$`)
+var threadLabel = lazyregexp.New(`^THREAD (\d{1,9})\.(\d{1,9})\.(\d{1,9})$`)
 
 func parseObject(label string) (o object, ok bool) {
 	match := threadLabel.FindStringSubmatch(label)

@@ -5,10 +5,10 @@ package parts
 import (
 	"cmp"
 	"maps"
-	"regexp"
 	"slices"
 
 	"github.com/stint/stint/internal/formats"
+	"github.com/stint/stint/internal/lazyregexp"
 	"github.com/stint/stint/trial"
 )
 
@@ -122,7 +122,7 @@ func (j joining) copyColumns(from, to *trial.Metric, kinds ...trial.Kind) error 
 	return nil
 }
 
-var number = regexp.MustCompile(`[0-9]+`)
+var number = lazyregexp.New(`[0-9]+`)
 
 // Numbered takes files whose names differ by numbers alone for the ranks of one
 // run, in the order of those numbers.

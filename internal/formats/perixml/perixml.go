@@ -10,11 +10,11 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/stint/stint/internal/formats"
+	"github.com/stint/stint/internal/lazyregexp"
 	"github.com/stint/stint/trial"
 )
 
@@ -30,8 +30,8 @@ var Reader = formats.Reader{
 const perfTrackNamespace = "http://peri-scidac.org/"
 
 var (
-	eventTag  = regexp.MustCompile(`eventdef\s+(\w+:)?id=`)
-	metricTag = regexp.MustCompile(`metricdef\s+(\w+:)?id=|procedure>`)
+	eventTag  = lazyregexp.New(`eventdef\s+(\w+:)?id=`)
+	metricTag = lazyregexp.New(`metricdef\s+(\w+:)?id=|procedure>`)
 )
 
 func sniff(file *formats.File) bool {

@@ -4,12 +4,12 @@ package pprof
 
 import (
 	"bytes"
-	"regexp"
 	"strings"
 
 	"github.com/stint/stint/internal/formats"
 	"github.com/stint/stint/internal/formats/tau"
 	"github.com/stint/stint/internal/formats/tau/taurows"
+	"github.com/stint/stint/internal/lazyregexp"
 	"github.com/stint/stint/trial"
 )
 
@@ -17,9 +17,9 @@ import (
 var Reader = formats.Reader{Name: "pprof", Title: "reads dumps of TAU's pprof -d; writes Google's protobuf", Sniff: sniff, Read: read}
 
 var (
-	tagLine    = regexp.MustCompile(`^\d+\s+(templated_functions\S*)`)
-	belowTag   = regexp.MustCompile(`^.*\n\s*%time\s`)
-	eventsLine = regexp.MustCompile(`^\d+\s+userevents$`)
+	tagLine    = lazyregexp.New(`^\d+\s+(templated_functions\S*)`)
+	belowTag   = lazyregexp.New(`^.*\n\s*%time\s`)
+	eventsLine = lazyregexp.New(`^\d+\s+userevents$`)
 )
 
 func sniff(file *formats.File) bool {

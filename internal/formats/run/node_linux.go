@@ -7,10 +7,11 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/stint/stint/internal/lazyregexp"
 )
 
 // LocalVariable names the folder for spools, in place of /dev/shm.
@@ -31,7 +32,7 @@ func LocalRoot(chosen string) string {
 	return root
 }
 
-var unfitForNames = regexp.MustCompile(`[^\w.+-]+`)
+var unfitForNames = lazyregexp.New(`[^\w.+-]+`)
 
 // NamePart makes text fit to be a part of a file's name.
 func NamePart(text string) string {

@@ -95,6 +95,7 @@ func (b *buffers) read(file *formats.File) error {
 	defer r.Close()
 	_, err = b.raw.ReadFrom(formats.Limit(r, formats.MaxInMemory))
 	b.text, _, _ = transform.Append(unicode.BOMOverride(transform.Nop), b.text, b.raw.Bytes()) // it replaces what it cannot decode
+	formats.MendLineEnds(b.text)
 	if err != nil {
 		return file.Errorf("offset %d: %w", b.raw.Len(), err)
 	}

@@ -3,10 +3,10 @@ package tau
 import (
 	"bytes"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 
+	"github.com/stint/stint/internal/lazyregexp"
 	"github.com/stint/stint/trial"
 )
 
@@ -67,7 +67,7 @@ func counted(line []byte) (count int, what string, ok bool) {
 
 const tagPrefix = "templated_functions"
 
-var firstLine = regexp.MustCompile(`^\s*\d+[ \t]+` + tagPrefix)
+var firstLine = lazyregexp.New(`^\s*\d+[ \t]+` + tagPrefix)
 
 func (s *scanner) scan() error {
 	line := s.line()

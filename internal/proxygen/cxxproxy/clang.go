@@ -11,11 +11,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/stint/stint/internal/lazyregexp"
 	"github.com/stint/stint/libstint"
 )
 
@@ -54,7 +54,7 @@ type diagnostic struct {
 	message string
 }
 
-var errorLine = regexp.MustCompile(`(?m)^(.+?):(\d+):\d+: (?:fatal )?error: (.*)$`)
+var errorLine = lazyregexp.New(`(?m)^(.+?):(\d+):\d+: (?:fatal )?error: (.*)$`)
 
 // check returns the errors in a text. If read is not nil, it gets clang's output as that comes.
 func (c *clang) check(ctx context.Context, source string, read func(io.Reader) error, flags ...string) ([]diagnostic, error) {

@@ -9,10 +9,10 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"unicode"
 
+	"github.com/stint/stint/internal/lazyregexp"
 	"github.com/stint/stint/internal/proxygen"
 )
 
@@ -60,8 +60,8 @@ func Generate(ctx context.Context, r Request) (*proxygen.Proxy, error) {
 }
 
 var (
-	identifier = regexp.MustCompile(`^[\pL_][\pL\d_]*$`)
-	className  = regexp.MustCompile(`^(?:[\pL_][\pL\d_]*::)*([\pL_][\pL\d_]*)(?: ?<[-\pL\d_:<>, *&()\[\]]*>)?$`)
+	identifier = lazyregexp.New(`^[\pL_][\pL\d_]*$`)
+	className  = lazyregexp.New(`^(?:[\pL_][\pL\d_]*::)*([\pL_][\pL\d_]*)(?: ?<[-\pL\d_:<>, *&()\[\]]*>)?$`)
 )
 
 // settle fills in the defaults, and refuses text that would not stay in its place in the source.

@@ -2,11 +2,11 @@ package cxxproxy
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/stint/stint/internal/lazyregexp"
 	"github.com/stint/stint/internal/proxygen"
 )
 
@@ -183,7 +183,7 @@ func (m *method) spell(p param) string {
 	return p.spelled
 }
 
-var universalWords = regexp.MustCompile(`\b(std(::\w+)+|const|volatile|void|bool|char|short|int|long|signed|unsigned|float|double|size_t|va_list|u?int\d+_t|\d+)\b`)
+var universalWords = lazyregexp.New(`\b(std(::\w+)+|const|volatile|void|bool|char|short|int|long|signed|unsigned|float|double|size_t|va_list|u?int\d+_t|\d+)\b`)
 
 // isUniversal reports whether a type is spelled the same in any scope.
 func isUniversal(typ string) bool {

@@ -3,11 +3,12 @@ package cxxproxy
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/ianlancetaylor/demangle"
+
+	"github.com/stint/stint/internal/lazyregexp"
 )
 
 // A signature is a method's type, both as the header spells it and as the linker
@@ -53,7 +54,7 @@ func parseSignature(n *node) (signature, error) {
 	return s, nil
 }
 
-var qualifiers = regexp.MustCompile(`^( const)?( volatile)?( __restrict)?( &&?)?`)
+var qualifiers = lazyregexp.New(`^( const)?( volatile)?( __restrict)?( &&?)?`)
 
 // split takes a function's type apart around its parameters. They may stand
 // within the result, as in "int (*(double) const)(char)".
@@ -153,7 +154,7 @@ func (s signature) spelledParams() string {
 // timerType has TAU's form: "double (double, double, int)".
 func (s signature) timerType() string { return s.result + " " + s.spelledParams() }
 
-var libraryDetail = regexp.MustCompile(`\b__(cxx11|1)::|\[abi:\w+\]|\(anonymous namespace\)::`)
+var libraryDetail = lazyregexp.New(`\b__(cxx11|1)::|\[abi:\w+\]|\(anonymous namespace\)::`)
 
 // exact spells the type without typedefs, and with every namespace.
 func (p param) exact() string {
@@ -178,7 +179,7 @@ func (p param) passed() string {
 }
 
 // wrapsName matches types such as "int (*)(char)" and "int (&) [3]", which a name cannot follow.
-var wrapsName = regexp.MustCompile(`\) ?[(\[]`)
+var wrapsName = lazyregexp.New(`\) ?[(\[]`)
 
 // declare puts a name after a type.
 func declare(typ, name string) string {

@@ -4,10 +4,11 @@ import (
 	"bytes"
 	"cmp"
 	"embed"
-	"regexp"
 	"slices"
 	"strings"
 	"text/template"
+
+	"github.com/stint/stint/internal/lazyregexp"
 )
 
 // Source is this package's own, which shapes what is built as much as the templates do.
@@ -109,7 +110,7 @@ var fromFortran = map[string]string{
 	"MPI_Win":      "PMPI_Win_f2c(*(MPI_Fint *)$0)",
 }
 
-var identifier = regexp.MustCompile(`\w+`)
+var identifier = lazyregexp.New(`\w+`)
 
 // Statements returns those that run "before", when "done", or "after".
 func (e Entry) Statements(when string) []string {

@@ -20,9 +20,10 @@ package calltable
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/stint/stint/internal/lazyregexp"
 )
 
 // A Table lists calls in the order written.
@@ -52,16 +53,16 @@ type parser struct {
 }
 
 var grammar = []struct {
-	line *regexp.Regexp
+	line *lazyregexp.Regexp
 	add  func(p *parser, parts []string) error
 }{
-	{regexp.MustCompile(`^prefix (\w+)$`), func(p *parser, parts []string) error { p.prefix = parts[0]; return nil }},
-	{regexp.MustCompile(`^fortran$`), func(p *parser, _ []string) error { p.fortran = true; return nil }},
-	{regexp.MustCompile(`^(\w+) = (.+)$`), func(p *parser, parts []string) error { p.meanings[parts[0]] = parts[1]; return nil }},
-	{regexp.MustCompile(`^(\{\w+\}) = (.+)$`), (*parser).addMembers},
-	{regexp.MustCompile(`^([\w$][\w$ *]*?) : ([\w ]+)$`), (*parser).addType},
-	{regexp.MustCompile(`^(\w[\w{}+^ ]*) \(([\w ]*)\)(?: -> (.+))?$`), (*parser).addCalls},
-	{regexp.MustCompile(`^ +(before|done|after) +(.+)$`), (*parser).addStatement},
+	{lazyregexp.New(`^prefix (\w+)$`), func(p *parser, parts []string) error { p.prefix = parts[0]; return nil }},
+	{lazyregexp.New(`^fortran$`), func(p *parser, _ []string) error { p.fortran = true; return nil }},
+	{lazyregexp.New(`^(\w+) = (.+)$`), func(p *parser, parts []string) error { p.meanings[parts[0]] = parts[1]; return nil }},
+	{lazyregexp.New(`^(\{\w+\}) = (.+)$`), (*parser).addMembers},
+	{lazyregexp.New(`^([\w$][\w$ *]*?) : ([\w ]+)$`), (*parser).addType},
+	{lazyregexp.New(`^(\w[\w{}+^ ]*) \(([\w ]*)\)(?: -> (.+))?$`), (*parser).addCalls},
+	{lazyregexp.New(`^ +(before|done|after) +(.+)$`), (*parser).addStatement},
 }
 
 // Parse reads a table.
@@ -87,7 +88,7 @@ func (p *parser) parseLine(line string) error {
 	return fmt.Errorf("%q is no type, set, call or statement", line)
 }
 
-var setName = regexp.MustCompile(`\{\w+\}`)
+var setName = lazyregexp.New(`\{\w+\}`)
 
 // members returns those of the set that a word names, if any, and that set.
 func (p *parser) members(word string) (members []string, set string, err error) {

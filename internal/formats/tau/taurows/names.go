@@ -1,12 +1,12 @@
 package taurows
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/stint/stint/internal/formats/tau/tauwrite"
+	"github.com/stint/stint/internal/lazyregexp"
 	"github.com/stint/stint/trial"
 )
 
@@ -36,8 +36,8 @@ func frames(name string) []string {
 
 var (
 	// location matches [{file} {line,col}-{line,col}] and its shorter forms.
-	location  = regexp.MustCompile(`\[\{([^{}]*)\} ?\{(\d+)(?:, ?\d+)?\}(?:-\{(\d+)(?:, ?\d+)?\})?\]`)
-	parameter = regexp.MustCompile(`\[ <.*> = <.*> \]`)
+	location  = lazyregexp.New(`\[\{([^{}]*)\} ?\{(\d+)(?:, ?\d+)?\}(?:-\{(\d+)(?:, ?\d+)?\})?\]`)
+	parameter = lazyregexp.New(`\[ <.*> = <.*> \]`)
 	// repeatTags begin the names of rows whose values a plain timer already counts.
 	repeatTags = []string{"[CONTEXT]", "[SAMPLE]", "[UNWIND]", "[SUMMARY]", "[CALLSITE]"}
 )
