@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"strconv"
+	"unsafe"
 
 	"github.com/stint/stint/trial"
 )
@@ -61,11 +62,17 @@ func (r *report) readMatrix(a *archive, m *metric) (*matrix, error) {
 	}
 	return &matrix{paths, func() func(int, []float64) error {
 		read, bytes := open(), make([]byte, rowSize)
+		inPlace := m.part.isNative(m.cellSize, order)
 		return func(row int, values []float64) error {
+			if inPlace {
+				bytes = unsafe.Slice((*byte)(unsafe.Pointer(&values[0])), rowSize)
+			}
 			if err := read(row, bytes); err != nil {
 				return a.file.Errorf("%s.data: row %d: %w", stem, row, err)
 			}
-			m.part.decode(values, bytes, order)
+			if !inPlace {
+				m.part.decode(values, bytes, order)
+			}
 			return nil
 		}
 	}}, nil

@@ -23,12 +23,8 @@ func (r *report) byRegion(m *metric, stored *matrix, kind trial.Kind) *matrix {
 		read, share, buffer := stored.open(), make([]float64, len(r.locations)), make([]float64, len(r.locations))
 		addRow := func(to []float64, sign float64, row int) error {
 			err := read(row, buffer)
-			for i, value := range buffer {
-				if notFinite(value) {
-					r.warnNotFinite(m)
-				} else {
-					to[i] += sign * value
-				}
+			if !addFinite(to, buffer, sign) {
+				r.warnNotFinite(m)
 			}
 			return err
 		}
@@ -57,6 +53,19 @@ func (t term) evaluate(share []float64, addRow func(to []float64, sign float64, 
 		err = addRow(share, -1, t.less[i])
 	}
 	return err
+}
+
+// addFinite reports whether it could add all the values.
+func addFinite(to, values []float64, sign float64) (all bool) {
+	to, all = to[:len(values)], true
+	for i, value := range values {
+		if notFinite(value) {
+			all = false
+			continue
+		}
+		to[i] += sign * value
+	}
+	return all
 }
 
 func addShare(sums, share []float64, unsigned bool) {

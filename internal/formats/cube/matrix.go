@@ -43,7 +43,7 @@ func (r *report) fill(column *trial.Column, m *metric, values *matrix) error {
 	return cmp.Or(failures...)
 }
 
-func notFinite(value float64) bool { return !(math.Abs(value) <= math.MaxFloat64) }
+func notFinite(value float64) bool { return value*0 != 0 }
 
 func (r *report) warnNotFinite(m *metric) {
 	m.warned.Do(func() { r.trial.Warn("metric %s has values that are not numbers; they count as 0", m.get("uniq_name")) })
@@ -74,13 +74,17 @@ func (r *report) transpose(cells []float64, stride int, rows []int, read func(in
 			}
 		}
 		for l := range width {
-			out := cells[l*stride+first:][:len(batch)]
-			for i := range out {
-				out[i] = tile[i*width+l] * scale
-			}
+			gather(cells[l*stride+first:][:len(batch)], tile[l:], width, scale)
 		}
 	}
 	return nil
+}
+
+//go:noinline
+func gather(to, from []float64, step int, scale float64) { // inlined, its loop runs out of registers
+	for i := range to {
+		to[i] = from[i*step] * scale
+	}
 }
 
 // measured leaves out cells that are no numbers, and the zeros of unvisited

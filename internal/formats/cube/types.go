@@ -3,10 +3,10 @@ package cube
 import (
 	"encoding/binary"
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
 
+	"github.com/stint/stint/internal/lazyregexp"
 	"github.com/stint/stint/trial"
 )
 
@@ -63,7 +63,7 @@ var dataTypes = map[string]dataType{
 	}, "%[4]s / %[1]s"},
 }
 
-var vectorType = regexp.MustCompile(`^(NDOUBLES|HISTOGRAM) *\( *([1-9]\d{0,5}) *\)$`)
+var vectorType = lazyregexp.New(`^(NDOUBLES|HISTOGRAM) *\( *([1-9]\d{0,5}) *\)$`)
 
 func parseType(name string) (dataType, bool) {
 	name = strings.ToUpper(name)
@@ -84,24 +84,25 @@ func parseType(name string) (dataType, bool) {
 // backwards. Those count as 0, as they do in Cube.
 const largestCount = 0xFFFFFFFFFFFFFBFF
 
+// isNative reports whether a cell is a float64 as this machine stores one.
+func (p part) isNative(cellSize int, order binary.ByteOrder) bool {
+	probe := []byte{0, 1}
+	return cellSize == 8 && !p.integer && order.Uint16(probe) == binary.NativeEndian.Uint16(probe)
+}
+
 // decode reads the part from each cell of a row.
 func (p part) decode(values []float64, row []byte, order binary.ByteOrder) {
 	size := len(row) / len(values)
-	switch usual := p.width == 8 && size == 8 && order == binary.ByteOrder(littleEndian); {
-	case usual && !p.integer:
+	if p.unsigned && size == 8 && order == binary.ByteOrder(littleEndian) { // visits and counters
 		for i := range values {
-			values[i] = math.Float64frombits(littleEndian.Uint64(row[8*i:]))
+			values[i] = count(littleEndian.Uint64(row[8*i : 8*i+8]))
 		}
-	case usual && !p.signed:
-		for i := range values {
-			values[i] = count(littleEndian.Uint64(row[8*i:]))
-		}
-	default:
-		for i := range values {
-			values[i] = 0
-			for term := range p.terms {
-				values[i] += p.number(row[i*size+p.offset+term*p.width:], order)
-			}
+		return
+	}
+	for i := range values {
+		values[i] = 0
+		for term := range p.terms {
+			values[i] += p.number(row[i*size+p.offset+term*p.width:], order)
 		}
 	}
 }
