@@ -3,10 +3,10 @@ package tauwrite
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/stint/stint/internal/lazyregexp"
 	"github.com/stint/stint/trial"
 )
 
@@ -17,7 +17,7 @@ var (
 	lineBreaks = strings.NewReplacer("\n", " ", "\r", " ", "\x00", " ")
 	// A group lies between quotes, and bars separate it from the next.
 	groupBreaks = strings.NewReplacer("\n", " ", "\r", " ", "\x00", " ", `"`, "'", "|", "/")
-	timeWord    = regexp.MustCompile(`(?i)(t)i(m)e`)
+	timeWord    = lazyregexp.New(`(?i)(t)i(m)e`)
 )
 
 // IsTime reports whether TAU takes a metric of this name for microseconds. A
@@ -38,9 +38,9 @@ func (table *Table) nameMetrics() {
 			if IsTime(name) {
 				name = timeWord.ReplaceAllString(name, "$1$2")
 			}
-		case IsTime(name):
-		case metric == table.trial.TimeMetric() && table.trial.Metric("TIME") == nil:
+		case metric == table.trial.TimeMetric() && table.trial.Metric("TIME") == nil && (!IsTime(name) || !table.isMainByName(metric)):
 			name = "TIME"
+		case IsTime(name):
 		default:
 			name = strings.ReplaceAll(name, "/", "_") + "_TIME"
 		}
@@ -65,6 +65,19 @@ func (table *Table) nameMetrics() {
 	if len(extremes) > 0 {
 		table.Drop("TAU will add up these minima and maxima: " + firstFew(extremes))
 	}
+}
+
+// isMainByName reports whether a reader would take the metric for the main time
+// without being told, whatever the order of the folders.
+func (table *Table) isMainByName(main *trial.Metric) bool {
+	named := trial.New()
+	for _, metric := range table.metrics {
+		if metric != main {
+			named.AddMetric(trial.Metric{Name: metric.Name, Unit: metric.Unit})
+		}
+	}
+	last := named.AddMetric(trial.Metric{Name: main.Name, Unit: main.Unit}) // the first of equals wins
+	return named.TimeMetric() == last
 }
 
 func firstFew(list []string) string {
