@@ -1,6 +1,8 @@
 // Package lazyregexp compiles a regular expression when it is first used. The
 // binary starts once for every rank of a job, and most starts use none of its
 // hundreds of patterns.
+//
+//nolint:revive // the methods are documented in package regexp
 package lazyregexp
 
 import (
