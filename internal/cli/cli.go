@@ -31,6 +31,7 @@ func commands() []*cobra.Command {
 		newPprofCommand(),
 		newReportCommand(),
 		newViewCommand(),
+		newTopCommand(),
 		newInfoCommand(),
 		newExportCommand(),
 		newEvalCommand(),

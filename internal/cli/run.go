@@ -13,6 +13,7 @@ func newRunCommand() *cobra.Command {
 	var options launch.Options
 	var tags, counters []string
 	var outlive string
+	var live liveFlags
 	var keeping keepFlags
 	cmd := &cobra.Command{
 		Use:   "run [-o DIR] [flags] -- COMMAND...",
@@ -25,6 +26,7 @@ after it was killed. Put stint run before mpirun, mpiexec, oshrun or srun, or
 between any launcher and the program. It exits as the command did.`,
 		Example: `  stint run -- mpirun -np 4 ./app input.dat
   stint run -o before --tag compiler=gcc -- ./server
+  stint run --wait -- mpirun -np 4 ./app
   srun -n 1024 stint run -o run1 -- ./app`,
 		RunE: func(cmd *cobra.Command, command []string) (err error) {
 			if outlive != "" {
@@ -42,6 +44,7 @@ between any launcher and the program. It exits as the command did.`,
 			if keeping.wanted {
 				options.Ended = func(paths []string) { jobs = paths }
 			}
+			live.apply(cmd, &options)
 			err = runCommand(cmd, options)
 			keeping.keep(cmd, jobs)
 			return err
@@ -56,6 +59,7 @@ between any launcher and the program. It exits as the command did.`,
 	flags.StringSliceVar(&counters, "counters", nil, "add the counters in `LIST`, such as PAPI_TOT_CYC,page-faults, to every timer")
 	flags.BoolVarP(&options.Quiet, "quiet", "q", false, "print only warnings at the end")
 	flags.BoolVar(&options.NoSample, "no-sample", false, "record only timers and MPI calls, and take no samples")
+	live.add(cmd)
 	flags.StringVar(&options.RankOf, launch.RankOfFlag, "", "")
 	flags.StringVar(&options.LocalDir, launch.LocalDirFlag, "", "")
 	flags.StringVar(&outlive, launch.OutliveFlag, "", "")

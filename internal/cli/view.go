@@ -22,6 +22,7 @@ func newViewCommand() *cobra.Command {
 	var f dataFlags
 	var options web.Options
 	var address addressFlags
+	var palette paletteFlags
 	cmd := &cobra.Command{
 		Use:   "view [flags] PATH...",
 		Short: "Look at a run in the browser, also while it runs",
@@ -35,6 +36,7 @@ It prints an address with a secret in it, and serves until it is interrupted.`,
   stint view --port 8080 runs/`,
 		Args: needPaths,
 		RunE: func(cmd *cobra.Command, paths []string) error {
+			options.Palette = palette.palette(cmd)
 			site, err := f.openSite(cmd, paths, options, nil)
 			if err == nil {
 				err = site.Load()
@@ -61,6 +63,7 @@ It prints an address with a secret in it, and serves until it is interrupted.`,
 	address.add(cmd, 0, "serve on this `PORT` (default: a free one)")
 	f.addOneMetricFlag(cmd)
 	cmd.Flags().StringSliceVar(&options.Parameters, "param", nil, "one or two `NAMES` of a series' parameters, as for stint scale")
+	palette.add(cmd)
 	f.addInputFlags(cmd)
 	return cmd
 }
@@ -108,7 +111,10 @@ func (f *dataFlags) openSite(cmd *cobra.Command, paths []string, options web.Opt
 			return nil, err
 		}
 		shown := web.Run{Name: t.Name, Source: f.source(source), Trial: t}
-		if t.Format == run.Reader.Name && t.Incomplete && narrow == nil {
+		if t.Format == run.Reader.Name {
+			shown.Folder = source[0]
+		}
+		if shown.Folder != "" && t.Incomplete && narrow == nil {
 			shown.Reopen = func() (*trial.Trial, error) { return f.reopen(source) }
 		}
 		runs = append(runs, shown)

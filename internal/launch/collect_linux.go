@@ -20,6 +20,7 @@ func (s *session) collect(ended <-chan struct{}) {
 	}
 	news := make(chan struct{}, 1)
 	go s.keepCheckpoints(ended, news) // apart, so that a slow file system does not hold up the stamps
+	go s.keepCurve(ended)
 	watch := newWatch(s.member.Dir())
 	// The first rounds are quick, for the sake of short programs.
 	for pause := roundTime / 8; sleep(pause, ended); pause = min(2*pause, roundTime) {

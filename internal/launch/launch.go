@@ -9,10 +9,15 @@ package launch
 import (
 	"io"
 	"time"
+
+	"github.com/stint/stint/internal/curve"
 )
 
 // DefaultCheckpoint is the usual longest time between checkpoints.
 const DefaultCheckpoint = 30 * time.Second
+
+// LiveCheckpoint is that time for a run that is being watched.
+const LiveCheckpoint = 2 * time.Second
 
 // The hidden flags by which `stint run` calls itself.
 const (
@@ -33,6 +38,11 @@ type Options struct {
 
 	// Ended, if set, is given a path for each job, in the one `stint run` that speaks for the run.
 	Ended func(paths []string)
+
+	Palette curve.Palette
+	// Live, if set, starts a page for the run's folder, in one `stint run` of the job.
+	// The command waits until ready is closed, unless that is nil.
+	Live func(folder string) (ready <-chan struct{}, stop func())
 
 	// RankOf is the id of the run, if a `stint run` outside the launcher began it.
 	RankOf string

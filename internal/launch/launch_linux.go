@@ -36,6 +36,8 @@ type session struct {
 	sampler          *perfsample.Sampler // nil unless it samples from outside
 	heir             *heir
 
+	stopLive func()
+
 	urgent chan struct{} // asks the collector for a checkpoint
 	warned sync.Once
 }
@@ -46,13 +48,14 @@ const spokesmanTime = 3 * time.Second
 // Run measures a command and returns its exit status. An error means that it
 // never started; if that is the command's fault, the error is a *StartError.
 func Run(ctx context.Context, options Options) (status int, err error) {
-	s := &session{Options: options, urgent: make(chan struct{}, 1)}
+	s := &session{Options: options, stopLive: func() {}, urgent: make(chan struct{}, 1)}
+	defer func() { s.stopLive() }()
 	if err := s.plan(ctx); err != nil {
 		return 0, err
 	}
 	relay := catchSignals()
 	defer signal.Stop(relay.signals)
-	if err := s.open(); err != nil {
+	if err := s.open(relay); err != nil {
 		if s.place.rank > 0 && relay.await(spokesmanTime) { // the launcher has ended the job, so rank 0 has said it
 			return 1, nil
 		}
@@ -79,12 +82,13 @@ func Run(ctx context.Context, options Options) (status int, err error) {
 }
 
 // open refuses a folder that holds another run. Nothing else keeps the command from running.
-func (s *session) open() error {
+func (s *session) open(relay *relay) error {
 	err := s.joinAnywhere()
 	if errors.Is(err, run.ErrTaken) && s.RankOf == "" {
 		return fmt.Errorf("%s already holds a run; name another folder with -o, or remove that one", s.folder)
 	}
 	if err == nil {
+		s.goLive(relay) // before the stand-in, so that the wait is no part of the run
 		err = s.openStandIn()
 	}
 	if err != nil {

@@ -85,7 +85,7 @@ func (s *session) joinAnywhere() error {
 // join enters the run: the one begun outside the launcher, the one that this
 // rank's job names, or a new one. A name that the user did not choose gets a number if it is taken.
 func (s *session) join(folder string) (err error) {
-	description := run.Description{ID: s.id, Command: s.Command, Tags: s.Tags, Started: time.Now()}
+	description := run.Description{ID: s.id, Command: s.Command, Tags: s.Tags, Started: time.Now(), Checkpoint: s.Checkpoint, Palette: s.Palette}
 	for attempt := 1; ; attempt++ {
 		if s.folder = folder; attempt > 1 {
 			s.folder = fmt.Sprintf("%s-%d", folder, attempt)
@@ -138,6 +138,9 @@ func (s *session) words() []string {
 	prefix := []string{self, "run", "--" + RankOfFlag + "=" + s.id, "--output=" + s.absolute, "--checkpoint=" + s.Checkpoint.String()}
 	if os.Getenv(run.LocalVariable) != "" {
 		prefix = append(prefix, "--"+LocalDirFlag+"="+s.localRoot())
+	}
+	if s.Live != nil {
+		prefix = append(prefix, "--live")
 	}
 	if s.NoSample {
 		prefix = append(prefix, "--no-sample")

@@ -85,7 +85,7 @@ func (im Image) lastAlive() uint64 {
 	h := im.header()
 	last := max(h.Started, cmp.Or(h.Ended, h.Seen))
 	for i := headerCells; i < len(im.cells); i++ {
-		if n := as[node](&im.cells[i]); n.Kind == kindNode || n.Kind == kindThread {
+		if n := as[node](&im.cells[i]); n.Kind == kindNode || n.Kind == kindThread || n.Kind == kindMark {
 			last = max(last, n.Started)
 		}
 	}

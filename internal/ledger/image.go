@@ -83,7 +83,7 @@ func copyImage(segments ...[]cell) Image {
 }
 
 func isText(kind uint32) bool {
-	return kind >= kindTimer && kind <= kindWarning || kind == kindModule || kind == kindName
+	return kind >= kindTimer && kind <= kindWarning || kind == kindMarkName || kind == kindModule || kind == kindName
 }
 
 // texts yields each whole text, in the order written, with its fields.

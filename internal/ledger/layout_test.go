@@ -41,6 +41,7 @@ func TestCHasTheSameLayout(t *testing.T) {
 		"KIND_THREAD": kindThread, "KIND_LANE": kindLane, "KIND_NODE": kindNode, "KIND_SAMPLES": kindSamples,
 		"KIND_TIMER": kindTimer, "KIND_EVENT": kindEvent, "KIND_ATTRIBUTE": kindAttribute, "KIND_WARNING": kindWarning,
 		"KIND_SAMPLED_THREAD": kindSampledThread, "KIND_ANCHOR": kindAnchor, "KIND_FRAME": kindFrame, "KIND_GAP": kindGap,
+		"KIND_MARK": kindMark, "KIND_MARK_NAME": kindMarkName, "MAX_MARKS": MaxMarks, "COLOUR_GIVEN": ColourGiven,
 		"KIND_ORIGIN": kindOrigin, "KIND_MODULE": kindModule,
 	} {
 		same(name, value)

@@ -73,7 +73,7 @@ func (im Image) Sampling() Sampling {
 	s, timed := Sampling{Only: h.Losses != samplingLosses{}}, h.Ranks > 0 || h.Flags&flagStandIn != 0
 	for i := headerCells; i < len(im.cells); i++ {
 		switch f := as[frame](&im.cells[i]); f.Kind {
-		case kindNode, kindSamples:
+		case kindNode, kindSamples, kindMark:
 			timed = true
 		case kindSampledThread, kindFrame:
 			s.Busy, s.Only = s.Busy+time.Duration(f.Ready), true

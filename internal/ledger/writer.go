@@ -32,6 +32,8 @@ type Writer struct {
 	capacity int    // in cells
 	threads  uint32
 	full     error
+
+	marks marks
 }
 
 // NewWriter makes a ledger in a new file in dir, or in plain memory if dir is empty,

@@ -34,7 +34,9 @@ func (sc *scope) pool() (ids []trial.ID, pooled []trial.Samples) {
 			pooled[id], seen[id] = samples, true
 		}
 	}
-	slices.SortFunc(ids, func(a, b trial.ID) int { return cmp.Or(cmp.Compare(pooled[b].Count, pooled[a].Count), cmp.Compare(a, b)) })
+	slices.SortFunc(ids, func(a, b trial.ID) int {
+		return cmp.Or(cmp.Compare(pooled[b].Count, pooled[a].Count), cmp.Compare(a, b))
+	})
 	return ids, pooled
 }
 

@@ -9,6 +9,8 @@ import (
 	"net/url"
 	"strconv"
 
+	"github.com/stint/stint/internal/curve"
+	"github.com/stint/stint/internal/formats/run"
 	"github.com/stint/stint/internal/prose"
 	"github.com/stint/stint/trial"
 )
@@ -43,7 +45,7 @@ func (s *Site) Export(w io.Writer) (reduced []string, err error) {
 		if err != nil {
 			return nil, err
 		}
-		r := runExporter{exporter: e, profile: p, base: inRun(i), limit: e.size + (exportBudget-e.size)/(len(s.runs)-i)}
+		r := runExporter{exporter: e, profile: p, base: inRun(i), progress: src.follow(), limit: e.size + (exportBudget-e.size)/(len(s.runs)-i)}
 		for _, loss := range r.export() {
 			if len(s.runs) > 1 {
 				loss = label(src.Name) + ": " + loss
@@ -81,6 +83,8 @@ type runExporter struct {
 	*profile
 	base  url.Values
 	limit int
+
+	progress run.Progress
 }
 
 // ask keeps an answer, given pairs of a parameter and its value.
@@ -109,6 +113,7 @@ func (r *runExporter) export() (reduced []string) {
 	if r.each(1, 1, func(int) { r.addViews("") }) == 0 {
 		return []string{"only the summary is kept"}
 	}
+	r.addCurves()
 	r.ask("matrix")
 	r.ask("events")
 	r.ask("metadata")
@@ -173,6 +178,16 @@ func (r *runExporter) addViews(metric string) {
 	r.addSpread(metric, "")
 }
 
+func (r *runExporter) addCurves() {
+	if len(r.progress.Curves) == 0 && !r.progress.Running {
+		return
+	}
+	r.ask("now")
+	r.ask("curve")
+	quantities := curve.Quantities(r.progress.Curves)
+	r.each(len(quantities), 0.2, func(i int) { r.ask("curve", "quantity", label(quantities[i].Name)) })
+}
+
 func (r *runExporter) addSpread(metric, region string) {
 	r.ask("spread", "metric", metric, "region", region)
 	r.ask("spread", "metric", metric, "region", region, "kind", "inclusive")
@@ -182,6 +197,9 @@ func (r *runExporter) addThread(metric string, th *trial.Thread) {
 	r.ask("regions", "metric", metric, "threads", r.naming.ID(th))
 	r.ask("paths", "metric", metric, "threads", r.naming.ID(th))
 	if metric == "" {
+		if len(r.progress.Curves) > 0 {
+			r.ask("curve", "threads", r.naming.ID(th))
+		}
 		r.ask("events", "threads", r.naming.ID(th))
 		r.ask("metadata", "threads", r.naming.ID(th))
 	}

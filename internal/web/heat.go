@@ -45,7 +45,7 @@ func (sc *scope) heat(q query) (any, error) {
 	ids, _ = first(ids[h.Page*heatRows:], heatRows)
 	for _, id := range ids {
 		mean := f.tallies[id].sum / float64(len(sc.threads))
-		h.Rows = append(h.Rows, heatRow{sc.labels[id], activity(sc.t.Region(id)), exact(mean), slices.Repeat(series{absent}, len(h.bins))})
+		h.Rows = append(h.Rows, heatRow{sc.labels[id], activityOf(sc.t.Region(id)), exact(mean), slices.Repeat(series{absent}, len(h.bins))})
 	}
 	inParallel(len(h.bins), func(bin int) {
 		largest := slices.Repeat([]float64{absent}, len(ids))

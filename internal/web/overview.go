@@ -6,7 +6,7 @@ import (
 	"sync"
 
 	"github.com/stint/stint/analysis"
-	"github.com/stint/stint/internal/halt"
+	"github.com/stint/stint/internal/activity"
 	"github.com/stint/stint/internal/prose"
 	"github.com/stint/stint/internal/report"
 	"github.com/stint/stint/internal/shell"
@@ -24,6 +24,8 @@ type overview struct {
 	Threads  int      `json:"threads"`
 	Shape    string   `json:"shape"`
 	Complete bool     `json:"complete"`
+	Running  bool     `json:"running"`
+	Curve    bool     `json:"curve"`
 	Events   int      `json:"events"`
 	Peers    bool     `json:"peers"`
 	Metrics  []string `json:"metrics"`
@@ -31,21 +33,14 @@ type overview struct {
 	Warnings []string `json:"warnings"`
 
 	Summary *analysis.Summary `json:"summary"`
-	Places  []place           `json:"places"`
+	Places  []activity.Place  `json:"places"`
 	Top     *rows             `json:"top"`
-}
-
-// A place is where some threads stand, or stood when the run was cut short.
-type place struct {
-	Threads string `json:"threads"`
-	Count   int    `json:"count"`
-	State   string `json:"state"`
-	Path    string `json:"path"`
 }
 
 func (s *Site) overview(q query) (*overview, error) {
 	const topRegions, mostMetrics, mostWarnings = 10, 1000, 50
 	src := s.source(q, "run", 0)
+	progress := src.follow()
 	p, err := src.current(true)
 	if err != nil {
 		return nil, err
@@ -60,7 +55,8 @@ func (s *Site) overview(q query) (*overview, error) {
 	o := &overview{
 		Source: clip(shell.Join(src.Source), longestText), Program: label(program), Size: size, Format: p.t.Format,
 		Noun: p.naming.Noun, Threads: len(p.t.Threads()), Shape: [...]string{"flat", "tree", "cut"}[p.t.Shape], Complete: !p.t.Incomplete,
-		Events: p.t.Len(trial.User), Peers: report.HasPeers(p.t), Metrics: []string{}, Warnings: []string{}, Places: places(p.t),
+		Events: p.t.Len(trial.User), Peers: report.HasPeers(p.t), Metrics: []string{}, Warnings: []string{}, Places: clipPlaces(activity.Places(nil, p.t, mostPlaces)),
+		Running: progress.Running, Curve: progress.Running || len(progress.Curves) > 0,
 	}
 	var summing sync.WaitGroup
 	summing.Go(func() { o.Summary = p.labelledSummary() })
@@ -101,21 +97,4 @@ func (p *profile) labelledSummary() *analysis.Summary {
 		s.Findings[i].Region, s.Findings[i].Command = label(f.Region), []string{clip(shell.Join(f.Command), longestText)}
 	}
 	return &s
-}
-
-func places(t *trial.Trial) []place {
-	const mostPlaces = 12
-	all := []place{}
-	groups := halt.Groups(t)
-	if groups == nil {
-		return all
-	}
-	odd, rest, norm := halt.Cut(groups, mostPlaces)
-	for _, g := range slices.Concat(odd, []*halt.Group{norm}) {
-		all = append(all, place{prose.ThreadList(g.Threads), len(g.Threads), g.State(), clip(halt.OpenPath(t, g.Path), longestText)})
-	}
-	if rest != "" {
-		all = append(all, place{Threads: rest})
-	}
-	return all
 }

@@ -47,8 +47,8 @@ func newProfile(t *trial.Trial) *profile {
 	return p
 }
 
-// activity is what the page colours a region by.
-func activity(region *trial.Region) string {
+// activityOf is what the page colours a region by.
+func activityOf(region *trial.Region) string {
 	return map[account.Activity]string{
 		account.Computing: "computation", account.Communicating: "communication", account.Waiting: "waiting",
 		account.InputOutput: "io", account.Starting: "startup",

@@ -100,7 +100,7 @@ func (sh *sheet) row(id trial.ID) row {
 	region, spread := sh.t.Region(sh.regionOf(id)), sh.figures[sh.lead].tallies[id]
 	value := func(kind trial.Kind) exact { return exact(sh.figures[kind].combined[id]) }
 	r := row{
-		ID: id, Parent: trial.None, Name: sh.labels[sh.regionOf(id)], Activity: activity(region), Sampled: sampled.Is(region), Repeats: region.Repeats,
+		ID: id, Parent: trial.None, Name: sh.labels[sh.regionOf(id)], Activity: activityOf(region), Sampled: sampled.Is(region), Repeats: region.Repeats,
 		Exclusive: value(trial.Exclusive), Inclusive: value(trial.Inclusive), Calls: value(trial.Calls), Min: exact(spread.min), Max: exact(spread.max),
 	}
 	if int(spread.count) < len(sh.threads) && !sh.figures[sh.lead].column.Zeros {

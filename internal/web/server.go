@@ -96,6 +96,7 @@ func (s *Server) handle(w http.ResponseWriter, r *http.Request) {
 	case !hasPath:
 		http.Redirect(w, r, "/"+s.token+"/", http.StatusFound)
 	default:
+		s.site.audience.note(false)
 		s.noteViewer()
 		s.route(w, r, path)
 	}

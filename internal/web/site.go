@@ -13,8 +13,10 @@ import (
 	"net/url"
 	"strconv"
 	"sync"
+	"sync/atomic"
 	"time"
 
+	"github.com/stint/stint/internal/curve"
 	"github.com/stint/stint/trial"
 )
 
@@ -24,6 +26,7 @@ type Run struct {
 	Source []string     // how a command line names it
 	Trial  *trial.Trial // may be nil if there is Reopen
 
+	Folder string // of a `stint run`, which holds its curves; else empty
 	// Reopen, if set, reads a run that is still going anew.
 	Reopen func() (*trial.Trial, error)
 }
@@ -32,12 +35,16 @@ type Run struct {
 type Options struct {
 	Metric     string   // the one to show first; empty for the usual one
 	Parameters []string // of a series, as analysis.ScaleOptions has them
+	Palette    curve.Palette
+	Fleeting   bool // the server ends with the run
 }
 
 // A Site answers the page's questions about one run, two runs or a series.
 type Site struct {
 	options Options
 	runs    []*source
+
+	audience audience
 
 	several     sync.Mutex // held while taking the locks of several profiles
 	comparisons memo[comparisonKey, *comparison]
@@ -84,6 +91,9 @@ type source struct {
 	mu      sync.Mutex
 	profile *profile
 	due     time.Time // when it may be read again
+
+	earlier  atomic.Pointer[profile] // the reading before
+	follower follower
 }
 
 const (
@@ -97,14 +107,19 @@ const (
 func (s *source) current(fresh bool) (*profile, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.profile != nil && (!fresh || s.Reopen == nil || !s.profile.t.Incomplete || time.Now().Before(s.due)) {
+	if s.profile != nil && (!fresh || s.Reopen == nil || !s.profile.t.Incomplete || time.Now().Before(s.due) && s.follow().Running) {
 		return s.profile, nil
 	}
+	began := time.Now()
 	t, err := s.Reopen()
 	if err != nil {
 		return nil, err
 	}
-	s.profile, s.due = newProfile(t), time.Now().Add(leastReopenPause)
+	pause := leastReopenPause
+	if s.earlier.Swap(s.profile) != nil { // the first readings also load the program's symbols
+		pause = max(pause, restFactor*time.Since(began))
+	}
+	s.profile, s.due = newProfile(t), time.Now().Add(pause)
 	return s.profile, nil
 }
 
@@ -139,6 +154,10 @@ func (s *Site) answer(topic string, q query) (any, error) {
 	switch topic {
 	case "overview":
 		return s.overview(q)
+	case "curve":
+		return s.curve(q)
+	case "now":
+		return s.now(q)
 	case "diff":
 		return s.diff(q)
 	case "scale":

@@ -52,7 +52,7 @@ func (sc *scope) spread(q query) (any, error) {
 	region := sc.t.Region(id)
 	s := &spread{
 		heading: sc.heading(), axis: sc.axis(q), Kind: kind.String(),
-		Name: sc.labels[id], Activity: activity(region), Place: label(sourcePlace(region)), Sampled: sampled.Is(region),
+		Name: sc.labels[id], Activity: activityOf(region), Place: label(sourcePlace(region)), Sampled: sampled.Is(region),
 	}
 	type sample struct {
 		thread *trial.Thread

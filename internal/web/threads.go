@@ -20,7 +20,7 @@ type span struct{ from, to int }
 // parseThreads reads a list such as "0-63,128", "2.0.1" or "0.0.1-7". A bare rank
 // stands for all of its threads, and an empty list for the whole run.
 func parseThreads(list string, all []*trial.Thread) ([]span, error) {
-	items := strings.FieldsFunc(list, func(r rune) bool { return r == ',' || r == ' ' })
+	items := strings.FieldsFunc(list, isListSeparator)
 	if len(items) == 0 {
 		return []span{{0, len(all)}}, nil
 	}
@@ -28,7 +28,7 @@ func parseThreads(list string, all []*trial.Thread) ([]span, error) {
 	for _, item := range items {
 		low, high, err := parseRange(item)
 		if err != nil {
-			return nil, fmt.Errorf("%q is no rank, thread or range; write such as 3, 0-63,128 or 2.0.1", item)
+			return nil, err
 		}
 		s := span{
 			sort.Search(len(all), func(i int) bool { return all[i].ID.Compare(low) >= 0 }),
@@ -44,6 +44,8 @@ func parseThreads(list string, all []*trial.Thread) ([]span, error) {
 	return merge(spans), nil
 }
 
+func isListSeparator(r rune) bool { return r == ',' || r == ' ' }
+
 func parseRange(item string) (low, high trial.ThreadID, err error) {
 	start, end, isRange := strings.Cut(item, "-")
 	if !isRange {
@@ -52,13 +54,15 @@ func parseRange(item string) (low, high trial.ThreadID, err error) {
 	if dot := strings.LastIndex(start, "."); !strings.Contains(end, ".") {
 		end = start[:dot+1] + end
 	}
-	if low, err = trial.ParseThreadID(start); err != nil {
-		return low, high, err
+	low, errLow := trial.ParseThreadID(start)
+	high, errHigh := trial.ParseThreadID(end)
+	if errLow != nil || errHigh != nil {
+		return low, high, fmt.Errorf("%q is no rank, thread or range; write such as 3, 0-63,128 or 2.0.1", item)
 	}
-	if high, err = trial.ParseThreadID(end); !strings.Contains(end, ".") {
+	if !strings.Contains(end, ".") {
 		high.Context, high.Thread = math.MaxInt, math.MaxInt
 	}
-	return low, high, err
+	return low, high, nil
 }
 
 func merge(spans []span) []span {

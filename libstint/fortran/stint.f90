@@ -16,6 +16,7 @@ module stint
   public :: stint_counter, stint_counter_new, stint_count
   public :: stint_enable_group, stint_disable_group, stint_enable_group_id, stint_disable_group_id
   public :: stint_enable_all, stint_disable_all, stint_set_metadata, stint_set_node
+  public :: stint_mark
   public :: stint_query, stint_dump, stint_dump_timer_names
 
   type :: stint_timer
@@ -136,6 +137,12 @@ module stint
       import
       type(c_ptr), value :: event
       real(c_double), value :: number
+    end subroutine
+
+    subroutine c_mark_rgb(label, rgb) bind(c, name='stint_mark_rgb')
+      import
+      character(kind=c_char), intent(in) :: label(*)
+      integer(c_int), value :: rgb
     end subroutine
 
     subroutine c_set_metadata(key, text) bind(c, name='stint_set_metadata')
@@ -320,6 +327,16 @@ contains
   subroutine stint_disable_group_id(id)
     integer(c_int64_t), intent(in) :: id
     call c_disable_group_id(id)
+  end subroutine
+
+  ! Begins a phase of the whole process, and ends the one before. The colour is as in int(z'FF0000').
+  subroutine stint_mark(label, rgb)
+    character(*), intent(in) :: label
+    integer(c_int), intent(in), optional :: rgb
+    integer(c_int) :: colour
+    colour = -1
+    if (present(rgb)) colour = rgb
+    call c_mark_rgb(c_text(label), colour)
   end subroutine
 
   subroutine stint_set_metadata(key, text)

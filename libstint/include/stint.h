@@ -100,6 +100,13 @@ STINT_API void stint_disable_group_id(uint64_t id);
 STINT_API void stint_enable_all(void);
 STINT_API void stint_disable_all(void);
 
+/* Marks. Each begins a phase of the whole process, and ends the one before. Phases colour the
+ * curve of `stint run --live`, and however short they are, each gets its right share of the time. */
+
+STINT_API void stint_mark(const char *label);
+/* The colour is 0xRRGGBB. A negative one is left to the viewer. */
+STINT_API void stint_mark_rgb(const char *label, int rgb);
+
 /* The process. */
 
 STINT_API void stint_set_metadata(const char *key, const char *value);

@@ -21,6 +21,8 @@ enum { TICKS_COUNTER = 1, TICKS_MONOTONIC = 2 };
 enum { FLAG_FORKED = 1, FLAG_FULL = 2 };
 enum { ENDING_EXIT = 1, ENDING_EXEC = 2, ENDING_ABORT = 3, ENDING_GLOBAL_EXIT = 4 };
 enum { KIND_THREAD = 1, KIND_LANE, KIND_NODE, KIND_SAMPLES, KIND_TIMER, KIND_EVENT, KIND_ATTRIBUTE, KIND_WARNING };
+enum { KIND_MARK = 9, KIND_MARK_NAME };
+enum { MAX_MARKS = 256, COLOUR_GIVEN = 1 << 24 };
 enum { KIND_SAMPLED_THREAD = 16, KIND_ANCHOR, KIND_FRAME, KIND_GAP, KIND_ORIGIN, KIND_MODULE };
 enum { TIMER_IS_PHASE = 1 };
 /* An event with one of these flags is a counter: its samples hang from the timer that was innermost. */

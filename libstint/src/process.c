@@ -83,6 +83,7 @@ static void after_fork_in_child(void) {
     thread_after_fork();
     ledger_disown();
     sample_after_fork();
+    marks_after_fork();
     after_fork();
 }
 

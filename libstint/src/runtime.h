@@ -202,6 +202,10 @@ void thread_after_fork(void);
 void sample_note_origin(const struct node *n);
 void sample_after_fork(void);
 
+/* marks.c */
+
+void marks_after_fork(void);
+
 /* warning.c */
 
 void warn_about_timer(bool *once, uint32_t id, const char *problem);

@@ -18,6 +18,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/stint/stint/internal/curve"
 	"github.com/stint/stint/internal/formats"
 	"github.com/stint/stint/internal/ledger"
 )
@@ -36,6 +37,9 @@ type Description struct {
 	Command []string          `json:"command"`
 	Tags    map[string]string `json:"tags,omitempty"`
 	Started time.Time         `json:"started"`
+
+	Checkpoint time.Duration `json:"checkpoint,omitempty"` // the longest pause between two
+	Palette    curve.Palette `json:"palette,omitzero"`
 }
 
 // A header describes one node's part of one job. The claim has only Run.

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+
+	"github.com/stint/stint/internal/curve"
 )
 
 // A Member is one `stint run` among those that share a spool. Its methods may be
@@ -27,6 +29,10 @@ type Member struct {
 
 	mu   sync.Mutex // byte locks do not keep one holder's goroutines apart
 	left bool
+
+	tracing sync.Mutex // apart from mu, so that a slow file system does not hold up the curve
+	curve   *curve.Curve
+	traced  bool
 }
 
 // A FolderError says that the run folder cannot be used, as opposed to the spool.
@@ -149,13 +155,14 @@ func (m *Member) Checkpoint(durable bool) error {
 	if err != nil {
 		return fmt.Errorf("%w: %w", ErrSpoolGone, err)
 	}
-	return publish(m.folder, parts, durable)
+	return m.spool.publish(m.folder, parts, durable)
 }
 
 // publish checks the claim each time, as the folder may have been removed and given to a new run.
-func publish(folder string, parts []*part, durable bool) error {
+func (s spool) publish(folder string, parts []*part, durable bool) error {
 	_, anew, err := claim(folder, parts[0].Run)
 	if err == nil {
+		s.publishCurve(folder, parts)
 		err = writeParts(folder, parts, durable)
 	}
 	if err == nil && anew {
@@ -175,6 +182,7 @@ type Farewell struct {
 
 // Leave ends the membership. The error is about the run folder, and loses no data.
 func (m *Member) Leave() (Farewell, error) {
+	m.endTracing()
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	defer m.locks.Close()
@@ -196,10 +204,10 @@ func (m *Member) Leave() (Farewell, error) {
 		for _, p := range parts {
 			p.Final = false
 		}
-		return Farewell{}, publish(m.folder, parts, false)
+		return Farewell{}, m.spool.publish(m.folder, parts, false)
 	}
 	folder := m.folder
-	if err = publish(folder, parts, false); err != nil && !errors.Is(err, ErrVanished) {
+	if err = m.spool.publish(folder, parts, false); err != nil && !errors.Is(err, ErrVanished) {
 		folder = rescue(parts)
 	}
 	farewell := Farewell{Last: true, Ranks: slices.Clone(parts[0].Ranks)}

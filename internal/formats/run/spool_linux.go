@@ -132,13 +132,18 @@ func (s spool) snapshot(namer ledger.Namer) ([]*part, error) {
 	return splitJobs(node, processes), nil
 }
 
+func (s spool) belongsTo(node *header) bool {
+	if !s.isOurs() {
+		return false
+	}
+	own, err := s.manifest()
+	return err == nil && own.Node == node.Node && own.Run.ID == node.Run.ID
+}
+
 // pickUp returns what a node's file would hold now, or nil if its spool is not on this node.
 func pickUp(old *header) *part {
 	s := spool(old.Spool)
-	if !s.isOurs() {
-		return nil
-	}
-	if node, err := s.manifest(); err != nil || node.Node != old.Node || node.Run.ID != old.Run.ID {
+	if !s.belongsTo(old) {
 		return nil
 	}
 	parts, err := s.snapshot(resolver.Places)

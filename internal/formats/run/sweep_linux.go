@@ -92,5 +92,6 @@ func (s spool) collect() error {
 	if owner.ID != parts[0].Run.ID {
 		return ErrTaken
 	}
+	s.publishCurve(folder, parts)
 	return writeParts(folder, parts, false)
 }

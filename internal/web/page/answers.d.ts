@@ -69,9 +69,9 @@ interface Summary {
 
 interface Place {
   threads: string;
-  count: number;
   state: string;
   path: string;
+  stuck: boolean;
 }
 
 interface Overview {
@@ -231,13 +231,13 @@ interface Scaling {
 interface Phase {
   name: string;
   colour: string;
-  seconds: number;
   share: number;
   shares: number[];
 }
 
 interface Curve {
   running: boolean;
+  fleeting: boolean;
   quantities: string[];
   quantity: string;
   meaning: string;
@@ -253,7 +253,7 @@ interface Curve {
 
 interface Now {
   places: Place[];
-  busiest: { name: string; activity: Activity; share: number }[];
+  busiest: { name: string; activity: Activity; sampled: boolean; share: number }[];
 }
 
 interface Answers {

@@ -20,9 +20,7 @@ export class Silence extends Refusal {}
  * @returns {Promise<Answers[Topic]>}
  */
 export async function ask(topic, parameters) {
-  const given = Object.entries(parameters).map(([name, value]) => [name, String(value)]).filter(([, value]) => value);
-  given.sort(([a], [b]) => (a < b ? -1 : 1));
-  const key = [topic, ...given.filter(([name]) => name !== "bins").map((pair) => pair.join("="))].join("\n");
+  const given = spell(parameters), key = keyOf(topic, given);
   let answer = brought.get(key);
   if (offline) {
     answer ??= { error: "This file does not hold that choice. Open the run itself with stint view." };
@@ -33,6 +31,24 @@ export async function ask(topic, parameters) {
   const { error } = /** @type {{error?: string}} */ (answer);
   if (error !== undefined) throw new Refusal(error);
   return /** @type {Answers[Topic]} */ (answer);
+}
+
+/** @param {Record<string, string | number>} parameters */
+function spell(parameters) {
+  return Object.entries(parameters).map(([name, value]) => [name, String(value)]).filter(([, value]) => value).sort(([a], [b]) => (a < b ? -1 : 1));
+}
+
+/** The same as `key` in page.go.
+ * @param {string} topic
+ * @param {string[][]} given */
+function keyOf(topic, given) {
+  return [topic, ...given.filter(([name]) => name !== "bins").map((pair) => pair.join("="))].join("\n");
+}
+
+/** @param {keyof Answers} topic
+ * @param {Record<string, string>} parameters */
+export function mayHave(topic, parameters) {
+  return !offline || brought.has(keyOf(topic, spell(parameters)));
 }
 
 /** @param {string} url */

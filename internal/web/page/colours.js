@@ -38,4 +38,4 @@ export function lineColour(n) {
 }
 
 /** @type {Record<Activity, string>} */
-export const activities = { computation: "computation", communication: "communication", waiting: "waiting", io: "I/O", startup: "MPI's start and end" };
+export const activities = { computation: "computation", communication: "communication", waiting: "waiting", io: "I/O", startup: "MPI start/end" };

@@ -22,7 +22,7 @@ const help = h("dialog", {}, h("h2", {}, "Keys"), h("dl", { class: "facts" }, [
 
 /** @type {{run: string, overview: Overview, view?: View} | undefined} */
 let shown;
-let turn = 0;
+let turn = 0, isStale = false;
 
 async function draw() {
   const own = ++turn, state = current();
@@ -31,11 +31,13 @@ async function draw() {
   let [content, aside] = [[], []];
   let view;
   try {
-    const overview = shown?.run === state.run && !shown.overview.running ? shown.overview : await ask("overview", { run: state.run });
+    const overview = shown?.run === state.run && !isStale ? shown.overview : await ask("overview", { run: state.run });
     if (own !== turn) return;
     const available = viewsFor(overview);
     view = available.find(({ name }) => name === (state.view || firstView(overview))) ?? available[0];
     shown = { ...shown, run: state.run, overview };
+    isStale = overview.running && !offline;
+    if (isStale && !state.view) history.replaceState(null, "", address({ view: view.name })); // it stays when the run ends
     panel.hidden = !state.region || !view.heeds.includes("panel");
     const scene = { state, overview, width: cardWidth() };
     drawFrame(overview, view);
@@ -77,7 +79,7 @@ function drawFrame(overview, active) {
   const changes = (/** @type {View} */ view) => ({ view: view.name, ...(view.name === "diff" || active.name === "diff" ? { zoom: "" } : {}) });
   refill(nav, viewsFor(overview).map((view) =>
     h("a", { href: address(changes(view)), "aria-current": view === active && "page", "data-key": view.name },
-      svg("svg", { viewBox: "0 0 16 16", "aria-hidden": "true" }, svg("path", { d: view.icon })), view.title)));
+      svg("svg", { viewBox: "0 0 16 16", "aria-hidden": "true" }, svg("path", { d: view.icon })), running && view.name === "live" ? "Live" : view.title)));
 }
 
 function switchTheme() {
@@ -119,5 +121,10 @@ addEventListener("resize", () => {
   clearTimeout(resizing);
   resizing = setTimeout(draw, 100);
 });
+addEventListener("rungrew", async () => {
+  const overview = await ask("overview", { run: current().run }).catch(reason);
+  if (typeof overview !== "string" && shown?.view) drawFrame(overview, shown.view);
+});
+addEventListener("runended", () => subject.querySelector(".badge")?.remove());
 systemDark.addEventListener("change", draw);
 draw();

@@ -124,6 +124,6 @@ export function rampLegend(colourAt, low, high) {
 /** Where groups of threads stand.
  * @param {Place[]} places */
 export function placeList(places) {
-  return h("ul", { class: "places" }, places.map(({ threads, state, path }) =>
-    h("li", {}, h("strong", {}, threads), h("span", {}, state, " ", path && h("code", {}, path.replaceAll(" => ", " › "))))));
+  return h("ul", { class: "places" }, places.map(({ threads, state, path, stuck }) =>
+    h("li", {}, h("strong", {}, threads), h("span", {}, h("span", { class: stuck && "uneven" }, state), " ", path && h("code", {}, path.replaceAll(" => ", " › "))))));
 }

@@ -14,7 +14,7 @@ export function summaryView({ state, overview }) {
   return [
     heading("Summary", `${overview.program}: ${overview.size}`),
     !overview.complete && h("section", { class: "card alert" },
-      h("h2", {}, overview.running ? "This run is still going" : "This run is incomplete"), placeList(overview.places), notes(overview.warnings)),
+      h("h2", {}, overview.running ? "This run is still going" : "This run is incomplete"), placeList(overview.places), notes(overview.warnings.filter((text) => !overview.places.length || !text.includes("did not finish: ")))),
     tiles([
       summary.total > 0 && [summary.unit === "s" ? "Run time" : summary.metric, quantity(summary.total, summary.unit), totalText(overview)],
       efficiency && ["Parallel efficiency", percent(efficiency.parallel), "load balance × communication"],

@@ -1,6 +1,6 @@
 // The choices that carry from view to view. The bar is made once, so that typing in it is never interrupted.
 
-import { ask, offline, Refusal } from "./ask.js";
+import { ask, mayHave, offline, Refusal } from "./ask.js";
 import { h, refill } from "./dom.js";
 import { menu } from "./parts.js";
 import { amend, current, go } from "./state.js";
@@ -58,12 +58,12 @@ export function updateToolbar(scene, heeds) {
   refill(menus, [
     overview.runs.length > 1 && !heeds.includes("several") &&
       menu("Run", state.run, overview.runs.map((name, i) => [i ? String(i) : "", name]), (run) => go({ run, zoom: "", page: "" })),
-    heeds.includes("metric") && menu("Metric", state.metric, metrics, (metric) => go({ metric })),
+    heeds.includes("metric") && menu("Metric", state.metric, metrics.filter(([metric]) => mayHave("regions", { run: state.run, metric }) || metric === state.metric), (metric) => go({ metric })),
   ]);
   refill(chips, [state.region && h("button", { class: "chip", title: "Let go of this region", onclick: () => go({ region: "" }) }, h("span", {}, state.region), "×")]);
   formulaButton.hidden = offline || !heeds.includes("metric");
   formula.hidden ||= formulaButton.hidden;
-  threadsField.hidden = !heeds.includes("threads") || (overview.threads === 1 && !state.threads);
+  threadsField.hidden = !heeds.includes("threads") || (overview.threads === 1 && !state.threads && !overview.running);
   threadsName.textContent = `${capital(overview.noun)}s`;
   find.hidden = !heeds.includes("find");
   if (document.activeElement !== threads) threads.value = state.threads;

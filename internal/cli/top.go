@@ -1,0 +1,164 @@
+package cli
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"slices"
+	"strings"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/stint/stint/format"
+	"github.com/stint/stint/internal/activity"
+	"github.com/stint/stint/internal/curve"
+	"github.com/stint/stint/internal/formats/run"
+	"github.com/stint/stint/internal/report"
+	"github.com/stint/stint/internal/terminal"
+	"github.com/stint/stint/trial"
+)
+
+type topFlags struct {
+	interval time.Duration
+	once     bool
+	plot     string
+	rank     int
+}
+
+func newTopCommand() *cobra.Command {
+	var f topFlags
+	cmd := &cobra.Command{
+		Use:   "top [flags] [DIR]",
+		Short: "Watch a running program in the terminal",
+		Long: `Watch a program under stint run: its rate, where each rank is and for how long, and
+the regions that are busiest now. Ranks in the same place are grouped, and the
+smallest group comes first, since in a hang the odd one out is the likely cause.
+
+Without DIR it takes the run that is going in the current folder. q or Ctrl-C
+leaves; the program is not touched. Into a pipe or a file it prints one screen.`,
+		Example: `  stint top run1
+  stint top --rank 3 --plot MPI run1
+  ssh node17 stint top run1`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: f.run,
+	}
+	cmd.Flags().DurationVar(&f.interval, "interval", time.Second, "the `TIME` between two looks")
+	cmd.Flags().BoolVar(&f.once, "once", false, "print one screen, and leave")
+	cmd.Flags().StringVar(&f.plot, "plot", "", "plot the quantity that has this `TEXT` in its name (default: MFLOP/s, if counted)")
+	cmd.Flags().IntVar(&f.rank, "rank", 0, "plot only this `RANK` (default: all)")
+	return cmd
+}
+
+func (f *topFlags) run(cmd *cobra.Command, paths []string) (err error) {
+	if f.interval <= 0 {
+		return usageErrorf("--interval takes a time above zero, such as 2s")
+	}
+	if len(paths) == 0 {
+		if paths, err = runningHere(); err != nil {
+			return err
+		}
+	}
+	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	stdout := cmd.OutOrStdout()
+	var screen *terminal.FullScreen
+	if !f.once {
+		screen = terminal.TakeScreen(cmd.InOrStdin(), stdout, stop)
+	}
+	defer screen.Close()
+	last, err := f.watch(ctx, cmd, paths[0], screen)
+	screen.Close()
+	if err != nil {
+		return err
+	}
+	return report.Top(stdout, last, terminal.Detect(stdout))
+}
+
+// watch returns the last screen: when the run ends, when the user leaves or, without a screen, after two looks.
+func (f *topFlags) watch(ctx context.Context, cmd *cobra.Command, path string, screen *terminal.FullScreen) (m report.Moment, err error) {
+	const restFactor = 10 // a large run is looked at less often
+	for {
+		began, before := time.Now(), m.Trial
+		if m, err = f.look(cmd, path, before, screen.Height()); err != nil || !m.Running || screen == nil && before != nil {
+			return m, err
+		}
+		if screen != nil {
+			var frame bytes.Buffer
+			if err := errors.Join(report.Top(&frame, m, terminal.Detect(cmd.OutOrStdout())), screen.Show(frame.String())); err != nil {
+				return m, err
+			}
+		}
+		pause := f.interval
+		if before != nil { // the first look also reads the program's symbols
+			pause = max(pause, restFactor*time.Since(began))
+		}
+		select {
+		case <-ctx.Done():
+			return m, nil
+		case <-time.After(pause):
+		}
+	}
+}
+
+func (f *topFlags) look(cmd *cobra.Command, path string, before *trial.Trial, height int) (m report.Moment, err error) {
+	progress := run.Follow(path)
+	if m.Trial, err = (format.Options{Stdin: io.MultiReader()}).Open(path); err != nil {
+		return m, err
+	}
+	if m.Trial.Format != run.Reader.Name {
+		return m, fmt.Errorf("%s is a %s profile, and no folder of stint run; try stint report", path, m.Trial.Format)
+	}
+	if m.Running = progress.Running && m.Trial.Incomplete; !m.Running {
+		before = nil
+	}
+	const otherLines = 10
+	room := max(height-otherLines, 6)
+	m.Now = activity.Between(before, m.Trial, room, room/2)
+	m.Busiest = m.Busiest[:min(len(m.Busiest), room-len(m.Places))]
+
+	quantities := curve.Quantities(progress.Curves)
+	if len(quantities) == 0 {
+		return m, nil
+	}
+	var names []string
+	for _, q := range quantities {
+		names = append(names, q.Name)
+	}
+	chosen := slices.IndexFunc(names, func(name string) bool { return strings.Contains(strings.ToLower(name), strings.ToLower(f.plot)) })
+	if chosen < 0 {
+		return m, usageErrorf("nothing to plot has %q in its name; there are: %s", f.plot, strings.Join(names, "; "))
+	}
+	choice := curve.Choice{Quantity: quantities[chosen], Palette: progress.Palette}
+	if m.Quantity = choice.Quantity; cmd.Flags().Changed("rank") {
+		choice.Ranks = func(rank int) bool { return rank == f.rank }
+		m.Quantity.Name += fmt.Sprint(" on rank ", f.rank)
+	}
+	m.Plot = curve.Draw(progress.Curves, progress.Going, choice)
+	return m, nil
+}
+
+func runningHere() ([]string, error) {
+	entries, err := os.ReadDir(".")
+	if err != nil {
+		return nil, err
+	}
+	var running []string
+	for _, entry := range entries {
+		if entry.IsDir() && run.Follow(entry.Name()).Running {
+			running = append(running, entry.Name())
+		}
+	}
+	switch len(running) {
+	case 0:
+		return nil, usageErrorf("no run is going in this folder; name the folder of one")
+	case 1:
+		return running, nil
+	}
+	return nil, usageErrorf("several runs are going; name one of %s", strings.Join(running, ", "))
+}

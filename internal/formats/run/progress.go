@@ -1,0 +1,67 @@
+package run
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/stint/stint/internal/curve"
+	"github.com/stint/stint/internal/formats"
+)
+
+// Progress is how a run has gone so far.
+type Progress struct {
+	Running  bool
+	Curves   []*curve.Curve // one for each node that has one
+	Going    []*curve.Curve // those of them that are not finished
+	Palette  curve.Palette
+	Warnings []string
+}
+
+// Follow reads the curves of a run folder, or of the folder of a file. It unpacks no ledger.
+func Follow(path string) (p Progress) {
+	if info, err := os.Stat(path); err == nil && !info.IsDir() {
+		path = filepath.Dir(path)
+	}
+	seen := map[string]bool{}
+	for _, file := range nodeFiles(path) {
+		node, err := decode(formats.NewFile(file), headerOnly)
+		if err != nil || node.isClaim() || seen[node.Node] { // the profile's reader reports the cause
+			continue
+		}
+		seen[node.Node], p.Palette = true, node.Run.Palette
+		curvePath, going := filepath.Join(path, node.Node+curve.Extension), false
+		if !node.Final {
+			// A node that has missed several checkpoints is taken for lost.
+			going = time.Since(node.Written) < 3*node.Run.Checkpoint+30*time.Second
+			if local, inUse := lookAtSpool(&node.header); local != "" {
+				curvePath, going = local, inUse
+			}
+		}
+		p.Running = p.Running || going
+		switch c, err := readCurve(curvePath); {
+		case err == nil:
+			if p.Curves = append(p.Curves, c); !node.Final {
+				p.Going = append(p.Going, c)
+			}
+		case !errors.Is(err, fs.ErrNotExist):
+			p.Warnings = append(p.Warnings, err.Error())
+		}
+	}
+	return p
+}
+
+func readCurve(path string) (*curve.Curve, error) {
+	data, err := formats.NewFile(path).Bytes()
+	if err != nil {
+		return nil, err
+	}
+	c, err := curve.Decode(data)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return c, nil
+}

@@ -1,0 +1,126 @@
+// The perfometer: a rate over time, coloured by phase.
+
+import { ask, offline, Silence } from "./ask.js";
+import { h, refill, showTip, svg } from "./dom.js";
+import { card, columns, empty, heading, legend, menu, notes, placeList, regionName, shareBar, swatch, tiles, toggle } from "./parts.js";
+import { brush, frame, linear } from "./plot.js";
+import { go } from "./state.js";
+import { table } from "./table.js";
+import { rangeText } from "./threads.js";
+import { capital, counted, percent, quantity } from "./words.js";
+
+const refreshTime = 500, refreshesPerLook = 3;
+
+/** The view keeps itself up to date for as long as the run goes on and it is on the page.
+ * @param {Scene} scene */
+export async function liveView(scene) {
+  const { state } = scene;
+  const askCurve = () => ask("curve", { run: state.run, threads: state.threads, quantity: state.quantity, window: state.window });
+  const askNow = () => ask("now", { run: state.run });
+  let [curve, now] = await Promise.all([askCurve(), askNow()]);
+  const head = h("div"), body = h("div", { class: "stack" });
+  let headFor = "";
+  const draw = (/** @type {string} */ news) => {
+    const choices = JSON.stringify([curve.quantities, curve.running, curve.ranks]); // an open menu must stay open
+    if (choices !== headFor) refill(head, [liveHeading(scene, curve)]);
+    headFor = choices;
+    refill(body, [news && h("section", { class: "card alert", role: "status" }, news), ...figures(scene, curve, now)]);
+  };
+  const follow = async () => {
+    for (let turn = 1; curve.running && !offline; turn++) {
+      await new Promise((resolve) => setTimeout(resolve, refreshTime));
+      if (!body.isConnected) return;
+      try {
+        if (document.hidden) continue;
+        curve = await askCurve();
+        if (!curve.running || turn % refreshesPerLook === 0) now = await askNow();
+        draw(curve.running ? "" : farewell(scene, curve, now));
+      } catch (error) {
+        curve.running = !(error instanceof Silence);
+        draw(curve.running ? String(error) : `stint does not answer any more: the run has ended, or the connection was lost. To look again: stint view ${scene.overview.source}`);
+      }
+      // Ranks come and threads start mostly at first.
+      if (!curve.running || Number.isInteger(Math.log2(turn / refreshesPerLook))) dispatchEvent(new Event(curve.running ? "rungrew" : "runended"));
+    }
+  };
+  draw(curve.fleeting && !curve.running ? farewell(scene, curve, now) : "");
+  follow();
+  return [head, body];
+}
+
+/** @param {Scene} scene
+ * @param {Curve} curve
+ * @param {Now} now */
+function farewell({ overview }, { fleeting }, { places }) {
+  const how = places.length ? "The run was cut short." : "The run has ended.";
+  return fleeting ? `${how} This page stops here; for all its views: stint view ${overview.source}` : how;
+}
+
+/** @param {Scene} scene
+ * @param {Curve} curve */
+function liveHeading({ state }, curve) {
+  const whose = state.threads ? `on ${rangeText("rank", state.threads)}` : curve.ranks > 1 && `over ${counted(curve.ranks, "rank")}`;
+  return heading(curve.running ? "Live" : "Over time", [curve.meaning, whose].filter(Boolean).join(", "),
+    curve.quantities.length > 0 && menu("Plot", state.quantity, curve.quantities.map((name, i) => [i ? name : "", name]), (name) => go({ quantity: name })),
+    !offline && toggle("window", state.window, [["", "Whole run"], ["30", "Last 30 s"]]));
+}
+
+/** @param {Scene} scene
+ * @param {Curve} curve
+ * @param {Now} now */
+function figures({ width }, curve, { places, busiest }) {
+  const { running, times, values, unit, phases } = curve;
+  const known = values.filter((value, i) => value !== null && times[i + 1] <= curve.whole + 1e-6).map(Number);
+  const shown = phases.filter((phase) => phase.share >= 0.0005), end = times[times.length - 1];
+  const nothing = running ? "Waiting for the first readings…" : "The run was too short for a curve.";
+  return [
+    known.length > 0 && tiles([
+      running && ["Now", quantity(known[known.length - 1], unit)], ["Mean", quantity(curve.mean, unit)], ["Peak", quantity(Math.max(...known), unit)],
+      [running ? "Running for" : "Ran for", quantity(end, "s")],
+    ]),
+    card("", values.some((value) => value !== null) ? plot(curve, width) : empty(values.length ? "These ranks have none of this." : nothing),
+      shown.length > 0 && legend(shown.map((phase) => [phase.colour, `${phase.name} ${percent(phase.share)}`]))),
+    notes([...curve.notes, shown.length > 0 && "The colours under the curve divide it as the phases divided that time.",
+      curve.whole < end - 1e-6 && "The pale part lacks the nodes whose next checkpoint has not come."]),
+    columns(
+      places.length > 0 && card(running ? "Where the ranks are" : "Where the ranks were", placeList(places)),
+      busiest.length > 0 && card(running ? "Busiest now" : "Busiest over the run", table(busiest, [
+        { title: "Region", style: "wide", value: (row) => row.name, cell: regionName },
+        { title: "Share", value: (row) => row.share, cell: (row) => shareBar(row.share, `var(--${row.activity})`) },
+      ]))),
+  ];
+}
+
+/** @param {Curve} curve
+ * @param {number} width */
+function plot({ times, values, unit, phases, whole, quantity: name }, width) {
+  const start = times[0], end = times[times.length - 1], heights = values.map((value) => value ?? 0);
+  const { element, marks, area, px, py } = frame({
+    width, height: 300, label: `${name} over time`, x: linear(start, end, "s", { count: 8, exact: true }),
+    y: linear(Math.min(...heights, 0), Math.max(...heights, unit === "share" ? 1 : 0), unit),
+  });
+  const steps = (/** @type {number[]} */ levels) => levels.flatMap((level, i) => [`${px(times[i])},${py(level)}`, `${px(times[i + 1])},${py(level)}`]);
+  let floor = heights.map(() => 0);
+  for (const { colour, shares } of phases.length ? phases : [{ colour: "var(--computation)", shares: heights.map(() => 1) }]) {
+    const below = floor;
+    floor = below.map((level, i) => level + shares[i] * heights[i]);
+    marks.append(svg("polygon", { class: phases.length ? "phase" : "phase plain", points: [...steps(floor), ...steps(below).reverse()].join(" "), style: { fill: colour } }));
+  }
+  marks.append(svg("polyline", { class: "rate", points: steps(heights).join(" ") }));
+  if (whole < end) {
+    const from = px(Math.max(whole, start));
+    marks.append(svg("rect", { class: "veil", x: from, width: px(end) - from + 1, y: 0, height: py(0) }));
+  }
+  const columnCount = Math.round(width / 3);
+  brush(area, columnCount, {
+    hover: (event, column) => {
+      const at = start + ((column + 0.5) / columnCount) * (end - start), i = times.findLastIndex((time) => time <= at);
+      const parts = phases.filter((phase) => phase.shares[i] >= 0.0005);
+      showTip(event, `${quantity(times[i], "s")} to ${quantity(times[i + 1], "s")}`, [
+        [capital(name), quantity(values[i], unit)],
+        ...parts.map((phase) => /** @type {[Node, string]} */ ([h("span", {}, swatch(phase.colour), phase.name), percent(phase.shares[i])])),
+      ]);
+    },
+  });
+  return element;
+}
