@@ -35,6 +35,12 @@ func TestTimeIsSplit(t *testing.T) {
 		tree | | main | computation_time    | inclusive | 1153`)
 }
 
+func TestTAUsBarrierIsSynchronisation(t *testing.T) {
+	run := build(t, cell{"main", 0, 1, 1}, cell{"main => MPI Collective Sync", 0, 2, 1})
+	addBuiltins(t, run, "mpi_sync_time")
+	formattest.CheckTable(t, run, `tree | | main | mpi_sync_time | inclusive | 2`)
+}
+
 func TestSamplesAreNotCountedTwice(t *testing.T) {
 	run := build(t, cell{"main", 0, 1, 1}, cell{"main => MPI_Recv()", 0, 5, 1}, cell{"main => MPI_Recv() => [SAMPLE] poll", 0, 4, 40})
 	run.Region(2).Repeats = true

@@ -65,8 +65,6 @@ func Classify(region *trial.Region) Class {
 	c := Class{Role: known.Role}
 	switch {
 	case known.Role == "artificial" && !otherWaits().MatchString(region.Name): // such as Score-P's root, which it files under MPI
-	case region.Name == "MPI Collective Sync": // the barrier that TAU puts before a collective call
-		c.MPI, c.Activity = true, Waiting
 	case known.Paradigm == "mpi", inGroup("MPI", "SHMEM"), isSHMEM(known):
 		spelled := cubemodel.Classify(&trial.Region{Name: region.Name})
 		c.MPI, c.Call = true, spelled.Function

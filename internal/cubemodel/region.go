@@ -72,6 +72,9 @@ var mpiRules = []rule{
 var mpiName = lazyregexp.New(`^(?i:p?mpi)_(\w+?)(?i:_c)?(?i:_f08(?:ts)?)?_*(?:$|[^\w:])`)
 
 func inferMPI(name string) (Class, bool) {
+	if name == "MPI Collective Sync" { // the barrier that TAU puts before a collective call
+		return Class{Paradigm: "mpi", Role: "barrier"}, true
+	}
 	match := mpiName.FindStringSubmatch(name)
 	if match == nil {
 		return Class{}, false
