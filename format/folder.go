@@ -42,6 +42,9 @@ func findInFolder(folder string, only *formats.Reader) (*run, error) {
 	case len(below) > 0:
 		return nil, chooseOne(folder+" holds no profile itself, but folders below it do", below)
 	case only != nil && len(files) > 0:
+		if others, _ := runsOf(files, nil); len(files) > 1 && len(others) > 0 {
+			return nil, fmt.Errorf("%s: the folder holds a profile of the format %s, and none of %s; leave out --from, or name the files", folder, others[0].reader.Name, only.Name)
+		}
 		return &run{reader: only, files: files, folder: folder}, nil
 	case len(files) == 1 && len(subfolders) == 0:
 		return nil, noProfile{whyUnknown(files[0], nil)}

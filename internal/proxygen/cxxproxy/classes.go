@@ -125,6 +125,8 @@ func (r reader) explain(ctx context.Context, name string, failure diagnostic) er
 	switch {
 	case err != nil:
 		return err
+	case len(problems) == 0 && strings.HasSuffix(failure.message, "in the global namespace"):
+		return fmt.Errorf("%s: cannot use the class %s: %s; if it lies in another, write -c NAMESPACE::%[2]s", r.header, name, failure.message)
 	case len(problems) == 0:
 		return fmt.Errorf("%s: cannot use the class %s: %s", r.header, name, failure.message)
 	case problems[0].file == includePart && strings.Contains(problems[0].message, "not found"):

@@ -137,6 +137,8 @@ func TestBadInput(t *testing.T) {
 	t.Parallel()
 	for _, c := range []struct{ class, header, want string }{
 		{"n::Shpe", "namespace n { struct Shape {}; }", "a.h: cannot use the class n::Shpe: no type named 'Shpe' in namespace 'n'; did you mean 'Shape'?"},
+		{"A", "namespace n { struct A {}; }", "a.h: cannot use the class A: …n::A"},
+		{"Z", "namespace n { struct A {}; }", "a.h: cannot use the class Z: …write -c NAMESPACE::Z"},
 		{"A", "struct A;", "cannot use the class A: …incomplete type"},
 		{"A", "template <class> struct A {};", "cannot use the class A: …requires template arguments"},
 		{"A", "struct B {}; typedef B *A;", "A is B *, not a class"},
