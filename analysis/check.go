@@ -162,7 +162,7 @@ func (s *series) spent(budget Budget, first int) (float64, error) {
 		if err != nil {
 			return 0, err
 		}
-		value, whole, means := 0.0, s.wholes[i], column.Mean(len(t.Threads()))
+		value, whole, means := 0.0, s.wholes[i], column.Mean(len(t.Threads())*ranksInThread(t, s.metrics[i]))
 		for id := range trial.ID(t.Len(trial.Flat)) {
 			if name := t.Region(id).Name; name == budget.Event || align.WithoutLocation(name) == budget.Event || align.BareName(name) == budget.Event {
 				mean, _ := means.At(id)

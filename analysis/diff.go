@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/stint/stint/internal/account"
 	"github.com/stint/stint/internal/align"
 	"github.com/stint/stint/trial"
 )
@@ -81,7 +82,7 @@ func Compare(a, b *trial.Trial, o CompareOptions) (*Diff, error) {
 		if err != nil {
 			return nil, err
 		}
-		*side = Side{t.Name, t.Format, rankCount(t), len(t.Threads()), metrics[i].Name, all.total(metrics[i])}
+		*side = Side{t.Name, t.Format, rankCount(t), len(t.Threads()), metrics[i].Name, all.total(metrics[i]) / float64(ranksInThread(t, metrics[i]))}
 	}
 	c := comparison{trials, metrics, o.Sum}
 	regions := align.Regions(a, b)
@@ -104,7 +105,16 @@ func rankCount(t *trial.Trial) int {
 	for _, th := range t.Threads() {
 		ranks[th.ID.Node] = true
 	}
-	return len(ranks)
+	return max(len(ranks), account.SummedRanks(t))
+}
+
+// ranksInThread is 1 unless the trial's only thread sums up several ranks. It is
+// known to do so only for the main time: tools also store means and maxima there.
+func ranksInThread(t *trial.Trial, metric *trial.Metric) int {
+	if metric != t.TimeMetric() {
+		return 1
+	}
+	return max(account.SummedRanks(t), 1)
 }
 
 type comparison struct {
@@ -124,7 +134,7 @@ func (c comparison) values(side int, view trial.View, kind trial.Kind, rows *ali
 	if c.sum {
 		combined = column.Total()
 	} else {
-		combined = column.Mean(len(t.Threads()))
+		combined = column.Mean(len(t.Threads()) * ranksInThread(t, c.metrics[side]))
 	}
 	values := slices.Repeat([]float64{math.NaN()}, rows.Len())
 	for i, id := range combined.IDs {

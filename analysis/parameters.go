@@ -23,7 +23,7 @@ var (
 )
 
 // parametersOf returns a run's numbers: those in its name, its metadata and its size.
-// A word p in the name gives way to the number of ranks, unless the profile sums them all up.
+// A word p in the name gives way to the number of ranks, unless the profile has only one.
 func parametersOf(t *trial.Trial) map[string]float64 {
 	values := map[string]float64{}
 	for _, match := range namedNumber.FindAllStringSubmatch(t.Name, -1) {
@@ -35,7 +35,7 @@ func parametersOf(t *trial.Trial) map[string]float64 {
 		}
 	}
 	for name, count := range map[string]int{ranksParameter: rankCount(t), threadsParameter: len(t.Threads())} {
-		if _, named := values[name]; !named || len(t.Threads()) > 1 && name == ranksParameter {
+		if _, named := values[name]; !named || max(len(t.Threads()), count) > 1 && name == ranksParameter {
 			values[name] = float64(count)
 		}
 	}
@@ -70,11 +70,10 @@ func placeRuns(runs []*trial.Trial, names []string) ([]string, [][]float64, erro
 }
 
 func (c candidates) check(names []string) error {
-	choices := "nothing does"
-	if varying := c.varying(); len(varying) > 0 {
-		choices = "these do: " + strings.Join(varying, ", ")
-	}
+	choices := "these do: " + strings.Join(c.varying(), ", ")
 	switch {
+	case len(c.varying()) == 0:
+		return errors.New("the runs have as many ranks, and no number in their tags or names differs; name their folders like size10 and size20")
 	case len(names) == 0:
 		return fmt.Errorf("name the parameter that varies between the runs, since the number of ranks does not; %s", choices)
 	case len(names) > 2 || len(names) == 2 && names[0] == names[1]:

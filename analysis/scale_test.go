@@ -142,3 +142,22 @@ func TestScaleSaysWhatIsMissing(t *testing.T) {
 		says(t, []string{fmt.Sprint(err)}, want)
 	}
 }
+
+func TestScaleOfProfilesThatHoldOnlySums(t *testing.T) {
+	var runs []*trial.Trial
+	for _, p := range []float64{2, 4, 8, 16, 32} {
+		sum := ranks(1, func(r run, th *trial.Thread, _ float64) {
+			r.spend(th, "solve", 10*p, 1)
+			r.spend(th, "MPI_Alltoall", 0.5*p*p, 1)
+		})
+		sum.Metadata["summed ranks"] = fmt.Sprint(p)
+		runs = append(runs, sum)
+	}
+	s := must(analysis.Scale(runs, analysis.ScaleOptions{}))
+	if solve, last := modelOf(t, s, "solve").String(), s.Points[4]; solve != "10" || s.Kind != "weak" || last.Processors != 32 || last.Efficiency != nil {
+		t.Errorf("got %s in %+v", solve, s)
+	}
+	near(t, "efficiency", s.Points[4].Scaling.Efficiency, 11.0/26, 1e-9)
+	near(t, "a rank's time", must(analysis.Compare(runs[0], runs[4], analysis.CompareOptions{})).B.Total, 26, 1e-9)
+	says(t, must(analysis.Summarize(runs[0])).Missing, "only the sum over its ranks")
+}

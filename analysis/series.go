@@ -29,7 +29,8 @@ func tabulate(trials []*trial.Trial, metrics []*trial.Metric) (*series, error) {
 		if err != nil {
 			return nil, err
 		}
-		means := column.Mean(len(t.Threads()))
+		summed := ranksInThread(t, metrics[run])
+		means := column.Mean(len(t.Threads()) * summed)
 		for i, id := range means.IDs {
 			if !t.Region(id).Repeats && finite(means.Values[i]) {
 				s.values[s.rows.Of[run][id]][run] += means.Values[i]
@@ -39,7 +40,8 @@ func tabulate(trials []*trial.Trial, metrics []*trial.Metric) (*series, error) {
 		if err != nil {
 			return nil, err
 		}
-		s.totals, s.wholes = append(s.totals, all.total(metrics[run])), append(s.wholes, all.sum/float64(len(t.Threads())))
+		s.totals = append(s.totals, all.total(metrics[run])/float64(summed))
+		s.wholes = append(s.wholes, all.sum/float64(len(t.Threads())*summed))
 	}
 	return s, nil
 }

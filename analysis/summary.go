@@ -114,7 +114,7 @@ func (s *Summary) examine(book *account.Book) error {
 		s.Time = &TimeSplit{split[account.Computing], split[account.Communicating], split[account.Waiting], split[account.InputOutput], split[account.Starting]}
 	}
 	var why string
-	if s.Efficiency, why = efficiency(book); s.Threads == 1 {
+	if s.Efficiency, why = efficiency(book); s.Threads == 1 && account.SummedRanks(book.Trial) == 0 {
 		s.Efficiency, why = nil, "the profile has one thread"
 	} else if s.Ranks == 1 && s.Efficiency != nil {
 		s.Efficiency, why = nil, "the profile has one rank"
@@ -134,6 +134,8 @@ func efficiency(book *account.Book) (e *Efficiency, whyNot string) {
 	switch {
 	case !book.UsesMPI():
 		return nil, "no MPI call was timed"
+	case account.SummedRanks(book.Trial) > 0:
+		return nil, "the profile has only the sum over its ranks"
 	case book.OnlyMPI(), times.MaxOutside <= 0:
 		return nil, "nothing was timed between MPI's calls"
 	}

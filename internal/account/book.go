@@ -222,8 +222,8 @@ func Whole(t *trial.Trial, view trial.View, exclusive, inclusive trial.Row) floa
 	for i, id := range inclusive.IDs {
 		if region := regionOf(id); region.Program {
 			program += inclusive.Values[i]
-		} else if !region.Repeats {
-			largest = max(largest, inclusive.Values[i])
+		} else if !region.Repeats && inclusive.Values[i] > largest {
+			largest = inclusive.Values[i]
 		}
 	}
 	if total := cmp.Or(max(parts, program), largest); total > 0 && !math.IsInf(total, 0) {

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/stint/stint/format"
@@ -43,6 +44,19 @@ func TestEveryViewOfRealProfilesFitsATerminal(t *testing.T) {
 					checkTableFits(t, render(t, opened, Options{View: view, Screen: terminal.Screen{Width: 80}}), 80)
 				}
 			})
+		}
+	}
+}
+
+func TestSumsAreNotTakenForOneThread(t *testing.T) {
+	for name, want := range map[string]string{
+		"mpip/v35-concise":          ": the sum of 4 ranks, 1.39 s in all\n",
+		"ipm/v206-banner":           ": the sum of 4 ranks, 2.87 s in all\n",
+		"gptl/gptl8-summary":        ": the sum of 3 ranks, 6.65 s in all\n",
+		"caliper/cali-spot-summary": ": the sum of 27 ranks, 1,276 s in all\n",
+	} {
+		if got := render(t, openCase(t, formattest.Corpus(t, name)), Options{}); !strings.Contains(got, want) {
+			t.Errorf("%s: got %.80q, want %q", name, got, want)
 		}
 	}
 }

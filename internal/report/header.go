@@ -100,13 +100,17 @@ func program(t *trial.Trial) *trial.Region {
 	return nil
 }
 
-func size(t *trial.Trial) string { return sizeOf(tabular.Ranks(t), len(t.Threads())) }
+func size(t *trial.Trial) string {
+	return sizeOf(max(tabular.Ranks(t), account.SummedRanks(t)), len(t.Threads()))
+}
 
 func sizeOf(ranks, threads int) string {
-	switch ranks {
-	case 1:
+	switch {
+	case ranks == 1:
 		return prose.Counted(threads, "thread")
-	case threads:
+	case ranks > threads:
+		return "the sum of " + prose.Counted(ranks, "rank")
+	case ranks == threads:
 		return prose.Counted(ranks, "rank")
 	default:
 		return prose.Counted(ranks, "rank") + ", " + prose.Counted(threads, "thread")
@@ -129,6 +133,7 @@ func (r *report) extent(metric *trial.Metric, totals map[trial.ThreadID]threadTo
 func (r *report) extentOf(metric *trial.Metric, longest, sum float64) string {
 	name := strings.ToUpper(metric.Name)
 	switch {
+	case account.SummedRanks(r.t) > 0:
 	case metric.Unit == trial.Seconds && program(r.t) != nil && (name == "TIME" || strings.Contains(name, "WALL")):
 		return fmt.Sprintf("%v wall time", quantity(longest, metric.Unit))
 	case metric.Unit == trial.Seconds && len(r.t.Threads()) > 1:

@@ -5,7 +5,9 @@ package caliper
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/stint/stint/internal/formats"
 	"github.com/stint/stint/internal/formats/parts"
@@ -69,7 +71,17 @@ func read(files []*formats.File, _ formats.Options) (*trial.Trial, error) {
 	for _, metric := range t.Metrics() {
 		addSynonym(t, metric)
 	}
+	if ranks := t.Metadata["mpi.world.size"]; ranks != "" && holdsSums(t) {
+		t.Metadata[formats.SummedRanks] = ranks
+	}
 	return t, nil
+}
+
+// holdsSums reports whether spot has added up the ranks' main time.
+func holdsSums(t *trial.Trial) bool {
+	time := t.TimeMetric()
+	return t.Metadata["spot.metrics"] != "" && len(t.Threads()) == 1 && time != nil &&
+		strings.HasPrefix(cmp.Or(time.Attributes[attributeKey], time.Name), "sum#")
 }
 
 // addSynonym lets a metric that goes by its alias be asked for by its attribute's name too.

@@ -53,7 +53,7 @@ var preamble = []struct{ start, key string }{
 	{"Underlying timing routine was ", "timing routine"},
 	{"Print method was ", "print method"},
 	{"Process size=", "process size"},
-	{"Total ranks in communicator=", "ranks"},
+	{"Total ranks in communicator=", formats.SummedRanks},
 }
 
 type parser struct {
@@ -98,7 +98,7 @@ func (p *parser) line(text string) error {
 	} else if number, ok := numberIn(callersLine, text); ok {
 		p.readCallers(number)
 	} else if number, ok := numberIn(tasksLine, text); ok {
-		p.metadata["ranks"] = strconv.Itoa(number)
+		p.metadata[formats.SummedRanks] = strconv.Itoa(number)
 	}
 	switch {
 	case strings.HasPrefix(text, "name ") && summaryHeading.MatchString(text):

@@ -200,7 +200,7 @@ func (b *banner) closeBlock() error {
 // addTo makes one thread of the sums over ranks.
 func (b *banner) addTo(to *builder) error {
 	ranks, _, _ := strings.Cut(b.metadata["mpi_tasks"], " ")
-	b.metadata["ranks"] = ranks
+	b.metadata[formats.SummedRanks] = ranks
 	if _, ok := b.whole.values[wallTime]; !ok {
 		longest, _, _ := strings.Cut(b.metadata["wallclock"], " ")
 		seconds, err := formats.ParseFloat(longest)

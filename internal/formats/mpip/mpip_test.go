@@ -93,7 +93,7 @@ func TestConcise(t *testing.T) {
 		flat | 0 | MPI_Send              | | calls     | absent
 		flat | 0 | .MpiP.Application     | | exclusive | 17
 		user | 0 | Sent bytes : MPI_Send | | max       | absent`)
-	if ranks := trial.Metadata["ranks"]; ranks != "2" {
+	if ranks := trial.Metadata["summed ranks"]; ranks != "2" {
 		t.Errorf("got %q ranks", ranks)
 	}
 }
