@@ -163,5 +163,5 @@ func TestTAUOnThreads(t *testing.T) {
 
 func TestTAUInCXX(t *testing.T) {
 	formattest.Check(t, build(t, "tau.cc", memoryChecks).run(t, "").warned(t).open(t, "."),
-		calls(1, "main => pass [1] => fill Grid<double>"), calls(1, "main => pass [2] => fill Grid<double>"))
+		calls(1, "main => by key"), calls(1, "main => pass [1] => fill Grid<double>"), calls(1, "main => pass [2] => fill Grid<double>"))
 }

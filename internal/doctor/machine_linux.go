@@ -82,13 +82,15 @@ func checkPerfEvents() finding {
 	return found(works, "perf events", "Go and static programs can be sampled")
 }
 
-func checkKernelCounters() finding { return checkCounters("kernel counters", "page-faults,task-clock") }
-
-func checkHardwareCounters() finding {
-	return checkCounters("hardware counters", "PAPI_TOT_CYC,PAPI_TOT_INS,PAPI_FP_OPS")
+func checkKernelCounters() finding {
+	return checkCounters("kernel counters", "page-faults,task-clock", "CPU time and peak memory are still recorded")
 }
 
-func checkCounters(subject, list string) finding {
+func checkHardwareCounters() finding {
+	return checkCounters("hardware counters", "PAPI_TOT_CYC,PAPI_TOT_INS,PAPI_FP_OPS", "in a virtual machine, ask for a virtual PMU; a program can also count its own operations")
+}
+
+func checkCounters(subject, list, otherwise string) finding {
 	working, missing := counters.Find(list)
 	var lines []string
 	for _, counter := range working {
@@ -98,7 +100,7 @@ func checkCounters(subject, list string) finding {
 		return found(works, subject, "%s", strings.Join(lines, ", "))
 	}
 	if len(working) == 0 {
-		return found(lacks, subject, "%v", missing[0])
+		return found(lacks, subject, "%v; %s", missing[0], otherwise)
 	}
 	return found(lacks, subject, "only %s; %v", strings.Join(lines, ", "), errors.Join(missing...))
 }

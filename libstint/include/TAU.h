@@ -24,6 +24,8 @@ typedef unsigned long TauGroup_t;
 #define TAU_USER1 0x40000000
 #define TAU_USER 0x80000000
 
+#define TAU_MAX_COUNTERS 25
+
 enum TauFork_t { TAU_INCLUDE_PARENT_DATA, TAU_EXCLUDE_PARENT_DATA };
 
 #ifdef __cplusplus
@@ -54,6 +56,8 @@ void stint_tau_stop_named(const char *name, int kind);
 void stint_tau_start_numbered(const char *name, int kind);
 void stint_tau_stop_numbered(const char *name, int kind);
 void stint_tau_parameter(long value, const char *key);
+/* Gives a key this timer, unless it is null, and returns the one that the key has. */
+void *stint_tau_mapping(TauGroup_t key, void *timer);
 void stint_tau_set_name(void *timer, const char *name);
 void stint_tau_set_type(void *timer, const char *type);
 void stint_tau_set_group_name(void *timer, const char *name);
@@ -152,11 +156,24 @@ private:
 #define TAU_DYNAMIC_PHASE(name, type, group)                                          \
     STINT_TAU_NUMBERED_(stint_tau_pass, name, type, group, #group, STINT_TAU_PHASE) \
     const ::stint_tau::Scope stint_tau_pass_scope(stint_tau_pass);
+#define TAU_MAPPING_PROFILE(timer) const ::stint_tau::Scope timer##_tau_scope(timer);
+#define TAU_MAPPING(statement, key)                                                         \
+    {                                                                                       \
+        const ::stint_tau::Scope stint_tau_mapped(STINT_TAU_MAP_(#statement, "", key, #key)); \
+        statement;                                                                          \
+    }
 #define TAU_PROFILE_SET_GROUP_NAME(name) stint_tau_set_group_name(tauFI, STINT_TAU_TEXT_(name));
+
+/* This form may stand outside a function too. */
+#define TAU_REGISTER_EVENT(event, name) static void *event = stint_tau_event(STINT_TAU_TEXT_(name));
 
 #else
 
 #define STINT_TAU_TEXT_(string) (string)
+
+#define TAU_REGISTER_EVENT(event, name) \
+    static void *event;                 \
+    STINT_TAU_ONCE_(event, stint_tau_event(name))
 
 /* In C these last to the end of the block too. */
 static __inline__ __attribute__((no_instrument_function)) void stint_tau_leave_(void **timer) { stint_tau_stop(*timer); }
@@ -232,6 +249,15 @@ static __inline__ __attribute__((no_instrument_function)) void stint_tau_leave_(
 #define TAU_GLOBAL_PHASE_START(phase) stint_tau_start(stint_tau_phase_of_##phase());
 #define TAU_GLOBAL_PHASE_STOP(phase) stint_tau_stop(stint_tau_phase_of_##phase());
 
+/* Timers by a key, such as an object's address. */
+#define STINT_TAU_MAP_(name, type, key, spelled) stint_tau_mapping((TauGroup_t)(key), STINT_TAU_NEW_(name, type, TAU_DEFAULT, spelled, 0, 0))
+#define TAU_MAPPING_CREATE(name, type, key, group_name, thread) STINT_TAU_MAP_(name, type, key, STINT_TAU_TEXT_(group_name));
+#define TAU_MAPPING_OBJECT(timer) void *timer;
+#define TAU_MAPPING_LINK(timer, key) (timer) = stint_tau_mapping((TauGroup_t)(key), NULL);
+#define TAU_MAPPING_PROFILE_TIMER(timer, mapped, thread) void *timer = (mapped);
+#define TAU_MAPPING_PROFILE_START(timer, thread) stint_tau_start(timer);
+#define TAU_MAPPING_PROFILE_STOP(thread) stint_tau_stop_innermost();
+
 /* Timers and phases by name. */
 #define TAU_START(name) stint_tau_start_named(STINT_TAU_TEXT_(name), STINT_TAU_TIMER)
 #define TAU_STOP(name) stint_tau_stop_named(STINT_TAU_TEXT_(name), STINT_TAU_TIMER)
@@ -254,9 +280,6 @@ static __inline__ __attribute__((no_instrument_function)) void stint_tau_leave_(
 #define TAU_PHASE_STOP(phase) stint_tau_stop(STINT_TAU_HELD_(phase##_tau_phase));
 
 /* User events. Every statistic is always kept. */
-#define TAU_REGISTER_EVENT(event, name) \
-    static void *event;                 \
-    STINT_TAU_ONCE_(event, stint_tau_event(STINT_TAU_TEXT_(name)))
 #define TAU_EVENT(event, value) stint_tau_trigger(STINT_TAU_HELD_(event), value);
 #define TAU_TRIGGER_EVENT(name, value) stint_tau_trigger(stint_tau_event(STINT_TAU_TEXT_(name)), value)
 #define TAU_REGISTER_CONTEXT_EVENT(event, name) TAU_REGISTER_EVENT(event, name)

@@ -48,7 +48,7 @@ void stint_tau_values(void *handle, int which, double *values) {
     struct view v;
     values[0] = 0;
     if (!timer || !open_view(&v)) return;
-    for (size_t metric = 0; metric < v.metrics; metric++) values[metric] = value(&v, timer->id, metric, which);
+    for (size_t metric = 0; metric < v.metrics && metric < TAU_MAX_COUNTERS; metric++) values[metric] = value(&v, timer->id, metric, which);
     close_view(&v);
 }
 

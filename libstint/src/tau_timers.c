@@ -97,6 +97,16 @@ void stint_tau_stop_named(const char *name, int kind) {
     if (name) stint_tau_stop(stint_rt_named_timer(name, strlen(name), kind));
 }
 
+void *stint_tau_mapping(TauGroup_t key, void *timer) {
+    static struct lookup mapped;
+    struct entry *entry = lookup_find(&mapped, &key, sizeof key);
+    if (!timer) return entry ? OBSERVE(entry->value) : NULL;
+    if (!lock()) return timer;
+    if ((entry = lookup_add(&mapped, &key, sizeof key, timer))) PUBLISH(entry->value, timer);
+    unlock();
+    return timer;
+}
+
 /* A series is one thread's timers name[0], name[1] and so on. Recursion stays in one. */
 struct series {
     unsigned long next, depth;

@@ -10,6 +10,12 @@ template <class T> struct Grid {
 int main(int argc, char **argv) {
     TAU_INIT(&argc, &argv);
     TAU_PHASE("main", " ", TAU_DEFAULT);
+    TAU_MAPPING_CREATE("by key", "", &argc, "TAU_USER", 0);
+    {
+        TAU_MAPPING_OBJECT(mapped)
+        TAU_MAPPING_LINK(mapped, &argc);
+        TAU_MAPPING_PROFILE(mapped);
+    }
     for (int i = 0; i < 2; i++) {
         TAU_DYNAMIC_PROFILE("pass", "", TAU_USER);
         try {
