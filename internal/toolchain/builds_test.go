@@ -100,7 +100,9 @@ func TestInstrumentedFunctions(t *testing.T) {
 		j := alone(t, ".", compile(append(config(t, "--libs"), "-fPIE", "-pie")...), first, second, first)
 		checkTallies(t, 0, j.rows(0, trial.Tree), tallies{
 			"main": {count: 1}, refine: {count: 1}, refine + " => tiny()": {count: 500000}, "main => one": {count: 2}, "main => two": {count: 1},
+			"main => main::Jumper::leave()": {count: 2000},
 		})
+		checkContains(t, j.stdout, "was left by longjmp")
 	})
 
 	program := compile("-g")

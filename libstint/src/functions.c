@@ -84,16 +84,62 @@ static __attribute__((noinline, cold)) struct entry *learn(const void *function)
     return entry;
 }
 
+/* longjmp leaves functions without reporting it, and so does an exception in Clang's code.
+ * Their timers would nest without end, so each lane keeps where on the stack its open functions are. */
+struct activation {
+    const void *frame;
+    const void *caller; /* an inlined function has its host's, and its frame too */
+    const void *site;   /* that reported it */
+    stint_timer *timer;
+    const struct node *node;
+};
+
+static __attribute__((noinline, cold)) void abandon_from(struct stint_lane *lane, uint32_t first) {
+    static bool warned;
+    while (lane->activation_count > first) {
+        const struct activation *a = &lane->activations[--lane->activation_count];
+        if (!(a->node->span & 1)) continue;
+        if (first == lane->activation_count)
+            warn_about_timer(&warned, a->timer->id, "was left by longjmp or an exception, which the compiler does not report; some later calls may be shown under it");
+        lane_stop(lane, a->timer);
+    }
+}
+
+/* Only equal frames prove anything, since a signal handler or a coroutine may have a stack of its own. */
+static void abandon_overwritten(struct stint_lane *lane, const struct activation *next) {
+    const struct activation *open = lane->activations;
+    for (uint32_t i = lane->activation_count; i > 0 && open[i - 1].frame <= next->frame; i--)
+        if (open[i - 1].frame == next->frame && (open[i - 1].caller != next->caller || open[i - 1].site == next->site)) return abandon_from(lane, i - 1);
+}
+
+static __attribute__((noinline, cold)) bool reserve_activations(struct stint_lane *lane) {
+    if (!lock()) return false;
+    lane->activations = calloc(MAX_DEPTH, sizeof *lane->activations);
+    unlock();
+    return lane->activations != NULL;
+}
+
 RUNTIME_API void __cyg_profile_func_enter(void *function, void *caller) {
-    (void)caller;
     const struct entry *entry = lookup_find(&timers, &function, sizeof function);
-    if ((LIKELY(entry) || (entry = learn(function))) && entry->value) lane_start(&stint_rt_lane, entry->value);
+    if (!(LIKELY(entry) || (entry = learn(function))) || !entry->value) return;
+    struct stint_lane *lane = &stint_rt_lane;
+    struct activation next = {__builtin_dwarf_cfa(), caller, __builtin_return_address(0), entry->value, NULL};
+    abandon_overwritten(lane, &next);
+    next.node = lane_start(lane, next.timer);
+    if (next.node == lane->top && lane->activation_count < MAX_DEPTH && (LIKELY(lane->activations) || reserve_activations(lane)))
+        lane->activations[lane->activation_count++] = next;
 }
 
 RUNTIME_API void __cyg_profile_func_exit(void *function, void *caller) {
     (void)caller;
     const struct entry *entry = lookup_find(&timers, &function, sizeof function);
-    if (LIKELY(entry) && entry->value) lane_stop(&stint_rt_lane, entry->value);
+    if (!LIKELY(entry) || !entry->value) return;
+    struct stint_lane *lane = &stint_rt_lane;
+    uint32_t own = lane->top == &vacant ? 0 : lane->activation_count; /* the deepest calls are not kept */
+    while (own > 0 && lane->activations[own - 1].timer != entry->value) own--;
+    if (own > 0 && own < lane->activation_count) abandon_from(lane, own);
+    if (own > 0) lane->activation_count--;
+    lane_stop(lane, entry->value);
 }
 
 void functions_forget_unloaded(void) {

@@ -107,6 +107,7 @@ void lane_discard(struct stint_lane *lane) {
     *lane = (struct stint_lane)UNOPENED_LANE;
     if (old.table != no_table) free(old.table);
     free(old.deep);
+    free(old.activations);
 }
 
 struct node *lane_innermost(const struct stint_lane *lane) {
@@ -232,6 +233,7 @@ void stint_rt_stop(struct stint_lane *lane, stint_timer *timer) {
 uint32_t lane_stop_all(struct stint_lane *lane, uint64_t now) {
     uint32_t id = lane_innermost(lane)->id;
     while (lane->top != lane->root) pop(lane, now);
+    lane->activation_count = 0;
     return id;
 }
 

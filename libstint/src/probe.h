@@ -58,6 +58,8 @@ struct stint_lane {
     /* A paused lane keeps its table here, so that every start misses and is turned away on the slow path. */
     struct node **paused_table;
     uint32_t paused_mask;
+    uint32_t activation_count;
+    struct activation *activations; /* the open functions of -finstrument-functions */
 };
 
 RUNTIME_API extern THREAD_LOCAL struct stint_lane stint_rt_lane;

@@ -9,10 +9,9 @@ static const char *patterns = "";
 void selection_read(const char *file) {
     static bool warned;
     const char *problem, *answer = ask("selection", file, &problem);
-    if (answer)
-        patterns = answer;
-    else
-        stint_rt_warn(&warned, "TAU_SELECT_FILE is ignored, and everything is measured: %s", problem);
+    if (!answer) return stint_rt_warn(&warned, "TAU_SELECT_FILE is ignored, and everything is measured: %s", problem);
+    patterns = answer;
+    metadata_set("TAU_SELECT_FILE", file);
 }
 
 static const char *next_character(const char *text, const char *end) {

@@ -102,6 +102,9 @@ func (b *builder) warnOfSilence() {
 		return
 	}
 	why := b.standIn.Attributes[WhyNoMPIAttribute]
+	if file := b.t.Threads()[0].Metadata["TAU_SELECT_FILE"]; file != "" {
+		why = "see whether the selection file " + file + " leaves them out"
+	}
 	if why != "" {
 		why = ": " + why
 	}
