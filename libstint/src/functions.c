@@ -97,11 +97,11 @@ struct activation {
 static __attribute__((noinline, cold)) void abandon_from(struct stint_lane *lane, uint32_t first) {
     static bool warned;
     while (lane->activation_count > first) {
-        const struct activation *a = &lane->activations[--lane->activation_count];
-        if (!(a->node->span & 1)) continue;
+        const struct activation a = lane->activations[--lane->activation_count];
+        if (!(a.node->span & 1)) continue;
         if (first == lane->activation_count)
-            warn_about_timer(&warned, a->timer->id, "was left by longjmp or an exception, which the compiler does not report; some later calls may be shown under it");
-        lane_stop(lane, a->timer);
+            warn_about_timer(&warned, a.timer->id, "was left by longjmp or an exception, which the compiler does not report; some later calls may be shown under it");
+        lane_stop(lane, a.timer);
     }
 }
 
