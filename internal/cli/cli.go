@@ -46,6 +46,7 @@ func commands() []*cobra.Command {
 
 		// keeping
 		newDBCommand(),
+		newQueryCommand(),
 
 		// the rest
 		newConfigCommand(),

@@ -25,6 +25,7 @@ var rowWriters = map[string]func(io.Writer, *trial.Trial, tabular.Selection) err
 type exportFlags struct {
 	dataFlags
 	partFlags
+	archiveFlags
 	top        int
 	to, output string
 }
@@ -38,7 +39,9 @@ func newExportCommand() *cobra.Command {
 
 csv and json hold the rows that --view, --metric and --threads choose. The other
 formats hold the whole profile, with every metric unless --metric is given; what
-one cannot hold is listed on standard error. 'stint formats' lists them.`,
+one cannot hold is listed on standard error. 'stint formats' lists them.
+
+parquet adds any number of runs to an archive, as the tables of stint query.`,
 		Example: `  stint export --to csv run1 > run1.csv
   stint export --to csv --view tree --threads mean --metric all profile.cubex
   stint export --to json --view user run1 | jq '.rows[0]'
@@ -46,6 +49,7 @@ one cannot hold is listed on standard error. 'stint formats' lists them.`,
   stint export --to pprof -o run1.pb.gz run1 && go tool pprof -http : run1.pb.gz
   stint export --to csv --rank 0-3 --group MPI run1
   stint export --to stint -o both.stint --merge with-cycles/ with-misses/
+  stint export --to parquet -o archive --app heat runs/
   stint export --to tau -o for-paraprof/ app.mpiP`,
 		Args: needPaths,
 		RunE: f.run,
@@ -60,6 +64,7 @@ one cannot hold is listed on standard error. 'stint formats' lists them.`,
 	cmd.Flags().IntVarP(&f.top, "top", "n", 0, "only the `N` regions with the largest exclusive values")
 	f.addMergeFlags(cmd)
 	f.addInputFlags(cmd)
+	f.addArchiveFlags(cmd)
 	return cmd
 }
 
@@ -69,6 +74,12 @@ func (f *exportFlags) run(cmd *cobra.Command, paths []string) error {
 		return err
 	}
 	if err := f.check(cmd, target, paths); err != nil {
+		return err
+	}
+	if target == parquetFormat {
+		return f.toArchive(cmd, paths)
+	}
+	if err := refuseArchiveFlags(cmd); err != nil {
 		return err
 	}
 	if target == htmlFormat {
@@ -150,6 +161,8 @@ func (f *exportFlags) target() (format.Info, error) {
 	switch {
 	case strings.EqualFold(f.to, htmlFormat.Name):
 		return htmlFormat, nil
+	case strings.EqualFold(f.to, parquetFormat.Name):
+		return parquetFormat, nil
 	case f.to == "":
 		return target, usageErrorf("say what to write with --to: %s", strings.Join(names, ", "))
 	case err != nil || !target.Write:

@@ -35,7 +35,7 @@ the content; these names are for --from, which overrides that, and export's --to
 var htmlFormat = format.Info{Name: "html", Title: "the page of stint view, in one file", Write: true, Extension: ".html"}
 
 func listFormats() []format.Info {
-	list := append(format.List(), htmlFormat)
+	list := append(format.List(), htmlFormat, parquetFormat)
 	slices.SortFunc(list, func(a, b format.Info) int { return strings.Compare(a.Name, b.Name) })
 	return list
 }

@@ -91,6 +91,10 @@ func adviseOnReach(cmd *cobra.Command, server *web.Server) {
 // openSite takes the paths for one run if they can be, and otherwise each for a run or a folder of runs.
 // Each run goes through narrow, unless that is nil.
 func (f *dataFlags) openSite(cmd *cobra.Command, paths []string, options web.Options, narrow func(*trial.Trial) (*trial.Trial, error)) (*web.Site, error) {
+	paths, err := expandFilters(cmd, paths)
+	if err != nil {
+		return nil, err
+	}
 	sources := [][]string{paths}
 	if each := severalRuns(f.derive.takeSpec(paths)); each != nil && !f.merge {
 		sources = each
@@ -102,7 +106,7 @@ func (f *dataFlags) openSite(cmd *cobra.Command, paths []string, options web.Opt
 			return nil, err
 		}
 		if len(sources) > 1 {
-			t.Name = strings.TrimPrefix(source[0], sharedFolder(sources))
+			t.Name = runName(t, strings.TrimPrefix(source[0], sharedFolder(sources)))
 		}
 		if options.Metric, err = f.firstMetric(t); err == nil && narrow != nil {
 			t, err = narrow(t)
@@ -111,7 +115,7 @@ func (f *dataFlags) openSite(cmd *cobra.Command, paths []string, options web.Opt
 			return nil, err
 		}
 		shown := web.Run{Name: t.Name, Source: f.source(source), Trial: t}
-		if t.Format == run.Reader.Name {
+		if t.Format == run.Reader.Name && !isStored(source[0]) {
 			shown.Folder = source[0]
 		}
 		if shown.Folder != "" && t.Incomplete && narrow == nil {
@@ -132,7 +136,7 @@ func (f *dataFlags) firstMetric(t *trial.Trial) (string, error) {
 
 func severalRuns(paths []string) (sources [][]string) {
 	for _, path := range paths {
-		if info, err := os.Stat(path); err != nil || !info.IsDir() && !info.Mode().IsRegular() {
+		if info, err := os.Stat(path); !isStored(path) && (err != nil || !info.IsDir() && !info.Mode().IsRegular()) {
 			return nil // a pipe can be read only once
 		}
 	}
