@@ -23,8 +23,9 @@ import (
 )
 
 const (
-	// Marker is the file that makes a folder an archive, and MarkerText is all that it holds.
-	Marker     = "stint-archive.txt"
+	// Marker is the file that makes a folder an archive.
+	Marker = "stint-archive.txt"
+	// MarkerText is all that it holds.
 	MarkerText = "stint archive, version 1"
 
 	partition = tables.Key + "="

@@ -42,10 +42,10 @@ that ` + store.Variable + ` names. In every command, db:ID or db:FILTER is a PAT
 	return cmd
 }
 
-// needs is the Args of a command that takes at least so many.
-func needs(count int, what string) cobra.PositionalArgs {
+// needs is the Args of a command that takes at least one.
+func needs(what string) cobra.PositionalArgs {
 	return func(_ *cobra.Command, args []string) error {
-		if len(args) < count || slices.Contains(args, "") { // an unset variable must not choose every trial
+		if len(args) == 0 || slices.Contains(args, "") { // an unset variable must not choose every trial
 			return errors.New("name " + what)
 		}
 		return nil
@@ -122,7 +122,7 @@ func newDBShowCommand() *cobra.Command {
 		Use:               "show [--json] ID|FILTER...",
 		Short:             "Show how a trial is filed, and what it holds",
 		Example:           "  stint db show 12\n  stint db show --json app=heat last",
-		Args:              needs(1, "a trial, by its id or a filter"),
+		Args:              needs("a trial, by its id or a filter"),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, terms []string) error {
 			t, e, err := loadOne(cmd, terms...)
@@ -152,7 +152,7 @@ func newDBTagCommand() *cobra.Command {
 		Example: `  stint db tag 12 baseline compiler=gcc-14
   stint db tag 12 --remove baseline
   stint db tag app=heat,since=2026-03-01 --experiment new-solver`,
-		Args:              needs(1, "a trial, by its id or a filter"),
+		Args:              needs("a trial, by its id or a filter"),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			if len(args) == 1 && cmd.Flags().NFlag() == 0 {
@@ -188,7 +188,7 @@ func newDBRemoveCommand() *cobra.Command {
 		Use:               "rm [--force] ID...|FILTER...",
 		Short:             "Remove trials for good",
 		Example:           "  stint db rm 12 13\n  stint db rm --force complete=no until=2026-01-31",
-		Args:              needs(1, "the trials, by their ids or a filter"),
+		Args:              needs("the trials, by their ids or a filter"),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, terms []string) error {
 			return withTrials(cmd, terms, func(s *store.Store, entries []tables.Entry) error {

@@ -26,7 +26,7 @@ to a new level. The region may be named without its signature and location.
 		Example: `  stint db history solve app=heat ranks=64
   stint db history --inclusive --plot main.svg main since=2026-01-01
   stint db history --json MPI_Allreduce | jq .changes`,
-		Args: needs(1, "a region, as 'stint report db:last' shows it"),
+		Args: needs("a region, as 'stint report db:last' shows it"),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if err := plot.check(); err != nil {
 				return err

@@ -39,7 +39,7 @@ Shipped queries: top_regions, imbalance, history. Tables:
   stint query --csv "SELECT rank, sum(exclusive) FROM thread_regions
       WHERE region LIKE 'MPI%' AND metric = 'TIME' GROUP BY rank" run1
   stint query --spark spark://head:7077 /shared/archive imbalance`,
-		Args: needs(1, "a query, such as \"SELECT * FROM trials\""),
+		Args: needs("a query, such as \"SELECT * FROM trials\""),
 		RunE: f.run,
 	}
 	cmd.Flags().BoolVar(&f.asCSV, "csv", false, "print CSV")

@@ -158,7 +158,7 @@ func severalRuns(paths []string) (sources [][]string) {
 func sharedFolder(sources [][]string) string {
 	shared := sources[0][0]
 	for _, source := range sources {
-		for own := strings.TrimRight(source[0], "/"); shared != "" && !(strings.HasSuffix(shared, "/") && strings.HasPrefix(own, shared)); {
+		for own := strings.TrimRight(source[0], "/"); shared != "" && (!strings.HasSuffix(shared, "/") || !strings.HasPrefix(own, shared)); {
 			shared, _ = filepath.Split(strings.TrimSuffix(shared, "/"))
 		}
 	}

@@ -26,11 +26,10 @@ type Cluster struct {
 	Settings []string // each KEY=VALUE
 }
 
-// ErrNoSpark says how to get it.
-var ErrNoSpark = errors.New(`Spark's spark-submit is neither in $SPARK_HOME/bin nor on the PATH.
+var errNoSpark = errors.New(`spark-submit is neither in $SPARK_HOME/bin nor on the PATH.
 On a cluster, load its module or set SPARK_HOME. Elsewhere, with Java 17 or newer:
   conda install -c conda-forge pyspark    or    pip install pyspark
-Without --spark, stint does the same work on this machine`) //nolint:staticcheck,revive // Spark is a name
+Without --spark, stint does the same work on this machine`)
 
 func launcher() (string, error) {
 	name := "spark-submit"
@@ -41,7 +40,7 @@ func launcher() (string, error) {
 	}
 	path, err := exec.LookPath(name)
 	if err != nil {
-		return "", ErrNoSpark
+		return "", errNoSpark
 	}
 	return path, nil
 }
