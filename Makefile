@@ -24,6 +24,7 @@ setup:
 lint: setup
 	go vet ./...
 	bin/golangci-lint run
+	npm --prefix internal/web run --silent check
 
 bench:
 	@echo '| what | result | measured / floor |'

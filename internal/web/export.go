@@ -54,7 +54,7 @@ func (s *Site) Export(w io.Writer) (reduced []string, err error) {
 		}
 	}
 	if d.Cargo = e.cargo; len(d.Cargo.Reduced) > mostLosses {
-		d.Cargo.Reduced = append(e.Reduced[:mostLosses:mostLosses], "the other runs are reduced likewise")
+		d.Cargo.Reduced = append(d.Cargo.Reduced[:mostLosses:mostLosses], "the other runs are reduced likewise")
 	}
 	if err := d.embedAssets(); err != nil {
 		return nil, err

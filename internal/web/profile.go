@@ -123,7 +123,7 @@ func (p *profile) scope(q query, usualMetric string) (*scope, error) {
 		return nil, err
 	}
 	sc := &scope{profile: p, formula: chosen, combine: tabular.Threads(q.Get("combine"))}
-	if sc.spans, err = parseThreads(q.Get("threads"), p.t.Threads()); err != nil {
+	if sc.spans, err = p.parseThreads(q.Get("threads")); err != nil {
 		return nil, err
 	}
 	for _, s := range sc.spans {

@@ -2,6 +2,7 @@ package web
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math"
 	"runtime"
@@ -19,8 +20,8 @@ type span struct{ from, to int }
 
 // parseThreads reads a list such as "0-63,128", "2.0.1" or "0.0.1-7". A bare rank
 // stands for all of its threads, and an empty list for the whole run.
-func parseThreads(list string, all []*trial.Thread) ([]span, error) {
-	items := strings.FieldsFunc(list, isListSeparator)
+func (p *profile) parseThreads(list string) ([]span, error) {
+	all, items := p.t.Threads(), strings.FieldsFunc(list, isListSeparator)
 	if len(items) == 0 {
 		return []span{{0, len(all)}}, nil
 	}
@@ -39,7 +40,10 @@ func parseThreads(list string, all []*trial.Thread) ([]span, error) {
 		}
 	}
 	if len(spans) == 0 {
-		return nil, fmt.Errorf("the run has nothing in %s; its threads go from %v to %v", list, all[0].ID, all[len(all)-1].ID)
+		if len(all) == 0 {
+			return nil, errors.New("the run has no threads yet")
+		}
+		return nil, fmt.Errorf("the run has nothing in %s; its %ss go from %s to %s", list, p.naming.Noun, p.naming.ID(all[0]), p.naming.ID(all[len(all)-1]))
 	}
 	return merge(spans), nil
 }

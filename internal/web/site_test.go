@@ -1,0 +1,250 @@
+package web
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"io"
+	"math"
+	"math/rand/v2"
+	"net/http"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stint/stint/format"
+	"github.com/stint/stint/internal/formats/formattest"
+	"github.com/stint/stint/trial"
+)
+
+// Hostile is a name that must stay text.
+const Hostile = `</script><img src=x onerror="window.hacked=1">`
+
+// Ring returns a run in which every rank spends 8 s in solve and 1 s in Hostile, and sends to
+// the next. Rank 2 takes 4 s longer, for which the others wait. Times are multiplied by scale.
+func Ring(t testing.TB, ranks int, scale float64) *trial.Trial {
+	run := trial.New()
+	run.Name, run.Shape = fmt.Sprint("ring-", ranks), trial.FullTree
+	run.Metadata[Hostile] = Hostile
+	exclusive := run.Store(trial.Tree, trial.Exclusive, run.AddMetric(trial.Metric{Name: "TIME", Unit: trial.Seconds}))
+	root := run.AddPath(trial.None, run.AddRegion("main"))
+	run.Region(0).Program = true
+	solve := run.AddPath(root, run.AddRegion("solve"))
+	paths := []trial.ID{root, solve, run.AddPath(solve, run.AddRegion(Hostile)), run.AddPath(root, run.AddRegion("MPI_Barrier()"))}
+	for rank := range ranks {
+		th, times := run.AddThread(trial.ThreadID{Node: rank}), []float64{0.5, 8, 1, 4.5}
+		if rank == 2 {
+			times[1], times[3] = 12, 0.5
+		}
+		for i, path := range paths {
+			exclusive.Set(th, path, times[i]*scale)
+			run.Store(trial.Tree, trial.Calls, nil).Set(th, path, float64(1+i))
+		}
+		th.SetMetadata("Hostname", fmt.Sprint("node", rank/2))
+		run.AddSamples(th, run.AddUserEvent(fmt.Sprint("Message size sent to node ", (rank+1)%ranks)), trial.Samples{Count: 10, Min: 1024, Max: 1024, Mean: 1024, SumSqr: 10 << 20})
+		run.AddSamples(th, run.AddUserEvent(Hostile), trial.Samples{Count: 1, Min: 7, Max: 7, Mean: 7, SumSqr: 49})
+	}
+	Must(t, run.Finish())
+	return run
+}
+
+func Must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func SiteOf(trials ...*trial.Trial) *Site {
+	var runs []Run
+	for _, t := range trials {
+		runs = append(runs, Run{Name: t.Name, Source: []string{t.Name}, Trial: t})
+	}
+	return New(runs, Options{})
+}
+
+func Served(t testing.TB, site *Site) *Server {
+	server, err := Serve(site, Loopback, 0)
+	Must(t, err)
+	t.Cleanup(server.Close)
+	return server
+}
+
+func ask[Answer any](t *testing.T, site *Site, topic, parameters string) Answer {
+	t.Helper()
+	q, err := url.ParseQuery(parameters)
+	Must(t, err)
+	answer, err := site.answer(topic, query{q})
+	Must(t, err)
+	return answer.(Answer)
+}
+
+func same(a exact, b float64) bool {
+	return math.Abs(float64(a)-b) <= 1e-9*math.Abs(b)+1e-12 || math.IsNaN(float64(a)) && math.IsNaN(b)
+}
+
+func TestOnlyTheOwnerIsServed(t *testing.T) {
+	server := Served(t, SiteOf(Ring(t, 4, 1)))
+	root := strings.TrimSuffix(server.URL(), server.token+"/")
+	for _, c := range []struct {
+		method, url, host, origin string
+		want                      int
+	}{
+		{"GET", root, "", "", 403}, {"GET", root + "ask/regions", "", "", 403}, {"GET", root + server.token[1:] + "/", "", "", 403},
+		{"GET", server.URL(), "rebound.example", "", 403}, {"GET", server.URL(), "localhost.example:80", "", 403},
+		{"GET", server.URL() + "ask/regions", "", "http://other.example", 403}, {"GET", server.URL(), "", "null", 403},
+		{"POST", server.URL(), "", "", 405},
+		{"GET", server.URL() + "..%2fsite.go", "", "", 404}, {"GET", server.URL() + "..%2feslint.config.js", "", "", 400}, {"GET", server.URL() + "index.html", "", "", 404},
+		{"GET", server.URL(), "", "", 200}, {"GET", server.URL() + "main.js", "localhost:8080", "http://localhost:8080", 200},
+	} {
+		request, err := http.NewRequestWithContext(t.Context(), c.method, c.url, nil)
+		Must(t, err)
+		if request.Host = c.host; c.origin != "" {
+			request.Header.Set("Origin", c.origin)
+		}
+		response, err := http.DefaultClient.Do(request)
+		Must(t, err)
+		body, _ := io.ReadAll(response.Body)
+		response.Body.Close()
+		if response.StatusCode != c.want || c.want != 200 && bytes.Contains(body, []byte("solve")) {
+			t.Errorf("%+v: status %d, %.60q", c, response.StatusCode, body)
+		}
+		select {
+		case <-server.Viewed():
+			if c.want == 403 {
+				t.Errorf("%+v counts as a viewer", c)
+			}
+		default:
+		}
+	}
+}
+
+func TestAnyChoiceOfThreadsAddsUp(t *testing.T) {
+	const ranks, regions = 1500, 5
+	random, run := rand.New(rand.NewPCG(8, 8)), trial.New()
+	column := run.Store(trial.Flat, trial.Exclusive, run.AddMetric(trial.Metric{Name: "TIME", Unit: trial.Seconds}))
+	for rank := range ranks {
+		for region := range regions {
+			if th, id := run.AddThread(trial.ThreadID{Node: rank}), run.AddRegion(fmt.Sprint(region)); random.IntN(4) > 0 {
+				column.Set(th, id, random.Float64())
+			}
+		}
+	}
+	Must(t, run.Finish())
+	site := SiteOf(run)
+	for range 50 {
+		from, other := random.IntN(ranks), random.IntN(ranks)
+		to := from + random.IntN(ranks)
+		for _, r := range ask[*rows](t, site, "regions", fmt.Sprintf("combine=sum&threads=%d-%d,%d", from, to, other)).Rows {
+			var sum, most float64
+			for rank, th := range run.Threads() {
+				if value, _ := column.At(th, r.ID); from <= rank && rank <= to || rank == other {
+					sum, most = sum+value, max(most, value)
+				}
+			}
+			if !same(r.Exclusive, sum) || !same(r.Max, most) {
+				t.Fatalf("ranks %d-%d,%d: %+v, want a sum of %g and a max of %g", from, to, other, r, sum, most)
+			}
+		}
+	}
+}
+
+func TestOneSlowRankShowsInABin(t *testing.T) {
+	site := SiteOf(Ring(t, 5000, 1))
+	h := ask[*heat](t, site, "heat", "bins=10")
+	if want := (series{12, 8, 8, 8, 8, 8, 8, 8, 8, 8}); h.Rows[0].Name != "solve" || !slices.Equal(h.Rows[0].Values, want) || h.Last[0] != "499" {
+		t.Errorf("the heat map starts with %+v, up to rank %s", h.Rows[0], h.Last[0])
+	}
+	if s := ask[*spread](t, site, "spread", "bins=10&region=solve"); s.Highs[0] != 12 || s.Lows[0] != 8 || s.Largest[0] != (threadValue{"2", "node1", 12}) || s.Median != 8 {
+		t.Errorf("the spread is %+v", s)
+	}
+	if m := ask[*matrix](t, site, "matrix", "bins=2"); !slices.Equal(m.Messages, series{24990, 10, 10, 24990}) {
+		t.Errorf("the matrix is %v", m.Messages)
+	}
+}
+
+func TestNoAnswerPassesTwoMegabytes(t *testing.T) {
+	crowded := func(scale float64) *trial.Trial {
+		run := Ring(t, 1500, scale)
+		th, random := run.Threads()[0], rand.New(rand.NewPCG(1, 1))
+		for i := range 3000 {
+			name := fmt.Sprint(strings.Repeat(`operator<"T", \>::`, 40), i, strings.Repeat("x", 300))
+			path := run.AddPath(0, run.AddRegion(name))
+			run.Store(trial.Tree, trial.Exclusive, run.TimeMetric()).Set(th, path, random.Float64()*scale)
+			run.Store(trial.Tree, trial.Calls, nil).Set(th, path, 7)
+			run.AddSamples(th, run.AddUserEvent(name), trial.Samples{Count: 3, Min: random.Float64(), Max: 2 + random.Float64(), Mean: 1 + random.Float64(), SumSqr: 30})
+			run.Metadata[name] = name + name
+			th.SetMetadata(name, name)
+		}
+		return run
+	}
+	site := SiteOf(crowded(1), crowded(1.1))
+	for _, topic := range []string{"overview", "regions", "paths", "heat", "spread", "matrix", "events", "metadata", "diff"} {
+		if reply := site.reply(topic, query{url.Values{"bins": {"99999"}}}); len(reply) > 2_000_000 || bytes.HasPrefix(reply, []byte(`{"error`)) {
+			t.Errorf("%s: %d bytes: %.80s", topic, len(reply), reply)
+		}
+	}
+	last := site.runs[0].profile.labels[3003]
+	if found := ask[*rows](t, site, "regions", "find=2999x").Rows; len(found) != 1 || found[0].Name != last {
+		t.Errorf("a search among the rows that are left out finds %+v", found)
+	}
+}
+
+func TestAFormulaCannotReadTheEnvironment(t *testing.T) {
+	t.Setenv("STINT_TEST_SECRET", "4242")
+	reply := SiteOf(Ring(t, 4, 1)).reply("regions", query{url.Values{"metric": {`=env("STINT_TEST_SECRET")`}}})
+	if bytes.Contains(reply, []byte("4242")) || !bytes.Contains(reply, []byte("environment")) {
+		t.Errorf("got %s", reply)
+	}
+}
+
+func TestEveryProfileHasEveryView(t *testing.T) {
+	cases, _ := filepath.Glob(formattest.Corpus(t, "*", "*", "expected.tsv"))
+	for _, table := range cases {
+		folder := filepath.Dir(table)
+		t.Run(filepath.Base(filepath.Dir(folder))+"/"+filepath.Base(folder), func(t *testing.T) {
+			var c struct{ Open []string }
+			description, err := os.ReadFile(filepath.Join(folder, "case.json"))
+			Must(t, err)
+			Must(t, json.Unmarshal(description, &c))
+			for i := range c.Open {
+				c.Open[i] = filepath.Join(folder, c.Open[i])
+			}
+			run, err := format.Open(c.Open...)
+			Must(t, err)
+			site := SiteOf(run)
+			for _, topic := range []string{"overview", "regions", "paths", "heat", "spread", "matrix", "events", "metadata"} {
+				if reply := site.reply(topic, query{url.Values{}}); bytes.HasPrefix(reply, []byte(`{"error`)) && run.Len(trial.Flat) > 0 {
+					t.Errorf("%s: %s", topic, reply)
+				}
+			}
+			chosen, _ := site.runs[0].profile.findMetric("")
+			column, err := run.Values(trial.Flat, trial.Exclusive, chosen.metric)
+			Must(t, err)
+			means := column.Mean(len(run.Threads())) // as the terminal's report has them
+			for _, r := range ask[*rows](t, site, "regions", "combine=mean").Rows {
+				if want, ok := means.At(r.ID); ok && !same(r.Exclusive, want) {
+					t.Errorf("%s has %g, want %g", r.Name, r.Exclusive, want)
+				}
+			}
+		})
+	}
+}
+
+func FuzzQuestions(f *testing.F) {
+	for _, seed := range []string{"threads=0.0.0-1,3&zoom=1&bins=-1", "threads=3-1", "threads=-&page=9", "metric==1/0&region=solve", "run=7&a=1&b=1&find=("} {
+		f.Add(seed)
+	}
+	site := SiteOf(Ring(f, 4, 1), Ring(f, 8, 1))
+	f.Fuzz(func(t *testing.T, parameters string) {
+		for _, topic := range []string{"overview", "regions", "paths", "heat", "spread", "matrix", "events", "metadata", "diff", "scale", "curve", "now"} {
+			q, _ := url.ParseQuery(parameters)
+			if reply := site.reply(topic, query{q}); !json.Valid(reply) {
+				t.Errorf("%s: %s", topic, reply)
+			}
+		}
+	})
+}
