@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stint/stint/analysis"
@@ -152,6 +153,24 @@ func TestFirstFinding(t *testing.T) {
 				t.Errorf("one fault gave several findings: %+v", findings)
 			}
 		})
+	}
+}
+
+func TestACrashIsNoDeadlock(t *testing.T) {
+	for reasons, want := range map[[2]string]string{
+		{"exited with status 6", "killed by SIGTERM"}: "The run failed on rank 1 in MPI_Recv: exited with status 6",
+		{"killed by SIGSEGV", "died"}:                 "The run failed on rank 1 in MPI_Recv: killed by SIGSEGV",
+		{"killed by SIGKILL", "killed by SIGTERM"}:    "The run failed on rank 1 in MPI_Recv: killed by SIGKILL",
+		{"killed by SIGKILL", "killed by SIGKILL"}:    "The job hangs, as in a deadlock: ranks 0-2 in MPI_Recv",
+	} {
+		findings := must(analysis.Summarize(ranks(3, func(r run, th *trial.Thread, rank float64) {
+			r.spend(th, "solve", 1, 1)
+			r.spend(th, "MPI_Recv", 9, 1)
+			r.Incomplete, th.Halt = true, &trial.Halt{Reason: reasons[int(when(rank == 1, 0, 1))], Path: r.path("MPI_Recv"), Seconds: 9}
+		}))).Findings
+		if len(findings) != 1 || !strings.HasPrefix(findings[0].Title, want) {
+			t.Errorf("%q: got %+v, want %q", reasons, findings, want)
+		}
 	}
 }
 

@@ -41,6 +41,9 @@ func (e *examination) halted() (findings []Finding, hung bool) {
 
 	stuck, free := e.standstill(groups)
 	hung = e.matters(stuck)
+	if g := halt.Culprit(groups); g != nil {
+		return []Finding{e.failure(f, g)}, hung
+	}
 	switch {
 	case hung && free == 0:
 		f.Title, f.Saving = "The job hangs, as in a deadlock", stuck
@@ -62,6 +65,20 @@ func (e *examination) halted() (findings []Finding, hung bool) {
 		f.Region = e.Trial.Region(e.Trial.Path(groups[0].Path).Region).Name
 	}
 	return []Finding{f}, hung
+}
+
+// failure names those who ended the job. That the others then waited is no hang.
+func (e *examination) failure(f Finding, culprit *halt.Group) Finding {
+	f.Threads = prose.ThreadList(culprit.Threads)
+	f.Title = "The run failed on " + f.Threads + e.whereabouts(culprit) + ": " + culprit.Reason
+	if len(e.Trial.Threads()) > 1 {
+		first := culprit.Threads[:1]
+		f.Command = append(f.Command, "--thread", prose.NamingFor(first).ID(first[0]))
+	}
+	if culprit.Path != trial.None {
+		f.Region = e.Trial.Region(e.Trial.Path(culprit.Path).Region).Name
+	}
+	return f
 }
 
 // standstill returns how long the quickest of the threads in MPI has been in its

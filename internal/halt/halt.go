@@ -3,6 +3,7 @@ package halt
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -61,6 +62,24 @@ func Cut(groups []*Group, most int) (odd []*Group, rest string, norm *Group) {
 	}
 	return odd[:most-1], prose.Grouped(threads) + " more in " + prose.Counted(len(others), "other place"), norm
 }
+
+// Culprit returns the first group that ended by its own act or fault, and so
+// brought down the rest. It returns nil for a job that was ended from outside, or goes on.
+func Culprit(groups []*Group) *Group {
+	for _, g := range groups {
+		if ownFault.MatchString(g.Reason) {
+			return g
+		}
+	}
+	// A launcher that finds a rank gone, as to the OOM killer, ends the others in another way.
+	const killed = "killed by SIGKILL"
+	if groups[0].Reason == killed && slices.ContainsFunc(groups, func(g *Group) bool { return g.Halted && g.Reason != killed }) {
+		return groups[0]
+	}
+	return nil
+}
+
+var ownFault = regexp.MustCompile(`^(exited|called) |^killed by SIG(SEGV|BUS|FPE|ILL|TRAP|SYS|ABRT)$`)
 
 // State says how the threads ended. If a timer was open, its [OpenPath] completes the sentence.
 func (g *Group) State() string {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/stint/stint/analysis"
 	"github.com/stint/stint/internal/account"
+	"github.com/stint/stint/internal/halt"
 	"github.com/stint/stint/internal/prose"
 	"github.com/stint/stint/internal/shell"
 	"github.com/stint/stint/internal/terminal"
@@ -51,7 +52,8 @@ func Brief(w io.Writer, t *trial.Trial, source string) error {
 	if err := r.write(); err != nil {
 		return err
 	}
-	if t.TimeMetric() == nil {
+	// Whoever has just seen a crash has no use for advice on speed.
+	if groups := halt.Groups(t); t.TimeMetric() == nil || groups != nil && halt.Culprit(groups) != nil {
 		return p.Flush()
 	}
 	s, err := analysis.Summarize(t)
