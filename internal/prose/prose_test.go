@@ -53,3 +53,12 @@ func TestThreadList(t *testing.T) {
 		}
 	}
 }
+
+func TestRanks(t *testing.T) {
+	ranks := RanksOf([]int{0, 1, 3})
+	ranks.Add(4, 1_000_000)
+	ranks.Add(2_000_000, 0)
+	if got, want := ranks.String(), "ranks 0-1,3-1000003"; got != want || ranks.Empty() || !RanksOf(nil).Empty() {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

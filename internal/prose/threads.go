@@ -37,26 +37,71 @@ func ThreadList(threads []*trial.Thread) string { return NamingFor(threads).List
 
 // List is [ThreadList] for a part of the threads that the naming was made for.
 func (n Naming) List(threads []*trial.Thread) string {
+	var runs []run
+	for i, th := range threads {
+		if i == 0 || !n.follows(threads[i-1].ID, th.ID) {
+			runs = append(runs, run{first: th.ID})
+		}
+		runs[len(runs)-1].length++
+	}
+	return n.list(runs)
+}
+
+// Ranks is a set of ranks, which need not have threads. It prints like a [ThreadList].
+type Ranks struct{ runs []run }
+
+// RanksOf takes distinct ranks, in order.
+func RanksOf(sorted []int) (r Ranks) {
+	for _, rank := range sorted {
+		r.Add(rank, 1)
+	}
+	return r
+}
+
+// Add appends so many ranks from first on.
+func (r *Ranks) Add(first, count int) {
+	if n := len(r.runs); n > 0 && r.runs[n-1].first.Node+r.runs[n-1].length == first {
+		r.runs[n-1].length += count
+	} else if count > 0 {
+		r.runs = append(r.runs, run{trial.ThreadID{Node: first}, count})
+	}
+}
+
+// Empty reports whether there are none.
+func (r Ranks) Empty() bool { return len(r.runs) == 0 }
+
+func (r Ranks) String() string { return byRank.list(r.runs) }
+
+// A run is threads that follow one another.
+type run struct {
+	first  trial.ThreadID
+	length int
+}
+
+func (n Naming) list(runs []run) string {
 	const mostRuns = 12
-	var runs []string
-	rest := threads
-	for len(rest) > 0 && len(runs) < mostRuns {
-		length := 1
-		for length < len(rest) && n.follows(rest[length-1].ID, rest[length].ID) {
-			length++
+	var items []string
+	var all, unnamed int
+	for i, r := range runs {
+		if all += r.length; i >= mostRuns {
+			unnamed += r.length
+			continue
 		}
-		run, last := n.ID(rest[0]), n.ID(rest[length-1])
-		if length > 1 {
-			run += "-" + last[strings.LastIndex(last, ".")+1:]
+		item, start := r.first.String(), r.first.Thread
+		if n == byRank {
+			item, start = strconv.Itoa(r.first.Node), r.first.Node
 		}
-		runs, rest = append(runs, run), rest[length:]
+		if r.length > 1 {
+			item += "-" + strconv.Itoa(start+r.length-1)
+		}
+		items = append(items, item)
 	}
-	list := n.Noun + " " + strings.Join(runs, ",")
-	if len(threads) > 1 {
-		list = n.Noun + "s " + strings.Join(runs, ",")
+	list := n.Noun + " " + strings.Join(items, ",")
+	if all > 1 {
+		list = n.Noun + "s " + strings.Join(items, ",")
 	}
-	if len(rest) > 0 {
-		list += " and " + Grouped(len(rest)) + " more"
+	if unnamed > 0 {
+		list += " and " + Grouped(unnamed) + " more"
 	}
 	return list
 }

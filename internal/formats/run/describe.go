@@ -10,13 +10,14 @@ import (
 	"time"
 
 	"github.com/stint/stint/internal/ledger"
+	"github.com/stint/stint/internal/prose"
 	"github.com/stint/stint/internal/sampled"
 	"github.com/stint/stint/internal/shell"
 	"github.com/stint/stint/internal/tags"
 	"github.com/stint/stint/trial"
 )
 
-// mostNamed keeps a list of hosts or ranks in a warning to a line.
+// mostNamed keeps a list of hosts in a warning to a line.
 const mostNamed = 8
 
 func (b *builder) incomplete(format string, args ...any) {
@@ -27,9 +28,9 @@ func (b *builder) incomplete(format string, args ...any) {
 func (b *builder) warnOfHalts() {
 	anyHalted := false
 	for _, reason := range slices.Sorted(maps.Keys(b.halted)) {
-		ranks := spansOf(sortedSet(b.halted[reason]))
+		ranks := prose.RanksOf(sortedSet(b.halted[reason]))
 		switch {
-		case len(ranks) == 0:
+		case ranks.Empty():
 			continue
 		case reason == "":
 			b.incomplete("%s did not finish", ranks)
@@ -46,19 +47,18 @@ func (b *builder) warnOfHalts() {
 }
 
 // subject spares a serial program's user the word rank.
-func (b *builder) subject(ranks spans) string {
+func (b *builder) subject(ranks prose.Ranks) string {
 	if b.size <= 1 && len(b.ranks) <= 1 {
 		return "the program"
 	}
 	return ranks.String()
 }
 
-func (b *builder) missing() spans {
-	var gaps spans
+func (b *builder) missing() (gaps prose.Ranks) {
 	next := 0
 	for _, rank := range append(slices.Clip(b.ranks), b.size) {
 		if rank = min(rank, b.size); rank > next {
-			gaps = append(gaps, span{next, rank - 1})
+			gaps.Add(next, rank-next)
 		}
 		next = max(next, rank+1)
 	}
@@ -66,7 +66,7 @@ func (b *builder) missing() spans {
 }
 
 func (b *builder) warnOfGaps() {
-	if gaps := b.missing(); len(gaps) > 0 {
+	if gaps := b.missing(); !gaps.Empty() {
 		advice := ""
 		if b.standIn != nil && b.standIn.Node == NoRank && len(b.nodes) == 1 {
 			advice = "; to measure other nodes, put `stint run --` directly in front of the program"
@@ -79,13 +79,13 @@ func (b *builder) warnOfGaps() {
 	for _, node := range b.stale[:min(len(b.stale), mostStale)] {
 		who := node.Host
 		if len(node.Ranks) > 0 {
-			who += " (" + spansOf(node.Ranks).String() + ")"
+			who += " (" + prose.RanksOf(node.Ranks).String() + ")"
 		}
 		b.incomplete("%s is still at work or was lost: its values are those of a checkpoint %v into the run, %v ago",
 			who, roughly(node.Written.Sub(b.run.Started)), roughly(time.Since(node.Written)))
 	}
 	if len(b.stale) > mostStale {
-		b.incomplete("the same holds for %s", listed(hostsOf(b.stale[mostStale:]), ", "))
+		b.incomplete("the same holds for %s", listed(hostsOf(b.stale[mostStale:])))
 	}
 }
 
@@ -115,7 +115,7 @@ func (b *builder) warnOfSilence() {
 	case !called && (seenInSamples || b.standIn.Attributes[UsesMPIAttribute] != ""):
 		b.t.Warn("%s uses MPI, but no MPI call was recorded%s", b.t.Name, why)
 	case len(b.silent) > 0:
-		b.t.Warn("%s recorded no timer and no MPI call, only wall time", spansOf(sortedSet(b.silent)))
+		b.t.Warn("%s recorded no timer and no MPI call, only wall time", prose.RanksOf(sortedSet(b.silent)))
 	}
 }
 
@@ -179,39 +179,9 @@ func hostsOf(nodes []*header) (hosts []string) {
 	return sortedSet(hosts)
 }
 
-func listed(items []string, separator string) string {
+func listed(items []string) string {
 	if len(items) > mostNamed {
-		return fmt.Sprintf("%s and %d more", strings.Join(items[:mostNamed], separator), len(items)-mostNamed)
+		return fmt.Sprintf("%s and %d more", strings.Join(items[:mostNamed], ", "), len(items)-mostNamed)
 	}
-	return strings.Join(items, separator)
-}
-
-// spans is a set of ranks.
-type spans []span
-
-type span struct{ first, last int }
-
-func spansOf(sorted []int) (s spans) {
-	for _, rank := range sorted {
-		if n := len(s); n > 0 && s[n-1].last == rank-1 {
-			s[n-1].last = rank
-		} else {
-			s = append(s, span{rank, rank})
-		}
-	}
-	return s
-}
-
-// String returns "rank 3" or "ranks 0-2,5".
-func (s spans) String() string {
-	items := make([]string, len(s))
-	for i, each := range s {
-		if items[i] = strconv.Itoa(each.first); each.last > each.first {
-			items[i] += "-" + strconv.Itoa(each.last)
-		}
-	}
-	if len(s) == 1 && s[0].first == s[0].last {
-		return "rank " + items[0]
-	}
-	return "ranks " + listed(items, ",")
+	return strings.Join(items, ", ")
 }

@@ -126,5 +126,5 @@ func Glance(path string) (Overview, error) {
 	if err := b.t.Finish(); err != nil {
 		return Overview{}, fmt.Errorf("%s: %w", path, err)
 	}
-	return Overview{Trial: b.t, Sampled: b.sampled, HaltWarnings: b.haltWarnings, Awaited: len(b.stale) > 0 || len(b.missing()) > 0}, nil
+	return Overview{Trial: b.t, Sampled: b.sampled, HaltWarnings: b.haltWarnings, Awaited: len(b.stale) > 0 || !b.missing().Empty()}, nil
 }
