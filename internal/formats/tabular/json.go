@@ -36,11 +36,26 @@ type event struct {
 	Attributes map[string]string `json:"attributes,omitempty"` // of the region, or of the call path
 }
 
+// A thread holds what the trial's description cannot say of all.
+type thread struct {
+	Thread   string            `json:"thread"`
+	Metadata map[string]string `json:"metadata,omitempty"`
+	Halt     string            `json:"halt,omitempty"`
+	HaltedIn string            `json:"halted_in,omitempty"`
+}
+
 // JSON writes one object that describes the trial and holds the selected rows,
 // each on a line. An absent value is null.
 func JSON(w io.Writer, t *trial.Trial, s Selection) error {
 	out := bufio.NewWriterSize(w, bufferSize)
-	fmt.Fprintf(out, "{\"version\":%d,\"view\":%q,\n\"trial\":%s,\n\"events\":[", jsonVersion, s.View, jsonText(Describe(t)))
+	fmt.Fprintf(out, "{\"version\":%d,\"view\":%q,\n\"trial\":%s,\n\"threads\":[", jsonVersion, s.View, jsonText(Describe(t)))
+	for i, th := range t.Threads() {
+		if i > 0 {
+			out.WriteByte(',')
+		}
+		out.WriteString("\n" + jsonText(describeThread(t, th)))
+	}
+	out.WriteString("\n],\n\"events\":[")
 	for id := range trial.ID(t.Len(s.View)) {
 		if id > 0 {
 			out.WriteByte(',')
@@ -53,6 +68,16 @@ func JSON(w io.Writer, t *trial.Trial, s Selection) error {
 	}
 	out.WriteString("\n]}\n")
 	return out.Flush()
+}
+
+func describeThread(t *trial.Trial, th *trial.Thread) thread {
+	d := thread{Thread: th.ID.String(), Metadata: th.Metadata}
+	if th.Halt != nil {
+		if d.Halt = th.Halt.Reason; th.Halt.Path != trial.None {
+			d.HaltedIn = t.RowName(trial.Tree, th.Halt.Path)
+		}
+	}
+	return d
 }
 
 func describeEvent(t *trial.Trial, view trial.View, id trial.ID) event {

@@ -69,6 +69,7 @@ func TestCSVReadsBackExactly(t *testing.T) {
 }
 
 type document struct {
+	Threads []thread
 	Version int
 	Trial   Description
 	Events  []event
@@ -102,6 +103,19 @@ func TestJSONReadsBackExactly(t *testing.T) {
 		if !maps.Equal(got, want) {
 			t.Fatalf("seed %d: got %v, want %v", seed, got, want)
 		}
+	}
+}
+
+func TestJSONSaysWhatDiffersBetweenThreads(t *testing.T) {
+	source := trial.New()
+	source.Shape = trial.FullTree
+	source.AddThread(trial.ThreadID{}).SetMetadata("Hostname", "n1")
+	open := source.AddPath(source.AddPath(trial.None, source.AddRegion("main")), source.AddRegion("solve"))
+	source.AddThread(trial.ThreadID{Node: 1}).Halt = &trial.Halt{Reason: "died", Path: open}
+
+	const want = "[{0.0.0 map[Hostname:n1]  } {1.0.0 map[] died main => solve}]"
+	if got := fmt.Sprint(decodeJSON(t, source, Selection{trial.Flat, nil, Sum}).Threads); got != want {
+		t.Errorf("got %s, want %s", got, want)
 	}
 }
 
