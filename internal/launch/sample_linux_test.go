@@ -285,6 +285,7 @@ func TestGoIsSampledFromOutside(t *testing.T) {
 		if _, timed := p.Exclusive(trial.ThreadID{}, "main.spin", "TIME"); timed {
 			t.Error("the samples are in TIME, where the timer has counted the same time")
 		}
+		s.run("stint", "report", "out").shows("For the hot functions: --metric 'sampled CPU time'")
 		s.run("stint", "report", "--metric", sampled.AsideMetric, "out").shows(`region\n.*~main\.spin`)
 	})
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/stint/stint/internal/formats/run"
 	"github.com/stint/stint/internal/report"
+	"github.com/stint/stint/internal/sampled"
 	"github.com/stint/stint/internal/shell"
 	"github.com/stint/stint/internal/terminal"
 )
@@ -80,6 +81,9 @@ func (s *session) summarize(paths []string) {
 		say(s.Stderr, "these figures are from %d of the run's threads", len(overview.Trial.Threads()))
 	}
 	if len(paths) == 1 {
+		if overview.Trial.Metric(sampled.AsideMetric) != nil {
+			say(s.Stderr, "for the hot functions: stint report --metric %s %s", shell.Quote(sampled.AsideMetric), shell.Quote(s.asTyped(paths[0])))
+		}
 		say(s.Stderr, "for the whole profile: stint report %s", shell.Quote(s.asTyped(paths[0])))
 		return
 	}

@@ -81,7 +81,7 @@ func (r *report) addSpread(entries []entry, add func(string, int, func(*sheet, t
 	}
 	add("max", r.spareUnless(ByMax, spareMax), (*sheet).maxCell)
 	add("on", spareWhere, func(sh *sheet, id trial.ID) cell {
-		if s := sh.spreads[id]; s.largest != nil && (s.max > s.min || s.threads == 1) {
+		if s := sh.spreads[id]; s.largest != nil && (s.max > s.min || s.threads == 1 && s.max != 0) {
 			return cell{text: names.ID(s.largest), style: faint}
 		}
 		return cell{}

@@ -82,13 +82,13 @@ func (r *report) title(extent string) {
 	r.println(r.paint(bold, terminal.Line(r.subject)), terminal.Line(line))
 }
 
-// programName prefers the executable to the trial's name, which is often just a folder's.
+// programName prefers the command or the executable to the trial's name, which is often just a folder's.
 func programName(t *trial.Trial) string {
 	executable, root := t.Metadata["Executable"], ""
 	if region := program(t); region != nil {
 		root = region.Name
 	}
-	return cmp.Or(executable[strings.LastIndex(executable, "/")+1:], t.Name, root, "profile")
+	return cmp.Or(t.Metadata["Program"], executable[strings.LastIndex(executable, "/")+1:], t.Name, root, "profile")
 }
 
 func program(t *trial.Trial) *trial.Region {
@@ -134,12 +134,17 @@ func (r *report) extentOf(metric *trial.Metric, longest, sum float64) string {
 	name := strings.ToUpper(metric.Name)
 	switch {
 	case account.SummedRanks(r.t) > 0:
-	case metric.Unit == trial.Seconds && program(r.t) != nil && (name == "TIME" || strings.Contains(name, "WALL")):
+	case metric.Unit == trial.Seconds && program(r.t) != nil && !r.hasSeveralProcesses() && (name == "TIME" || strings.Contains(name, "WALL")):
 		return fmt.Sprintf("%v wall time", quantity(longest, metric.Unit))
 	case metric.Unit == trial.Seconds && len(r.t.Threads()) > 1:
 		return fmt.Sprintf("%v on the longest %s", quantity(longest, metric.Unit), r.names.Noun)
 	}
 	return fmt.Sprintf("%v in all", quantity(sum, metric.Unit))
+}
+
+// hasSeveralProcesses is true if some rank has. They may have run one after another, as a script's do.
+func (r *report) hasSeveralProcesses() bool {
+	return slices.ContainsFunc(r.t.Threads(), func(th *trial.Thread) bool { return th.ID.Context > 0 })
 }
 
 // heading is the second line: what the values are, and the share of MPI.
@@ -193,7 +198,7 @@ func mpiShare(library string, threads []*trial.Thread, totals map[trial.ThreadID
 		all.add(total)
 		callers++
 	}
-	if len(ranks) == 0 {
+	if len(ranks) == 0 || all.whole-all.mpi < 1e-9*all.whole { // then it is a metric of MPI's own
 		return ""
 	}
 	text := fmt.Sprintf("; %v in %s", all.share(), library)

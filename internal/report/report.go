@@ -148,6 +148,9 @@ func (r *report) write() error {
 			return err
 		}
 	}
+	if !r.brief {
+		r.samplesAside()
+	}
 	r.hints()
 	return nil
 }
@@ -179,11 +182,30 @@ func (r *report) profile(m measure) body {
 	return r.list(m, trial.Flat, "")
 }
 
-// usualThreads prefers the mean, unless that would mislead: a mean of maxima is
-// no maximum, and over a crowd of goroutine lanes a region of one lane vanishes.
+// usualThreads prefers the mean, unless that would mislead: a mean of maxima is no
+// maximum, and where a rank's threads do different things, a region of one of them dwindles.
 func (r *report) usualThreads(metric *trial.Metric) tabular.Threads {
 	const crowd = 64 // threads a rank
-	if metric != nil && metric.Rule != trial.Sum || len(r.t.Threads()) > crowd*tabular.Ranks(r.t) {
+	threads, ranks := len(r.t.Threads()), tabular.Ranks(r.t)
+	switch {
+	case metric != nil && metric.Rule != trial.Sum, threads > crowd*ranks:
+		return tabular.Sum
+	case threads == ranks:
+		return tabular.Mean
+	}
+	calls, err := r.t.Values(trial.Flat, trial.Calls, nil)
+	if err != nil {
+		return tabular.Mean // the table will report it
+	}
+	var entered, byFew int
+	for id, s := range spreads(r.t, trial.Flat, calls) {
+		if s.threads > 0 && !r.t.Region(trial.ID(id)).Program {
+			if entered++; 2*s.threads <= threads {
+				byFew++
+			}
+		}
+	}
+	if byFew > 0 && 2*byFew >= entered {
 		return tabular.Sum
 	}
 	return tabular.Mean

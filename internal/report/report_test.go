@@ -33,12 +33,18 @@ func TestGolden(t *testing.T) {
 func TestBrief(t *testing.T) {
 	r := halo()
 	r.Incomplete = true
-	r.rank(2).Halt = &trial.Halt{Reason: "killed by SIGSEGV", Path: r.path("halo/solve"), Seconds: 0.002}
+	r.rank(2).Halt = &trial.Halt{Reason: "killed by SIGTERM", Path: r.path("halo/solve"), Seconds: 0.002}
 	var out strings.Builder
 	if err := Brief(&out, r.Trial, "run1"); err != nil {
 		t.Fatal(err)
 	}
 	checkGolden(t, out.String())
+
+	r.rank(2).Halt.Reason = "killed by SIGSEGV"
+	out.Reset()
+	if err := Brief(&out, r.Trial, "run1"); err != nil || strings.Contains(out.String(), "Could save") {
+		t.Errorf("after a crash: %v\n%s", err, out.String())
+	}
 }
 
 // lanes has a main thread, and workers that each spend 2 ms, but the last 1 s.
@@ -61,7 +67,7 @@ func TestACrowdOfLanesIsSummed(t *testing.T) {
 }
 
 func TestAMeanDividesByAllThreads(t *testing.T) {
-	checkLines(t, render(t, lanes(3).Trial, Options{}),
+	checkLines(t, render(t, lanes(3).Trial, Options{Threads: tabular.Mean}),
 		"74.9% 750 ms 3.00 s 0.0.0 1 750 ms 0.25 accept",
 		"Means divide by all 4 threads, though some rows are on fewer.")
 }
@@ -205,7 +211,7 @@ func TestMPIShareIsOfTheThreadsThatCallIt(t *testing.T) {
 	r.spend(r.rank(0), "app/MPI_File_write()/MPI_Barrier()", 0.5, 1)
 	r.spend(r.rank(0), "app/MPI_File_write()/write", 0.5, 1)
 	r.spend(r.AddThread(trial.ThreadID{Thread: 1}), "app", 8, 1)
-	checkLines(t, render(t, r.Trial, Options{}), "TIME, mean over threads; 25.0% in MPI on those that call it")
+	checkLines(t, render(t, r.Trial, Options{}), "TIME, sum over threads; 25.0% in MPI on those that call it")
 }
 
 func TestGetsFlowTowardTheRankThatMadeThem(t *testing.T) {
@@ -227,4 +233,48 @@ func TestManyPeersAreListedAsPairs(t *testing.T) {
 		"49.3 KiB sent in 1,000 point-to-point messages, between 100 pairs of ranks",
 		"99 0 2.0% 1,000 B 10 100 B",
 		"Left out: 70 pairs, 49.2% of the whole (see --top N and --all).")
+}
+
+func TestUnlikeThreadsAreSummed(t *testing.T) {
+	r := newRun()
+	for number, task := range []string{"read", "solve", "write"} {
+		th := r.AddThread(trial.ThreadID{Thread: number})
+		r.spend(th, "app", 0, 1)
+		r.spend(th, "app/"+task, float64(1+number), 1)
+	}
+	checkLines(t, render(t, r.Trial, Options{}), "TIME, sum over threads", "50.0% 3.00 s 3.00 s 3.00 s 0.0.2 1 3.00 s 1 write")
+
+	r = newRun()
+	for number := range 3 {
+		r.spend(r.AddThread(trial.ThreadID{Thread: number}), "app/solve", 1, 1)
+	}
+	checkLines(t, render(t, r.Trial, Options{}), "TIME, mean over threads")
+}
+
+func TestTiesGoByInclusiveValue(t *testing.T) {
+	r := newRun()
+	r.spend(r.rank(0), "app/small", 0, 1)
+	r.spend(r.rank(0), "app/large", 0, 1)
+	r.spend(r.rank(0), "app/small/work", 1, 1)
+	r.spend(r.rank(0), "app/large/work", 2, 1)
+	if got := render(t, r.Trial, Options{}); strings.Index(got, "large") > strings.Index(got, "small") {
+		t.Errorf("the report is\n%s", got)
+	}
+}
+
+func TestAMetricOfMPIAloneHasNoShareInMPI(t *testing.T) {
+	r := newRun()
+	r.spend(r.rank(0), "app/solve", 3, 1)
+	r.spend(r.rank(0), "app/MPI_Barrier()", 1, 1)
+	waiting := r.AddMetric(trial.Metric{Name: "mpi_sync_time", Unit: trial.Seconds})
+	r.Store(trial.Tree, trial.Exclusive, waiting).Add(r.rank(0), r.path("app/MPI_Barrier()"), 0.5)
+	checkLines(t, render(t, r.Trial, Options{Metrics: []*trial.Metric{r.time, waiting}}), "TIME; 25.0% in MPI", "mpi_sync_time")
+}
+
+func TestProcessesInTurnHaveNoWallTime(t *testing.T) {
+	r := newRun()
+	for context := range 2 {
+		r.spend(r.AddThread(trial.ThreadID{Context: context}), "app", 1, 1)
+	}
+	checkLines(t, render(t, r.Trial, Options{}), "app: 2 threads, 1.00 s on the longest thread")
 }

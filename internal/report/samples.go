@@ -3,7 +3,6 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"path"
 	"slices"
 	"strconv"
@@ -12,6 +11,7 @@ import (
 	"github.com/stint/stint/internal/formats/tabular"
 	"github.com/stint/stint/internal/prose"
 	"github.com/stint/stint/internal/sampled"
+	"github.com/stint/stint/internal/shell"
 	"github.com/stint/stint/internal/terminal"
 	"github.com/stint/stint/trial"
 )
@@ -43,15 +43,11 @@ func (sh *sheet) onlyCalls(id trial.ID) bool {
 	return isSampledRow(sh, id) && sh.values[trial.Exclusive].at(id) == 0
 }
 
-// compareCallers ranks such functions by what they call.
-func (sh *sheet) compareCallers(a, b trial.ID) int {
-	weight := func(id trial.ID) float64 {
-		if !sh.onlyCalls(id) {
-			return math.Inf(1)
-		}
-		return sh.values[trial.Inclusive].at(id)
+// samplesAside points to the samples that the main time metric lacks.
+func (r *report) samplesAside() {
+	if len(r.Metrics) == 0 && r.t.Metric(sampled.AsideMetric) != nil {
+		r.notes("For the hot functions: --metric " + shell.Quote(sampled.AsideMetric) + ".")
 	}
-	return cmp.Compare(weight(b), weight(a))
 }
 
 // lines shows the source lines at which samples fell, for all threads together.

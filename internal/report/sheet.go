@@ -160,7 +160,7 @@ func (sh *sheet) ranked(order Order, wanted []bool) []trial.ID {
 
 // rank puts the largest first, absent values last, and a path before its children.
 func (sh *sheet) rank(ids []trial.ID, order Order) {
-	lead, calls := sh.values[sh.lead], sh.values[trial.Calls]
+	lead, inclusive, calls := sh.values[sh.lead], sh.values[trial.Inclusive], sh.values[trial.Calls]
 	key := lead.at
 	switch {
 	case order == ByCalls:
@@ -172,7 +172,7 @@ func (sh *sheet) rank(ids []trial.ID, order Order) {
 		if c := cmp.Compare(key(b), key(a)); c != 0 {
 			return c
 		}
-		return cmp.Or(cmp.Compare(lead.at(b), lead.at(a)), sh.compareCallers(a, b), cmp.Compare(a, b))
+		return cmp.Or(cmp.Compare(lead.at(b), lead.at(a)), cmp.Compare(inclusive.at(b), inclusive.at(a)), cmp.Compare(a, b))
 	})
 }
 

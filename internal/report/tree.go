@@ -28,17 +28,18 @@ func (r *report) tree(m measure) body {
 		shown := withAncestors(t, r.choosePaths(t, ranked, children))
 		leftOut := len(slices.DeleteFunc(ranked, func(id trial.ID) bool { return shown[id] }))
 		entries := r.outline(sh, shown)
+		folded := false
 		for i, e := range entries {
 			region := sh.regionID(e.id)
 			if depth := depths[region]; depth > 0 {
-				entries[i].remark = "(recursive, up to " + prose.Grouped(depth) + " deep)"
+				entries[i].remark, folded = "(recursive, up to "+prose.Grouped(depth)+" deep)", true
 			}
 			if wanted != nil && !wanted[region] {
 				entries[i].style = faint
 			}
 		}
 		r.entries(sh, entries, "call path", leftOut, absent) // their share is within their ancestors' rows
-		if len(depths) > 0 && len(entries) > 0 {
+		if folded {
 			r.notes("Deep recursion is folded into its outermost call; --all unfolds it.")
 		}
 		return nil
