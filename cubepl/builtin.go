@@ -70,7 +70,7 @@ func (e *Evaluator) builtin(name string) (d Definition, found bool, err error) {
 		err = fmt.Errorf("%s needs a time metric, and the profile has none", name)
 	}
 	if e.trial.Metric("omp_idle_threads") == nil {
-		d.Formula = strings.ReplaceAll(d.Formula, " - metric::omp_idle_threads(e)", "")
+		d.Formula = strings.NewReplacer(" - metric::omp_idle_threads(e)", "", "metric::omp_idle_threads(e)", "0").Replace(d.Formula)
 	}
 	d.Formula = counterReference.ReplaceAllStringFunc(d.Formula, func(reference string) string {
 		wanted := counters[strings.TrimPrefix(reference, "metric::counter::")]
