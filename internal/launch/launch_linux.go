@@ -112,6 +112,9 @@ func (s *session) openStandIn() (err error) {
 	if s.runtime.UsesMPI {
 		attributes[run.UsesMPIAttribute] = "yes"
 	}
+	if s.samples() && !s.runtime.SampleFromOutside && !s.unsure {
+		attributes[run.PreloadAttribute] = "yes"
+	}
 	switch {
 	case !s.runtime.UsesMPI && s.place == outside && s.launcher == nil && !s.unsure && !isText(s.path):
 		delete(attributes, run.WhyNoMPIAttribute) // nothing suggests that the user expects MPI

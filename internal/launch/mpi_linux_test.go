@@ -44,7 +44,7 @@ func TestMPIJob(t *testing.T) {
 		_, _ = io.WriteString(j.input, "typed\n")
 		j.finish().expect(0, ": 2 ranks", "stint report out\n").prints("typed\n")
 		p := s.open("out").complete().barriers(3).calls("1", "MPI_Send()", 1)
-		if files, _ := os.ReadDir(filepath.Join(s.dir, "out")); len(files) != 2 || len(p.Warnings) > 0 {
+		if files, _ := filepath.Glob(filepath.Join(s.dir, "out", "*.stint")); len(files) != 2 || len(p.Warnings) > 0 {
 			s.Errorf("want the claim and the node's file, got %v; warnings %q", files, p.Warnings)
 		}
 	})
@@ -95,6 +95,11 @@ func TestMPIProgramWithoutCalls(t *testing.T) {
 		s.run(command("early")...).expect(0)
 		s.open("out").warns("no MPI call").warns("ended before it reached MPI_Init")
 	})
+}
+
+func TestTheOtherMPIsLauncherIsNoticed(t *testing.T) {
+	mpitest.Need(t, mpitest.OpenMPI.Tool("mpicc"), mpitest.MPICH.Tool("mpirun"))
+	newSite(t).run(measured(mpitest.MPICH.Launch(2, ranks(t, mpitest.OpenMPI))...)...).expect(failure, "the launcher probably belongs to another MPI")
 }
 
 func TestJobNamesTheFolder(t *testing.T) {

@@ -222,7 +222,10 @@ func TestInsidesOfMPIAreLeftOut(t *testing.T) {
 	mpitest.Each(t, func(t *testing.T, mpi mpitest.MPI) {
 		launch := mpi.Launch(2, optimised(t, "waits-"+mpi.Name, mpi.Tool("mpicc"), "waits.c"))
 		// Under a script, the launcher is sampled too.
-		newSite(t).sample("sh", "-c", strings.Join(launch, " ")+"; true").threads(2).has("main => work$", `MPI_Barrier\(\)$`).lacks(`MPI_\w+\(\) =>`)
+		p := newSite(t).sample("sh", "-c", strings.Join(launch, " ")+"; true").threads(2).has("main => work$", `MPI_Barrier\(\)$`).lacks(`MPI_\w+\(\) =>`)
+		if len(p.Warnings) > 0 {
+			t.Errorf("warnings: %q", p.Warnings)
+		}
 	})
 }
 
@@ -294,6 +297,23 @@ func TestRefusedPerfEventsAreExplained(t *testing.T) {
 	s := newSite(t)
 	s.run(optimised(t, "noperf", "cc", "noperf.c"), "stint", "run", "-o", "out", "--", optimised(t, "static", "cc", "-g -static split.c")).
 		expect(0, "static is a Go or static program, and could not be sampled from outside: .*perf_event.* link it dynamically")
+}
+
+func TestAStaticProgramBehindAWrapperIsExplained(t *testing.T) {
+	newSite(t).sample("env", optimised(t, "static", "cc", "-g -static split.c")).warns("if it starts a Go or static program, put `stint run --` directly in front of that")
+}
+
+func TestAScriptIsNamedAfterItsLargestProgram(t *testing.T) {
+	const prelude = "i=0; while [ $i -lt 20000 ]; do i=$((i+1)); done; exec "
+	if p := newSite(t).sample("sh", "-c", prelude+optimised(t, "pie", "cc", "-g -fPIE -pie split.c")); p.Name != "pie" {
+		t.Errorf("the run is named %s", p.Name)
+	}
+}
+
+func TestWithoutACompilerSamplesAreTakenFromOutside(t *testing.T) {
+	s := newSite(t)
+	s.env = append(s.env, "CC=no-such-cc", "STINT_CACHE="+s.temp)
+	s.sample(optimised(t, "pie", "cc", "-g -fPIE -pie split.c")).has("main => thrice => work")
 }
 
 func TestLAMMPSAgreesWithItsOwnTable(t *testing.T) {

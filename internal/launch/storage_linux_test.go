@@ -29,6 +29,12 @@ func TestUnwritableFolder(t *testing.T) {
 	s.open(s.temp+"/stint-runs-*/*").complete().calls("0", "step", 5)
 }
 
+func TestRuntimeIsBuiltWithoutAHome(t *testing.T) {
+	s := newSite(t)
+	s.env = append(s.env, "STINT_CACHE=", "XDG_CACHE_HOME=", "HOME=/dev/null", "STINT_CFLAGS=-O0")
+	s.run("stint", "config", "--libs").expect(0).shows("-L" + s.temp + "/stint-cache-")
+}
+
 func TestFolderIsRemovedMeanwhile(t *testing.T) {
 	s := newSite(t)
 	j := s.start("stint", "run", "-o", "out", "--checkpoint", "1h", timers(t), "wait").ready()

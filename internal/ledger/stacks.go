@@ -2,6 +2,8 @@ package ledger
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 	"sync/atomic"
 	"time"
 )
@@ -88,7 +90,9 @@ func (l samplingLosses) warnings(program string) (warnings []string) {
 	if l.Threads > 0 {
 		warnings = append(warnings, fmt.Sprintf("%s has threads that were not sampled, since the system refused them a timer: raise `ulimit -i`", program))
 	}
-	if l.GaveWay > 0 {
+	// Open MPI's launcher and daemons handle the signal, and no one misses their samples.
+	name, _, _ := strings.Cut(program, ".")
+	if l.GaveWay > 0 && !slices.Contains([]string{"mpirun", "mpiexec", "oshrun", "shmemrun", "orterun", "orted", "prterun", "prte", "prted"}, name) {
 		warnings = append(warnings, fmt.Sprintf("%s uses SIGURG itself, and was not sampled from then on; "+
 			"if it is a Go program, put `stint run --` directly in front of it", program))
 	}

@@ -9,23 +9,33 @@ import (
 	"path/filepath"
 	"strings"
 	"time"
+
+	"github.com/stint/stint/internal/private"
 )
 
 // CacheRoot returns the folder under which everything is built.
 func CacheRoot() (string, error) {
 	root := os.Getenv("STINT_CACHE")
 	if root == "" {
-		user, err := os.UserCacheDir()
-		if err != nil {
+		var err error
+		if root, err = usualCache(); err != nil {
 			return "", fmt.Errorf("no place to build the runtime: %w; set STINT_CACHE to a folder", err)
 		}
-		root = filepath.Join(user, "stint")
 	}
 	root, err := filepath.Abs(root)
 	if err == nil && strings.ContainsAny(root, ":;") {
 		err = fmt.Errorf("the dynamic loader cannot use the cache %s, as it splits paths at ':' and ';': set STINT_CACHE to another folder", root)
 	}
 	return root, err
+}
+
+// usualCache turns to the temporary files where there is no home to write to, as in many containers and batch jobs.
+func usualCache() (string, error) {
+	user, err := os.UserCacheDir()
+	if root := filepath.Join(user, "stint"); err == nil && os.MkdirAll(root, 0o777) == nil {
+		return root, nil
+	}
+	return private.TempFolder("stint-cache")
 }
 
 // A product is a folder in the cache. It appears by one rename and never

@@ -21,8 +21,10 @@ type Runtime struct {
 	UsesMPI bool
 	// WhyNoMPI gives the likely cause and the remedy, should no MPI call get recorded.
 	WhyNoMPI string
-	// SampleFromOutside says that libstint cannot sample the program, which is a Go or a static one.
+	// SampleFromOutside says that libstint cannot sample the program, which is a Go or a static one, or is Unbuilt.
 	SampleFromOutside bool
+	// Unbuilt says that libstint could not be built.
+	Unbuilt bool
 }
 
 // Prepare builds what is needed to measure a command: a rank's program and its
@@ -46,6 +48,9 @@ func Prepare(ctx context.Context, command []string, progress io.Writer) (Runtime
 		}
 	}
 	core, err := buildPreloads(ctx, progress)
+	if err != nil {
+		rt.SampleFromOutside, rt.Unbuilt = true, true
+	}
 	switch {
 	case err == nil:
 		rt.Env = core.preloadEnv()

@@ -31,12 +31,15 @@ static inline void timing_begin(struct timing *timing, struct call_timer *slot, 
     if ((timing->nested = lane->in_mpi)) return;
     if (!LIKELY(timing->timer = OBSERVE(slot->timer))) /* threads that race get the same one */
         PUBLISH(slot->timer, timing->timer = stint_timer_new_in(slot->name, NULL, group));
-    timing->node = lane_start(lane, timing->timer);
+    /* The flag encloses the timer, or a sample between the two would put the caller under the call. */
     lane->in_mpi = true;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
+    timing->node = lane_start(lane, timing->timer);
 }
 
 static inline void timing_end(struct timing *timing) {
     if (timing->node) lane_stop(&stint_rt_lane, timing->timer);
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
     stint_rt_lane.in_mpi = timing->nested;
 }
 

@@ -32,6 +32,8 @@ type builder struct {
 	silent   []int            // ranks that made no ledger
 	halted   map[string][]int // ranks by why they did not finish
 	statuses map[int]string   // the exit status of each rank, or "" while unknown
+	loners   int              // the processes that were an MPI job of one rank
+	largest  *process         // by time, unless one with timers came first
 	recorded bool             // there is more than the wall time of stand-ins
 
 	haltWarnings []string // those that repeat what the threads' halts say
@@ -141,10 +143,16 @@ func (b *builder) addProcess(p process) {
 	b.contexts[rank]++
 	key := processKey{rank, p.PID}
 	b.cpu[key], b.peak = max(b.cpu[key], p.Usage.CPU), max(b.peak, p.Usage.Peak)
+	if p.Ranks == 1 && !p.StandIn {
+		b.loners++
+	}
+	if b.largest == nil || b.largest.sampling.Only && p.sampling.Busy > b.largest.sampling.Busy {
+		b.largest = &p
+	}
 	p.image.AddTo(b.t, ledger.Placement{Node: rank, Context: context, Halt: p.Halt, Sampled: &b.samples})
 	first := b.t.AddThread(trial.ThreadID{Node: rank, Context: context})
 	// These are for the reader alone.
-	for _, key := range []string{JobAttribute, ExitAttribute, WhyNoMPIAttribute, UsesMPIAttribute} {
+	for _, key := range []string{JobAttribute, ExitAttribute, WhyNoMPIAttribute, UsesMPIAttribute, PreloadAttribute} {
 		delete(first.Metadata, key)
 	}
 	if p.Halt != "" && p.Node != NoRank {
@@ -194,10 +202,13 @@ func (b *builder) conclude() {
 		b.t.AddThread(trial.ThreadID{})
 		b.incomplete("no node has written its part of the run")
 	}
-	b.t.Name = b.t.Threads()[0].Metadata[ledger.ProgramAttribute]
+	if b.largest != nil {
+		b.t.Name = b.largest.Attributes[ledger.ProgramAttribute]
+	}
 	b.samples.Store(b.t)
 	b.warnOfHalts()
 	b.warnOfGaps()
+	b.warnOfLoners()
 	b.warnOfSilence()
 	b.describe()
 }

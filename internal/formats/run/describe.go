@@ -96,6 +96,13 @@ func roughly(d time.Duration) time.Duration {
 	return d.Round(time.Second)
 }
 
+// warnOfLoners knows a common slip that no MPI reports.
+func (b *builder) warnOfLoners() {
+	if b.size > 1 && b.loners >= b.size {
+		b.t.Warn("each of the %d copies of %s took itself for the only rank: the launcher probably belongs to another MPI than the program", b.size, b.t.Name)
+	}
+}
+
 // warnOfSilence says why there is less to see than the user will expect.
 func (b *builder) warnOfSilence() {
 	if b.standIn == nil || b.standIn.Running {
@@ -109,7 +116,11 @@ func (b *builder) warnOfSilence() {
 		why = ": " + why
 	}
 	called, seenInSamples := findMPI(b.t)
-	switch {
+	const ample = 100 * time.Millisecond // of CPU time, for some samples
+	switch cpu := b.standIn.Usage.CPU; {
+	case !b.recorded && cpu >= ample && b.standIn.Attributes[PreloadAttribute] != "" && b.standIn.Attributes[UsesMPIAttribute] == "":
+		b.t.Warn("%s used %s of CPU time, but recorded no timer, no MPI call and no sample: "+
+			"if it starts a Go or static program, put `stint run --` directly in front of that", b.t.Name, prose.Quantity(cpu.Seconds(), trial.Seconds))
 	case !b.recorded:
 		b.t.Warn("%s recorded no timer and no MPI call, so there is only its wall time%s", b.t.Name, why)
 	case !called && (seenInSamples || b.standIn.Attributes[UsesMPIAttribute] != ""):

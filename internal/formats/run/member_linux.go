@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/stint/stint/internal/curve"
+	"github.com/stint/stint/internal/private"
 )
 
 // A Member is one `stint run` among those that share a spool. Its methods may be
@@ -239,16 +240,7 @@ func (s spool) finalSnapshot() ([]*part, error) {
 }
 
 // Refuge returns this user's temporary folder for runs that have no other place.
-func Refuge() (string, error) {
-	folder := filepath.Join(os.TempDir(), fmt.Sprintf("stint-runs-%d", os.Geteuid()))
-	if err := os.Mkdir(folder, 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
-		return "", err
-	}
-	if !isOwnFolder(folder) {
-		return "", fmt.Errorf("%s belongs to someone else", folder)
-	}
-	return folder, nil
-}
+func Refuge() (string, error) { return private.TempFolder("stint-runs") }
 
 // rescue returns a new folder that holds the parts, or "".
 func rescue(parts []*part) string {

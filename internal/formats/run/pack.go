@@ -19,6 +19,8 @@ const (
 	WhyNoMPIAttribute = "Why No MPI"
 	// UsesMPIAttribute is set if a stand-in's command is known to use MPI.
 	UsesMPIAttribute = "Uses MPI"
+	// PreloadAttribute is set if a stand-in's command is sampled from within, which misses Go and static programs.
+	PreloadAttribute = "Sampled Within"
 )
 
 // NoRank is the rank of a `stint run` outside a launcher.

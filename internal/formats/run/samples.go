@@ -25,7 +25,7 @@ func (b *builder) withoutBystanders(processes []process) []process {
 	kept := slices.DeleteFunc(slices.Clone(processes), func(p process) bool {
 		s := p.sampling
 		mostlyWaited := s.Busy < s.Life/4
-		return s.Only && (s.Busy < largest[p.Node]/100 || mostlyWaited && s.Busy < largest[p.Node]/4)
+		return s.Only && (s.Busy == 0 || s.Busy < largest[p.Node]/100 || mostlyWaited && s.Busy < largest[p.Node]/4)
 	})
 	if b.bystanders += len(processes) - len(kept); b.bystanders > 0 {
 		b.t.Metadata[bystandersKey] = strconv.Itoa(b.bystanders)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/stint/stint/internal/formats"
 	"github.com/stint/stint/internal/ledger"
+	"github.com/stint/stint/internal/private"
 	"github.com/stint/stint/internal/symbols"
 )
 
@@ -27,13 +28,7 @@ type spool string
 
 func (s spool) path(name string) string { return filepath.Join(string(s), name) }
 
-func (s spool) isOurs() bool { return isOwnFolder(string(s)) }
-
-// isOwnFolder guards against what another user has put in the place of a folder.
-func isOwnFolder(path string) bool {
-	info, err := os.Lstat(path)
-	return err == nil && info.IsDir() && int(info.Sys().(*syscall.Stat_t).Uid) == os.Geteuid()
-}
+func (s spool) isOurs() bool { return private.IsOwnFolder(string(s)) }
 
 func (s spool) manifest() (header, error) {
 	p, err := decode(formats.NewFile(s.path(manifestName)), headerOnly)
