@@ -2,7 +2,7 @@ BENCHMARKS ?= $(filter-out internal,$(notdir $(wildcard bench/*)))
 # The packages that measured goroutines share state in.
 RACED = . ./cca ./internal/ledger
 
-.PHONY: build demo test setup lint bench clean
+.PHONY: build demo test setup lint bench clean dist test-arm64 vulncheck
 
 build:
 	CGO_ENABLED=0 go build -o bin/stint ./cmd/stint
@@ -31,5 +31,16 @@ bench:
 	@echo '| --- | --- | --- |'
 	@for name in $(BENCHMARKS); do go run ./bench/$$name || exit; done
 
+dist:
+	rm -rf dist
+	CGO_ENABLED=0 GOFLAGS="$$(go env GOFLAGS) -trimpath" tools/dist dist
+
+test-arm64:
+	tools/test-arm64
+
+# Needs the network, or a copy of Go's database named by VULNDB=file:///...
+vulncheck:
+	go run golang.org/x/vuln/cmd/govulncheck@v1.10.0 $(if $(VULNDB),-db $(VULNDB)) ./...
+
 clean:
-	rm -rf bin
+	rm -rf bin dist

@@ -10,7 +10,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"runtime/debug"
 	"strings"
 	"syscall"
 
@@ -50,6 +49,7 @@ func commands() []*cobra.Command {
 
 		// the rest
 		newConfigCommand(),
+		newVersionCommand(),
 		newInstallCommand(),
 		newDoctorCommand(),
 	}
@@ -74,7 +74,7 @@ func usageErrorf(format string, args ...any) error { return usageError{fmt.Error
 // Run executes a command line, without the program's name, and returns the exit
 // status: 0 for success, 1 for a failure and 2 for a wrong call.
 func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	root := newRootCommand()
+	root := NewRootCommand()
 	root.SetArgs(append([]string{}, args...)) // cobra takes nil to mean os.Args
 	root.SetIn(stdin)
 	root.SetOut(stdout)
@@ -98,7 +98,8 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	return exitFailure
 }
 
-func newRootCommand() *cobra.Command {
+// NewRootCommand returns the tree of all commands.
+func NewRootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "stint",
 		Short: "Measure parallel programs, and read the profiles of any tool",
@@ -162,11 +163,4 @@ func notify(cmd *cobra.Command, format string, args ...any) {
 	stderr := terminal.Filter(cmd.ErrOrStderr())
 	defer stderr.Close()
 	fmt.Fprintf(stderr, "stint: "+format+"\n", args...)
-}
-
-func version() string {
-	if build, ok := debug.ReadBuildInfo(); ok && build.Main.Version != "" {
-		return build.Main.Version
-	}
-	return "(devel)"
 }

@@ -1,0 +1,3 @@
+repo:
+  namespace: stint
+  api: v2.0
