@@ -1,5 +1,6 @@
 // Probe measures a timer's start and stop, in C and in Go, over two reads of the
 // CPU's counter. Eight sibling timers take turns under one parent.
+// If GPTL_PREFIX or TAU_PREFIX names an installation, that is measured too.
 package main
 
 import (
