@@ -39,17 +39,31 @@ func TestCxxTutorial(t *testing.T) {
 	follow(t, "../docs/tutorial-cpp.md", proxytest.Copy(t, "cca-cpp"), `integrate double \(double, double, int\)`)
 }
 
+func TestComingFromOtherTools(t *testing.T) {
+	t.Parallel()
+	mpi := mpitest.OpenMPI
+	mpitest.Need(t, mpi.Tool("mpicc"), mpi.Tool("mpirun"), "oshcc", "oshrun")
+	page := strings.NewReplacer("mpicc", mpi.Tool("mpicc"), "mpirun -np 2", strings.Join(mpi.Launch(2), " "),
+		"oshrun -np 2", strings.Join(mpitest.LaunchSHMEM(2), " ")).Replace(read(t, "../docs/switching.md"))
+	printed := runPage(t, page, proxytest.Copy(t, "."))
+	for _, want := range []string{"integrate", "per_visit", "shmem_barrier_all()"} {
+		if !strings.Contains(printed, want) {
+			t.Errorf("%s is not in\n%s", want, printed)
+		}
+	}
+}
+
 var (
 	consoleBlock = regexp.MustCompile("(?s)```console\n\\$ (.*?)```")
 	// timeDependent matches pprof's rows, times with a unit, and what is concluded from them.
 	timeDependent = regexp.MustCompile(`^ *\d+\.\d |\d [nµm]s|^The cost|^But`)
 )
 
-// follow runs a page's commands. Each must print the lines below it, apart from those that depend on time.
-func follow(t *testing.T, page, dir, timer string) {
+// runPage runs a page's commands, and returns their output. Each must print the lines below it, apart from those that depend on time.
+func runPage(t *testing.T, page, dir string) string {
 	t.Helper()
 	var printed strings.Builder
-	for _, block := range consoleBlock.FindAllStringSubmatch(read(t, page), -1) {
+	for _, block := range consoleBlock.FindAllStringSubmatch(page, -1) {
 		for step := range strings.SplitSeq(strings.ReplaceAll(block[1], "\\\n", ""), "\n$ ") {
 			command, shown, _ := strings.Cut(step, "\n")
 			output := proxytest.Run(t, dir, "sh", "-ec", command)
@@ -61,10 +75,17 @@ func follow(t *testing.T, page, dir, timer string) {
 			}
 		}
 	}
+	return printed.String()
+}
+
+// follow runs a tutorial, which must end with a timer that was called three times.
+func follow(t *testing.T, page, dir, timer string) {
+	t.Helper()
+	printed := runPage(t, read(t, page), dir)
 	const integrals = "integral(0, 1, 1000) = 3.14159\nintegral(0, 10, 10000) = 5.88451\nintegral(0, 100, 100000) = 6.24319\n"
 	threeCalls := regexp.MustCompile(`(?m) 3 +0 +\d+ ` + timer + ` *$`)
-	if strings.Count(printed.String(), integrals) < 2 || !threeCalls.MatchString(printed.String()) {
-		t.Errorf("the integrals or the row with 3 calls are not in\n%s", &printed)
+	if strings.Count(printed, integrals) < 2 || !threeCalls.MatchString(printed) {
+		t.Errorf("the integrals or the row with 3 calls are not in\n%s", printed)
 	}
 	read(t, filepath.Join(dir, "profile.0.0.0"))
 }
