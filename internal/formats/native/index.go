@@ -222,6 +222,7 @@ func (e *encoder) columns(columns []layout, metrics []*trial.Metric) {
 		e.number(numbers[c.metric])
 		e.number(int64(c.rule))
 		e.flag(c.zeros)
+		e.number(int64(c.base))
 		e.count(len(c.blocks))
 		for _, b := range c.blocks {
 			e.number(int64(b.rows))
@@ -243,6 +244,12 @@ func (d *decoder) columns(t *trial.Trial) (columns []layout) {
 		c := layout{
 			key:  key{trial.View(d.below(int(trial.User) + 1)), trial.Kind(d.below(int(trial.SumSqr) + 1)), d.metric(t)},
 			rule: d.rule(), zeros: d.flag(),
+		}
+		if !d.version1 {
+			c.base = base(d.below(int(flatBase) + 1))
+		}
+		if _, possible := c.base.of(c.key); c.base != noBase && !possible {
+			d.fail("a column has a base that does not suit it")
 		}
 		rowsLeft := len(t.Threads())
 		d.each(func() {

@@ -15,7 +15,7 @@ import (
 const (
 	// magic shows a transfer that changed line endings or cleared the high bit.
 	magic   = "\x89STINT\r\n"
-	version = 1
+	version = 2
 
 	headerSize  = len(magic) + 4 // and the version
 	trailerSize = 8 + len(magic) // the size of the index, and the magic again
@@ -47,6 +47,7 @@ type layout struct {
 	key
 	rule   trial.Rule
 	zeros  bool
+	base   base
 	blocks []block
 	// aggregates holds a total and a mean that no rule gives. Its size is 0 if there are none.
 	aggregates block

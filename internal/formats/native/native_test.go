@@ -114,6 +114,65 @@ func TestRandomTrialsComeBack(t *testing.T) {
 	}
 }
 
+// repetitive has leaves, each with one caller. Only its flat inclusive values are news.
+func repetitive(threads, regions int, value func() float64) *trial.Trial {
+	t := trial.New()
+	t.Shape = trial.FullTree
+	metric := t.AddMetric(trial.Metric{Name: "TIME"})
+	for r := range regions {
+		t.AppendRegion(trial.Region{Name: fmt.Sprint("f", r)})
+	}
+	for r := range regions {
+		t.AppendPath(trial.None, trial.ID(regions-1-r))
+	}
+	for node := range threads {
+		th := t.AddThread(trial.ThreadID{Node: node})
+		for r := node % 2; r < regions; r++ {
+			v := value()
+			for _, kind := range []trial.Kind{trial.Inclusive, trial.Exclusive} {
+				t.Store(trial.Flat, kind, metric).Add(th, trial.ID(r), v)
+				t.Store(trial.Tree, kind, metric).Add(th, trial.ID(regions-1-r), v)
+			}
+		}
+		t.Store(trial.Tree, trial.Exclusive, metric).Set(th, trial.ID(regions-1), value())
+	}
+	return t
+}
+
+func TestRepeatsAndTicksAreSmallAndExact(t *testing.T) {
+	const threads, regions = 300, 500 // two blocks
+	random := rand.New(rand.NewPCG(1, 0))
+	odd := []float64{math.Copysign(0, -1), 0, -3, math.NaN(), math.Inf(1), 5e-324, 1 << 48, 1<<48 - 1, 1e300, 0.1 + 1e-17, 1e-9, 1.0 / 3}
+	for name, c := range map[string]struct {
+		value func() float64
+		bytes int
+	}{
+		"floats":       {random.Float64, 8},
+		"microseconds": {func() float64 { return float64(random.IntN(1<<23)) / 1e6 }, 4},
+		"nanoseconds":  {func() float64 { return float64(random.IntN(1<<23)) / 1e9 }, 4},
+		"odd":          {func() float64 { return odd[random.IntN(len(odd))] }, 8},
+	} {
+		want := repetitive(threads, regions, c.value)
+		content := encode(t, want)
+		if len(content) > c.bytes*threads*regions {
+			t.Errorf("%s: %d bytes for %d values", name, len(content), threads*regions)
+		}
+		got := formattest.Read(t, Reader, inMemory(content))
+		for _, k := range slices.Backward(keys(want, want.Metrics())[:4]) {
+			read, err := got.Values(k.view, k.kind, got.Metrics()[0])
+			for i, th := range want.Threads() {
+				if written := want.Store(k.view, k.kind, k.metric).Row(th); err != nil || !sameBits(read.Row(got.Threads()[i]), written) {
+					t.Fatalf("%s: thread %d of %v differs, or %v", name, i, k, err)
+				}
+			}
+		}
+	}
+}
+
+func sameBits(a, b trial.Row) bool {
+	return slices.Equal(a.IDs, b.IDs) && slices.EqualFunc(a.Values, b.Values, func(x, y float64) bool { return math.Float64bits(x) == math.Float64bits(y) })
+}
+
 func TestChosenMetricsKeepTheirHierarchy(t *testing.T) {
 	whole := sample()
 	got := formattest.Read(t, Reader, inMemory(encode(t, whole, whole.Metric("peak"), whole.Metric("time"))))
@@ -151,7 +210,7 @@ func TestRefusals(t *testing.T) {
 	newer := slices.Clone(content)
 	newer[len(magic)]++
 	for want, files := range map[string][]*formats.File{
-		"version 2, and this stint reads up to 1": {inMemory(newer)},
+		"version 3, and this stint reads up to 2": {inMemory(newer)},
 		"offset 100: the file is cut short":       {inMemory(content[:100])},
 		"does not start as a stint trial":         {inMemory(nil)},
 		"separate trials":                         {inMemory(content), inMemory(content)},
@@ -198,7 +257,7 @@ func FuzzInflated(f *testing.F) {
 	var index, rows encoder
 	t := sample()
 	index.index(t, t.Metrics(), []layout{{key: key{trial.Tree, trial.Calls, nil}, blocks: []block{{rows: 3}}}})
-	rows.rows([]trial.Row{{IDs: []trial.ID{0, 2}, Values: []float64{1, 2}}, {IDs: []trial.ID{0, 2}, Values: []float64{3, 4}}, {}})
+	rows.rows([]trial.Row{{IDs: []trial.ID{0, 2}, Values: []float64{1, 2}}, {IDs: []trial.ID{0, 2}, Values: []float64{3, 0.4}}, {}}, original{})
 	f.Add(index.bytes, rows.bytes)
 	f.Fuzz(func(test *testing.T, index, rows []byte) {
 		d := decoder{bytes: index}
@@ -207,7 +266,7 @@ func FuzzInflated(f *testing.F) {
 			return
 		}
 		d = decoder{bytes: rows}
-		for i, row := range d.rows(len(t.Threads()), t.Len(trial.Tree)) {
+		for i, row := range d.rows(len(t.Threads()), t.Len(trial.Tree), original{}) {
 			t.Store(trial.Tree, trial.Calls, nil).SetRow(t.Threads()[i], row)
 		}
 		if t.Finish() == nil {

@@ -22,11 +22,14 @@ const window = 1 << 20
 
 // A source is an open file, which the trial keeps for loading its columns.
 type source struct {
-	file    *formats.File
-	content *io.SectionReader
-	trial   *trial.Trial
-	threads []*trial.Thread // as they were in the file
-	columns map[key]layout
+	file     *formats.File
+	content  *io.SectionReader
+	trial    *trial.Trial
+	threads  []*trial.Thread     // as they were in the file
+	regions  []trial.ID          // of the paths, likewise
+	lengths  [trial.User + 1]int // of the views, likewise
+	columns  map[key]layout
+	version1 bool
 }
 
 func read(files []*formats.File, _ formats.Options) (*trial.Trial, error) {
@@ -49,7 +52,10 @@ func read(files []*formats.File, _ formats.Options) (*trial.Trial, error) {
 	for _, c := range columns {
 		s.columns[c.key] = c
 	}
-	s.threads = slices.Clone(s.trial.Threads())
+	s.threads, s.regions = slices.Clone(s.trial.Threads()), regionsOfPaths(s.trial)
+	for view := range s.lengths {
+		s.lengths[view] = s.trial.Len(trial.View(view))
+	}
 	s.trial.Load = s.loader(nil)
 	for _, m := range s.trial.Metrics() {
 		m.Load = s.loader(m)
@@ -60,7 +66,8 @@ func read(files []*formats.File, _ formats.Options) (*trial.Trial, error) {
 func (s *source) findIndex() (block, error) {
 	var header [headerSize]byte
 	n, err := s.content.ReadAt(header[:], 0)
-	switch found := binary.LittleEndian.Uint32(header[len(magic):]); {
+	found := binary.LittleEndian.Uint32(header[len(magic):])
+	switch s.version1 = found == 1; {
 	case err != nil && !errors.Is(err, io.EOF):
 		return block{}, err
 	case !bytes.HasPrefix(header[:n], []byte(magic)):
@@ -101,7 +108,7 @@ func (s *source) decode(b block, use func(*decoder)) error {
 		_, err = in.plain.ReadFrom(formats.Limit(in.frames, maxBlock))
 	}
 	if err == nil {
-		d := decoder{bytes: in.plain.Bytes()}
+		d := decoder{bytes: in.plain.Bytes(), version1: s.version1}
 		use(&d)
 		err = d.end()
 	}
@@ -111,8 +118,8 @@ func (s *source) decode(b block, use func(*decoder)) error {
 	return nil
 }
 
-func (s *source) rows(b block, view trial.View) (rows []trial.Row, err error) {
-	err = s.decode(b, func(d *decoder) { rows = d.rows(b.rows, s.trial.Len(view)) })
+func (s *source) rows(b block, view trial.View, o original) (rows []trial.Row, err error) {
+	err = s.decode(b, func(d *decoder) { rows = d.rows(b.rows, s.lengths[view], o) })
 	return rows, err
 }
 
@@ -126,29 +133,53 @@ func (s *source) loader(metric *trial.Metric) func(trial.View, trial.Kind) (*tri
 	}
 }
 
-func (s *source) load(c layout) (*trial.Column, error) {
+// original reads a base anew, since the trial's copy may have been changed.
+func (s *source) original(c layout) (original, error) {
+	k, _ := c.base.of(c.key)
+	other, stored := s.columns[k]
+	if c.base == noBase || !stored {
+		return original{}, nil // a cell that needs one says so
+	}
+	rows, err := s.allRows(other)
+	return newOriginal(c.base, rows, s.regions), err
+}
+
+func (s *source) allRows(c layout) ([]trial.Row, error) {
+	o, err := s.original(c)
+	if err != nil {
+		return nil, err
+	}
+	originals := make([]original, len(c.blocks))
+	for i, b := range c.blocks {
+		originals[i], o = o, o.from(b.rows)
+	}
 	rows, errs := make([][]trial.Row, len(c.blocks)), make([]error, len(c.blocks))
 	var workers sync.WaitGroup
 	cores := min(runtime.GOMAXPROCS(0), len(c.blocks))
 	for first := range cores {
 		workers.Go(func() {
 			for i := first; i < len(c.blocks); i += cores {
-				if rows[i], errs[i] = s.rows(c.blocks[i], c.view); errs[i] != nil {
+				if rows[i], errs[i] = s.rows(c.blocks[i], c.view, originals[i]); errs[i] != nil {
 					return
 				}
 			}
 		})
 	}
 	workers.Wait()
-	if err := cmp.Or(errs...); err != nil {
+	return slices.Concat(rows...), cmp.Or(errs...)
+}
+
+func (s *source) load(c layout) (*trial.Column, error) {
+	rows, err := s.allRows(c)
+	if err != nil {
 		return nil, err
 	}
 	column := &trial.Column{Rule: c.rule, Zeros: c.zeros}
-	for i, row := range slices.Concat(rows...) {
+	for i, row := range rows {
 		column.SetRow(s.threads[i], row)
 	}
 	if c.aggregates.size > 0 {
-		both, err := s.rows(c.aggregates, c.view)
+		both, err := s.rows(c.aggregates, c.view, original{})
 		if err != nil {
 			return nil, err
 		}

@@ -13,7 +13,8 @@ import (
 // An encoder appends the layout's plain types.
 type encoder struct {
 	bytes   []byte
-	tooLong bool // a list is over the reader's limit
+	words   []uint64 // kept for its room
+	tooLong bool     // a list is over the reader's limit
 }
 
 func (e *encoder) number(n int64) { e.bytes = binary.AppendVarint(e.bytes, n) }
@@ -56,12 +57,9 @@ func (e *encoder) pairs(pairs map[string]string) {
 	}
 }
 
-// rows puts all ids before all values, and the values' bytes in eight planes:
-// like bytes then lie together, which compresses far better.
-func (e *encoder) rows(rows []trial.Row) {
-	cells := 0
+// rows puts all ids before all values.
+func (e *encoder) rows(rows []trial.Row, o original) {
 	for i, row := range rows {
-		cells += len(row.IDs)
 		repeated := i > 0 && slices.Equal(row.IDs, rows[i-1].IDs)
 		if e.flag(repeated); repeated {
 			continue
@@ -73,24 +71,15 @@ func (e *encoder) rows(rows []trial.Row) {
 			previous = id
 		}
 	}
-	e.bytes = append(e.bytes, make([]byte, 8*cells)...)
-	planes, cell := e.bytes[len(e.bytes)-8*cells:], 0
-	for _, row := range rows {
-		for _, value := range row.Values {
-			bits := math.Float64bits(value)
-			for plane := range 8 {
-				planes[plane*cells+cell] = byte(bits >> (8 * plane))
-			}
-			cell++
-		}
-	}
+	e.cells(rows, o)
 }
 
 // A decoder takes the plain types off the front of its bytes. After the first
 // fault it gives zeros, so that callers check err once.
 type decoder struct {
-	bytes []byte
-	err   error
+	bytes    []byte
+	err      error
+	version1 bool
 }
 
 func (d *decoder) fail(format string, args ...any) {
@@ -176,7 +165,7 @@ func (d *decoder) pairs() map[string]string {
 }
 
 // rows returns n rows whose ids are below limit.
-func (d *decoder) rows(n, limit int) []trial.Row {
+func (d *decoder) rows(n, limit int, o original) []trial.Row {
 	rows := make([]trial.Row, n)
 	var ids []trial.ID
 	var cells int64
@@ -187,12 +176,8 @@ func (d *decoder) rows(n, limit int) []trial.Row {
 		rows[i].IDs = ids
 		cells += int64(len(ids))
 	}
-	values := joinPlanes(d.take(8 * cells))
-	if d.err != nil {
+	if d.cells(rows, cells, o); d.err != nil {
 		return nil
-	}
-	for i := range rows {
-		rows[i].Values, values = values[:len(rows[i].IDs)], values[len(rows[i].IDs):]
 	}
 	return rows
 }
@@ -210,15 +195,4 @@ func (d *decoder) ids(limit int) []trial.ID {
 		ids[i] = trial.ID(id)
 	}
 	return ids
-}
-
-func joinPlanes(planes []byte) []float64 {
-	values := make([]float64, len(planes)/8)
-	plane := func(i int) []byte { return planes[i*len(values):][:len(values)] }
-	p0, p1, p2, p3, p4, p5, p6, p7 := plane(0), plane(1), plane(2), plane(3), plane(4), plane(5), plane(6), plane(7)
-	for i := range values {
-		values[i] = math.Float64frombits(uint64(p0[i]) | uint64(p1[i])<<8 | uint64(p2[i])<<16 | uint64(p3[i])<<24 |
-			uint64(p4[i])<<32 | uint64(p5[i])<<40 | uint64(p6[i])<<48 | uint64(p7[i])<<56)
-	}
-	return values
 }

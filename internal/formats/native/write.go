@@ -22,6 +22,7 @@ func write(w io.Writer, t *trial.Trial, metrics []*trial.Metric) ([]string, erro
 	if err != nil {
 		return nil, err
 	}
+	out.regions = regionsOfPaths(t)
 	var columns []layout
 	for _, k := range keys(t, metrics) {
 		if !t.Stores(k.view, k.kind, k.metric) {
@@ -65,11 +66,13 @@ type writer struct {
 	compressor *zstd.Encoder
 	plain      encoder
 	compressed []byte
+	regions    []trial.ID // by path
+	written    map[key][]trial.Row
 }
 
 func newWriter(w io.Writer) (*writer, error) {
 	compressor, err := zstd.NewWriter(nil, zstd.WithEncoderConcurrency(1), zstd.WithWindowSize(window), zstd.WithAllLitEntropyCompression(true))
-	out := &writer{w: w, err: err, compressor: compressor}
+	out := &writer{w: w, err: err, compressor: compressor, written: map[key][]trial.Row{}}
 	out.put(binary.LittleEndian.AppendUint32([]byte(magic), version))
 	return out, out.err
 }
@@ -90,26 +93,43 @@ func (w *writer) frame(e *encoder) int64 {
 	return int64(len(w.compressed))
 }
 
-func (w *writer) block(rows []trial.Row) block {
+func (w *writer) block(rows []trial.Row, o original) block {
 	w.plain.bytes = w.plain.bytes[:0]
-	w.plain.rows(rows)
+	w.plain.rows(rows, o)
 	return block{size: w.frame(&w.plain), rows: len(rows)}
 }
 
+// chooseBase takes the one that saves most, if that is worth reading a second column for.
+func (w *writer) chooseBase(k key, rows []trial.Row) (chosen base, o original) {
+	most := 0.1
+	for _, b := range []base{inclusiveBase, flatBase} {
+		if other, possible := b.of(k); possible {
+			candidate := newOriginal(b, w.written[other], w.regions)
+			if share := candidate.share(rows); share > most {
+				chosen, o, most = b, candidate, share
+			}
+		}
+	}
+	return chosen, o
+}
+
 func (w *writer) column(k key, column *trial.Column, threads []*trial.Thread) layout {
-	c := layout{key: k, rule: column.Rule, zeros: column.Zeros}
-	var rows []trial.Row
-	cells := 0
+	rows := make([]trial.Row, len(threads))
 	for i, th := range threads {
-		row := column.Row(th)
-		rows, cells = append(rows, row), cells+len(row.IDs)
-		if cells >= blockCells || i == len(threads)-1 {
-			c.blocks = append(c.blocks, w.block(rows))
-			rows, cells = rows[:0], 0
+		rows[i] = column.Row(th)
+	}
+	chosen, o := w.chooseBase(k, rows)
+	c := layout{key: k, rule: column.Rule, zeros: column.Zeros, base: chosen}
+	w.written[k] = rows
+	first, cells := 0, 0
+	for i, row := range rows {
+		if cells += len(row.IDs); cells >= blockCells || i == len(rows)-1 {
+			c.blocks = append(c.blocks, w.block(rows[first:i+1], o.from(first)))
+			first, cells = i+1, 0
 		}
 	}
 	if column.Aggregates != nil {
-		c.aggregates = w.block([]trial.Row{column.Total(), column.Mean(len(threads))})
+		c.aggregates = w.block([]trial.Row{column.Total(), column.Mean(len(threads))}, original{})
 	}
 	return c
 }
