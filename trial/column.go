@@ -52,7 +52,8 @@ type Aggregates interface {
 // inserting each in its place would make loading quadratic.
 type growingRow struct {
 	Row
-	sorted int // cells before this one are in order
+	sorted int     // cells before this one are in order
+	thread *Thread // nil until it is given a cell
 }
 
 // Empty reports whether the source has no such values at all.
@@ -127,7 +128,7 @@ func (c *Column) remove(th *Thread, id ID) {
 // order are sorted, and repeated ones are combined.
 func (c *Column) SetRow(th *Thread, row Row) {
 	r := c.grow(th)
-	*r = growingRow{Row: Row{slices.Clip(row.IDs), slices.Clip(row.Values)}}
+	r.Row, r.sorted = Row{slices.Clip(row.IDs), slices.Clip(row.Values)}, 0
 	for r.sorted < len(r.IDs) && (r.sorted == 0 || r.IDs[r.sorted-1] < r.IDs[r.sorted]) {
 		r.sorted++
 	}
@@ -142,11 +143,24 @@ func (c *Column) Total() Row {
 	return c.combineThreads(c.Rule)
 }
 
+// inThreadOrder keeps the last digit of a sum from depending on the order in which a reader met the threads.
+func (c *Column) inThreadOrder() []*growingRow {
+	rows := make([]*growingRow, 0, len(c.rows))
+	for i := range c.rows {
+		if c.rows[i].thread != nil {
+			rows = append(rows, &c.rows[i])
+		}
+	}
+	slices.SortFunc(rows, func(a, b *growingRow) int { return a.thread.ID.Compare(b.thread.ID) })
+	return rows
+}
+
 func (c *Column) combineThreads(rule Rule) Row {
 	var total accumulator
-	for i := range c.rows {
-		row := c.rows[i].settle(c.Rule)
-		if i > 0 && rule == Sum && row.sharesIDs(c.rows[i-1].Row) { // all are present already
+	rows := c.inThreadOrder()
+	for i := range rows {
+		row := rows[i].settle(c.Rule)
+		if i > 0 && rule == Sum && row.sharesIDs(rows[i-1].Row) { // all are present already
 			for j, id := range row.IDs {
 				total.values[id] += row.Values[j]
 			}
@@ -176,7 +190,9 @@ func (c *Column) grow(th *Thread) *growingRow {
 	if missing := th.slot + 1 - len(c.rows); missing > 0 {
 		c.rows = append(c.rows, make([]growingRow, missing)...)
 	}
-	return &c.rows[th.slot]
+	r := &c.rows[th.slot]
+	r.thread = th
+	return r
 }
 
 func (c *Column) settle() {
@@ -203,6 +219,6 @@ func (r *growingRow) settle(rule Rule) Row {
 			ids, values = append(ids, r.IDs[i]), append(values, r.Values[i])
 		}
 	}
-	*r = growingRow{Row{ids, values}, len(ids)}
+	r.Row, r.sorted = Row{ids, values}, len(ids)
 	return r.Row
 }

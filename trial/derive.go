@@ -46,7 +46,7 @@ func (c *Column) transform(step func(*Column, Row, *accumulator)) *Column {
 			for i := first; i < min(first+batch, len(c.rows)); i++ {
 				step(c, c.rows[i].settle(c.Rule), &scratch)
 				row := scratch.take()
-				result.rows[i] = growingRow{row, len(row.IDs)}
+				result.rows[i] = growingRow{row, len(row.IDs), c.rows[i].thread}
 			}
 		})
 	}

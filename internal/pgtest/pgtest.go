@@ -24,9 +24,10 @@ import (
 type Server struct {
 	Password string
 
-	folder  string
-	port    int
-	process *exec.Cmd
+	folder   string
+	port     int
+	process  *exec.Cmd
+	identity syscall.SysProcAttr
 }
 
 // Initdb names that program: Debian's, which is not on the PATH, or else any that is.
@@ -67,22 +68,16 @@ func FreePort() (int, error) {
 
 func (s *Server) start(initdb string, settings []string) error {
 	const nobody = 65534
-	identity := &syscall.SysProcAttr{}
 	if os.Getuid() == 0 { // PostgreSQL refuses to run as root
-		identity.Credential = &syscall.Credential{Uid: nobody, Gid: nobody}
+		s.identity.Credential = &syscall.Credential{Uid: nobody, Gid: nobody}
 		if err := os.Chown(s.folder, nobody, nobody); err != nil {
 			return err
 		}
 	}
-	command := func(program string, args ...string) *exec.Cmd {
-		cmd := exec.Command(program, args...)
-		cmd.Dir, cmd.SysProcAttr = s.folder, identity
-		return cmd
-	}
 	if err := os.WriteFile(filepath.Join(s.folder, "password"), []byte(s.Password), 0o644); err != nil {
 		return err
 	}
-	create := command(initdb, strings.Fields("-D data -U stint --pwfile password --auth md5 -E UTF8 --no-locale --no-sync")...)
+	create := s.Command(initdb, strings.Fields("-D data -U stint --pwfile password --auth md5 -E UTF8 --no-locale --no-sync")...)
 	if output, err := create.CombinedOutput(); err != nil {
 		return fmt.Errorf("initdb: %w\n%s", err, output)
 	}
@@ -90,7 +85,7 @@ func (s *Server) start(initdb string, settings []string) error {
 	for _, setting := range settings {
 		args = append(args, "-c", setting)
 	}
-	s.process = command(filepath.Join(filepath.Dir(initdb), "postgres"), args...)
+	s.process = s.Command(filepath.Join(filepath.Dir(initdb), "postgres"), args...)
 	if err := s.process.Start(); err != nil {
 		return err
 	}
@@ -99,6 +94,13 @@ func (s *Server) start(initdb string, settings []string) error {
 			return err
 		}
 	}
+}
+
+// Command returns one that runs as the server's user.
+func (s *Server) Command(program string, args ...string) *exec.Cmd {
+	cmd := exec.Command(program, args...)
+	cmd.Dir, cmd.SysProcAttr = s.folder, &s.identity
+	return cmd
 }
 
 func (s *Server) url() string {

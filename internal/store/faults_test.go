@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/stint/stint/format"
+	"github.com/stint/stint/internal/mpitest"
 	"github.com/stint/stint/internal/pgtest"
 	"github.com/stint/stint/internal/store"
 	"github.com/stint/stint/trial"
@@ -146,6 +147,30 @@ func TestAFullDiskLeavesTheStoreAsItWas(t *testing.T) {
 	must(stint(t, location, "db", "add", large).Output())
 }
 
+// The disk is full for the one server process that serves the add.
+func TestAFullDiskOnTheServerLeavesTheStoreAsItWas(t *testing.T) {
+	const logSegment = 16 << 20 // a lower limit would stop the whole server
+	mpitest.Need(t, "prlimit")
+	location := postgres.fresh(t)
+	add(t, create(t, location), noise(0, 1, 500))
+	db, cmd := postgres.direct(t, location), stint(t, location, "db", "add", fileOf(t, noise(1, 5200, 500)))
+	var stderr strings.Builder
+	cmd.Stderr = &stderr
+	tx := must(db.Begin())
+	must(tx.Exec("LOCK stint_chunks"))
+	must(0, cmd.Start())
+	var pid string
+	await(t, func() bool { return db.QueryRow("SELECT pid FROM "+waiting).Scan(&pid) == nil })
+	must(server.Command("prlimit", "--pid", pid, fmt.Sprint("--fsize=", logSegment)).Output())
+	must(0, tx.Rollback())
+	if err := cmd.Wait(); err == nil || !strings.Contains(stderr.String(), "free some space on the server") {
+		t.Errorf("%v: %s", err, &stderr)
+	}
+	if checkWhole(t, postgres, location, 500) != 1 {
+		t.Error("the trial is there")
+	}
+}
+
 func TestALostConnectionIsNamed(t *testing.T) {
 	location := postgres.fresh(t)
 	create(t, location)
@@ -203,6 +228,9 @@ func TestPasswordsAreNeverPrinted(t *testing.T) {
 		"postgres://u:hunter2@" + closed + "/db?sslmode=maybe":   "URL",
 		"postgres://u:%hunter2@" + closed + "/db":                "URL",
 		"mysql://u:hunter2@" + closed + "/db":                    "a store is a file, or",
+		"postgres:/u:hunter2@" + closed + "/db":                  "a store is a file, or",
+		"u:hunter2@" + closed + "/db":                            "a store is a file, or",
+		"dbname=db password = hunter2":                           "a store is a file, or",
 		"host=127.0.0.1 password=hunter2":                        "a store is a file, or",
 	} {
 		if output := fails(t, stint(t, url, "db", "show", "1"), want); strings.Contains(output, "hunter2") || strings.Contains(output, server.Password) {

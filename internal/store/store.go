@@ -16,6 +16,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"runtime"
 	"strings"
 )
@@ -67,7 +68,7 @@ func open(ctx context.Context, location string, create bool) (s *Store, err erro
 	switch scheme, _, isURL := strings.Cut(location, "://"); {
 	case scheme == "postgres" && isURL, scheme == "postgresql" && isURL:
 		s, err = openPostgres(location)
-	case isURL, strings.HasPrefix(location, "host="), strings.Contains(location, "password="):
+	case isURL, meantForAServer(location):
 		err = errors.New("a store is a file, or a URL such as postgres://user@host/database") // the location may hold a password
 	default:
 		s, err = openSQLite(location, create)
@@ -80,6 +81,11 @@ func open(ctx context.Context, location string, create bool) (s *Store, err erro
 		return nil, errors.Join(s.failed(err), s.Close())
 	}
 	return s, nil
+}
+
+// meantForAServer knows a mistyped URL and libpq's keywords, which must not become the name of a file.
+func meantForAServer(location string) bool {
+	return regexp.MustCompile(`^postgres(ql)?:|^[^/\\]*:[^/\\]*@|^\s*(host|hostaddr|port|dbname|user|service)\s*=|password\s*=`).MatchString(location)
 }
 
 // Close ends the connection.
