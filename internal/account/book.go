@@ -112,16 +112,16 @@ func (b *Book) placeRows() {
 		switch {
 		case t.Region(region).Repeats:
 			region = trial.None
-		case outer.region != trial.None && b.Classes[outer.region].absorbs(b.Classes[region]):
+		case outer.region != trial.None && b.Classes[outer.region].Absorbs(b.Classes[region]):
 			region = outer.region
 		}
 		b.rows[id] = row{region, parallel, filler}
 	}
 }
 
-// absorbs reports whether a callee's time is a part of this call. Tasks run
+// Absorbs reports whether a callee's time is a part of this call. Tasks run
 // within OpenMP's barriers, and MPI-IO within HDF5.
-func (c Class) absorbs(callee Class) bool {
+func (c Class) Absorbs(callee Class) bool {
 	return c.MPI || c.Activity != Computing && !c.OpenMP && !callee.MPI
 }
 

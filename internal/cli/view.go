@@ -6,6 +6,8 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -144,7 +146,7 @@ func severalRuns(paths []string) (sources [][]string) {
 		return nil
 	}
 	for _, given := range paths {
-		for _, path := range runsAt(given) {
+		for _, path := range inNumberOrder(runsAt(given)) {
 			sources = append(sources, []string{path})
 		}
 	}
@@ -152,6 +154,16 @@ func severalRuns(paths []string) (sources [][]string) {
 		return nil
 	}
 	return sources
+}
+
+// inNumberOrder puts p8 before p16.
+func inNumberOrder(paths []string) []string {
+	numbers := regexp.MustCompile(`\d+`)
+	padded := func(path string) string {
+		return numbers.ReplaceAllStringFunc(path, func(digits string) string { return fmt.Sprintf("%020s", digits) })
+	}
+	slices.SortStableFunc(paths, func(a, b string) int { return strings.Compare(padded(a), padded(b)) })
+	return paths
 }
 
 // sharedFolder returns the folders with which all the runs' paths begin, and which so do not tell them apart.

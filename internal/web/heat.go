@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/stint/stint/internal/sampled"
 	"github.com/stint/stint/trial"
 )
 
@@ -13,6 +14,7 @@ const heatRows = 40
 type heatRow struct {
 	Name     string `json:"name"`
 	Activity string `json:"activity"`
+	Sampled  bool   `json:"sampled,omitempty"`
 	Mean     exact  `json:"mean"`
 	Values   series `json:"values"` // the largest in each bin, so that one slow rank still shows
 }
@@ -44,8 +46,8 @@ func (sc *scope) heat(q query) (any, error) {
 	h.Page = q.whole("page", 0, 0, max(h.Pages-1, 0))
 	ids, _ = first(ids[h.Page*heatRows:], heatRows)
 	for _, id := range ids {
-		mean := f.tallies[id].sum / float64(len(sc.threads))
-		h.Rows = append(h.Rows, heatRow{sc.labels[id], activityOf(sc.t.Region(id)), exact(mean), slices.Repeat(series{absent}, len(h.bins))})
+		region, mean := sc.t.Region(id), f.tallies[id].sum/float64(len(sc.threads))
+		h.Rows = append(h.Rows, heatRow{sc.labels[id], activityOf(region), sampled.Is(region), exact(mean), slices.Repeat(series{absent}, len(h.bins))})
 	}
 	inParallel(len(h.bins), func(bin int) {
 		largest := slices.Repeat([]float64{absent}, len(ids))

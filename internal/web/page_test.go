@@ -64,12 +64,17 @@ func TestChoicesCarryAcrossViews(t *testing.T) {
 	p.press("t9\r").shows("main [role=alert]", "nothing in 9; its ranks go from 0 to 3")
 }
 
+func TestTheSpreadHasAMenuOfRegions(t *testing.T) {
+	openRuns(t, web.Ring(t, 4, 1)).view("spread").do(chromedp.Focus(`[data-key="Region"]`, chromedp.ByQuery)).
+		press("MP").shows("h1", "MPI_Barrier()").shows(".tiles", "Min 500 ms on rank 2")
+}
+
 func TestTheKeyboardIsEnough(t *testing.T) {
 	p := openRuns(t, web.Ring(t, 4, 1)).press("3").has("view=tree")
 	p.do(chromedp.Focus("tbody tr", chromedp.ByQuery)).press(kb.ArrowDown + kb.ArrowLeft).await(`document.querySelectorAll("tbody tr").length === 3`)
 	p.press(kb.Enter).has("region=solve").press("]").has("view=flame")
 	p.do(chromedp.Focus(".flame button", chromedp.ByQuery)).press(kb.ArrowDown+kb.ArrowRight+kb.Enter).has("zoom=3").shows(".panel", "MPI_Barrier()")
-	p.press("d").await(`getComputedStyle(document.body).backgroundColor === "rgb(17, 20, 25)"`)
+	p.press("d").await(`getComputedStyle(document.body).backgroundColor === "rgb(17, 20, 25)"`).has("theme=dark")
 }
 
 func TestTheFormulaBox(t *testing.T) {

@@ -48,11 +48,13 @@ func newProfile(t *trial.Trial) *profile {
 }
 
 // activityOf is what the page colours a region by.
-func activityOf(region *trial.Region) string {
+func activityOf(region *trial.Region) string { return activityName(account.Classify(region)) }
+
+func activityName(class account.Class) string {
 	return map[account.Activity]string{
 		account.Computing: "computation", account.Communicating: "communication", account.Waiting: "waiting",
 		account.InputOutput: "io", account.Starting: "startup",
-	}[account.Classify(region).Activity]
+	}[class.Activity]
 }
 
 // A formula is a metric that was typed into the page.

@@ -166,8 +166,15 @@ func (sc *scope) paths(q query) (any, error) {
 	for _, id := range omitted {
 		more[sc.t.Path(id).Parent]++
 	}
+	classes := map[trial.ID]account.Class{} // as the summary books them: MPI's own functions are no computation
 	for i, id := range shown {
-		answer.Rows[i].Parent, answer.Rows[i].More = sc.t.Path(id).Parent, more[id]
+		path := sc.t.Path(id)
+		class := account.Classify(sc.t.Region(path.Region))
+		if outer := classes[path.Parent]; outer.Absorbs(class) || path.Parent == trial.None && class.MPI && class.Call == "" {
+			class = outer
+		}
+		classes[id] = class
+		answer.Rows[i].Parent, answer.Rows[i].More, answer.Rows[i].Activity = path.Parent, more[id], activityName(class)
 	}
 	return answer, nil
 }

@@ -166,6 +166,16 @@ func TestOneSlowRankShowsInABin(t *testing.T) {
 	}
 }
 
+func TestMPIsOwnFunctionsAreColouredAsTheCall(t *testing.T) {
+	run := Ring(t, 4, 1)
+	inner := run.AddPath(3, run.AddRegion("opal_progress"))
+	run.Store(trial.Tree, trial.Exclusive, run.TimeMetric()).Set(run.Threads()[0], inner, 1)
+	found := ask[*rows](t, SiteOf(run), "paths", "find=opal").Rows
+	if len(found) != 3 || found[0].Activity != "computation" || found[2].Activity != "waiting" {
+		t.Errorf("the paths are %+v", found)
+	}
+}
+
 func TestNoAnswerPassesTwoMegabytes(t *testing.T) {
 	crowded := func(scale float64) *trial.Trial {
 		run := Ring(t, 1500, scale)

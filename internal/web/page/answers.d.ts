@@ -98,7 +98,7 @@ interface Overview {
 
 interface Heat extends Heading, Axis {
   kind: string;
-  rows: { name: string; activity: Activity; mean: Value; values: Value[] }[];
+  rows: { name: string; activity: Activity; sampled?: boolean; mean: Value; values: Value[] }[];
   page: number;
   pages: number;
   regions: number;

@@ -62,7 +62,7 @@ function liveHeading({ state }, curve) {
   const whose = state.threads ? `on ${rangeText("rank", state.threads)}` : curve.ranks > 1 && `over ${counted(curve.ranks, "rank")}`;
   return heading(curve.running ? "Live" : "Over time", [curve.meaning, whose].filter(Boolean).join(", "),
     curve.quantities.length > 0 && menu("Plot", state.quantity, curve.quantities.map((name, i) => [i ? name : "", name]), (name) => go({ quantity: name })),
-    !offline && toggle("window", state.window, [["", "Whole run"], ["30", "Last 30 s"]]));
+    !offline && (curve.running || state.window !== "" || (curve.times.at(-1) ?? 0) > 30) && toggle("window", state.window, [["", "Whole run"], ["30", "Last 30 s"]]));
 }
 
 /** @param {Scene} scene
@@ -101,7 +101,7 @@ function plot({ times, values, unit, phases, whole, quantity: name }, width) {
   });
   const steps = (/** @type {number[]} */ levels) => levels.flatMap((level, i) => [`${px(times[i])},${py(level)}`, `${px(times[i + 1])},${py(level)}`]);
   let floor = heights.map(() => 0);
-  for (const { colour, shares } of phases.length ? phases : [{ colour: "var(--computation)", shares: heights.map(() => 1) }]) {
+  for (const { colour, shares } of phases.length ? phases : [{ colour: unit === "share" ? "var(--communication)" : "var(--computation)", shares: heights.map(() => 1) }]) {
     const below = floor;
     floor = below.map((level, i) => level + shares[i] * heights[i]);
     marks.append(svg("polygon", { class: phases.length ? "phase" : "phase plain", points: [...steps(floor), ...steps(below).reverse()].join(" "), style: { fill: colour } }));

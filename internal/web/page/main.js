@@ -5,7 +5,7 @@ import { systemDark, theme } from "./colours.js";
 import { h, hideTip, refill, svg } from "./dom.js";
 import { link, notes } from "./parts.js";
 import { regionPanel } from "./spread.js";
-import { address, current, go } from "./state.js";
+import { address, amend, current, go } from "./state.js";
 import { showFormula, toolbar, updateToolbar } from "./toolbar.js";
 import { firstView, viewsFor } from "./views.js";
 import { capital } from "./words.js";
@@ -27,6 +27,7 @@ let turn = 0, isStale = false;
 async function draw() {
   const own = ++turn, state = current();
   main.setAttribute("aria-busy", "true");
+  document.documentElement.dataset.theme = state.theme;
   /** @type {import("./views.js").Content[]} */
   let [content, aside] = [[], []];
   let view;
@@ -71,7 +72,8 @@ function cardWidth() {
 /** @param {Overview} overview
  * @param {View} active */
 function drawFrame(overview, active) {
-  const { program, size, running, complete } = overview;
+  const { runs, running } = overview;
+  const { program, size, complete } = active.heeds.includes("several") ? { program: `${runs.length} runs`, size: `${runs[0]} to ${runs.at(-1)}`, complete: true } : overview;
   document.title = `${program} · ${active.title} · stint`;
   refill(subject, [h("strong", { title: program }, program), h("span", {}, size),
     !complete && h("span", { class: "badge" }, running ? "running" : "incomplete"), offline && h("span", {}, "exported file")]);
@@ -83,8 +85,7 @@ function drawFrame(overview, active) {
 }
 
 function switchTheme() {
-  document.documentElement.dataset.theme = theme() === "dark" ? "light" : "dark";
-  draw();
+  amend({ theme: theme() === "dark" ? "light" : "dark" });
 }
 
 /** @param {KeyboardEvent} event */

@@ -83,11 +83,12 @@ export function regionName({ name, activity, sampled }) {
   return h("span", { class: "name", title: name }, activity && swatch(`var(--${activity})`, sampled), shrinking(name));
 }
 
-/** A name whose namespace or package gives way first where room is short.
+/** A name that keeps its class and function where room is short: the arguments give way first, then the namespace or package.
  * @param {string} name */
 export function shrinking(name) {
-  const [, scope = "", rest = name] = /^([\w:]+::|[\w./-]+\/)([A-Za-z_~].*)$/s.exec(name) ?? [];
-  return h("span", { class: "shrinking" }, scope && h("span", { class: "scope" }, scope), h("span", {}, rest));
+  const [, called = name, args = ""] = /^([^(]*\w)(\(.+\)(?: const)?)$/s.exec(name) ?? [];
+  const [, scope = "", core = called] = /^((?:\w+::)+(?=\w+::)|[\w./-]+\/)([A-Za-z_].*)$/s.exec(called) ?? [];
+  return h("span", { class: "shrinking" }, scope && h("span", { class: "scope" }, scope), h("span", {}, core), args && h("span", { class: "arguments" }, args));
 }
 
 /** @param {Value} share

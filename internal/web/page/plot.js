@@ -11,7 +11,7 @@ import { scaleOf } from "./words.js";
  * @param {string} unit
  * @param {{count?: number, exact?: boolean}} options an exact scale is not widened to its ticks
  * @returns {Scale} */
-export function linear(low, high, unit, { count = 4, exact = false } = {}) {
+export function linear(low, high, unit, { count = 5, exact = false } = {}) {
   if (!(high > low)) high = low + (Math.abs(low) || 1);
   const [suffix, size] = scaleOf(Math.max(Math.abs(low), Math.abs(high)), unit);
   const rough = (high - low) / size / count, power = 10 ** Math.floor(Math.log10(rough));
@@ -43,7 +43,7 @@ export function through(values) {
  * @param {number} pixels
  * @returns {Scale} */
 export function bins(names, pixels) {
-  const room = 9 * Math.max(...names.map((name) => name.length)) + 28;
+  const room = 8 * Math.max(...names.map((name) => name.length)) + 18;
   const every = Math.ceil(names.length / Math.max(Math.floor(pixels / room), 1));
   const at = (/** @type {number} */ value) => value / names.length, ranks = names.map(Number), last = ranks[ranks.length - 1];
   if (every === 1 || !ranks.every(Number.isInteger) || last - ranks[0] < 2 * names.length / every) {

@@ -28,7 +28,7 @@ export async function scalingView({ state, width }) {
       parameters.length > 1 && menu(parameters[1], slice, slices.map((value) => [value, value]), (value) => go({ slice: value }))),
     columns(
       plot(unit === "s" ? "Run time" : scaling.metric, unit, [line("measured", (point) => point.total)]),
-      plot("Speed-up", "×", [
+      plot(scaling.kind === "weak" ? "Scaled speed-up" : "Speed-up", "×", [
         line("measured", (point) => point.scaling?.speedup),
         { ...line("ideal", (point) => point.scaling && point.scaling.speedup / point.scaling.efficiency), dashed: true, colour: "var(--faint)" },
       ])),

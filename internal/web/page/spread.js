@@ -2,12 +2,14 @@
 
 import { ask } from "./ask.js";
 import { h, showTip, svg } from "./dom.js";
-import { card, columns, heading, kindToggle, legend, link, notes, regionName, tiles } from "./parts.js";
+import { card, columns, heading, kindToggle, legend, link, menu, notes, regionName, tiles } from "./parts.js";
 import { bins, brush, frame, linear } from "./plot.js";
 import { go, plotChoice } from "./state.js";
 import { table } from "./table.js";
 import { binningNote, canChoose, outline, rangeOf, rangeText } from "./threads.js";
 import { capital, counted, grouped, metricName, quantity, ratio, signed } from "./words.js";
+
+const mostInMenu = 50, leastForHistogram = 24;
 
 /** @param {Scene} scene
  * @param {number} width */
@@ -15,10 +17,17 @@ function askSpread({ state }, width) {
   return ask("spread", { ...plotChoice(state), region: state.region, bins: Math.floor(width / 4) });
 }
 
+/** @param {import("./state.js").State} state */
+async function regionNames({ run, metric }) {
+  const { rows } = await ask("regions", { run, metric });
+  return rows.slice(0, mostInMenu).map((row) => row.name);
+}
+
 /** @param {Scene} scene */
 export async function spreadView(scene) {
   const { state, overview: { noun }, width } = scene;
-  const spread = await askSpread(scene, width), { unit } = spread, colour = `var(--${spread.activity})`;
+  const [spread, regions] = await Promise.all([askSpread(scene, width), regionNames(state)]);
+  const { unit } = spread, colour = `var(--${spread.activity})`;
   const extremes = (/** @type {string} */ title, /** @type {ThreadValue[]} */ items) => card(title, table(items, [
     { title: capital(noun), style: "wide", value: (item) => item.thread },
     { title: "Host", value: (item) => item.host },
@@ -27,12 +36,13 @@ export async function spreadView(scene) {
   ], { isChosen: (item) => item.thread === state.threads, choose: (item) => go({ threads: item.thread }) }));
   const many = spread.present > spread.largest.length;
   return [
-    heading(spread.name, `${capital(spread.kind)} ${metricName(scene)} on each of ${counted(spread.count, noun)}`, kindToggle(state)),
+    heading(spread.name, `${capital(spread.kind)} ${metricName(scene)} on each of ${counted(spread.count, noun)}`,
+      menu("Region", spread.name, [...new Set([...regions, spread.name])].map((name) => [name, name]), (region) => go({ region })), kindToggle(state)),
     tiles(figures(spread, noun)),
     card(`By ${noun}`, byThread(scene, spread, width, 280),
       spread.count > spread.first.length && legend([[colour, "mean of a column"], ["var(--text)", "from its least to its largest"]])),
-    notes([...spread.notes, "The dashed line is the mean.", binningNote(noun, spread), !state.region && "This is the largest region. Choose another in any view."]),
-    many && spread.max > spread.min && card("Distribution", histogram(spread, noun, width)),
+    notes([...spread.notes, `The dashed line is the mean. ${binningNote(noun, spread) || ""}`]),
+    spread.present >= leastForHistogram && spread.max > spread.min && card("Distribution", histogram(spread, noun, width)),
     columns(extremes(many ? "The largest" : "In order", spread.largest), many && extremes("The smallest", spread.smallest)),
   ];
 }
@@ -72,7 +82,7 @@ function figures({ mean, median, min, max, unit, largest, smallest, present, cou
 function byThread({ state, overview: { noun } }, spread, width, height) {
   const { first, lows, means, highs, unit } = spread, binned = spread.count > first.length;
   const { element, marks, area, px, py } = frame({
-    width, height, x: bins(first, width), y: linear(Math.min(spread.min, 0), Math.max(spread.max, 0), unit), label: `${spread.name} on each ${noun}`,
+    width, height, x: bins(first, width), y: linear(Math.min(spread.min, 0), Math.max(spread.max, 0), unit, { count: height / 50 }), label: `${spread.name} on each ${noun}`,
   });
   const step = px(1) - px(0), bar = Math.min(step >= 8 ? step * 0.8 : step, 72);
   means.forEach((mean, i) => {
