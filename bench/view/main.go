@@ -1,14 +1,19 @@
+//go:build unix
+
 // View measures the server of `stint view` on a large run: the first screen, each click,
-// and the size of the answers. The floor is one pass over one column of the run.
+// and the size of the answers. The floor is one pass over one column of the run. It also
+// measures what watching costs examples/wave, which needs MPICH. Run it from the top of the checkout.
 package main
 
 import (
+	"encoding/json"
 	"flag"
 	"fmt"
 	"io"
 	"log"
 	"math/rand/v2"
 	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 	"time"
@@ -20,25 +25,33 @@ import (
 )
 
 var (
-	threads = flag.Int("threads", 100_000, "the ranks of the run")
+	threads = flag.Int("threads", 100_000, "the ranks of the large run; 0 leaves it out")
 	regions = flag.Int("regions", 500, "its regions")
 	serve   = flag.Duration("serve", 0, "print the address, and go on serving for this long")
 )
 
 func main() {
 	flag.Parse()
+	if *rounds > 0 { // first, while this process is small
+		measureWatching()
+	}
+	if *threads > 0 {
+		measureLargeRun()
+	}
+}
+
+func measureLargeRun() {
 	t := makeRun(*threads, *regions)
 	site := web.New([]web.Run{{Name: t.Name, Source: []string{t.Name}, Trial: t}}, web.Options{})
 	loading := measure.Timed(func() { measure.Check(site.Load()) })()
 	server := measure.Must(web.Serve(site, web.Loopback, 0))
 	defer server.Close()
 
-	largest := 0
+	var largest int
+	var body []byte
 	get := func(path string) time.Duration {
 		began := time.Now()
-		response := measure.Must(http.Get(server.URL() + path))
-		defer response.Body.Close()
-		body := measure.Must(io.ReadAll(response.Body))
+		body = measure.Must(fetch(server.URL() + path))
 		if strings.HasPrefix(string(body), `{"error"`) {
 			log.Fatalf("%s: %s", path, body)
 		}
@@ -59,11 +72,32 @@ func main() {
 	} {
 		measure.Ratio("a first click on "+click[0], get("ask/"+click[1]), floor, 1)
 	}
+	get("ask/heat?bins=400&find=kernel_7$")
+	measure.Row("one slow rank's column of the heat map, over the next highest", fmt.Sprintf("%.1f×", contrast(body)), "")
+	formula := "metric=" + url.QueryEscape("=metric::time(i) / metric::visits(e)")
+	measure.Ratio("a new formula in the table", get("ask/regions?"+formula), floor, 1)
 	measure.Row("the largest answer", prose.Quantity(float64(largest), trial.Bytes), "")
 	if *serve > 0 {
 		fmt.Println(server.URL())
 		time.Sleep(*serve)
 	}
+}
+
+func fetch(address string) ([]byte, error) {
+	response, err := http.Get(address)
+	if err != nil {
+		return nil, err
+	}
+	defer response.Body.Close()
+	return io.ReadAll(response.Body)
+}
+
+// contrast compares the two highest columns in the first row of a heat map.
+func contrast(answer []byte) float64 {
+	var heat struct{ Rows []struct{ Values []float64 } }
+	measure.Check(json.Unmarshal(answer, &heat))
+	values := slices.Sorted(slices.Values(heat.Rows[0].Values))
+	return values[len(values)-1] / values[len(values)-2]
 }
 
 // makeRun returns a run in which one rank is slow in kernel_7, and the others wait for it.
