@@ -47,6 +47,7 @@ type Book struct {
 	view      trial.View
 	exclusive *trial.Column
 	rows      []row
+	programs  []trial.ID // the rows that stand for the whole program
 
 	sums    []float64 // scratch for Booked, by region
 	booked  trial.Row
@@ -107,6 +108,9 @@ func (b *Book) placeRows() {
 				*class = Class{} // Score-P files the artificial root of an MPI program under MPI
 			}
 		}
+		if t.Region(region).Program {
+			b.programs = append(b.programs, id)
+		}
 		parallel := outer.parallel || b.Classes[region].OpenMP
 		filler := !parallel && (t.Region(region).Program || !hasProgram && b.view == trial.Tree)
 		switch {
@@ -127,7 +131,7 @@ func (c Class) Absorbs(callee Class) bool {
 
 func (b *Book) account(th *trial.Thread, inclusive trial.Row) *Account {
 	exclusive := b.exclusive.Row(th)
-	a := &Account{Thread: th, Whole: Whole(b.Trial, b.view, exclusive, inclusive)}
+	a := &Account{Thread: th, Whole: b.whole(exclusive, inclusive)}
 	if th.ID.Thread != 0 {
 		for i, id := range exclusive.IDs {
 			region := b.rows[id].region
@@ -154,7 +158,9 @@ func (b *Book) account(th *trial.Thread, inclusive trial.Row) *Account {
 		case class.MPI && class.Activity != Starting:
 			a.InMPI += value
 		}
-		a.Spent[class.Activity] += value
+		if class.Activity != Computing { // which is what remains
+			a.Spent[class.Activity] += value
+		}
 	}
 	a.moveToStart(nested)
 	a.Spent[Computing] = max(a.Whole-a.Spent[Communicating]-a.Spent[Waiting]-a.Spent[InputOutput]-a.Spent[Starting], 0)
@@ -232,21 +238,61 @@ func Whole(t *trial.Trial, view trial.View, exclusive, inclusive trial.Row) floa
 	return 0
 }
 
+// whole is Whole, which in the usual case needs no look at each cell's region.
+func (b *Book) whole(exclusive, inclusive trial.Row) float64 {
+	var parts, program float64
+	for i, id := range exclusive.IDs {
+		if b.rows[id].region != trial.None {
+			parts += exclusive.Values[i]
+		}
+	}
+	for _, id := range b.programs {
+		value, _ := inclusive.At(id)
+		program += value
+	}
+	if total := max(parts, program); counts(total) {
+		return total
+	}
+	return Whole(b.Trial, b.view, exclusive, inclusive)
+}
+
+func counts(value float64) bool { return value > 0 && value <= math.MaxFloat64 }
+
+// BookedTo returns what Booked has for one region, on each of some threads.
+func (b *Book) BookedTo(region trial.ID, accounts []*Account) []float64 {
+	var ids []trial.ID
+	for id, r := range b.rows {
+		if r.region == region {
+			ids = append(ids, trial.ID(id))
+		}
+	}
+	values := make([]float64, len(accounts))
+	for i, a := range accounts {
+		exclusive := b.exclusive.Row(a.Thread)
+		for _, id := range ids {
+			if value, _ := exclusive.At(id); counts(value) && !a.idle(b.rows[id]) {
+				values[i] += value
+			}
+		}
+	}
+	return values
+}
+
 // Booked returns a thread's time by region, with all that an MPI or I/O call calls
 // counted as that call. The ids are in no order, and the next call overwrites the row.
 func (b *Book) Booked(a *Account) trial.Row {
-	ids, values := b.booked.IDs[:0], b.booked.Values[:0]
+	ids, values, rows, sums := b.booked.IDs[:0], b.booked.Values[:0], b.rows, b.sums
 	exclusive := b.exclusive.Row(a.Thread)
 	for i, id := range exclusive.IDs {
-		if r, value := b.rows[id], exclusive.Values[i]; value > 0 && !math.IsInf(value, 0) && r.region != trial.None && !a.idle(r) {
-			if b.sums[r.region] == 0 {
+		if r, value := rows[id], exclusive.Values[i]; counts(value) && r.region != trial.None && !a.idle(r) {
+			if sums[r.region] == 0 {
 				ids = append(ids, r.region)
 			}
-			b.sums[r.region] += value
+			sums[r.region] += value
 		}
 	}
 	for _, id := range ids {
-		values, b.sums[id] = append(values, b.sums[id]), 0
+		values, sums[id] = append(values, sums[id]), 0
 	}
 	b.booked = trial.Row{IDs: ids, Values: values}
 	return b.booked

@@ -105,14 +105,7 @@ func (e *examination) polling(calls trial.Row) (seconds float64) {
 }
 
 func (e *examination) regionLoad(id trial.ID) load {
-	values := make([]float64, len(e.Ranks))
-	for i, a := range e.Ranks {
-		booked := e.Booked(a)
-		if at := slices.Index(booked.IDs, id); at >= 0 {
-			values[i] = booked.Values[at]
-		}
-	}
-	return newLoad(e.Ranks, values)
+	return newLoad(e.Ranks, e.BookedTo(id, e.Ranks))
 }
 
 func (e *examination) serialRegion(id trial.ID, s account.Spread, saving float64) {

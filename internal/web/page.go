@@ -71,10 +71,10 @@ func (s *Site) writeServedPage(w io.Writer) error {
 	return index().Execute(w, d)
 }
 
-// warm works out what the first clicks will need, while the summary is being read.
+// warm works out what the first screen and clicks will need, while the address is being opened.
 func (s *Site) warm() {
 	if s.runs[0].Reopen == nil {
-		for _, topic := range []string{"paths", "matrix"} {
+		for _, topic := range []string{"overview", "paths", "matrix"} {
 			_, _ = s.answer(topic, query{url.Values{}}) // the click reports any error
 		}
 	}

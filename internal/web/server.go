@@ -48,6 +48,7 @@ func Serve(site *Site, host string, port int) (*Server, error) {
 		ReadTimeout: 10 * time.Second, WriteTimeout: 2 * time.Minute, IdleTimeout: time.Minute,
 	}
 	go func() { _ = s.http.Serve(listener) }() // it ends with Close
+	go site.warm()
 	return s, nil
 }
 
@@ -124,7 +125,6 @@ func (s *Server) route(w http.ResponseWriter, r *http.Request, path string) {
 	case path == "":
 		w.Header().Set("Content-Type", "text/html; charset=utf-8")
 		_ = s.site.writeServedPage(w)
-		go s.site.warm()
 	case strings.HasSuffix(path, ".js") || strings.HasSuffix(path, ".css"):
 		http.ServeFileFS(w, r, assets, "page/"+path)
 	default:

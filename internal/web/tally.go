@@ -35,8 +35,12 @@ func (ts tallies) addThreads(column *trial.Column, threads []*trial.Thread, s sp
 	for place := s.from; place < s.to; place++ {
 		row := column.Row(threads[place])
 		for i, id := range row.IDs {
-			value := row.Values[i]
-			ts[id].add(tally{value, value, value, 1, int32(place)})
+			t, value := &ts[id], row.Values[i]
+			if t.min <= value && value <= t.max && t.count > 0 { // nearly always, so it is kept short
+				t.sum, t.count = t.sum+value, t.count+1
+			} else {
+				t.add(tally{value, value, value, 1, int32(place)})
+			}
 		}
 	}
 }

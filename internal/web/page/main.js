@@ -73,7 +73,7 @@ function cardWidth() {
  * @param {View} active */
 function drawFrame(overview, active) {
   const { runs, running } = overview;
-  const { program, size, complete } = active.heeds.includes("several") ? { program: `${runs.length} runs`, size: `${runs[0]} to ${runs.at(-1)}`, complete: true } : overview;
+  const { program, size, complete } = active.heeds.includes("several") ? { program: `${runs.length} runs`, size: "side by side", complete: true } : overview;
   document.title = `${program} · ${active.title} · stint`;
   refill(subject, [h("strong", { title: program }, program), h("span", {}, size),
     !complete && h("span", { class: "badge" }, running ? "running" : "incomplete"), offline && h("span", {}, "exported file")]);
