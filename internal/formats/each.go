@@ -18,7 +18,7 @@ func ReadEach[T any](t *trial.Trial, files []*File, parse func(*File) (T, error)
 		parsed T
 		err    error
 	}
-	window := 4 * runtime.GOMAXPROCS(0)
+	window := min(4*runtime.GOMAXPROCS(0), 64) // merging is serial, so a wider one would only hold more memory
 	results := make([]chan result, len(files))
 	start := func(i int) {
 		if i < len(files) {

@@ -3,6 +3,7 @@ package ledger
 import (
 	"cmp"
 	"maps"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -44,6 +45,12 @@ type tally struct {
 	open        bool // it and all its callers
 }
 
+// A timer is kept as the ledger spells it, since the trial mostly has its region from another process.
+type timer struct {
+	name, groups string
+	phase        bool
+}
+
 type decoder struct {
 	Image
 	t       *trial.Trial
@@ -51,7 +58,7 @@ type decoder struct {
 	process Process
 	rate    float64
 	end     uint64
-	timers  map[uint32]trial.Region
+	timers  map[uint32]timer
 	regions map[uint32]trial.ID
 	events  map[uint32]event
 	tallies []tally
@@ -73,7 +80,7 @@ func (im Image) decoder(t *trial.Trial, place Placement) *decoder {
 	d := &decoder{
 		Image: im, t: t, place: place, process: im.Process(),
 		rate: im.header().rate(), end: im.lastAlive(),
-		timers: map[uint32]trial.Region{}, regions: map[uint32]trial.ID{}, events: map[uint32]event{},
+		timers: map[uint32]timer{}, regions: map[uint32]trial.ID{}, events: map[uint32]event{},
 		tallies: make([]tally, len(im.cells)),
 	}
 	t.Shape = trial.FullTree
@@ -93,11 +100,10 @@ func (im Image) lastAlive() uint64 {
 }
 
 func (d *decoder) readNames() {
-	for head, fields := range d.texts() {
+	for head, fields := range d.texts(kindTimer, kindEvent) {
 		switch head.Kind {
 		case kindTimer:
-			groups := strings.FieldsFunc(fields[1], func(r rune) bool { return r == '|' })
-			d.timers[head.ID] = trial.Region{Name: fields[0], Groups: groups, Phase: head.Flags&timerIsPhase != 0}
+			d.timers[head.ID] = timer{fields[0], fields[1], head.Flags&timerIsPhase != 0}
 		case kindEvent:
 			d.events[head.ID] = event{fields[0], CounterKind(head.Flags)}
 		}
@@ -109,17 +115,18 @@ func (d *decoder) region(timer uint32) (trial.ID, bool) {
 	if id, ok := d.regions[timer]; ok {
 		return id, true
 	}
-	region, ok := d.timers[timer]
+	named, ok := d.timers[timer]
 	if !ok {
 		return 0, false
 	}
-	id, known := d.t.FindRegion(region.Name)
+	id, known := d.t.FindRegion(named.name)
 	if known && (d.t.Region(id).Program || sampled.Is(d.t.Region(id))) { // another process has this name
-		region.Name += " (timer)"
-		id, known = d.t.FindRegion(region.Name)
+		named.name += " (timer)"
+		id, known = d.t.FindRegion(named.name)
 	}
 	if !known {
-		id = d.t.AppendRegion(region)
+		groups := strings.FieldsFunc(named.groups, func(r rune) bool { return r == '|' })
+		id = d.t.AppendRegion(trial.Region{Name: named.name, Groups: groups, Phase: named.phase})
 	}
 	d.regions[timer] = id
 	return id, true
@@ -131,7 +138,7 @@ func (d *decoder) rootPath() trial.ID {
 	id, known := d.t.FindRegion(name)
 	taken := known && !d.t.Region(id).Program
 	for _, timer := range d.timers {
-		taken = taken || timer.Name == name
+		taken = taken || timer.name == name
 	}
 	if taken {
 		name += " (program)"
@@ -212,22 +219,41 @@ func (d *decoder) timeMetric() *trial.Metric {
 	return d.t.AddMetric(trial.Metric{Name: TimeMetric, Unit: trial.Seconds, Main: true})
 }
 
+// storeValues gives each thread whole rows, which share their ids and need no room to grow.
 func (d *decoder) storeValues() {
 	time := d.timeMetric()
-	inclusive, exclusive := d.t.Store(trial.Tree, trial.Inclusive, time), d.t.Store(trial.Tree, trial.Exclusive, time)
-	calls, subroutines := d.t.Store(trial.Tree, trial.Calls, nil), d.t.Store(trial.Tree, trial.Subroutines, nil)
+	columns := map[*trial.Column]func(cell int) float64{
+		d.t.Store(trial.Tree, trial.Inclusive, time):  func(i int) float64 { return d.seconds(d.tallies[i].ticks) },
+		d.t.Store(trial.Tree, trial.Exclusive, time):  func(i int) float64 { return d.seconds(d.tallies[i].ticks - d.tallies[i].calleeTicks) },
+		d.t.Store(trial.Tree, trial.Calls, nil):       func(i int) float64 { return float64(as[node](&d.cells[i]).Calls) },
+		d.t.Store(trial.Tree, trial.Subroutines, nil): func(i int) float64 { return float64(d.tallies[i].calleeCalls) },
+	}
+	cellsOf := map[*trial.Thread][]int{}
 	for i, own := range d.tallies {
 		if own.thread == nil {
 			continue
 		}
-		n := as[node](&d.cells[i])
-		inclusive.Add(own.thread, own.path, d.seconds(own.ticks))
-		exclusive.Add(own.thread, own.path, d.seconds(own.ticks-own.calleeTicks))
-		calls.Add(own.thread, own.path, float64(n.Calls))
-		subroutines.Add(own.thread, own.path, float64(own.calleeCalls))
-		if n.Sent != 0 || n.Received != 0 {
+		cellsOf[own.thread] = append(cellsOf[own.thread], i)
+		if n := as[node](&d.cells[i]); n.Sent != 0 || n.Received != 0 {
 			d.addBytes(own, SentMetric, n.Sent)
 			d.addBytes(own, ReceivedMetric, n.Received)
+		}
+	}
+	for thread, cells := range cellsOf {
+		slices.SortFunc(cells, func(a, b int) int { return cmp.Compare(d.tallies[a].path, d.tallies[b].path) })
+		ids := make([]trial.ID, len(cells))
+		for i, cell := range cells {
+			ids[i] = d.tallies[cell].path
+		}
+		for column, valueOf := range columns {
+			row := trial.Row{IDs: ids, Values: make([]float64, len(cells))}
+			for i, cell := range cells {
+				row.Values[i] = valueOf(cell)
+			}
+			if samples := column.Row(thread); len(samples.IDs) > 0 {
+				row = trial.Row{IDs: slices.Concat(samples.IDs, row.IDs), Values: slices.Concat(samples.Values, row.Values)}
+			}
+			column.SetRow(thread, row)
 		}
 	}
 }

@@ -147,7 +147,7 @@ func (d *decoder) storeCalls(tree *callTree, metric *trial.Metric, grafts map[*t
 	}
 	timerNames := map[string]bool{}
 	for _, timer := range d.timers {
-		timerNames[timer.Name] = true
+		timerNames[timer.name] = true
 	}
 	inclusive, exclusive := d.t.Store(trial.Tree, trial.Inclusive, metric), d.t.Store(trial.Tree, trial.Exclusive, metric)
 	for _, c := range tree.calls {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"iter"
 	"math"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"unsafe"
@@ -82,23 +83,20 @@ func copyImage(segments ...[]cell) Image {
 	return image
 }
 
-func isText(kind uint32) bool {
-	return kind >= kindTimer && kind <= kindWarning || kind == kindMarkName || kind == kindModule || kind == kindName
-}
-
-// texts yields each whole text, in the order written, with its fields.
-func (im Image) texts() iter.Seq2[*text, [2]string] {
+// texts yields each whole text of some kinds, in the order written, with its fields.
+func (im Image) texts(kinds ...uint32) iter.Seq2[*text, [2]string] {
 	return func(yield func(*text, [2]string) bool) {
+		var content []byte
 		for i := headerCells; i < len(im.cells); i++ {
 			head := as[text](&im.cells[i])
-			if !isText(head.Kind) || head.Length > maxText {
+			if !slices.Contains(kinds, head.Kind) || head.Length > maxText {
 				continue
 			}
 			end := i + textCells(int(head.Length))
 			if end > len(im.cells) {
 				return
 			}
-			content := append([]byte{}, head.Bytes[:]...)
+			content = append(content[:0], head.Bytes[:]...)
 			for i+1 < end {
 				i++
 				content = append(content, as[moreText](&im.cells[i]).Bytes[:]...)

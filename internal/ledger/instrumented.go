@@ -13,8 +13,8 @@ type timedFunctions map[string][]uint32
 
 func (im Image) timedFunctions() timedFunctions {
 	timed := timedFunctions{}
-	for head, fields := range im.texts() {
-		if head.Kind == kindTimer && fields[1] == functionGroup {
+	for head, fields := range im.texts(kindTimer) {
+		if fields[1] == functionGroup {
 			name, _, _ := strings.Cut(fields[0], " [{")
 			timed[name] = append(timed[name], head.ID)
 		}

@@ -32,10 +32,8 @@ func (im Image) WithNames(namer Namer) Image {
 		return im
 	}
 	n := naming{Image: Image{slices.Clip(im.cells)}, ids: map[string]uint32{"": 0}}
-	for head, fields := range im.texts() {
-		if head.Kind == kindName {
-			n.ids[fields[0]], n.lastID = head.ID, max(n.lastID, head.ID)
-		}
+	for head, fields := range im.texts(kindName) {
+		n.ids[fields[0]], n.lastID = head.ID, max(n.lastID, head.ID)
 	}
 	named, warned := im.places(), map[uint32]bool{}
 	for i := headerCells; i < len(im.cells); i++ {
@@ -95,10 +93,8 @@ func (n *naming) appendPlaces(at site, places []Place) {
 
 func (im Image) places() map[site][]Place {
 	names := map[uint32]string{}
-	for head, fields := range im.texts() {
-		if head.Kind == kindName {
-			names[head.ID] = fields[0]
-		}
+	for head, fields := range im.texts(kindName) {
+		names[head.ID] = fields[0]
 	}
 	places := map[site][]Place{}
 	for i := headerCells; i < len(im.cells); i++ {

@@ -36,7 +36,7 @@ func (im Image) Process() Process {
 		Running: h.Ending == 0 && h.Witness == 0, Halt: im.halt(),
 		Usage: Usage{time.Duration(h.CPU), h.PeakMemory},
 	}
-	for head, fields := range im.texts() {
+	for head, fields := range im.texts(kindAttribute, kindWarning) {
 		switch head.Kind {
 		case kindAttribute:
 			p.Attributes[fields[0]] = fields[1]

@@ -52,12 +52,10 @@ func (m Module) identity() string { return fmt.Sprint(m.Size, " ", m.Modified) }
 
 func (im Image) modules() map[uint32]Module {
 	modules := map[uint32]Module{}
-	for head, fields := range im.texts() {
-		if head.Kind == kindModule {
-			m := Module{Path: fields[0]}
-			_, _ = fmt.Sscan(fields[1], &m.Size, &m.Modified) // zeros match no file
-			modules[head.ID] = m
-		}
+	for head, fields := range im.texts(kindModule) {
+		m := Module{Path: fields[0]}
+		_, _ = fmt.Sscan(fields[1], &m.Size, &m.Modified) // zeros match no file
+		modules[head.ID] = m
 	}
 	return modules
 }

@@ -34,7 +34,7 @@ const (
 func (im Image) Totals() map[Total]float64 {
 	h, end := im.header(), im.lastAlive()
 	mpiTimers, events, marks := map[uint32]bool{}, map[uint32]event{}, map[uint32]Total{}
-	for head, fields := range im.texts() {
+	for head, fields := range im.texts(kindTimer, kindEvent, kindMarkName) {
 		switch head.Kind {
 		case kindTimer:
 			mpiTimers[head.ID] = slices.ContainsFunc(strings.Split(fields[1], "|"), func(group string) bool { return group == "MPI" || group == "SHMEM" })

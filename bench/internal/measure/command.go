@@ -38,12 +38,23 @@ func (p *Process) Run() time.Duration {
 	cmd := exec.Command(p.command[0], p.command[1:]...)
 	cmd.Dir, cmd.Stderr = p.Dir, os.Stderr
 	elapsed := Timed(func() { Check(cmd.Run()) })()
-	peak := int64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) //nolint:unconvert // 32 bits on some systems
+	p.Peak = max(p.Peak, UsageOf(cmd.ProcessState).Peak)
+	return elapsed
+}
+
+// Usage is what a process took. Peak is as in Process.
+type Usage struct {
+	CPU  time.Duration
+	Peak int64
+}
+
+// UsageOf reads the usage of a process that has ended.
+func UsageOf(state *os.ProcessState) Usage {
+	peak := int64(state.SysUsage().(*syscall.Rusage).Maxrss) //nolint:unconvert // 32 bits on some systems
 	if runtime.GOOS != "darwin" {
 		peak <<= 10
 	}
-	p.Peak = max(p.Peak, peak)
-	return elapsed
+	return Usage{state.UserTime() + state.SystemTime(), peak}
 }
 
 // WriteFile streams an input to disk, and returns its size. Write need not check for errors.

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/stint/stint/internal/formats"
+	"github.com/stint/stint/internal/ledger"
 )
 
 const (
@@ -109,4 +110,13 @@ func create(path string, flag int, p *part, durable bool) error {
 		_ = os.Remove(path) // the first error is the one to report
 	}
 	return err
+}
+
+// WriteNode writes the last files of a node from its ledgers, as its collector would.
+func WriteNode(folder string, run Description, host string, ledgers []ledger.Image) error {
+	processes := make([]process, len(ledgers))
+	for i, image := range ledgers {
+		processes[i] = newProcess(image)
+	}
+	return writeParts(folder, splitJobs(header{Run: run, Node: host, Host: host, Final: true}, processes), false)
 }
