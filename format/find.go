@@ -80,12 +80,24 @@ func (o Options) fileAt(path string) (*formats.File, error) {
 	return hold(path, pipe)
 }
 
+// hold reads in pieces, since a buffer that grows would need several times the limit before it is met.
 func hold(name string, r io.Reader) (*formats.File, error) {
-	content, err := io.ReadAll(formats.Limit(r, formats.MaxInMemory))
-	if err != nil {
-		return nil, plain(name, err)
+	const pieceSize = 1 << 20
+	r = formats.Limit(r, formats.MaxInMemory)
+	var pieces [][]byte
+	for {
+		piece := make([]byte, pieceSize)
+		n, err := io.ReadFull(r, piece)
+		pieces = append(pieces, piece[:n])
+		switch {
+		case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
+			return formats.NewMemoryFile(name, slices.Concat(pieces...)), nil
+		case errors.Is(err, formats.ErrOverLimit):
+			return nil, fmt.Errorf("%s: %w for a pipe; save it to a file", name, err)
+		case err != nil:
+			return nil, plain(name, err)
+		}
 	}
-	return formats.NewMemoryFile(name, content), nil
 }
 
 // findInFiles takes files that the user named, often by a wildcard that also caught strays.

@@ -58,8 +58,11 @@ func parseRanks(ranges []string) (ranks []int, err error) {
 		}
 		first, errFirst := strconv.Atoi(from)
 		last, errLast := strconv.Atoi(to)
-		if errFirst != nil || errLast != nil || last < first || last-first >= mostRanks-len(ranks) {
+		if errFirst != nil || errLast != nil || last < first {
 			return nil, usageErrorf("--rank takes ranks and rising ranges, as in 0-63,128, not %q", text)
+		}
+		if last-first >= mostRanks-len(ranks) {
+			return nil, usageErrorf("--rank %s is over the limit of %d ranks", text, mostRanks)
 		}
 		for offset := range last - first + 1 {
 			ranks = append(ranks, first+offset)

@@ -38,9 +38,12 @@ type File struct {
 // NewFile returns the file at a path.
 func NewFile(path string) *File { return &File{Path: path} }
 
-// NewMemoryFile returns a file that has this content.
+// NewMemoryFile returns a file that has this content, which must not change afterwards.
 func NewMemoryFile(path string, content []byte) *File {
-	return &File{Path: path, content: append([]byte{}, content...)}
+	if content == nil {
+		content = []byte{}
+	}
+	return &File{Path: path, content: content}
 }
 
 // Name returns the last element of the path, without any ".gz".
@@ -114,8 +117,10 @@ func (f *File) Bytes() ([]byte, error) {
 		return nil, err
 	}
 	defer r.Close()
-	content, err := io.ReadAll(Limit(r, MaxInMemory))
-	if err != nil {
+	content, err := io.ReadAll(f.Held(r))
+	if errors.Is(err, ErrOverLimit) {
+		return nil, f.Errorf("%w", err)
+	} else if err != nil {
 		return nil, f.Errorf("offset %d: %w", len(content), err)
 	}
 	return content, nil
@@ -177,23 +182,6 @@ func MendLineEnds(text []byte) {
 // endsLinesWithCR reports whether the start of a file is text with CR and no LF.
 func endsLinesWithCR(start []byte) bool {
 	return bytes.IndexByte(start, '\n') < 0 && bytes.IndexByte(start, 0) < 0 && bytes.IndexByte(start, '\r') >= 0
-}
-
-// Limit returns a reader that fails, where io.LimitReader would just end, if r
-// has more than limit bytes.
-func Limit(r io.Reader, limit int64) io.Reader { return &limitedReader{r, limit, limit} }
-
-type limitedReader struct {
-	r           io.Reader
-	limit, left int64
-}
-
-func (l *limitedReader) Read(p []byte) (int, error) {
-	n, err := l.r.Read(p)
-	if l.left -= int64(n); l.left < 0 {
-		return 0, fmt.Errorf("the content is over the limit of %d MiB", l.limit>>20)
-	}
-	return n, err
 }
 
 type watchedReader struct {

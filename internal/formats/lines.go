@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"math"
 	"strconv"
 
@@ -15,6 +16,26 @@ import (
 const MaxLine = 64 << 20
 
 const firstBuffer = 64 << 10
+
+// NewScanner returns a scanner of tokens up to MaxLine.
+func NewScanner(r io.Reader) *bufio.Scanner {
+	scanner := bufio.NewScanner(filling{r})
+	scanner.Buffer(make([]byte, firstBuffer), MaxLine)
+	return scanner
+}
+
+// filling reads all that is asked for. A scanner searches its token anew after
+// each read, so short reads would take quadratic time on a long one.
+type filling struct{ io.Reader }
+
+func (f filling) Read(p []byte) (filled int, err error) {
+	for filled < len(p) && err == nil {
+		var n int
+		n, err = f.Reader.Read(p[filled:])
+		filled += n
+	}
+	return filled, err
+}
 
 // Lines streams a text file, and words errors with the file and line.
 type Lines struct {
@@ -35,8 +56,7 @@ func (f *File) ReadLines(read func(*Lines) error) error {
 		return err
 	}
 	defer r.Close()
-	lines := &Lines{file: f, scanner: bufio.NewScanner(r)}
-	lines.scanner.Buffer(make([]byte, firstBuffer), MaxLine)
+	lines := &Lines{file: f, scanner: NewScanner(r)}
 	lines.scanner.Split(lines.split)
 	err = read(lines)
 	switch failure := lines.scanner.Err(); {

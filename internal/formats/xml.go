@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"strings"
 
 	"golang.org/x/text/encoding/htmlindex"
@@ -48,8 +49,9 @@ func (f *File) XMLRoot() string {
 }
 
 func newXML(f *File, r io.Reader) *XML {
-	buffered := bufio.NewReader(r)
-	x := &XML{file: f, skipped: skipToTag(buffered), source: &boundedTokens{raw: xml.NewDecoder(buffered)}}
+	bounded := &limitedReader{r, MaxLine, math.MaxInt64}
+	buffered := bufio.NewReader(bounded)
+	x := &XML{file: f, skipped: skipToTag(buffered), source: &boundedTokens{raw: xml.NewDecoder(buffered), text: bounded}}
 	x.source.raw.CharsetReader = decodeCharset
 	x.decoder = xml.NewTokenDecoder(x.source)
 	return x
@@ -85,13 +87,15 @@ func decodeCharset(label string, r io.Reader) (io.Reader, error) {
 	return charset.NewDecoder().Reader(r), nil
 }
 
-// boundedTokens lies under the decoder, so that the bound holds within Decode too.
+// boundedTokens lies under the decoder, so that the bounds hold within Decode too.
 type boundedTokens struct {
 	raw   *xml.Decoder
+	text  *limitedReader // raw holds a whole tag or text
 	depth int
 }
 
 func (b *boundedTokens) Token() (xml.Token, error) {
+	b.text.left = b.text.limit
 	token, err := b.raw.RawToken()
 	switch token.(type) {
 	case xml.StartElement:

@@ -57,7 +57,7 @@ func decodeTable(file *formats.File, metadata map[string]string) (*table, error)
 	}
 	var members map[string]json.RawMessage
 	var syntax *json.SyntaxError
-	switch err := json.NewDecoder(formats.Limit(r, formats.MaxInMemory)).Decode(&members); {
+	switch err := json.NewDecoder(file.Held(r)).Decode(&members); {
 	case errors.As(err, &syntax):
 		return nil, fmt.Errorf("offset %d: %w", syntax.Offset, err)
 	case errors.Is(err, io.ErrUnexpectedEOF):

@@ -143,8 +143,10 @@ func (a *archive) anchor() (*formats.File, error) {
 		return nil, fmt.Errorf("%w, so %s is missing", a.damage, anchorName)
 	case member == nil:
 		return nil, a.file.Errorf("the archive has no %s", anchorName)
+	case member.Size() > formats.MaxInMemory:
+		return nil, a.file.Errorf("%s is over the limit of %d MiB", anchorName, formats.MaxInMemory>>20)
 	}
-	content, err := io.ReadAll(formats.Limit(member, formats.MaxInMemory))
+	content, err := io.ReadAll(member)
 	if err != nil {
 		return nil, a.file.Errorf("%s: %w", anchorName, err)
 	}

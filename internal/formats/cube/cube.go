@@ -75,7 +75,9 @@ func readArchive(file *formats.File) (*trial.Trial, error) {
 		r.trial.Incomplete = true
 		r.trial.Warn("%v; metrics stored after it are missing", archive.damage)
 	}
-	if spec := archive.members[specName]; spec != nil && spec.Size() <= maxSpec {
+	if spec := archive.members[specName]; spec != nil && spec.Size() > maxSpec {
+		r.trial.Warn("%v", file.Errorf("%s is over the limit of %d MiB, and is left out", specName, maxSpec>>20))
+	} else if spec != nil {
 		content, err := io.ReadAll(spec)
 		if err != nil {
 			return nil, file.Errorf("%s: %w", specName, err)

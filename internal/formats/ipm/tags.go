@@ -33,8 +33,7 @@ type tags struct {
 var errCut = errors.New("the file is cut short")
 
 func newTags(file *formats.File, r io.Reader) *tags {
-	t := &tags{file: file, scanner: bufio.NewScanner(r), line: 1}
-	t.scanner.Buffer(make([]byte, 64<<10), formats.MaxLine)
+	t := &tags{file: file, scanner: formats.NewScanner(r), line: 1}
 	t.scanner.Split(t.split)
 	return t
 }

@@ -93,10 +93,12 @@ type inflater struct {
 	plain  bytes.Buffer
 }
 
-var inflaters = sync.Pool{New: func() any {
+var inflaters = sync.Pool{New: func() any { return &inflater{frames: newFrameReader()} }}
+
+func newFrameReader() *zstd.Decoder {
 	frames, _ := zstd.NewReader(nil, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(window)) // only bad options fail
-	return &inflater{frames: frames}
-}}
+	return frames
+}
 
 // decode inflates a block, checking its sum, for a function that must use all of it.
 func (s *source) decode(b block, use func(*decoder)) error {
@@ -105,7 +107,10 @@ func (s *source) decode(b block, use func(*decoder)) error {
 	in.plain.Reset()
 	err := in.frames.Reset(io.NewSectionReader(s.content, b.offset, b.size))
 	if err == nil {
-		_, err = in.plain.ReadFrom(formats.Limit(in.frames, maxBlock))
+		_, err = in.plain.ReadFrom(formats.LimitHeld(in.frames, maxBlock, func() (io.ReadCloser, error) {
+			again := newFrameReader()
+			return again.IOReadCloser(), again.Reset(io.NewSectionReader(s.content, b.offset, b.size))
+		}))
 	}
 	if err == nil {
 		d := decoder{bytes: in.plain.Bytes(), version1: s.version1}

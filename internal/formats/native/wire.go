@@ -117,7 +117,14 @@ func (d *decoder) below(limit int) int {
 }
 
 // count returns the length of a list, each of whose entries takes at least a byte.
-func (d *decoder) count() int { return d.below(min(len(d.bytes), maxList+1)) }
+func (d *decoder) count() int {
+	n := d.below(len(d.bytes))
+	if n > maxList {
+		d.fail("a list is over the limit of %d entries", maxList)
+		return 0
+	}
+	return n
+}
 
 // each calls entry for every entry of a list, until there is a fault.
 func (d *decoder) each(entry func()) {

@@ -2,6 +2,7 @@ package tau
 
 import (
 	"bytes"
+	"errors"
 	"sync"
 
 	"golang.org/x/text/encoding/unicode"
@@ -60,6 +61,9 @@ func (p *Parser) Parse(file *formats.File) (*Profile, error) {
 	}
 	defer p.buffers.Put(b)
 	readErr := b.read(file)
+	if errors.Is(readErr, formats.ErrOverLimit) {
+		return nil, readErr
+	}
 
 	profile, _ := p.profiles.Get().(*Profile)
 	if profile == nil {
@@ -93,7 +97,10 @@ func (b *buffers) read(file *formats.File) error {
 		return err
 	}
 	defer r.Close()
-	_, err = b.raw.ReadFrom(formats.Limit(r, formats.MaxInMemory))
+	_, err = b.raw.ReadFrom(file.Held(r))
+	if errors.Is(err, formats.ErrOverLimit) {
+		return file.Errorf("%w", err)
+	}
 	b.text, _, _ = transform.Append(unicode.BOMOverride(transform.Nop), b.text, b.raw.Bytes()) // it replaces what it cannot decode
 	formats.MendLineEnds(b.text)
 	if err != nil {
