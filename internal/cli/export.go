@@ -48,7 +48,7 @@ parquet adds any number of runs to an archive, as the tables of stint query.`,
   stint export --to html -o run1.html run1
   stint export --to pprof -o run1.pb.gz run1 && go tool pprof -http : run1.pb.gz
   stint export --to csv --rank 0-3 --group MPI run1
-  stint export --to stint -o both.stint --merge with-cycles/ with-misses/
+  stint export --to trial -o both.stint --merge with-cycles/ with-misses/
   stint export --to parquet -o archive --app heat runs/
   stint export --to tau -o for-paraprof/ app.mpiP`,
 		Args: needPaths,
