@@ -6,6 +6,7 @@ import (
 
 	"github.com/stint/stint/internal/account"
 	"github.com/stint/stint/internal/diagnosis"
+	"github.com/stint/stint/internal/sampled"
 	"github.com/stint/stint/trial"
 )
 
@@ -171,12 +172,13 @@ func hotPath(book *account.Book, whole float64) ([]Step, error) {
 		}
 		return 0
 	}
+	isSampled := func(id trial.ID) bool { return sampled.Is(t.Region(t.Path(id).Region)) }
 	steps := []Step{}
 	children, choices := t.Children()
-	for own := 0.0; len(choices) > 0 && whole > 0; {
+	for own, least := 0.0, leastShare*whole; len(choices) > 0 && whole > 0; {
 		id := slices.MaxFunc(choices, func(a, b trial.ID) int { return cmp.Compare(inclusive(a), inclusive(b)) })
 		value := inclusive(id)
-		if value <= own || len(steps) > 0 && value < leastShare*whole {
+		if value <= own || len(steps) > 0 && value < least {
 			break
 		}
 		steps = append(steps, Step{t.Region(t.Path(id).Region).Name, value, min(value/whole, 1)})
@@ -186,6 +188,10 @@ func hotPath(book *account.Book, whole float64) ([]Step, error) {
 		own, choices = value, children[id]
 		for _, child := range choices {
 			own -= inclusive(child)
+		}
+		// What sampling leaves to the root is time spent waiting, which is most of a server's.
+		if len(steps) == 1 && slices.ContainsFunc(choices, isSampled) {
+			own, least = 0, leastShare*(value-own)
 		}
 	}
 	return steps, nil

@@ -9,6 +9,7 @@ import (
 
 	"github.com/stint/stint/analysis"
 	"github.com/stint/stint/internal/ledger"
+	"github.com/stint/stint/internal/sampled"
 	"github.com/stint/stint/trial"
 )
 
@@ -209,5 +210,21 @@ func TestSummarySaysWhatIsMissing(t *testing.T) {
 		if says(t, s.Missing, want); s.Efficiency != nil || s.Time != nil {
 			t.Errorf("%s: there are numbers: %+v", want, s)
 		}
+	}
+}
+
+func TestAMostlyIdleServerThatWasStopped(t *testing.T) {
+	s := must(analysis.Summarize(ranks(1, func(r run, th *trial.Thread, _ float64) {
+		r.Region(r.AddRegion("serve")).Groups = []string{sampled.Group}
+		r.spend(th, "", 99, 1)
+		r.spend(th, "serve/parse", 0.8, 0)
+		r.spend(r.AddThread(trial.ThreadID{Thread: 1}), "serve/render", 0.2, 0)
+		r.Incomplete, th.Halt = true, &trial.Halt{Reason: "killed by SIGTERM", Path: trial.None}
+	})))
+	if len(s.HotPath) != 3 || s.HotPath[2].Event != "parse" {
+		t.Errorf("the hot path is %+v", s.HotPath)
+	}
+	if len(s.Findings) != 1 || len(s.Findings[0].Evidence) != 1 {
+		t.Errorf("the idle thread did not finish, but the findings are %+v", s.Findings)
 	}
 }

@@ -34,6 +34,10 @@ func Groups(t *trial.Trial) []*Group {
 	var groups []*Group
 	byPlace := map[Place]*Group{}
 	for _, th := range t.Threads() {
+		// An idle thread of a process that was cut short neither finished nor stood anywhere.
+		if first := t.Thread(trial.ThreadID{Node: th.ID.Node, Context: th.ID.Context}); th.Halt == nil && first != nil && first.Halt != nil {
+			continue
+		}
 		place, seconds := Place{Path: trial.None}, 0.0
 		if th.Halt != nil {
 			place, seconds = Place{true, cmp.Or(th.Halt.Reason, "stopped"), th.Halt.Path}, th.Halt.Seconds
