@@ -134,7 +134,7 @@ func (p *printer) comings(d *analysis.Diff, status, title string, most int) {
 	const room = 40
 	var names []string
 	for _, c := range d.Regions {
-		if c.Status == status {
+		if c.Status == status && (most == All || !couldBeChance(d, c)) {
 			names = append(names, c.Event)
 		}
 	}
@@ -151,6 +151,12 @@ func (p *printer) comings(d *analysis.Diff, status, title string, most int) {
 	}
 	p.println()
 	p.field(title, text)
+}
+
+// couldBeChance says that a region in only one run is uncounted and small, as one that a stray sample found.
+func couldBeChance(d *analysis.Diff, c analysis.Change) bool {
+	value := cmp.Or(c.Inclusive.A, c.Inclusive.B)
+	return c.Calls.A == nil && c.Calls.B == nil && value != nil && *value < max(d.A.Total, d.B.Total)/100
 }
 
 // alwaysDiffers matches the keys that no two runs share.
