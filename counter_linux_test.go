@@ -77,10 +77,15 @@ func TestOwnCounters(t *testing.T) {
 			within("dot", func() { flops.Add(100); stint.NewCounter("flops").Add(100) })
 		})
 		tick("idle")
+		lane, apart := stint.NewLane(), stint.NewTimer("apart")
+		lane.Start(apart)
+		lane.Add(flops, 7)
+		lane.Stop(apart)
 		if names, data := stint.CounterNames(), stint.Query("solve")[0]; !slices.Equal(names, []string{"TIME", "flops"}) || data.Inclusive[1] != 205 {
 			t.Errorf("the query gave %q and %+v", names, data)
 		}
 	}).warned(t).profile(t)
 	formattest.Check(t, profile, formattest.Fact{Row: "solve", Metric: "flops", Kind: trial.Exclusive, Value: 5},
-		formattest.Fact{Row: "solve", Metric: "flops", Kind: trial.Inclusive, Value: 205}, formattest.Fact{Row: "idle", Metric: "flops", Kind: trial.Inclusive})
+		formattest.Fact{Row: "solve", Metric: "flops", Kind: trial.Inclusive, Value: 205}, formattest.Fact{Row: "idle", Metric: "flops", Kind: trial.Inclusive},
+		formattest.Fact{Row: "apart", Metric: "flops", Kind: trial.Exclusive, Value: 7})
 }
