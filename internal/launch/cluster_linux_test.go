@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/stint/stint/format"
+	"github.com/stint/stint/internal/formats/run"
 	"github.com/stint/stint/internal/mpitest"
 )
 
@@ -63,6 +64,10 @@ func TestNodeIsLost(t *testing.T) {
 			return err == nil && strings.HasSuffix(p.whereabouts(0), "MPI_Recv()") &&
 				strings.HasSuffix(p.whereabouts(2), "MPI_Finalize()") && strings.HasSuffix(p.whereabouts(3), "MPI_Finalize()")
 		})
+		s.eventually("both nodes' curves have come", func() bool { return len(run.Follow(filepath.Join(s.dir, "out")).Curves) == 2 })
+		if screen := s.run("stint", "top", "--interval=1ms", "out").expect(0).stdout; !strings.Contains(screen, "MPI_Finalize") || !strings.Contains(screen, "node2 (ranks 2-3)") {
+			s.Errorf("stint top shows\n%s", screen)
+		}
 		_, _ = io.WriteString(j.input, "node2\n")
 		j.finish().expect(failure)
 		s.open("out").calls("", "MPI_Barrier()", 12).halted(0, `(killed by SIG\w+|died) in MPI_Recv`).halted(3, "last checkpoint in MPI_Finalize").

@@ -19,6 +19,7 @@ type Moment struct {
 	Running  bool
 	Quantity curve.Quantity
 	Plot     curve.Plot
+	Absences []string // of ranks that the places lack, or lag behind
 	activity.Now
 }
 
@@ -37,6 +38,9 @@ func Top(w io.Writer, m Moment, screen terminal.Screen) error {
 	r.title(state)
 	r.rate(m)
 	r.places(m.Places)
+	for _, absence := range m.Absences {
+		r.wrap("", 2, yellow, absence)
+	}
 	if len(m.Busiest) > 0 {
 		tb := &table{nameTitle: "busiest regions " + when}
 		for _, b := range m.Busiest {
@@ -78,10 +82,10 @@ func (p *printer) rate(m Moment) {
 
 // rateText leaves out a unit that the quantity's name has.
 func rateText(value float64, unit string) string {
-	switch {
-	case unit == "share":
+	switch unit {
+	case "share":
 		return percent(value).String()
-	case unit == "bytes/s":
+	case "bytes/s":
 		return quantity(value, trial.Bytes).String()
 	}
 	return quantity(value, "").String()

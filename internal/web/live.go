@@ -109,8 +109,9 @@ type busy struct {
 }
 
 type now struct {
-	Places  []activity.Place `json:"places"`
-	Busiest []busy           `json:"busiest"`
+	Places   []activity.Place `json:"places"`
+	Busiest  []busy           `json:"busiest"`
+	Absences []string         `json:"absences"`
 }
 
 const mostPlaces = 12
@@ -139,7 +140,10 @@ func (s *Site) now(q query) (*now, error) {
 		defer before.mu.RUnlock()
 		found = activity.Between(before.t, p.t, mostRegions, mostPlaces)
 	}
-	answer := &now{Places: clipPlaces(found.Places), Busiest: []busy{}}
+	answer := &now{Places: clipPlaces(found.Places), Busiest: []busy{}, Absences: []string{}}
+	for _, absence := range run.Absences(p.warnings) {
+		answer.Absences = append(answer.Absences, clip(absence, longestText))
+	}
 	for _, b := range found.Busiest {
 		answer.Busiest = append(answer.Busiest, busy{label(b.Region.Name), activityOf(b.Region), sampled.Is(b.Region), exact(b.Share)})
 	}

@@ -3,6 +3,7 @@ package web_test
 import (
 	"bufio"
 	"bytes"
+	"errors"
 	"io"
 	"math"
 	"net"
@@ -111,8 +112,8 @@ func TestWatchingAnMPIProgram(t *testing.T) {
 
 func TestAHangAndADeath(t *testing.T) {
 	folder, fuse := filepath.Join(t.TempDir(), "run"), filepath.Join(t.TempDir(), "fuse")
-	hang := mpitest.MPICH.Compile(t, filepath.Join("testdata", "hang.c"), buildFlags(t)...)
-	job := serve(t, slices.Concat([]string{"run", "-o", folder, "--live", "--port=0", "--"}, mpitest.MPICH.Launch(3, hang, fuse, web.Hostile))...)
+	hang := mpitest.OpenMPI.Compile(t, filepath.Join("testdata", "hang.c"), buildFlags(t)...)
+	job := serve(t, slices.Concat([]string{"run", "-o", folder, "--live", "--port=0", "--"}, mpitest.OpenMPI.Launch(3, hang, fuse, web.Hostile))...)
 	open(t, job.url).shows(".places li", "rank 1", web.Hostile).shows(".places li:last-child", "ranks 0,2", "MPI_Barrier()").orphaned.Store(true)
 
 	screen := output(t, "top", "--interval=100ms", folder)
@@ -168,6 +169,30 @@ func TestNoMishapTouchesTheProgram(t *testing.T) {
 	text, err := command(t, "view", "--port", port, filepath.Join("..", "..", "examples", "profiles", "ring")).CombinedOutput()
 	if err == nil || !strings.Contains(string(text), "port "+port+" is busy") {
 		t.Errorf("stint view on a busy port: %v, %s", err, text)
+	}
+}
+
+func TestAHeldRankEndsWithItsLauncher(t *testing.T) {
+	folder := filepath.Join(t.TempDir(), "run")
+	const script = `"$0" run -o "$1" --wait --port=0 -- echo ran & read line`
+	launcher := mpitest.Command(t, "sh", "-c", script, os.Args[0], folder)
+	launcher.Env = append(launcher.Environ(), asStint+"=1", "PMI_RANK=0", "PMI_SIZE=2")
+	input, err := launcher.StdinPipe()
+	web.Must(t, err)
+	printed, held, err := os.Pipe()
+	web.Must(t, err)
+	defer printed.Close()
+	launcher.Stdout, launcher.Stderr = held, held
+	web.Must(t, errors.Join(launcher.Start(), held.Close(), printed.SetDeadline(time.Now().Add(patience))))
+	lines := bufio.NewScanner(printed)
+	for lines.Scan() && lines.Text() != "ran" {
+		if strings.Contains(lines.Text(), "waiting for a viewer") {
+			input.Close()
+			_ = launcher.Wait() // it fails for want of a line
+		}
+	}
+	if lines.Err() != nil || lines.Text() == "ran" || launcher.ProcessState == nil {
+		t.Errorf("the output ends with %q, %v", lines.Text(), lines.Err())
 	}
 }
 

@@ -65,13 +65,22 @@ func (b *builder) missing() (gaps prose.Ranks) {
 	return gaps
 }
 
+const nothingCame, staleNode = "nothing has come from", "is still at work or was lost"
+
+// Absences returns a run's warnings of ranks that are missing, or known only from a checkpoint.
+func Absences(warnings []string) []string {
+	return slices.DeleteFunc(slices.Clone(warnings), func(warning string) bool {
+		return !strings.HasPrefix(warning, nothingCame) && !strings.Contains(warning, staleNode)
+	})
+}
+
 func (b *builder) warnOfGaps() {
 	if gaps := b.missing(); !gaps.Empty() {
 		advice := ""
 		if b.standIn != nil && b.standIn.Node == NoRank && len(b.nodes) == 1 {
 			advice = "; to measure other nodes, put `stint run --` directly in front of the program"
 		}
-		b.incomplete("nothing has come from %s of %d%s", gaps, b.size, advice)
+		b.incomplete("%s %s of %d%s", nothingCame, gaps, b.size, advice)
 	}
 	// The oldest comes first, as a node that was lost is the one to name.
 	slices.SortFunc(b.stale, func(x, y *header) int { return x.Written.Compare(y.Written) })
@@ -81,8 +90,8 @@ func (b *builder) warnOfGaps() {
 		if len(node.Ranks) > 0 {
 			who += " (" + prose.RanksOf(node.Ranks).String() + ")"
 		}
-		b.incomplete("%s is still at work or was lost: its values are those of a checkpoint %v into the run, %v ago",
-			who, roughly(node.Written.Sub(b.run.Started)), roughly(time.Since(node.Written)))
+		b.incomplete("%s %s: its values are those of a checkpoint %v into the run, %v ago",
+			who, staleNode, roughly(node.Written.Sub(b.run.Started)), roughly(time.Since(node.Written)))
 	}
 	if len(b.stale) > mostStale {
 		b.incomplete("the same holds for %s", listed(hostsOf(b.stale[mostStale:])))

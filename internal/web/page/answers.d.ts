@@ -253,6 +253,7 @@ interface Curve {
 
 interface Now {
   places: Place[];
+  absences: string[];
   busiest: { name: string; activity: Activity; sampled: boolean; share: number }[];
 }
 

@@ -68,7 +68,7 @@ function liveHeading({ state }, curve) {
 /** @param {Scene} scene
  * @param {Curve} curve
  * @param {Now} now */
-function figures({ width }, curve, { places, busiest }) {
+function figures({ width }, curve, { places, absences, busiest }) {
   const { running, times, values, unit, phases } = curve;
   const known = values.filter((value, i) => value !== null && times[i + 1] <= curve.whole + 1e-6).map(Number);
   const shown = phases.filter((phase) => phase.share >= 0.0005), end = times[times.length - 1];
@@ -83,7 +83,7 @@ function figures({ width }, curve, { places, busiest }) {
     notes([...curve.notes, shown.length > 0 && "The colours under the curve divide it as the phases divided that time.",
       curve.whole < end - 1e-6 && "The pale part lacks the nodes whose next checkpoint has not come."]),
     columns(
-      places.length > 0 && card(running ? "Where the ranks are" : "Where the ranks were", placeList(places)),
+      places.length > 0 && card(running ? "Where the ranks are" : "Where the ranks were", placeList(places), notes(absences.map((text) => `${text}.`))),
       busiest.length > 0 && card(running ? "Busiest now" : "Busiest over the run", table(busiest, [
         { title: "Region", style: "wide", value: (row) => row.name, cell: regionName },
         { title: "Share", value: (row) => row.share, cell: (row) => shareBar(row.share, `var(--${row.activity})`) },
