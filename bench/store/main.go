@@ -27,7 +27,7 @@ import (
 var (
 	ranks  = flag.Int("ranks", 4096, "files in the large run")
 	trials = flag.Int("trials", 10_000, "trials in the large store")
-	rounds = flag.Int("rounds", 5, "times that each command runs")
+	rounds = flag.Int("rounds", 3, "times that each command runs")
 	rows   = flag.Int("spark", 0, "time queries over an archive of this many `million` rows")
 )
 

@@ -203,6 +203,19 @@ func TestANewerStoreIsRefusedUntouched(t *testing.T) {
 	})
 }
 
+func TestReadingMakesNoStore(t *testing.T) {
+	file, location := sqlite.fresh(t), postgres.fresh(t)
+	for _, empty := range []string{file, location} {
+		if listed := must(stint(t, empty, "db", "list", "--json").Output()); string(listed) != "[]\n" {
+			t.Errorf("got %s", listed)
+		}
+	}
+	if _, err := os.Stat(file); err == nil || count(postgres.direct(t, location), "pg_tables WHERE schemaname = current_schema()") > 0 {
+		t.Error("there is a file or a table")
+	}
+	fails(t, stint(t, location+"&search_path=missing", "db", "add", fileOf(t, noise(0, 1, 1))), "CREATE SCHEMA")
+}
+
 func TestAnotherProgramsFileIsLeftAlone(t *testing.T) {
 	text, foreign := filepath.Join(t.TempDir(), "notes.txt"), filepath.Join(t.TempDir(), "mail.db")
 	if err := os.WriteFile(text, []byte(strings.Repeat("notes\n", 200)), 0o666); err != nil {

@@ -17,8 +17,10 @@ var migrations embed.FS
 
 var errNotAStore = errors.New("this is not a store of stint's, and is left as it is; " + Variable + " can name another file")
 
+var errEmpty = errors.New("there is no store yet")
+
 // migrate writes nothing to a store that is up to date, or newer.
-func (s *Store) migrate(ctx context.Context) error {
+func (s *Store) migrate(ctx context.Context, create bool) error {
 	steps, err := fs.Glob(migrations, "migrations/*.sql")
 	if err != nil {
 		return err
@@ -26,6 +28,9 @@ func (s *Store) migrate(ctx context.Context) error {
 	version, err := s.version(ctx, s.db, len(steps))
 	if err != nil || version == len(steps) {
 		return err
+	}
+	if version == 0 && !create {
+		return errEmpty
 	}
 	if version == 0 && s.dialect.beforeCreate != "" {
 		if _, err := s.db.ExecContext(ctx, s.dialect.beforeCreate); err != nil {

@@ -41,7 +41,7 @@ func openPostgres(url string) (*Store, error) {
 }
 
 func explainPostgres(err error) error {
-	const diskFull = "53100"
+	const diskFull, noSchema = "53100", "3F000"
 	var refusal *pgconn.PgError
 	var connecting *pgconn.ConnectError
 	var network *net.OpError
@@ -54,6 +54,8 @@ func explainPostgres(err error) error {
 		return fmt.Errorf("cannot connect: %s; check that the server is running", cause)
 	case refused && (refusal.Code == diskFull || strings.Contains(refusal.Hint, "disk space")): // a quota has only the hint
 		return fmt.Errorf("%s; no trial is stored in part, so free some space on the server, and try again", refusal.Message)
+	case refused && refusal.Code == noSchema:
+		return errors.New("no schema of the search_path exists that this user may use; make one with CREATE SCHEMA")
 	case refused && refusal.SeverityUnlocalized == "FATAL", errors.As(err, &network),
 		errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, driver.ErrBadConn), errors.Is(err, pgconn.ErrConnClosed):
 		return fmt.Errorf("the connection was lost (%w); no trial is stored in part, so it is safe to try again", err)

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"context"
 	"database/sql"
 	"errors"
 	"fmt"
@@ -40,7 +41,7 @@ func openSQLite(path string, create bool) (*Store, error) {
 	case !errors.Is(err, fs.ErrNotExist):
 		return nil, err
 	case !create:
-		source = ":memory:"
+		return nil, errEmpty
 	default:
 		if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 			return nil, err
@@ -48,6 +49,17 @@ func openSQLite(path string, create bool) (*Store, error) {
 	}
 	db, err := sql.Open("sqlite", source+sqliteOptions)
 	return &Store{db, sqliteDialect, path}, err
+}
+
+// openEmpty stands in for a store that has not been made.
+func openEmpty(ctx context.Context, name string) (*Store, error) {
+	db, err := sql.Open("sqlite", ":memory:"+sqliteOptions)
+	if err != nil {
+		return nil, err
+	}
+	db.SetMaxOpenConns(1)
+	s := &Store{db, sqliteDialect, name}
+	return s, s.migrate(ctx, true)
 }
 
 func explainSQLite(err error) error {

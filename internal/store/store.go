@@ -61,7 +61,7 @@ func Location() (string, error) {
 // Create opens a store to add to it, and makes it if there is none.
 func Create(ctx context.Context, location string) (*Store, error) { return open(ctx, location, true) }
 
-// Open makes no file: a store that does not exist is empty.
+// Open makes no file and no table: a store that does not exist is empty.
 func Open(ctx context.Context, location string) (*Store, error) { return open(ctx, location, false) }
 
 func open(ctx context.Context, location string, create bool) (s *Store, err error) {
@@ -73,11 +73,17 @@ func open(ctx context.Context, location string, create bool) (s *Store, err erro
 	default:
 		s, err = openSQLite(location, create)
 	}
-	if err != nil {
+	if errors.Is(err, errEmpty) {
+		return openEmpty(ctx, location)
+	} else if err != nil {
 		return nil, err
 	}
 	s.db.SetMaxOpenConns(1)
-	if err := s.migrate(ctx); err != nil {
+	switch err := s.migrate(ctx, create); {
+	case errors.Is(err, errEmpty):
+		s.Close()
+		return openEmpty(ctx, s.name)
+	case err != nil:
 		return nil, errors.Join(s.failed(err), s.Close())
 	}
 	return s, nil
