@@ -36,6 +36,9 @@ func build(t *testing.T, source, sanitizers string) program {
 	t.Helper()
 	compiler := map[string]string{".c": "cc", ".cc": "c++"}[filepath.Ext(source)]
 	mpitest.Need(t, compiler)
+	if os.Getenv("STINT_TEST_EMULATED") != "" {
+		sanitizers = "" // under qemu they take minutes
+	}
 	flags := warnings + " " + sanitizers
 	t.Setenv("STINT_CFLAGS", flags)
 	core, err := toolchain.BuildCore(t.Context(), t.Output())
