@@ -15,6 +15,7 @@ import (
 	"math"
 
 	"github.com/stint/stint/internal/account"
+	"github.com/stint/stint/internal/spell"
 	"github.com/stint/stint/trial"
 )
 
@@ -24,15 +25,19 @@ func metricOf(t *trial.Trial, name string) (*trial.Metric, error) {
 	if time := t.TimeMetric(); time != nil && (name == "" || name == "time") {
 		return time, nil
 	}
+	var names []string
 	for _, m := range t.Metrics() {
 		if m.Name == name || name == "" && !m.Hidden {
 			return m, nil
 		}
+		if !m.Hidden {
+			names = append(names, m.Name)
+		}
 	}
-	if name == "" {
+	if len(names) == 0 {
 		return nil, fmt.Errorf("%s has no metric", nameOf(t))
 	}
-	return nil, fmt.Errorf("%s has no metric %q", nameOf(t), name)
+	return nil, fmt.Errorf("%s has no metric %q; %s", nameOf(t), name, spell.Suggest(name, names))
 }
 
 func nameOf(t *trial.Trial) string { return cmp.Or(t.Name, "the profile") }

@@ -180,7 +180,7 @@ func (s *series) spent(budget Budget, first int) (float64, error) {
 		}
 	}
 	if !found {
-		return 0, fmt.Errorf("there is a budget for %q, but no run has such a region", budget.Event)
+		return 0, fmt.Errorf("there is a budget for %q, but no run has such a region; spell it as the report does", budget.Event)
 	}
 	return ranktest.Median(spent), nil
 }

@@ -3,6 +3,7 @@ package analysis
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 
@@ -18,12 +19,9 @@ import (
 // ClusterOptions are the choices of [Cluster].
 type ClusterOptions struct {
 	Metric string
-	K      int // the number of groups, up to MaxGroups; 0 lets the data decide
+	K      int // the number of groups, up to 64; 0 lets the data decide
 	Seed   uint64
 }
-
-// MaxGroups is the largest K.
-const MaxGroups = 64
 
 // A Clustering sorts threads into groups that behave alike.
 type Clustering struct {
@@ -85,8 +83,8 @@ type spread struct {
 // scaled: a second counts the same in every region. It looks at up to 48 regions, those
 // with the largest deviation or range. Threads without a gap between them are one group.
 func Cluster(t *trial.Trial, o ClusterOptions) (*Clustering, error) {
-	if o.K < 0 || o.K > MaxGroups {
-		return nil, errors.New("there can be from 1 to 64 groups")
+	if o.K < 0 || o.K > kmeans.MaxGroups {
+		return nil, fmt.Errorf("there can be from 1 to %d groups", kmeans.MaxGroups)
 	}
 	metric, err := metricOf(t, o.Metric)
 	if err != nil {

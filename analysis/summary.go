@@ -63,7 +63,7 @@ type Finding struct {
 	Title    string   `json:"title"`
 	Evidence []string `json:"evidence"`
 	Saving   float64  `json:"saving"` // the wall time that mending it could save, at most
-	Region   string   `json:"event,omitempty"`
+	Event    string   `json:"event,omitempty"`
 	Threads  string   `json:"threads,omitempty"` // those to blame, as in "ranks 0-63,128"
 	Command  []string `json:"command"`           // stint's arguments that show more, without the profile's path
 }

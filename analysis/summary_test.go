@@ -146,7 +146,7 @@ func TestFirstFinding(t *testing.T) {
 				t.Fatal("no findings")
 			}
 			f := findings[0]
-			if got := f.Kind + " " + f.Region + " " + f.Threads; got != c.want || len(f.Evidence) == 0 || len(f.Command) == 0 {
+			if got := f.Kind + " " + f.Event + " " + f.Threads; got != c.want || len(f.Evidence) == 0 || len(f.Command) == 0 {
 				t.Errorf("got %q, want %q, in %+v", got, c.want, findings)
 			}
 			near(t, "saving", f.Saving, c.saving, 1e-9)

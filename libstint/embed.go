@@ -1,5 +1,8 @@
 // Package libstint carries the source of stint's C runtime, which the stint
 // command compiles on first use. C and C++ programs use it through stint.h.
+//
+// It lies outside internal/ only because embedding needs it beside the C source.
+// Its Go names are no part of stint's API.
 package libstint
 
 import "embed"

@@ -113,6 +113,7 @@ without a rebuild, and reads the profiles of TAU, Score-P, pprof and many others
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
+	root.Flags().Bool("version", false, "print stint's version") // cobra's own would take -v, which means other things below
 	root.SetUsageTemplate(strings.ReplaceAll(root.UsageTemplate(), ".FlagUsages ", ".FlagUsagesWrapped 80 "))
 	root.AddCommand(commands()...)
 	for _, command := range root.Commands() {

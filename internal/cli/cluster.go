@@ -4,6 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stint/stint/analysis"
+	"github.com/stint/stint/internal/kmeans"
 	"github.com/stint/stint/internal/report"
 	"github.com/stint/stint/internal/terminal"
 )
@@ -43,8 +44,8 @@ func (f *clusterFlags) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	if k := f.options.K; cmd.Flags().Changed("groups") && (k < 1 || k > analysis.MaxGroups) {
-		return usageErrorf("--groups takes a number from 1 to %d", analysis.MaxGroups)
+	if k := f.options.K; cmd.Flags().Changed("groups") && (k < 1 || k > kmeans.MaxGroups) {
+		return usageErrorf("--groups takes a number from 1 to %d", kmeans.MaxGroups)
 	}
 	t, err := f.open(cmd, paths)
 	if err != nil {

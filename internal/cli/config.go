@@ -57,7 +57,7 @@ is loaded later, as by Python, name the MPI library or the module that uses it.`
 	cmd.Flags().BoolVar(&wanted.compileFortran, "fflags", false, "print the compiler's flags for the Fortran module")
 	cmd.Flags().BoolVar(&wanted.linkFortran, "flibs", false, "print the linker's flags for the Fortran module")
 	cmd.Flags().BoolVar(&prefix, "prefix", false, "print the prefix under which CMake and pkg-config find stint")
-	cmd.Flags().StringArrayVar(&programs, "build-for", nil, "build the runtime for this `PROGRAM` or shared library; may be repeated")
+	cmd.Flags().StringArrayVar(&programs, "build-for", nil, "build the runtime for this `PROGRAM` or shared library; repeatable")
 	return cmd
 }
 

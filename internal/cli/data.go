@@ -44,6 +44,7 @@ func (f *dataFlags) addInputFlags(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&f.fixNames, "fix-names", false, "strip the dots and underscores that compilers add to gprof's names")
 	cmd.Flags().StringVar(&f.tableUnit, "table-unit", "", "the `UNIT` of a Paraver table: ns, us (the default), ms, s, min, h, count or bytes")
 	cmd.Flags().UintSliceVar(&f.eventTypes, "event-types", nil, "further `TYPES` of a Paraver trace's events that mark regions")
+	cmd.Flags().Lookup("event-types").DefValue = "" // the help would say "(default [])"
 	f.derive.add(cmd)
 }
 

@@ -158,13 +158,13 @@ func newDBTagCommand() *cobra.Command {
 			if len(args) == 1 && cmd.Flags().NFlag() == 0 {
 				return usageErrorf("name the tags after the trial, as in: stint db tag 12 compiler=gcc")
 			}
-			if edit.Tags, err = parseLabels(args[1:]); err != nil {
+			if edit.Tags, err = parseTags(args[1:]); err != nil {
 				return err
 			}
 			return withTrials(cmd, args[:1], func(s *store.Store, entries []tables.Entry) error {
 				for _, key := range edit.Untag {
 					if !slices.ContainsFunc(entries, func(e tables.Entry) bool { _, has := e.Tags[key]; return has }) {
-						return fmt.Errorf("%s has no tag with the key %q", args[0], key)
+						return fmt.Errorf("%s has no tag with the key %q; 'stint db show' lists its tags", args[0], key)
 					}
 				}
 				if err := s.Edit(cmd.Context(), entries, edit); err != nil {

@@ -110,7 +110,7 @@ func (p *partFlags) extract(t *trial.Trial, top int, metric string) (*trial.Tria
 	if p.filter.Name != "" || len(p.filter.Groups) > 0 {
 		names := p.filter.Names(t)
 		if len(names) == 0 {
-			return nil, usageErrorf("no region or user event passes the filter")
+			return nil, usageErrorf("no region or user event passes the filter; stint report --all lists their names")
 		}
 		if t, err = analysis.Extract(t, analysis.Selection{Events: names}); err != nil {
 			return nil, err

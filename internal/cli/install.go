@@ -34,7 +34,7 @@ read-only. Install again to add another MPI.`,
 			return describeInstallation(cmd, done)
 		},
 	}
-	cmd.Flags().StringArrayVar(&programs, "build-for", nil, "also build for the MPI or OpenSHMEM of this `PROGRAM` or shared library; may be repeated")
+	cmd.Flags().StringArrayVar(&programs, "build-for", nil, "also build for the MPI or OpenSHMEM of this `PROGRAM` or shared library; repeatable")
 	return cmd
 }
 

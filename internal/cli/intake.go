@@ -118,7 +118,7 @@ func (f *labelFlags) addLabelFlags(cmd *cobra.Command) {
 
 // labeller checks the flags, and returns what applies them.
 func (f *labelFlags) labeller() (func(*tables.Entry), error) {
-	tags, err := parseLabels(f.tags)
+	tags, err := parseTags(f.tags)
 	if err != nil {
 		return nil, err
 	}
@@ -135,8 +135,8 @@ func (f *labelFlags) labeller() (func(*tables.Entry), error) {
 	}, nil
 }
 
-// parseLabels takes a bare word for a tag with an empty value.
-func parseLabels(words []string) (map[string]string, error) {
+// parseTags takes a bare word for a tag with an empty value.
+func parseTags(words []string) (map[string]string, error) {
 	tags := map[string]string{}
 	for _, word := range words {
 		key, value, _ := strings.Cut(word, "=")

@@ -77,11 +77,9 @@ type paletteFlags struct {
 }
 
 func (f *paletteFlags) add(cmd *cobra.Command) {
-	cmd.Flags().StringArrayVar(&f.colours, "colour", nil, "colour a phase, as `PHASE=COLOUR`: a name, or \"R G B\" from 0 to 255; repeatable")
+	cmd.Flags().StringArrayVar(&f.colours, "phase-color", nil, "colour a phase, as `PHASE=COLOUR`: a name, or \"R G B\" from 0 to 255; repeatable")
 	cmd.Flags().StringVar(&f.cactus, "cactus", "", "take the colours from the PAPI:: lines of this Cactus parameter `FILE`")
 	cmd.Flags().BoolVar(&f.noMarks, "no-marks", false, "do not colour the curve by phase")
-	cmd.Flags().Var(cmd.Flags().Lookup("colour").Value, "color", "")
-	cmd.Flags().Lookup("color").Hidden = true
 }
 
 // palette only warns of mistakes: no job that has waited for its nodes should fail for a colour.
@@ -95,7 +93,7 @@ func (f *paletteFlags) palette(cmd *cobra.Command) (p curve.Palette) {
 		if phase, colour, found := strings.Cut(setting, "="); found {
 			faults = append(faults, p.Set(strings.TrimSpace(phase), colour))
 		} else {
-			faults = append(faults, errors.New("--colour takes PHASE=COLOUR, as in evol=red"))
+			faults = append(faults, errors.New("--phase-color takes PHASE=COLOUR, as in evol=red"))
 		}
 	}
 	if rank, _ := ledger.RankFromLauncher(); rank == 0 { // one speaks for all

@@ -52,10 +52,10 @@ between any launcher and the program. It exits as the command did.`,
 	}
 	flags := cmd.Flags()
 	flags.SetInterspersed(false) // what follows the program is the program's
-	flags.StringVarP(&options.Folder, "output", "o", "", "the `DIR` for the run (default a new one, named stint-...)")
-	flags.StringArrayVar(&tags, "tag", nil, "record `KEY=VALUE` in the run's metadata; repeatable")
+	flags.StringVarP(&options.Folder, "output", "o", "", "the `DIR` for the run (default: a new one, named stint-...)")
+	flags.StringArrayVar(&tags, "tag", nil, "tag the run with `KEY=VALUE`, or a bare word; repeatable")
 	keeping.add(cmd)
-	flags.DurationVar(&options.Checkpoint, "checkpoint", launch.DefaultCheckpoint, "the longest `INTERVAL` between two saves of a running program")
+	flags.DurationVar(&options.Checkpoint, "checkpoint", launch.DefaultCheckpoint, "the longest `TIME` between two saves of a running program")
 	flags.StringSliceVar(&counters, "counters", nil, "add the counters in `LIST`, such as PAPI_TOT_CYC,page-faults, to every timer")
 	flags.BoolVarP(&options.Quiet, "quiet", "q", false, "print only warnings at the end")
 	flags.BoolVar(&options.NoSample, "no-sample", false, "record only timers and MPI calls, and take no samples")
@@ -67,18 +67,6 @@ between any launcher and the program. It exits as the command did.`,
 		flags.Lookup(name).Hidden = true
 	}
 	return cmd
-}
-
-func parseTags(tags []string) (map[string]string, error) {
-	parsed := map[string]string{}
-	for _, tag := range tags {
-		key, value, found := strings.Cut(tag, "=")
-		if !found || key == "" {
-			return nil, usageErrorf("--tag takes KEY=VALUE, not %q", tag)
-		}
-		parsed[key] = value
-	}
-	return parsed, nil
 }
 
 func runCommand(cmd *cobra.Command, options launch.Options) error {

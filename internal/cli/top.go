@@ -19,6 +19,7 @@ import (
 	"github.com/stint/stint/internal/activity"
 	"github.com/stint/stint/internal/curve"
 	"github.com/stint/stint/internal/formats/run"
+	"github.com/stint/stint/internal/prose"
 	"github.com/stint/stint/internal/report"
 	"github.com/stint/stint/internal/terminal"
 	"github.com/stint/stint/trial"
@@ -27,8 +28,10 @@ import (
 type topFlags struct {
 	interval time.Duration
 	once     bool
-	plot     string
-	rank     int
+	quantity string
+
+	rankRanges []string
+	ranks      []int // sorted
 }
 
 func newTopCommand() *cobra.Command {
@@ -43,15 +46,15 @@ smallest group comes first, since in a hang the odd one out is the likely cause.
 Without DIR it takes the run that is going in the current folder. q or Ctrl-C
 leaves; the program is not touched. Into a pipe or a file it prints one screen.`,
 		Example: `  stint top run1
-  stint top --rank 3 --plot MPI run1
+  stint top --rank 3 --quantity MPI run1
   ssh node17 stint top run1`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: f.run,
 	}
 	cmd.Flags().DurationVar(&f.interval, "interval", time.Second, "the `TIME` between two looks")
 	cmd.Flags().BoolVar(&f.once, "once", false, "print one screen, and leave")
-	cmd.Flags().StringVar(&f.plot, "plot", "", "plot the quantity that has this `TEXT` in its name (default: MFLOP/s, if counted)")
-	cmd.Flags().IntVar(&f.rank, "rank", 0, "plot only this `RANK` (default: all)")
+	cmd.Flags().StringVar(&f.quantity, "quantity", "", "plot the quantity that has this `TEXT` in its name (default: MFLOP/s, if counted)")
+	cmd.Flags().StringSliceVar(&f.rankRanges, "rank", nil, "plot only these `RANKS`, as in 0-63,128 (default: all)")
 	return cmd
 }
 
@@ -59,6 +62,10 @@ func (f *topFlags) run(cmd *cobra.Command, paths []string) (err error) {
 	if f.interval <= 0 {
 		return usageErrorf("--interval takes a time above zero, such as 2s")
 	}
+	if f.ranks, err = parseRanks(f.rankRanges); err != nil {
+		return err
+	}
+	f.ranks = slices.Compact(slices.Sorted(slices.Values(f.ranks)))
 	if len(paths) == 0 {
 		if paths, err = runningHere(); err != nil {
 			return err
@@ -85,7 +92,7 @@ func (f *topFlags) watch(ctx context.Context, cmd *cobra.Command, path string, s
 	const restFactor = 10 // a large run is looked at less often
 	for {
 		began, before := time.Now(), m.Trial
-		if m, err = f.look(cmd, path, before, screen.Height()); err != nil || !m.Running || screen == nil && before != nil {
+		if m, err = f.look(path, before, screen.Height()); err != nil || !m.Running || screen == nil && before != nil {
 			return m, err
 		}
 		if screen != nil {
@@ -106,7 +113,7 @@ func (f *topFlags) watch(ctx context.Context, cmd *cobra.Command, path string, s
 	}
 }
 
-func (f *topFlags) look(cmd *cobra.Command, path string, before *trial.Trial, height int) (m report.Moment, err error) {
+func (f *topFlags) look(path string, before *trial.Trial, height int) (m report.Moment, err error) {
 	progress := run.Follow(path)
 	if m.Trial, err = (format.Options{Stdin: io.MultiReader()}).Open(path); err != nil {
 		return m, err
@@ -131,14 +138,17 @@ func (f *topFlags) look(cmd *cobra.Command, path string, before *trial.Trial, he
 	for _, q := range quantities {
 		names = append(names, q.Name)
 	}
-	chosen := slices.IndexFunc(names, func(name string) bool { return strings.Contains(strings.ToLower(name), strings.ToLower(f.plot)) })
+	chosen := slices.IndexFunc(names, func(name string) bool { return strings.Contains(strings.ToLower(name), strings.ToLower(f.quantity)) })
 	if chosen < 0 {
-		return m, usageErrorf("nothing to plot has %q in its name; there are: %s", f.plot, strings.Join(names, "; "))
+		return m, usageErrorf("nothing to plot has %q in its name; there are: %s", f.quantity, strings.Join(names, "; "))
 	}
 	choice := curve.Choice{Quantity: quantities[chosen], Palette: progress.Palette}
-	if m.Quantity = choice.Quantity; cmd.Flags().Changed("rank") {
-		choice.Ranks = func(rank int) bool { return rank == f.rank }
-		m.Quantity.Name += fmt.Sprint(" on rank ", f.rank)
+	if m.Quantity = choice.Quantity; len(f.ranks) > 0 {
+		choice.Ranks = func(rank int) bool {
+			_, chosen := slices.BinarySearch(f.ranks, rank)
+			return chosen
+		}
+		m.Quantity.Name += " on " + prose.RanksOf(f.ranks).String()
 	}
 	m.Plot = curve.Draw(progress.Curves, progress.Going, choice)
 	return m, nil

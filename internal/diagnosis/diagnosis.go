@@ -19,7 +19,7 @@ type Finding struct {
 	Title    string
 	Evidence []string
 	Saving   float64
-	Region   string
+	Event    string
 	Threads  string
 	Command  []string
 }

@@ -62,7 +62,7 @@ func (e *examination) halted() (findings []Finding, hung bool) {
 		f.Command = append(f.Command, "--thread", prose.NamingFor(first).ID(first[0]))
 	}
 	if groups[0].Path != trial.None {
-		f.Region = e.Trial.Region(e.Trial.Path(groups[0].Path).Region).Name
+		f.Event = e.Trial.Region(e.Trial.Path(groups[0].Path).Region).Name
 	}
 	return []Finding{f}, hung
 }
@@ -76,7 +76,7 @@ func (e *examination) failure(f Finding, culprit *halt.Group) Finding {
 		f.Command = append(f.Command, "--thread", prose.NamingFor(first).ID(first[0]))
 	}
 	if culprit.Path != trial.None {
-		f.Region = e.Trial.Region(e.Trial.Path(culprit.Path).Region).Name
+		f.Event = e.Trial.Region(e.Trial.Path(culprit.Path).Region).Name
 	}
 	return f
 }

@@ -82,7 +82,7 @@ func (e *examination) flood(f flood, share float64, charged func(trial.ID) bool)
 		return
 	}
 	e.add(Finding{
-		Kind: "small-messages", Saving: saving, Region: e.Trial.Region(f.top).Name, Command: e.callers(f.top),
+		Kind: "small-messages", Saving: saving, Event: e.Trial.Region(f.top).Name, Command: e.callers(f.top),
 		Title: fmt.Sprintf("A flood of small messages, %sfrom %s", map[bool]string{true: "most "}[f.topMessages < f.messages], e.name(f.top)),
 		Evidence: []string{
 			fmt.Sprintf("A rank sends %s messages of %s on average, and spends %s on them.",

@@ -111,7 +111,7 @@ func (e *examination) regionLoad(id trial.ID) load {
 func (e *examination) serialRegion(id trial.ID, s account.Spread, saving float64) {
 	l, who := e.regionLoad(id), threadList(s.Top)
 	e.add(Finding{
-		Kind: "serial", Saving: saving, Region: e.Trial.Region(id).Name, Threads: who, Command: sideBySide(s.Top, l.quickest),
+		Kind: "serial", Saving: saving, Event: e.Trial.Region(id).Name, Threads: who, Command: sideBySide(s.Top, l.quickest),
 		Title:    fmt.Sprintf("A serial part: %s alone runs %s", who, e.name(id)),
 		Evidence: append([]string{sentence("%s spends %s in it, %s of the run.", who, seconds(s.Max), prose.Percent(min(s.Max/e.times.Runtime, 1)))}, e.waitsOf(l)...),
 	})
@@ -122,7 +122,7 @@ func (e *examination) unevenTotals(all load, saving float64) trial.ID {
 	slow, total := e.Spreads(all.slow), 0.0
 	excess := func(id trial.ID) float64 {
 		s := e.OverRanks()[id]
-		if !e.Classes[id].Useful() || slices.ContainsFunc(e.findings, func(f Finding) bool { return f.Region == e.Trial.Region(id).Name }) {
+		if !e.Classes[id].Useful() || slices.ContainsFunc(e.findings, func(f Finding) bool { return f.Event == e.Trial.Region(id).Name }) {
 			return 0
 		}
 		return max(slow[id].Sum/float64(len(all.slow))-(s.Sum-slow[id].Sum)/float64(len(all.rest)), 0)
@@ -154,7 +154,7 @@ func (e *examination) imbalance(id trial.ID, l load, saving float64) Finding {
 	f := Finding{Kind: "imbalance", Saving: saving, Threads: threadList(l.slow...), Command: sideBySide(l.slowest, l.quickest)}
 	where, there := "", "working"
 	if id != trial.None {
-		where, there, f.Region = " in "+e.name(id), "there", e.Trial.Region(id).Name
+		where, there, f.Event = " in "+e.name(id), "there", e.Trial.Region(id).Name
 	}
 	if len(l.slow) == 1 && len(l.rest) > 1 && l.restLevel {
 		f.Kind, f.Title = "slow-rank", fmt.Sprintf("Load imbalance%s: %s alone is slow", where, f.Threads)

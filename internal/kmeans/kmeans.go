@@ -14,6 +14,9 @@ import (
 	"gonum.org/v1/gonum/mat"
 )
 
+// MaxGroups is the most groups that a user may ask for.
+const MaxGroups = 64
+
 // A Grouping gives each point a group.
 type Grouping struct {
 	Of      []int // by point

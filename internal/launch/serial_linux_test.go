@@ -60,7 +60,7 @@ func TestCommandsThatCannotStart(t *testing.T) {
 	s.run(measured("./data")...).expect(126, "permission denied")
 	s.run(measured("./foreign")...).expect(126, "exec format error")
 	s.run("stint", "run").expect(2, "name the command")
-	s.run("stint", "run", "--tag", "bare", "true").expect(2, "KEY=VALUE")
+	s.run("stint", "run", "--tag", "=keyless", "true").expect(2, "KEY=VALUE")
 	if _, err := os.Stat(filepath.Join(s.dir, "out")); err == nil {
 		t.Error("a run that never started has left its folder")
 	}

@@ -86,7 +86,7 @@ func (s server) exitCode() int {
 func TestWatchingAnMPIProgram(t *testing.T) {
 	example, folder := filepath.Join("..", "..", "examples", "wave"), filepath.Join(t.TempDir(), "run")
 	wave := mpitest.OpenMPI.Compile(t, filepath.Join(example, "wave.c"), append(buildFlags(t), "-lm")...)
-	job := serve(t, slices.Concat([]string{"run", "-o", folder, "--wait", "--port=0", "--cactus", filepath.Join(example, "wave.par"), "--colour", "evol=255 0 0", "--"},
+	job := serve(t, slices.Concat([]string{"run", "-o", folder, "--wait", "--port=0", "--cactus", filepath.Join(example, "wave.par"), "--phase-color", "evol=255 0 0", "--"},
 		mpitest.OpenMPI.Launch(2, wave, "1000000000", "200"))...)
 
 	p := open(t, job.url).shows("main", "Live", "as the program itself counts them, over 2 ranks", "MFLOP/s").
@@ -138,7 +138,7 @@ func TestNoMishapTouchesTheProgram(t *testing.T) {
 	defer taken.Close()
 	port, ran := strconv.Itoa(taken.Addr().(*net.TCPAddr).Port), filepath.Join(t.TempDir(), "ran")
 	folder := filepath.Join(t.TempDir(), "run")
-	job := serve(t, "run", "-o", folder, "--wait", "--port", port, "--colour", "evol=megenta", "--cactus", "missing.par", "--", "sh", "-c", `: >"$0"; exit 7`, ran)
+	job := serve(t, "run", "-o", folder, "--wait", "--port", port, "--phase-color", "evol=megenta", "--cactus", "missing.par", "--", "sh", "-c", `: >"$0"; exit 7`, ran)
 	for _, want := range []string{"port " + port + " is busy", `did you mean "magenta"`, "missing.par", "waiting for a viewer"} {
 		if !strings.Contains(job.said, want) {
 			t.Errorf("stint run does not say %q:\n%s", want, job.said)

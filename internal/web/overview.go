@@ -94,7 +94,7 @@ func (p *profile) labelledSummary() *analysis.Summary {
 		s.HotPath[i].Event = label(s.HotPath[i].Event)
 	}
 	for i, f := range s.Findings {
-		s.Findings[i].Region, s.Findings[i].Command = label(f.Region), []string{clip(shell.Join(f.Command), longestText)}
+		s.Findings[i].Event, s.Findings[i].Command = label(f.Event), []string{clip(shell.Join(f.Command), longestText)}
 	}
 	return &s
 }
