@@ -126,7 +126,7 @@ module stint
       character(kind=c_char), intent(in) :: name(*), type(*), group(*)
     end function
 
-    type(c_ptr) function c_named_timer(name, length, kind) bind(c, name='stint_rt_named_timer')
+    type(c_ptr) function c_named_timer(name, length, kind) bind(c, name='stint_tau_named_timer')
       import
       character(kind=c_char), intent(in) :: name(*)
       integer(c_size_t), value :: length

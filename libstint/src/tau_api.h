@@ -6,8 +6,9 @@
 
 #include "TAU.h"
 
-/* A name need not end in NUL, as Fortran's do not. The Fortran module calls the first too. */
-RUNTIME_API stint_timer *stint_rt_named_timer(const char *name, size_t length, int kind);
+/* A name need not end in NUL, as Fortran's do not. The first is promised, since
+ * a program keeps the Fortran module that it was linked with, under a later runtime too. */
+RUNTIME_API stint_timer *stint_tau_named_timer(const char *name, size_t length, int kind);
 stint_event *tau_named_event(const char *name, size_t length);
 
 /* Returns the innermost open timer of this thread, or phase if that is the kind, or null. Needs the lock. */

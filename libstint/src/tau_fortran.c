@@ -26,7 +26,7 @@ static void release(char **text) { free(*text); }
 
 static stint_timer *named(const char *name, int length, int kind) {
     size_t size = trim(&name, length);
-    return stint_rt_named_timer(name, size, kind);
+    return stint_tau_named_timer(name, size, kind);
 }
 
 static __attribute__((noinline)) void create(handle *timer, const char *text, int length, int kind) {

@@ -75,7 +75,7 @@ void stint_tau_stop_innermost(void) {
     stint_tau_stop(timer);
 }
 
-stint_timer *stint_rt_named_timer(const char *name, size_t length, int kind) {
+stint_timer *stint_tau_named_timer(const char *name, size_t length, int kind) {
     static struct lookup timers, phases;
     struct lookup *named = kind == STINT_TAU_PHASE ? &phases : &timers;
     const struct entry *entry = lookup_find(named, name, length);
@@ -90,11 +90,11 @@ stint_timer *stint_rt_named_timer(const char *name, size_t length, int kind) {
 }
 
 void stint_tau_start_named(const char *name, int kind) {
-    if (name) stint_tau_start(stint_rt_named_timer(name, strlen(name), kind));
+    if (name) stint_tau_start(stint_tau_named_timer(name, strlen(name), kind));
 }
 
 void stint_tau_stop_named(const char *name, int kind) {
-    if (name) stint_tau_stop(stint_rt_named_timer(name, strlen(name), kind));
+    if (name) stint_tau_stop(stint_tau_named_timer(name, strlen(name), kind));
 }
 
 void *stint_tau_mapping(TauGroup_t key, void *timer) {
