@@ -20,11 +20,12 @@ func (s *session) startSampled() (cmd *exec.Cmd, failure *StartError) {
 		}
 		return cmd.Process.Pid
 	})
-	if failure != nil {
+	switch {
+	case failure != nil:
 		s.sampler.Stop()
-	} else if err != nil && s.runtime.Unbuilt {
+	case err != nil && s.runtime.Unbuilt:
 		_ = s.standIn.Warn(s.program + " was not sampled, since libstint could not be built and the kernel refuses perf events: see stint doctor")
-	} else if err != nil {
+	case err != nil:
 		// Through the ledger, a thousand ranks say it once. A stand-in has room to spare.
 		_ = s.standIn.Warn(s.program + " is a Go or static program, and could not be sampled from outside: " + err.Error())
 	}
