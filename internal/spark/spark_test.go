@@ -73,7 +73,7 @@ func TestConvertAndQueryOnACluster(t *testing.T) {
 	defer cluster.Stop()
 	onSpark := []string{"--spark", cluster.Master}
 	for _, setting := range []string{
-		"spark.ui.enabled=false", "spark.sql.shuffle.partitions=2", "spark.sql.codegen.wholeStage=false", "spark.sql.adaptive.enabled=false",
+		"spark.ui.enabled=false", "spark.sql.shuffle.partitions=1", "spark.sql.codegen.wholeStage=false", "spark.sql.adaptive.enabled=false",
 		"spark.driver.extraJavaOptions=" + sparktest.QuickJava, "spark.executor.extraJavaOptions=" + sparktest.QuickJava,
 	} {
 		onSpark = append(onSpark, "--spark-conf", setting)

@@ -77,7 +77,7 @@ func (c *Cluster) start(class string, args ...string) (logPath string, err error
 }
 
 // QuickJava are options for a Java process that does little but start.
-const QuickJava = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
+const QuickJava = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote"
 
 // Stop ends the daemons and their executors.
 func (c *Cluster) Stop() {
