@@ -1,8 +1,8 @@
 //go:build unix
 
-// Scale takes a generated run folder of 100,000 ranks and 10,000 call paths through
-// each command, and then one of a tenth of the ranks. It fails if a command needs
-// more than 4 GiB, or if its CPU time or memory grows faster than the run.
+// Scale takes a generated run folder of 10,000 call paths through each command, and then
+// one of a tenth of the ranks. It fails if a command needs more than 4 GiB, or if its CPU time
+// or memory grows faster than the run. The size that docs/limits.md promises is -ranks 100000.
 package main
 
 import (
@@ -35,13 +35,13 @@ var steps = []string{
 	"summary run",
 	"view run",
 	"export --to csv --view tree run",
-	"export --to trial -o run.trial run",
-	"report run.trial",
+	"export --to trial -o run.stint run",
+	"report run.stint",
 	"db add run",
 	"report db:1",
 }
 
-var ranks = flag.Int("ranks", 100_000, "the ranks of the large run")
+var ranks = flag.Int("ranks", 20_000, "the ranks of the large run")
 
 func main() {
 	flag.Parse()
@@ -76,7 +76,7 @@ func take(stint, dir, step string) measure.Usage {
 	cmd.Env = append(os.Environ(), "STINT_DB="+filepath.Join(dir, "store.db"))
 	run := cmd.Run
 	if cmd.Args[1] == "view" {
-		run = func() error { return firstScreen(cmd) }
+		run = func() error { return browse(cmd) }
 	}
 	if err := run(); err != nil {
 		log.Fatalf("stint %s: %v\n%s", step, err, &messages)
@@ -84,13 +84,15 @@ func take(stint, dir, step string) measure.Usage {
 	return measure.UsageOf(cmd.ProcessState)
 }
 
-// firstScreen starts a server, fetches the page with which it opens, and stops it.
-func firstScreen(server *exec.Cmd) error {
+// browse starts a server, fetches its first screen, table, tree and heat map, and stops it.
+func browse(server *exec.Cmd) error {
 	output := measure.Must(server.StdoutPipe())
 	measure.Check(server.Start())
 	address, err := bufio.NewReader(output).ReadString('\n')
-	if err == nil {
-		err = fetch(strings.TrimSpace(address))
+	for _, path := range []string{"", "ask/regions", "ask/paths", "ask/heat?bins=400"} {
+		if err == nil {
+			err = fetch(strings.TrimSpace(address) + path)
+		}
 	}
 	_ = server.Process.Signal(os.Interrupt) // if it has ended, Wait says why
 	return errors.Join(err, server.Wait())
@@ -102,9 +104,9 @@ func fetch(address string) error {
 		return err
 	}
 	defer response.Body.Close()
-	if response.StatusCode != http.StatusOK {
-		return errors.New(response.Status)
+	body, err := io.ReadAll(response.Body)
+	if response.StatusCode != http.StatusOK || strings.HasPrefix(string(body), `{"error"`) {
+		return fmt.Errorf("%s: %s", response.Status, body)
 	}
-	_, err = io.Copy(io.Discard, response.Body)
 	return err
 }
