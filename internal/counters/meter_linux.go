@@ -63,6 +63,11 @@ func openMeter(counters []Counter) (*meter, error) {
 			}
 		}
 	}
+	// An event that joins a running group of another kind counts nothing until the thread next leaves its core.
+	for _, g := range m.groups {
+		_ = unix.IoctlSetInt(g.leader, unix.PERF_EVENT_IOC_DISABLE, 0) // these fail only for another kind of file
+		_ = unix.IoctlSetInt(g.leader, unix.PERF_EVENT_IOC_ENABLE, 0)
+	}
 	return m, nil
 }
 

@@ -7,6 +7,7 @@
 #include <linux/perf_event.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -72,6 +73,14 @@ static void map_for_rdpmc(struct event *e) { (void)e; }
 static bool read_in_place(const struct event *e, uint64_t *count) { return (void)e, (void)count, false; }
 #endif
 
+/* An event that joins a running group of another kind counts nothing until the thread next leaves its core. */
+static void restart_groups(const struct event *events) {
+    for (uint32_t first = 0; first < term_count; first += events[first].group_size) {
+        ioctl(events[first].fd, PERF_EVENT_IOC_DISABLE, 0);
+        ioctl(events[first].fd, PERF_EVENT_IOC_ENABLE, 0);
+    }
+}
+
 void meter_open(void) {
     static bool warned;
     struct event *events = term_count ? calloc(term_count, sizeof *events + sizeof(double)) : NULL, *leader = NULL;
@@ -88,6 +97,7 @@ void meter_open(void) {
         if (terms[i].type != PERF_TYPE_SOFTWARE) map_for_rdpmc(&events[i]);
     }
     if (!events) return;
+    restart_groups(events);
     meter.uncharged = (double *)(events + term_count);
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
     meter.events = events;
