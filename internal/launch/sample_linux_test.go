@@ -181,6 +181,11 @@ func TestSamplesHangUnderTheOpenTimer(t *testing.T) {
 	}
 }
 
+func TestPurgeForgetsSamples(t *testing.T) {
+	program := optimised(t, "purged", "cc", "purged.c $(stint config --cflags --libs)")
+	newSite(t).sample(program).has("solve => kernel$").lacks("warm_up")
+}
+
 func number(t *testing.T, text string) float64 {
 	t.Helper()
 	value, err := strconv.ParseFloat(text, 64)

@@ -14,7 +14,12 @@
 struct symbol {
     uintptr_t address; /* in the file */
     const char *name;
-    struct entry *entry; /* once it has been called */
+};
+
+/* A function that has been called. It may have no symbol. */
+struct called {
+    struct called *next;
+    struct entry *entry;
 };
 
 /* A file is an executable or library that has instrumented functions. Its symbols outlast dlclose. */
@@ -23,6 +28,7 @@ struct file {
     const void *base; /* null while it is not loaded */
     struct symbol *symbols; /* by address */
     size_t count;
+    struct called *called; /* since it was loaded */
     char path[];
 };
 
@@ -39,7 +45,7 @@ static void read_symbols(struct file *file, const char *shown) {
     for (const char *field = answer; *field; field = next_field(field)) {
         char *space;
         uintptr_t address = (uintptr_t)strtoull(field, &space, 16);
-        file->symbols[file->count++] = (struct symbol){address, space + 1, NULL};
+        file->symbols[file->count++] = (struct symbol){address, space + 1};
     }
 }
 
@@ -79,7 +85,8 @@ static __attribute__((noinline, cold)) struct entry *learn(const void *function)
     const char *name = symbol ? symbol->name : by_offset;
     stint_timer *timer = selection_allows(name) ? registry_add_timer(name, NULL, GROUP, false) : NULL;
     struct entry *entry = lookup_add(&timers, &function, sizeof function, timer);
-    if (symbol) symbol->entry = entry;
+    struct called *called = file && entry ? malloc(sizeof *called) : NULL;
+    if (called) *called = (struct called){file->called, entry}, file->called = called;
     unlock();
     return entry;
 }
@@ -120,10 +127,14 @@ static __attribute__((noinline, cold)) bool reserve_activations(struct stint_lan
 }
 
 RUNTIME_API void __cyg_profile_func_enter(void *function, void *caller) {
+    const void *frame = __builtin_dwarf_cfa();
+    if (!LIKELY(!handler_frame) && handler_encloses(frame)) return;
     const struct entry *entry = lookup_find(&timers, &function, sizeof function);
-    if (!(LIKELY(entry) || (entry = learn(function))) || !entry->value) return;
+    /* A handler is never learnt, and so is noticed each time. */
+    if (!LIKELY(entry) && !handler_begins(function, frame, caller)) entry = learn(function);
+    if (!entry || !entry->value) return;
     struct stint_lane *lane = &stint_rt_lane;
-    struct activation next = {__builtin_dwarf_cfa(), caller, __builtin_return_address(0), entry->value, NULL};
+    struct activation next = {frame, caller, __builtin_return_address(0), entry->value, NULL};
     abandon_overwritten(lane, &next);
     next.node = lane_start(lane, next.timer);
     if (next.node == lane->top && lane->activation_count < MAX_DEPTH && (LIKELY(lane->activations) || reserve_activations(lane)))
@@ -132,6 +143,7 @@ RUNTIME_API void __cyg_profile_func_enter(void *function, void *caller) {
 
 RUNTIME_API void __cyg_profile_func_exit(void *function, void *caller) {
     (void)caller;
+    if (!LIKELY(!handler_frame) && handler_encloses_return(function, __builtin_dwarf_cfa())) return;
     const struct entry *entry = lookup_find(&timers, &function, sizeof function);
     if (!LIKELY(entry) || !entry->value) return;
     struct stint_lane *lane = &stint_rt_lane;
@@ -147,8 +159,10 @@ void functions_forget_unloaded(void) {
         Dl_info info;
         const void *base = LOAD(file->base);
         if (!base || (dladdr(base, &info) && info.dli_fbase == base) || !lock()) continue;
-        for (size_t i = 0; i < file->count; i++)
-            if (file->symbols[i].entry) STORE(file->symbols[i].entry->size, RETIRED);
+        for (struct called *called; (called = file->called); free(called)) {
+            STORE(called->entry->size, RETIRED);
+            file->called = called->next;
+        }
         STORE(file->base, NULL);
         unlock();
     }

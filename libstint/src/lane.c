@@ -254,4 +254,5 @@ void lane_purge(struct stint_lane *lane) {
     for (uint32_t i = 0; i <= lane->mask; i++)
         if (lane->table[i] != &vacant) purge(lane->table[i], now);
     for (uint32_t i = 0; i < lane->deep_count; i++) STORE(lane->deep[i]->calls, 1);
+    sample_purge();
 }

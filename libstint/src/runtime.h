@@ -92,6 +92,15 @@ bool selection_allows(const char *timer_name);
 /* For after dlclose, since another library may take the same addresses. */
 void functions_forget_unloaded(void);
 
+/* handler.c: frames are those of the program's instrumented functions. */
+
+extern THREAD_LOCAL uintptr_t handler_frame; /* 0 outside a handler */
+/* Reports whether the kernel has called the function for a signal, and if so notes it. */
+bool handler_begins(const void *function, const void *frame, const void *caller);
+bool handler_encloses(const void *frame);
+/* The same for a function that returns, which may be the handler. */
+bool handler_encloses_return(const void *function, const void *frame);
+
 /* clock.c */
 
 struct instant {
@@ -200,6 +209,8 @@ void thread_after_fork(void);
 
 /* Records the stack from which this thread has first started a call path's timer. */
 void sample_note_origin(const struct node *n);
+/* Forgets this thread's samples so far. */
+void sample_purge(void);
 void sample_after_fork(void);
 
 /* marks.c */

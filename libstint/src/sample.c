@@ -157,6 +157,12 @@ void sample_note_origin(const struct node *n) {
     STORE(own->origin_wanted, 0);
 }
 
+void sample_purge(void) {
+    if (!own || !lock()) return; /* which keeps the handler out of the tree */
+    tree_purge(own->tree.root);
+    unlock();
+}
+
 static struct sampler *take_sampler(void) {
     struct sampler *s = OBSERVE(samplers);
     while (s && (LOAD(s->taken) || __atomic_exchange_n(&s->taken, true, __ATOMIC_ACQUIRE))) s = s->next;

@@ -125,6 +125,8 @@ bool tree_open(struct sample_tree *tree, uint32_t thread);
 /* The timer is the cell of a node or a root, or 0 if the thread has no lane. */
 bool tree_add_sample(struct sample_tree *tree, uint32_t timer, const struct unwinder *stack, uint64_t cpu, uint64_t ready);
 void tree_add_origin(struct sample_tree *tree, uint32_t timer, const struct unwinder *stack);
+/* Zeroes the samples of a frame, its later siblings, and all below them. */
+void tree_purge(struct frame *f);
 void trees_after_fork(void);
 
 #endif

@@ -78,3 +78,12 @@ void tree_add_origin(struct sample_tree *tree, uint32_t timer, const struct unwi
     struct frame *f = add_stack(tree, tree->root, stack->sites, stack->depth, stack->whole, CELLS_FOR_STACKS);
     if (f) new_child(tree, f, KIND_ORIGIN, (struct site){.address = timer}, CELLS_FOR_STACKS);
 }
+
+void tree_purge(struct frame *f) {
+    for (; f; f = f->next_sibling) {
+        STORE(f->samples, 0);
+        STORE(f->cpu, 0);
+        STORE(f->ready, 0);
+        tree_purge(f->first_child);
+    }
+}

@@ -102,6 +102,14 @@ void tau_context_event_(const handle *event, const double *value) { stint_tau_tr
 void tau_track_memory_here_(void) { stint_tau_track_heap(); }
 void tau_track_memory_footprint_here_(void) { stint_tau_track_footprint(); }
 
+/* These link, and do nothing, as in C. */
+void tau_track_memory_(void) { TAU_TRACK_MEMORY(); }
+void tau_track_memory_headroom_(void) { TAU_TRACK_MEMORY_HEADROOM(); }
+void tau_track_power_(void) { TAU_TRACK_POWER(); }
+void tau_report_statistics_(void) { TAU_REPORT_STATISTICS() }
+void tau_report_thread_statistics_(void) { TAU_REPORT_THREAD_STATISTICS() }
+void tau_set_interrupt_interval_(const int *seconds) { (void)seconds; }
+
 void tau_enable_instrumentation_(void) { stint_tau_switch(1); }
 void tau_disable_instrumentation_(void) { stint_tau_switch(0); }
 void tau_enable_all_groups_(void) { stint_enable_all(); }

@@ -15,6 +15,7 @@ static __attribute__((format(printf, 1, 2))) char *formatted(const char *format,
 
 /* Turns "TAU_USER1 | TAU_IO" into a list of groups. */
 static const char *spell_group(char *name, size_t size, const char *spelled) {
+    if (!spelled) return NULL;
     if (strcmp(spelled, "TAU_MESSAGE") == 0) return "MPI";
     size_t length = 0;
     for (; *spelled && length + 1 < size; spelled++)

@@ -3,7 +3,7 @@
 #include <setjmp.h>
 #include <time.h>
 #ifdef PLUGIN
-extern "C" void PLUGIN() {}
+extern "C" void PLUGIN() { [] {}(); } // the lambda has no symbol once stripped
 extern "C" __attribute__((no_instrument_function)) void enter() { PLUGIN(); }
 #else
 static volatile long sink;
