@@ -93,12 +93,25 @@ func TestInstrumentedFunctions(t *testing.T) {
 	compile := func(flags ...string) string {
 		return mpitest.Compile(t, "c++", source, append(flags, "-O1", "-finstrument-functions", "-ldl")...)
 	}
-	first, second := compile("-shared", "-fPIC", "-DPLUGIN=one"), compile("-shared", "-fPIC", "-DPLUGIN=two")
+	stripped := func(name string) string {
+		plugin := filepath.Join(t.TempDir(), name+".so")
+		if err := os.Rename(compile("-shared", "-fPIC", "-s", "-DPLUGIN="+name), plugin); err != nil {
+			t.Fatal(err)
+		}
+		return plugin
+	}
+	first, second := stripped("one"), stripped("two")
 	const refine = "main => void mesh::refine<double>(double)"
 
 	t.Run("without stint run", func(t *testing.T) {
 		j := alone(t, ".", compile(append(config(t, "--libs"), "-fPIE", "-pie")...), first, second, first)
-		checkTallies(t, 0, j.rows(0, trial.Tree), tallies{
+		rows := tallies{}
+		for name, row := range j.rows(0, trial.Tree) {
+			name, _, _ = strings.Cut(name, "+0x")
+			rows[name] = row
+		}
+		checkTallies(t, 0, rows, tallies{
+			"main => one => one.so": {count: 2}, "main => two => two.so": {count: 1}, // both lie at one address
 			"main": {count: 1}, refine: {count: 1}, refine + " => tiny()": {count: 500000}, "main => one": {count: 2}, "main => two": {count: 1},
 			"main => main::Jumper::leave()": {count: 2000},
 		})
@@ -135,6 +148,11 @@ func TestInstrumentedFunctions(t *testing.T) {
 			t.Errorf("the sampled paths are %q", names)
 		}
 	})
+}
+
+func TestInstrumentedSignalHandlersAreNotTimed(t *testing.T) {
+	j := alone(t, ".", mpitest.Compile(t, "cc", "testdata/handlers.c", append(config(t, "--libs"), "-O2", "-finstrument-functions", "-pthread")...))
+	checkTallies(t, 0, j.rows(0, trial.Flat), tallies{"main": {count: 1}, "idle": {count: 1}, "afterwards": {count: 3}, "count": {count: 3}})
 }
 
 // onlyOnPath leaves PATH with these tools and no others.
@@ -175,6 +193,9 @@ func TestInstalledStintNeedsNoCompiler(t *testing.T) {
 	}
 	t.Setenv("XDG_CACHE_HOME", t.TempDir())
 	checkContains(t, succeed(t, ".", installed, "doctor"), "lacks C compiler", "ok runtime "+prefix, "ok MPI libmpi.so", "ok OpenSHMEM", "ok sampling")
+	if printed := succeed(t, ".", installed, "config", "--prefix"); printed != prefix+"\n" {
+		t.Errorf("the prefix of %s is %q", installed, printed)
+	}
 }
 
 func TestDoctorSaysWhatToMend(t *testing.T) {

@@ -51,7 +51,9 @@ func (c Core) BuildFortranModule(ctx context.Context, progress io.Writer) (Fortr
 		return FortranModule{}, fmt.Errorf("FC names no Fortran compiler: %w", err)
 	}
 	// A wrapper such as mpifort stays the same file when the compiler behind it changes.
-	version, _ := exec.CommandContext(ctx, program, slices.Concat(fc.words[1:], []string{"--version"})...).Output() // not all know the flag
+	ask := exec.CommandContext(ctx, program, slices.Concat(fc.words[1:], []string{"--version"})...)
+	ask.Env = append(ask.Environ(), "LC_ALL=C") // the users of one installation speak many languages
+	version, _ := ask.Output()                  // not all know the flag
 	identity, err := fc.identity()
 	if err != nil {
 		return FortranModule{}, err

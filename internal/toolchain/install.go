@@ -49,7 +49,7 @@ func Install(ctx context.Context, prefix string, programs []string, progress io.
 		}
 	}
 	if done.Fortran, err = core.FortranModuleIfAny(ctx, progress); err != nil {
-		return done, err
+		return done, fmt.Errorf("%w\nName a Fortran compiler that works in FC, and install again", err)
 	}
 	done.Command = filepath.Join(prefix, "bin", "stint")
 	if err := copySelf(done.Command); err != nil {
@@ -94,14 +94,16 @@ func copySelf(to string) error {
 // chosenLink names the runtime of the latest installation, among those of several compilers.
 const chosenLink = "installed"
 
+// installedPrefix is where this executable was installed, if it was.
+func installedPrefix() string {
+	self, _ := os.Executable() // the result is then a relative path
+	return filepath.Join(self, "../..")
+}
+
 // installedCore returns the runtime that was installed with this executable, if there is one.
 func installedCore() (Core, bool) {
-	self, err := os.Executable()
-	if err != nil {
-		return "", false
-	}
-	cache := filepath.Join(self, "../..", installedCache)
-	if !exists(cache) {
+	cache := filepath.Join(installedPrefix(), installedCache)
+	if !filepath.IsAbs(cache) || !exists(cache) {
 		return "", false
 	}
 	versionDir := filepath.Join(cache, versionName())

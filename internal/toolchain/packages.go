@@ -14,8 +14,12 @@ import (
 // packageVersion is that of the C and Fortran interfaces, whose first number is in coreLibrary.
 const packageVersion = "1.0"
 
-// BuildPackages returns a prefix in the cache under which pkg-config and CMake find this runtime.
+// BuildPackages returns a prefix under which pkg-config and CMake find this runtime:
+// the one that it is installed in, or one in the cache.
 func (c Core) BuildPackages(ctx context.Context, module *FortranModule) (string, error) {
+	if installed, found := installedCore(); found && c == installed {
+		return installedPrefix(), nil // which its users may not write to
+	}
 	// The files have whole paths, and the cache may have been moved.
 	packages := product{
 		dir:   c.path(fmt.Sprintf("prefix-%.6x", sha256.Sum256(fmt.Append(nil, c, module)))),
