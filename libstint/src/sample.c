@@ -2,7 +2,6 @@
  * never wakes a thread that is waiting. */
 #include "sample.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <pthread.h>
 #include <stdlib.h>
@@ -50,7 +49,6 @@ struct sampler {
 
 static struct sampler *samplers;
 static THREAD_LOCAL struct sampler *own;
-static THREAD_LOCAL bool belongs_to_mpi;
 
 static pthread_key_t exit_key;
 static pid_t pid;
@@ -195,7 +193,9 @@ static void start_timer(struct sampler *s) {
         stop_timer(s);
 }
 
-static void begin_thread(uint32_t thread) {
+uint32_t sampling_number_thread(void) { return __atomic_add_fetch(&thread_count, 1, __ATOMIC_RELAXED); }
+
+void sampling_begin_thread(uint32_t thread) {
     struct sampler *s = take_sampler();
     if (!s) return count_loss(&losses.threads);
     if (LOAD(tree_count) < DISTINCT_THREADS) s->tree.root = NULL;
@@ -251,7 +251,7 @@ void sample_after_fork(void) {
 }
 
 /* Another library's constructor may start threads before this one's has run. */
-__attribute__((constructor)) static void begin_sampling(void) {
+__attribute__((constructor)) void sampling_begin(void) {
     static bool tried;
     if (__atomic_exchange_n(&tried, true, __ATOMIC_RELAXED)) return;
     const char *wanted = getenv(SAMPLE_VARIABLE);
@@ -263,63 +263,9 @@ __attribute__((constructor)) static void begin_sampling(void) {
     begin_process();
     if (signal_claim(on_signal)) {
         STORE(on, true);
-        begin_thread(0);
+        sampling_begin_thread(0);
     } else {
         sampling_give_way();
     }
     errno = saved_errno;
-}
-
-struct birth {
-    void *(*function)(void *);
-    int (*c11_function)(void *);
-    void *argument;
-    uint32_t thread;
-    bool belongs_to_mpi;
-};
-
-static struct birth be_born(void *announced) {
-    struct birth birth = *(struct birth *)announced;
-    free(announced);
-    if (!(belongs_to_mpi = birth.belongs_to_mpi) && sampling_is_on()) begin_thread(birth.thread);
-    errno = 0;
-    return birth;
-}
-
-/* Returns null if the thread is to start as it is. */
-static struct birth *announce(struct birth birth) {
-    begin_sampling();
-    struct birth *copy = sampling_is_on() ? malloc(sizeof *copy) : NULL;
-    if (!copy) return NULL;
-    birth.thread = __atomic_add_fetch(&thread_count, 1, __ATOMIC_RELAXED);
-    birth.belongs_to_mpi = belongs_to_mpi || stint_rt_lane.in_mpi;
-    *copy = birth;
-    return copy;
-}
-
-static void *run_thread(void *announced) {
-    struct birth birth = be_born(announced);
-    return birth.function(birth.argument);
-}
-
-RUNTIME_API int pthread_create(pthread_t *thread, const pthread_attr_t *options, void *(*function)(void *), void *argument) {
-    static __typeof__(pthread_create) *next;
-    struct birth *birth = announce((struct birth){.function = function, .argument = argument});
-    int error = NEXT(next, "pthread_create")(thread, options, birth ? run_thread : function, birth ? birth : argument);
-    if (error) free(birth);
-    return error;
-}
-
-static int run_c11_thread(void *announced) {
-    struct birth birth = be_born(announced);
-    return birth.c11_function(birth.argument);
-}
-
-/* It does not go through pthread_create, and older systems lack its header. */
-RUNTIME_API int thrd_create(pthread_t *thread, int (*function)(void *), void *argument) {
-    static __typeof__(thrd_create) *next;
-    struct birth *birth = announce((struct birth){.c11_function = function, .argument = argument});
-    int error = NEXT(next, "thrd_create")(thread, birth ? run_c11_thread : function, birth ? birth : argument);
-    if (error) free(birth);
-    return error;
 }

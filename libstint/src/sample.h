@@ -14,6 +14,11 @@
 
 /* sample.c */
 
+/* Starts sampling, once, if the environment asks for it. */
+void sampling_begin(void);
+/* The first is for a thread's creator, and the second for the thread. */
+uint32_t sampling_number_thread(void);
+void sampling_begin_thread(uint32_t thread);
 bool sampling_is_on(void);
 /* Leaves the signal to the program, for good. */
 void sampling_give_way(void);

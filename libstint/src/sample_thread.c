@@ -1,0 +1,63 @@
+/* Stands in front of the calls that make threads, so that each new one is sampled from its start. */
+#include "sample.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <pthread.h>
+#include <stdlib.h>
+
+static THREAD_LOCAL bool belongs_to_mpi;
+
+struct birth {
+    void *(*function)(void *);
+    int (*c11_function)(void *);
+    void *argument;
+    uint32_t thread;
+    bool belongs_to_mpi;
+};
+
+static struct birth be_born(void *announced) {
+    struct birth birth = *(struct birth *)announced;
+    free(announced);
+    if (!(belongs_to_mpi = birth.belongs_to_mpi) && sampling_is_on()) sampling_begin_thread(birth.thread);
+    errno = 0;
+    return birth;
+}
+
+/* Returns null if the thread is to start as it is. */
+static struct birth *announce(struct birth birth) {
+    sampling_begin();
+    struct birth *copy = sampling_is_on() ? malloc(sizeof *copy) : NULL;
+    if (!copy) return NULL;
+    birth.thread = sampling_number_thread();
+    birth.belongs_to_mpi = belongs_to_mpi || stint_rt_lane.in_mpi;
+    *copy = birth;
+    return copy;
+}
+
+static void *run_thread(void *announced) {
+    struct birth birth = be_born(announced);
+    return birth.function(birth.argument);
+}
+
+RUNTIME_API int pthread_create(pthread_t *thread, const pthread_attr_t *options, void *(*function)(void *), void *argument) {
+    static __typeof__(pthread_create) *next;
+    struct birth *birth = announce((struct birth){.function = function, .argument = argument});
+    int error = NEXT(next, "pthread_create")(thread, options, birth ? run_thread : function, birth ? birth : argument);
+    if (error) free(birth);
+    return error;
+}
+
+static int run_c11_thread(void *announced) {
+    struct birth birth = be_born(announced);
+    return birth.c11_function(birth.argument);
+}
+
+/* It does not go through pthread_create, and older systems lack its header. */
+RUNTIME_API int thrd_create(pthread_t *thread, int (*function)(void *), void *argument) {
+    static __typeof__(thrd_create) *next;
+    struct birth *birth = announce((struct birth){.c11_function = function, .argument = argument});
+    int error = NEXT(next, "thrd_create")(thread, birth ? run_c11_thread : function, birth ? birth : argument);
+    if (error) free(birth);
+    return error;
+}
