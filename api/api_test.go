@@ -114,7 +114,7 @@ func TestC(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	public := regexp.MustCompile(`(?i)^(stint|pshmem|tau)_|perfometer`)
+	public := regexp.MustCompile(`(?i)^(stint|pshmem|tau|__cyg_profile)_|perfometer`)
 	var offered []string
 	for _, symbol := range symbols {
 		if symbol.Section != elf.SHN_UNDEF && public.MatchString(symbol.Name) && !strings.HasPrefix(symbol.Name, "stint_rt_") {
