@@ -45,7 +45,8 @@ that ` + store.Variable + ` names. In every command, db:ID or db:FILTER is a PAT
 // needs is the Args of a command that takes at least one.
 func needs(what string) cobra.PositionalArgs {
 	return func(_ *cobra.Command, args []string) error {
-		if len(args) == 0 || slices.Contains(args, "") { // an unset variable must not choose every trial
+		isBlank := func(arg string) bool { return strings.Trim(arg, ", \t\n") == "" }
+		if len(args) == 0 || slices.ContainsFunc(args, isBlank) { // unset variables must not choose every trial
 			return errors.New("name " + what)
 		}
 		return nil

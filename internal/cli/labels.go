@@ -10,6 +10,7 @@ import (
 
 	"github.com/stint/stint/internal/store"
 	"github.com/stint/stint/internal/tables"
+	"github.com/stint/stint/internal/tags"
 )
 
 // labelFlags say how a run is filed.
@@ -32,7 +33,7 @@ func (f *labelFlags) addLabelFlags(cmd *cobra.Command) {
 
 // labeller checks the flags, and returns what applies them.
 func (f *labelFlags) labeller() (func(*tables.Entry), error) {
-	tags, err := parseTags(f.tags)
+	given, err := parseTags(f.tags)
 	if err != nil {
 		return nil, err
 	}
@@ -45,19 +46,22 @@ func (f *labelFlags) labeller() (func(*tables.Entry), error) {
 	return func(e *tables.Entry) {
 		e.Application, e.Experiment = cmp.Or(f.application, e.Application), cmp.Or(f.experiment, e.Experiment)
 		e.Name, e.Started = cmp.Or(f.name, e.Name), cmp.Or(started, e.Started)
-		maps.Copy(e.Tags, tags)
+		maps.Copy(e.Tags, given)
 	}, nil
 }
 
 // parseTags takes a bare word for a tag with an empty value.
 func parseTags(words []string) (map[string]string, error) {
-	tags := map[string]string{}
+	parsed := map[string]string{}
 	for _, word := range words {
 		key, value, _ := strings.Cut(word, "=")
 		if key = strings.TrimSpace(key); key == "" {
 			return nil, usageErrorf("a tag is KEY=VALUE or a word, not %q", word)
 		}
-		tags[key] = value
+		if err := tags.CheckKey(key); err != nil {
+			return nil, usageError{err}
+		}
+		parsed[key] = value
 	}
-	return tags, nil
+	return parsed, nil
 }

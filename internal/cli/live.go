@@ -28,6 +28,13 @@ func (f *liveFlags) add(cmd *cobra.Command) {
 	f.paletteFlags.add(cmd)
 }
 
+func (f *liveFlags) check(cmd *cobra.Command) error {
+	if !f.live && !f.wait && (cmd.Flags().Changed("port") || cmd.Flags().Changed("listen")) {
+		return usageErrorf("--port and --listen say where --live serves its page; add --live")
+	}
+	return nil
+}
+
 func (f *liveFlags) apply(cmd *cobra.Command, options *launch.Options) {
 	options.Palette = f.palette(cmd)
 	if !f.live && !f.wait {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"strings"
 
@@ -37,7 +38,7 @@ between any launcher and the program. It exits as the command did.`,
 				return err
 			}
 			options.Command, options.Counters = command, strings.Join(counters, ",")
-			if err := keeping.check(); err != nil {
+			if err := cmp.Or(keeping.check(), live.check(cmd)); err != nil {
 				return err
 			}
 			var jobs []string

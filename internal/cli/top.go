@@ -92,7 +92,7 @@ func (f *topFlags) watch(ctx context.Context, cmd *cobra.Command, path string, s
 	const restFactor = 10 // a large run is looked at less often
 	for {
 		began, before := time.Now(), m.Trial
-		if m, err = f.look(path, before, screen.Height()); err != nil || !m.Running || screen == nil && before != nil {
+		if m, err = f.look(cmd, path, before, screen.Height()); err != nil || !m.Running || screen == nil && before != nil {
 			return m, err
 		}
 		if screen != nil {
@@ -113,9 +113,9 @@ func (f *topFlags) watch(ctx context.Context, cmd *cobra.Command, path string, s
 	}
 }
 
-func (f *topFlags) look(path string, before *trial.Trial, height int) (m report.Moment, err error) {
+func (f *topFlags) look(cmd *cobra.Command, path string, before *trial.Trial, height int) (m report.Moment, err error) {
 	progress := run.Follow(path)
-	if m.Trial, err = (format.Options{Stdin: io.MultiReader()}).Open(path); err != nil {
+	if m.Trial, err = orStored(cmd, format.Options{Stdin: io.MultiReader()}.Open)(path); err != nil {
 		return m, err
 	}
 	if m.Trial.Format != run.Reader.Name {
@@ -151,6 +151,9 @@ func (f *topFlags) look(path string, before *trial.Trial, height int) (m report.
 		m.Quantity.Name += " on " + prose.RanksOf(f.ranks).String()
 	}
 	m.Plot = curve.Draw(progress.Curves, progress.Going, choice)
+	if m.Plot.Ranks == 0 && len(f.ranks) > 0 && !m.Running { // while it runs, they may yet report
+		return m, usageErrorf("the run has no curve of %s", prose.RanksOf(f.ranks))
+	}
 	return m, nil
 }
 

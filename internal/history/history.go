@@ -45,6 +45,11 @@ func (h *History) Index(id int64) int {
 	return slices.IndexFunc(h.Runs, func(r Run) bool { return r.ID == id })
 }
 
+// CanTell reports whether there are enough complete runs to tell a change from noise.
+func (h *History) CanTell() bool {
+	return len(slices.DeleteFunc(slices.Clone(h.Runs), func(r Run) bool { return !r.Complete })) >= changepoint.LeastValues
+}
+
 // FindChanges fills in all that follows from the runs. One that did not finish would
 // pass as a fast one, and so does not count.
 func (h *History) FindChanges() {
@@ -65,7 +70,7 @@ func (h *History) FindChanges() {
 		h.Changes = append(h.Changes, Change{counted[at].ID, counted[at-1].ID, ranktest.Median(values[bounds[i]:at]), ranktest.Median(values[at:bounds[i+2]])})
 	}
 	h.Notes = h.mixtures()
-	if len(values) < changepoint.LeastValues {
+	if !h.CanTell() {
 		h.Notes = append(h.Notes, fmt.Sprintf("It takes at least %d complete runs to tell a change from noise.", changepoint.LeastValues))
 	} else if counted[len(counted)-1].Outlier {
 		h.Notes = append(h.Notes, "The last run is far from those before it. One more will tell a change from an outlier.")

@@ -31,6 +31,9 @@ var ErrNotAQuery = errors.New("stint query only reads; give one SELECT statement
 
 // Run answers a statement over some trials, by their numbers.
 func Run(ctx context.Context, statement string, sources map[int64]tables.Source, output Printer) error {
+	if isSeveral(statement) { // SQLite would answer the last alone
+		return ErrNotAQuery
+	}
 	e := &engine{sources: sources, trials: slices.Sorted(maps.Keys(sources)), collates: Mentions(statement, "collate")}
 	if err := e.driver.RegisterModule(moduleName, e); err != nil {
 		return err
@@ -55,6 +58,16 @@ func Run(ctx context.Context, statement string, sources map[int64]tables.Source,
 		return errors.Join(err, ErrNotAQuery)
 	}
 	return output(columns, e.rowsOf(result, len(columns)))
+}
+
+var (
+	quoted   = regexp.MustCompile("(?s)'[^']*'|\"[^\"]*\"|`[^`]*`|" + `\[[^\]]*\]|--[^\n]*|/\*.*?(\*/|$)`)
+	followed = regexp.MustCompile(`;\s*[^;\s]`)
+)
+
+// isSeveral reports whether a statement follows a semicolon that is in no text or comment.
+func isSeveral(statement string) bool {
+	return followed.MatchString(quoted.ReplaceAllString(statement, " "))
 }
 
 type engine struct {

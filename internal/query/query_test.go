@@ -103,7 +103,7 @@ func TestNothingIsWritten(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "new.db")
 	for _, statement := range []string{
 		"DELETE FROM trials", "DROP TABLE trials", "CREATE TABLE t (a)", "SELECT 1; UPDATE regions SET calls = 0", "DELETE FROM history",
-		"ATTACH '" + path + "' AS other", "VACUUM INTO '" + path + "'", "-- nothing",
+		"ATTACH '" + path + "' AS other", "VACUUM INTO '" + path + "'", "-- nothing", "SELECT 1; SELECT 2", "PRAGMA query_only = off; CREATE TABLE t (a); SELECT 1",
 	} {
 		if _, err := answer(t, statement, rings()); !errors.Is(err, ErrNotAQuery) {
 			t.Errorf("%s: %v", statement, err)
@@ -111,6 +111,13 @@ func TestNothingIsWritten(t *testing.T) {
 	}
 	if _, err := os.Stat(path); err == nil {
 		t.Error("a file was made")
+	}
+}
+
+func TestASemicolonInATextEndsNothing(t *testing.T) {
+	const statement = "SELECT 'it''s; so' AS \"a;b\" /* c; d */ -- e; f\n; -- g"
+	if got, err := answer(t, statement, nil); err != nil || !slices.Equal(got, []string{"[it's; so]"}) {
+		t.Errorf("got %q, %v", got, err)
 	}
 }
 

@@ -43,7 +43,7 @@ func Names() (names []string) {
 
 // Expand takes the bare name of a table or view for a query of all its rows.
 func Expand(statement string) string {
-	if name := strings.ToLower(strings.TrimSpace(statement)); slices.Contains(Names(), name) {
+	if name := strings.ToLower(strings.Trim(statement, "; \t\r\n")); slices.Contains(Names(), name) {
 		return "SELECT * FROM " + name
 	}
 	return statement

@@ -29,7 +29,7 @@ func History(w io.Writer, h *history.History, all bool, screen terminal.Screen) 
 		}
 		p.change(h, c)
 	}
-	if len(h.Changes) == 0 {
+	if len(h.Changes) == 0 && h.CanTell() {
 		p.println("No lasting change stands out from the noise.")
 	}
 	var shown []history.Run

@@ -2,6 +2,7 @@ package store
 
 import (
 	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -109,6 +110,9 @@ func (f *Filter) require(format string, values ...any) {
 
 func (f *Filter) add(term string) error {
 	key, value, paired := strings.Cut(term, "=")
+	if isComparison(key) {
+		return fmt.Errorf("%q compares, and a term can only be KEY=VALUE; 'stint query' has the rest, and tag.KEY names a tag", term)
+	}
 	key, _ = unquote(strings.TrimSpace(key))
 	plain, pattern := unquote(value)
 	if !paired {
@@ -146,6 +150,9 @@ func (f *Filter) add(term string) error {
 	}
 	return nil
 }
+
+// isComparison knows ranks>8 and app!=heat, which as tags would silently match nothing.
+var isComparison = regexp.MustCompile(`^\s*\w+\s*([<>]|!$)`).MatchString
 
 func (f *Filter) addWord(word string) error {
 	switch {

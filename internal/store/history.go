@@ -4,10 +4,12 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/stint/stint/internal/align"
 	"github.com/stint/stint/internal/history"
+	"github.com/stint/stint/internal/prose"
 	"github.com/stint/stint/internal/spell"
 	"github.com/stint/stint/internal/tables"
 	"github.com/stint/stint/trial"
@@ -54,6 +56,9 @@ type reading struct {
 	exclusive, inclusive sql.NullFloat64
 }
 
+// largestValue is far above any measurement. What passes it is an overflow, which no axis can hold.
+const largestValue = 1e150
+
 func assemble(subject Subject, entries []tables.Entry, readings map[int64][]reading) (*history.History, error) {
 	h := &history.History{Region: subject.Region, Kind: trial.Inclusive.String()}
 	for _, all := range readings { // some tools give only inclusive values
@@ -62,6 +67,7 @@ func assemble(subject Subject, entries []tables.Entry, readings map[int64][]read
 		}
 	}
 	exact := digest(subject.Region)
+	var overflowed []string
 	for _, e := range entries {
 		own := readings[e.ID]
 		if slices.ContainsFunc(own, func(r reading) bool { return r.region == exact }) {
@@ -75,6 +81,10 @@ func assemble(subject Subject, entries []tables.Entry, readings map[int64][]read
 		if !present {
 			continue
 		}
+		if !(math.Abs(run.Value) < largestValue) {
+			overflowed = append(overflowed, Path(e.ID))
+			continue
+		}
 		metric, unit := own[0].metric.String, trial.Unit(own[0].unit.String)
 		if len(h.Runs) > 0 && (unit != h.Unit || unit != trial.Seconds && metric != h.Metric) {
 			return nil, fmt.Errorf("%s of %s cannot be compared with %s of %s; choose one with --metric", h.Metric, Path(h.Runs[len(h.Runs)-1].ID), metric, Path(e.ID))
@@ -82,9 +92,12 @@ func assemble(subject Subject, entries []tables.Entry, readings map[int64][]read
 		h.Metric, h.Unit, h.Runs = metric, unit, append(h.Runs, run)
 	}
 	if len(h.Runs) == 0 {
-		return nil, fmt.Errorf("no chosen trial has an %s value for %q", h.Kind, subject.Region)
+		return nil, fmt.Errorf("no chosen trial has a finite %s value for %q", h.Kind, subject.Region)
 	}
 	h.FindChanges()
+	if len(overflowed) > 0 {
+		h.Notes = append(h.Notes, fmt.Sprintf("The value overflows in %s, such as %s, and is left out there.", prose.Counted(len(overflowed), "run"), overflowed[0]))
+	}
 	return h, nil
 }
 

@@ -2,6 +2,7 @@ package web
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -107,6 +108,9 @@ func (sc *scope) findRegion(name string, column *trial.Column) (trial.ID, error)
 		if (name == "" || own == name) && (found == trial.None || all[id].sum > all[found].sum) {
 			found = trial.ID(id)
 		}
+	}
+	if len(sc.labels) == 0 {
+		return found, errors.New("this run has no regions")
 	}
 	if found == trial.None {
 		return found, fmt.Errorf("this run has no region %q", name)
