@@ -7,6 +7,7 @@ import (
 	"io"
 	"maps"
 	"net/url"
+	"slices"
 	"strconv"
 
 	"github.com/stint/stint/internal/curve"
@@ -33,9 +34,7 @@ func (s *Site) Export(w io.Writer) (reduced []string, err error) {
 		return nil, err
 	}
 	if len(s.runs) > 1 {
-		e.keep("diff", url.Values{})
-		e.keep("diff", url.Values{"combine": {"sum"}})
-		e.keep("scale", url.Values{})
+		e.compareRuns(d.Overview)
 	}
 	for i := range s.runs {
 		e.keep("overview", inRun(i))
@@ -75,6 +74,20 @@ func (e *exporter) keep(topic string, q url.Values) {
 	name := key(topic, q)
 	e.Answers[name] = e.reply(topic, query{maps.Clone(q)})
 	e.size += len(name) + len(e.Answers[name])
+}
+
+// compareRuns adds the difference and the scaling, in each metric of the page's menu while there is room.
+func (e *exporter) compareRuns(o *overview) {
+	metrics := slices.DeleteFunc(slices.Clone(o.Metrics), func(name string) bool { return name == o.Metric })
+	for i, metric := range slices.Insert(metrics, 0, "") {
+		if e.size > exportBudget/4 {
+			e.Reduced = append(e.Reduced, fmt.Sprintf("the runs are compared in %d of %d metrics; --metric chooses the first", i, len(o.Metrics)))
+			return
+		}
+		e.keep("diff", url.Values{"metric": {metric}})
+		e.keep("diff", url.Values{"metric": {metric}, "combine": {"sum"}})
+		e.keep("scale", url.Values{"metric": {metric}})
+	}
 }
 
 // A runExporter adds the answers about one run.

@@ -140,6 +140,9 @@ func TestThePageWordsValuesAsTheTerminalDoes(t *testing.T) {
 		if i%3 == 0 {
 			value = math.Round(value)
 		}
+		if i < len(units) {
+			value = math.MaxFloat64
+		}
 		calls, want = append(calls, fmt.Sprintf("quantity(%v, %q)", value, unit)), append(want, prose.Quantity(value, unit))
 	}
 	openRuns(t, web.Ring(t, 4, 1)).do(chromedp.Evaluate(`import(location.pathname + "words.js").then(({quantity}) => [`+strings.Join(calls, ",")+`])`, &got,

@@ -203,6 +203,25 @@ func TestNoAnswerPassesTwoMegabytes(t *testing.T) {
 	}
 }
 
+func TestADivisionByZeroSpoilsNoSpread(t *testing.T) {
+	q := url.Values{"metric": {"=8 / (12 - metric::time(e))"}, "region": {"solve"}}
+	if s := ask[*spread](t, SiteOf(Ring(t, 4, 1)), "spread", q.Encode()); s.Max != 2 || s.Mean != 2 || !strings.Contains(strings.Join(s.Notes, ""), "overflows on 1 rank") {
+		t.Errorf("the spread is %+v", s)
+	}
+}
+
+func TestAnExportedDifferenceHasEveryMetric(t *testing.T) {
+	runs := []*trial.Trial{Ring(t, 4, 1), Ring(t, 4, 2)}
+	for _, run := range runs {
+		run.Store(trial.Tree, trial.Exclusive, run.AddMetric(trial.Metric{Name: "FLOPS", Unit: trial.Count})).Set(run.Threads()[0], 1, 5)
+	}
+	var file bytes.Buffer
+	_, err := SiteOf(runs...).Export(&file)
+	if Must(t, err); !strings.Contains(file.String(), `"diff\nmetric=FLOPS":{"a"`) {
+		t.Error("the menu offers a metric whose difference the file lacks")
+	}
+}
+
 func TestAFormulaCannotReadTheEnvironment(t *testing.T) {
 	t.Setenv("STINT_TEST_SECRET", "4242")
 	reply := SiteOf(Ring(t, 4, 1)).reply("regions", query{url.Values{"metric": {`=env("STINT_TEST_SECRET")`}}})

@@ -7,9 +7,13 @@ import (
 	"math"
 	"slices"
 
+	"github.com/stint/stint/internal/prose"
 	"github.com/stint/stint/internal/sampled"
 	"github.com/stint/stint/trial"
 )
+
+// largestDrawn is far above any measurement, and below what CubePL gives for a division by zero.
+const largestDrawn = 1e150
 
 type threadValue struct {
 	Thread string `json:"thread"`
@@ -59,13 +63,15 @@ func (sc *scope) spread(q query) (any, error) {
 		thread *trial.Thread
 		value  float64
 	}
-	samples, total := make([]sample, 0, len(sc.threads)), 0.0
+	samples, total, overflows := make([]sample, 0, len(sc.threads)), 0.0, 0
 	for _, bin := range s.bins {
 		var t tally
 		for _, th := range bin {
-			if value, ok := column.At(th, id); ok && !math.IsNaN(value) && !math.IsInf(value, 0) {
+			if value, ok := column.At(th, id); ok && math.Abs(value) < largestDrawn {
 				t.add(tally{value, value, value, 1, 0})
 				samples = append(samples, sample{th, value})
+			} else if ok {
+				overflows++
 			}
 		}
 		if total += t.sum; t.count == 0 {
@@ -74,7 +80,10 @@ func (sc *scope) spread(q query) (any, error) {
 		s.Lows, s.Means, s.Highs = append(s.Lows, t.min), append(s.Means, t.sum/float64(t.count)), append(s.Highs, t.max)
 	}
 	if s.Present = len(samples); s.Present == 0 {
-		return nil, fmt.Errorf("%s has no value on the chosen %ss", s.Name, sc.naming.Noun)
+		return nil, fmt.Errorf("%s has no finite value on the chosen %ss", s.Name, sc.naming.Noun)
+	}
+	if overflows > 0 {
+		s.Notes = append(s.Notes, fmt.Sprintf("The value overflows on %s, as after a division by zero, and is left out there.", prose.Counted(overflows, sc.naming.Noun)))
 	}
 	slices.SortFunc(samples, func(a, b sample) int {
 		if a.value == b.value {
@@ -83,7 +92,7 @@ func (sc *scope) spread(q query) (any, error) {
 		return cmp.Compare(a.value, b.value)
 	})
 	last := len(samples) - 1
-	s.Min, s.Max, s.Mean = exact(samples[0].value), exact(samples[last].value), exact(total/float64(len(sc.threads)))
+	s.Min, s.Max, s.Mean = exact(samples[0].value), exact(samples[last].value), exact(total/float64(len(sc.threads)-overflows))
 	s.Median = exact((samples[last/2].value + samples[(last+1)/2].value) / 2)
 	const bars, mostListed = 40, 8
 	s.Histogram = make([]int, bars)

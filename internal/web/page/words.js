@@ -40,7 +40,7 @@ export function quantity(value, unit) {
   if (unit === "s" && Math.abs(value) < 1e-11) return "~0";
   const [suffix, size] = scaleOf(value, unit);
   const scaled = value / size, magnitude = Math.abs(scaled);
-  if (magnitude >= 1e12) return scaled.toPrecision(3) + suffix;
+  if (magnitude >= 1e12) return value.toExponential(2).replace(/\.?0+e/, "e") + scaleOf(1, unit)[0];
   if (magnitude >= 99.95 || (size === 1 && unit !== "s" && Number.isInteger(scaled))) return grouped(scaled) + suffix;
   if (magnitude >= 0.9995) return scaled.toFixed(magnitude >= 9.995 ? 1 : 2) + suffix;
   return Number(scaled.toPrecision(3)) + suffix;
