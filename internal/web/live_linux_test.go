@@ -130,6 +130,9 @@ func TestAHangAndADeath(t *testing.T) {
 	if screen := output(t, "top", folder); !strings.Contains(screen, "cut short") {
 		t.Errorf("after the death, stint top shows\n%s", screen)
 	}
+	if text, err := command(t, "top", "--rank=9", folder).CombinedOutput(); err == nil || !bytes.Contains(text, []byte("no curve of rank 9")) {
+		t.Errorf("for a rank that the run lacks, stint top shows\n%s", text)
+	}
 }
 
 func TestNoMishapTouchesTheProgram(t *testing.T) {
