@@ -36,7 +36,7 @@ func compareInC() {
 		program.compare("the same in GPTL, by handle, with its fastest clock")
 	}
 	if prefix := os.Getenv("TAU_PREFIX"); prefix != "" {
-		program.buildForPeer("-DWITH_TAU", prefix, "*/lib/libTAU.so")
+		program.buildForPeer("-DWITH_TAU", prefix, "*/lib/shared/libTAU.so")
 		// Left to itself, TAU would soon stop measuring timers as short as these.
 		program.compare("the same in TAU, flat", "TAU_THROTTLE=0", "TAU_CALLPATH=0")
 		program.compare("the same in TAU, with call paths", "TAU_THROTTLE=0", "TAU_CALLPATH=1", "TAU_CALLPATH_DEPTH=100")
