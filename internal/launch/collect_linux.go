@@ -6,10 +6,11 @@ import (
 
 const (
 	// roundTime is how closely the moment of death is known if the collector dies too.
-	roundTime = 50 * time.Millisecond
+	// Each round takes a core from some rank, so they slow down while no process starts.
+	roundTime, quietRoundTime = 50 * time.Millisecond, 250 * time.Millisecond
 	// earlyCheckpoint follows the start of a process. The pauses then double up to the user's interval.
 	earlyCheckpoint = time.Second
-	// restFactor keeps checkpoints to a small share of one core, however large they are.
+	// restFactor keeps checkpoints to a small share of one core, however large they are, and a round to a small share of the run.
 	restFactor = 20
 )
 
@@ -23,10 +24,13 @@ func (s *session) collect(ended <-chan struct{}) {
 	go s.keepCurve(ended)
 	watch := newWatch(s.member.Dir())
 	// The first rounds are quick, for the sake of short programs.
-	for pause := roundTime / 8; sleep(pause, ended); pause = min(2*pause, roundTime) {
+	lastNews := time.Now()
+	for pause := roundTime / 8; sleep(pause, ended); {
 		if watch.round() {
+			lastNews = time.Now()
 			poke(news)
 		}
+		pause = min(2*pause, max(roundTime, time.Since(lastNews)/restFactor), quietRoundTime)
 	}
 }
 
