@@ -20,7 +20,7 @@ import (
 )
 
 var (
-	rounds = flag.Int("rounds", 9, "how often to run each way")
+	rounds = flag.Int("rounds", 30, "how often to run each way")
 	steps  = flag.Int("steps", 2000, "the time steps of a run")
 	ranks  = flag.Int("ranks", 2, "the ranks of a run")
 
@@ -38,12 +38,11 @@ func main() {
 	lammps := mpitest.OpenMPI.Launch(*ranks, "lmp", "-log", "none", "-in", input, "-var", "steps", strconv.Itoa(*steps))
 
 	var table string
-	with, without := measure.Pair(*rounds, func() time.Duration {
+	measure.Overhead("LAMMPS's loop time under stint run, over without", *rounds, func() time.Duration {
 		measure.Check(os.RemoveAll(out))
 		table = run(slices.Concat([]string{stint, "run", "-o", out, "--"}, lammps)...)
 		return loop(table)
 	}, func() time.Duration { return loop(run(lammps...)) })
-	measure.Ratio("LAMMPS's loop time under stint run, over without", with, without, 1)
 
 	t := measure.Must(format.Open(out))
 	var pair float64

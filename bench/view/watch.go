@@ -21,7 +21,7 @@ import (
 )
 
 var (
-	rounds = flag.Int("rounds", 7, "how often to run the program, watched and not; 0 leaves that out")
+	rounds = flag.Int("rounds", 20, "how often to run the program, watched and not; 0 leaves that out")
 	steps  = flag.Int("steps", 30_000, "its time steps")
 )
 
@@ -56,8 +56,8 @@ func measureWatching() {
 		loads[watched] = append(loads[watched], ((cmd.ProcessState.UserTime()+cmd.ProcessState.SystemTime()).Seconds()-own)/wall)
 		return time.Duration(wall * 1e9)
 	}
-	with, without := measure.Pair(*rounds, func() time.Duration { return run(true) }, func() time.Duration { return run(false) })
-	measure.Ratio("wave's run time with a viewer, over stint run without", with, without, 1)
+	measure.Overhead("wave's run time with a viewer, over stint run without", *rounds,
+		func() time.Duration { return run(true) }, func() time.Duration { return run(false) })
 	percent := func(watched bool) string {
 		return fmt.Sprintf("%.2f%%", 100*slices.Sorted(slices.Values(loads[watched]))[*rounds/2])
 	}

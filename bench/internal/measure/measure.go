@@ -5,8 +5,11 @@ package measure
 import (
 	"fmt"
 	"log"
+	"math"
 	"slices"
 	"time"
+
+	"gonum.org/v1/gonum/stat"
 )
 
 // Pair runs subject and floor in turns, so that both meet the same machine, and
@@ -19,6 +22,23 @@ func Pair(rounds int, subject, floor func() time.Duration) (subjectTime, floorTi
 	slices.Sort(subjects)
 	slices.Sort(floors)
 	return subjects[rounds/2], floors[rounds/2]
+}
+
+// Overhead prints a ratio that is near 1 and may be smaller than the machine's noise: the mean
+// over pairs of runs, which swap their order each time, with twice its standard error.
+func Overhead(what string, rounds int, subject, floor func() time.Duration) {
+	logs := make([]float64, rounds)
+	for i := range logs {
+		var with, without time.Duration
+		if i%2 == 0 {
+			without, with = floor(), subject()
+		} else {
+			with, without = subject(), floor()
+		}
+		logs[i] = math.Log(with.Seconds() / without.Seconds())
+	}
+	mean, deviation := stat.MeanStdDev(logs, nil)
+	Row(what, fmt.Sprintf("%.3f", math.Exp(mean)), fmt.Sprintf("± %.3f, from %d pairs of runs", 2*stat.StdErr(deviation, float64(rounds)), rounds))
 }
 
 // Timed turns a function into one that times itself.
