@@ -40,7 +40,11 @@ func measureWatching() {
 	loads := map[bool][]float64{}
 	run := func(watched bool) time.Duration {
 		measure.Check(os.RemoveAll(out))
-		cmd := exec.Command(stint, "run", "-q", "-o", out, "--port=0", fmt.Sprint("--wait=", watched), "--", wave, strconv.Itoa(*steps), "400")
+		args := []string{"run", "-q", "-o", out}
+		if watched {
+			args = append(args, "--wait", "--port=0")
+		}
+		cmd := exec.Command(stint, append(args, "--", wave, strconv.Itoa(*steps), "400")...)
 		messages := bufio.NewScanner(measure.Must(cmd.StderrPipe()))
 		measure.Check(cmd.Start())
 		for messages.Scan() {
