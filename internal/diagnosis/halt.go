@@ -58,12 +58,9 @@ func (e *examination) halted() (findings []Finding, hung bool) {
 	f.Title += ": " + f.Threads + e.whereabouts(groups[0])
 	if len(odd) > 0 {
 		f.Title += ", and " + prose.ThreadList(norm.Threads) + e.whereabouts(norm)
-		first := groups[0].Threads[:1]
-		f.Command = append(f.Command, "--thread", prose.NamingFor(first).ID(first[0]))
+		f.Command = append(f.Command, onlyFirstOf(groups[0])...)
 	}
-	if groups[0].Path != trial.None {
-		f.Event = e.Trial.Region(e.Trial.Path(groups[0].Path).Region).Name
-	}
+	f.Event = e.openRegion(groups[0])
 	return []Finding{f}, hung
 }
 
@@ -72,13 +69,23 @@ func (e *examination) failure(f Finding, culprit *halt.Group) Finding {
 	f.Threads = prose.ThreadList(culprit.Threads)
 	f.Title = "The run failed on " + f.Threads + e.whereabouts(culprit) + ": " + culprit.Reason
 	if len(e.Trial.Threads()) > 1 {
-		first := culprit.Threads[:1]
-		f.Command = append(f.Command, "--thread", prose.NamingFor(first).ID(first[0]))
+		f.Command = append(f.Command, onlyFirstOf(culprit)...)
 	}
-	if culprit.Path != trial.None {
-		f.Event = e.Trial.Region(e.Trial.Path(culprit.Path).Region).Name
-	}
+	f.Event = e.openRegion(culprit)
 	return f
+}
+
+// onlyFirstOf returns the flag that chooses a group's first thread.
+func onlyFirstOf(g *halt.Group) []string {
+	return []string{"--thread", prose.NamingFor(g.Threads[:1]).ID(g.Threads[0])}
+}
+
+// openRegion is empty if no timer was open.
+func (e *examination) openRegion(g *halt.Group) string {
+	if g.Path == trial.None {
+		return ""
+	}
+	return e.Trial.Region(e.Trial.Path(g.Path).Region).Name
 }
 
 // standstill returns how long the quickest of the threads in MPI has been in its
