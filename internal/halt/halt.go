@@ -3,10 +3,10 @@ package halt
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/stint/stint/internal/lazyregexp"
 	"github.com/stint/stint/internal/prose"
 	"github.com/stint/stint/trial"
 )
@@ -83,7 +83,7 @@ func Culprit(groups []*Group) *Group {
 	return nil
 }
 
-var ownFault = regexp.MustCompile(`^(exited|called) |^killed by SIG(SEGV|BUS|FPE|ILL|TRAP|SYS|ABRT)$`)
+var ownFault = lazyregexp.New(`^(exited|called) |^killed by SIG(SEGV|BUS|FPE|ILL|TRAP|SYS|ABRT)$`)
 
 // State says how the threads ended. If a timer was open, its [OpenPath] completes the sentence.
 func (g *Group) State() string {

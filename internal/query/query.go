@@ -12,13 +12,13 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"modernc.org/sqlite"
 	sqlite3 "modernc.org/sqlite/lib"
 
+	"github.com/stint/stint/internal/lazyregexp"
 	"github.com/stint/stint/internal/spell"
 	"github.com/stint/stint/internal/tables"
 )
@@ -61,8 +61,8 @@ func Run(ctx context.Context, statement string, sources map[int64]tables.Source,
 }
 
 var (
-	quoted   = regexp.MustCompile("(?s)'[^']*'|\"[^\"]*\"|`[^`]*`|" + `\[[^\]]*\]|--[^\n]*|/\*.*?(\*/|$)`)
-	followed = regexp.MustCompile(`;\s*[^;\s]`)
+	quoted   = lazyregexp.New("(?s)'[^']*'|\"[^\"]*\"|`[^`]*`|" + `\[[^\]]*\]|--[^\n]*|/\*.*?(\*/|$)`)
+	followed = lazyregexp.New(`;\s*[^;\s]`)
 )
 
 // isSeveral reports whether a statement follows a semicolon that is in no text or comment.
@@ -123,7 +123,7 @@ func (e *engine) explain(err error) error {
 	if e.failure != nil {
 		return e.failure
 	}
-	message := regexp.MustCompile(`^SQL logic error: | \(\d+\)$`).ReplaceAllString(err.Error(), "")
+	message := lazyregexp.New(`^SQL logic error: | \(\d+\)$`).ReplaceAllString(err.Error(), "")
 	var columns []string
 	for _, table := range tables.All {
 		columns = append(columns, strings.Split(table.Names(), ", ")...)

@@ -2,11 +2,11 @@ package store
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/stint/stint/internal/lazyregexp"
 	"github.com/stint/stint/internal/tables"
 )
 
@@ -152,7 +152,7 @@ func (f *Filter) add(term string) error {
 }
 
 // isComparison knows ranks>8 and app!=heat, which as tags would silently match nothing.
-var isComparison = regexp.MustCompile(`^\s*\w+\s*([<>]|!$)`).MatchString
+var isComparison = lazyregexp.New(`^\s*\w+\s*([<>]|!$)`).MatchString
 
 func (f *Filter) addWord(word string) error {
 	switch {
