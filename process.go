@@ -9,6 +9,7 @@ import (
 
 	"github.com/stint/stint/internal/goroutine"
 	"github.com/stint/stint/internal/ledger"
+	"github.com/stint/stint/internal/secret"
 )
 
 type process struct {
@@ -54,7 +55,7 @@ func describeProcess() map[string]string {
 	return map[string]string{
 		ledger.ProgramAttribute: filepath.Base(program),
 		"Executable":            executable,
-		"Command Line":          strings.Join(os.Args, " "),
+		"Command Line":          strings.Join(secret.Args(os.Args), " "),
 		"Hostname":              host,
 		"Job":                   ledger.JobFromLauncher(),
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/stint/stint/cubepl"
 	"github.com/stint/stint/internal/formats"
+	"github.com/stint/stint/internal/secret"
 	"github.com/stint/stint/trial"
 )
 
@@ -30,7 +31,8 @@ type Options struct {
 }
 
 // Open reads one run of any format, from files or folders, gzipped or not.
-// What could be read of a damaged run is returned, with Warnings.
+// What could be read of a damaged run is returned, with Warnings. Passwords
+// and tokens in its metadata are masked.
 func Open(paths ...string) (*trial.Trial, error) { return Options{}.Open(paths...) }
 
 // Detect returns the name of the format that [Open] would read the paths as.
@@ -58,6 +60,7 @@ func (o Options) Open(paths ...string) (*trial.Trial, error) {
 	if err := t.Finish(); err != nil {
 		return nil, fmt.Errorf("%s: %w", found.place(), err)
 	}
+	secret.MaskTrial(t)
 	t.Format = found.reader.Name
 	cubepl.New(t, cubepl.Options{AllowEnv: o.AllowEnv})
 	if t.Name == "" {

@@ -19,3 +19,8 @@ var Source embed.FS
 //
 //go:embed src/counters.def
 var CounterTable string
+
+// SecretTable has the words that mark a password or a token, for Go as for C.
+//
+//go:embed src/secrets.def
+var SecretTable string

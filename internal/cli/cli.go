@@ -15,6 +15,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/stint/stint/internal/secret"
 	"github.com/stint/stint/internal/terminal"
 )
 
@@ -91,11 +92,23 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 	case errors.As(err, &status):
 		return int(status)
 	case !started, errors.As(err, &usageError{}):
-		notify(cmd, "%v\nSee '%s --help'.", strings.TrimSpace(err.Error()), cmd.CommandPath())
+		notify(cmd, "%v\nSee '%s --help'.", strings.TrimSpace(withoutSecrets(err, args)), cmd.CommandPath())
 		return exitWrongCall
 	}
-	notify(cmd, "%v", err)
+	notify(cmd, "%s", withoutSecrets(err, args))
 	return exitFailure
+}
+
+// withoutSecrets masks the arguments that an error quotes, such as a store's URL in the wrong place.
+func withoutSecrets(err error, args []string) string {
+	message := err.Error()
+	for _, arg := range args {
+		if _, value, found := strings.Cut(arg, "="); found && strings.HasPrefix(arg, "-") {
+			arg = value
+		}
+		message = strings.ReplaceAll(message, arg, secret.Text(arg))
+	}
+	return message
 }
 
 // NewRootCommand returns the tree of all commands.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/stint/stint/internal/secret"
 	"github.com/stint/stint/internal/store"
 	"github.com/stint/stint/internal/tables"
 	"github.com/stint/stint/internal/tags"
@@ -61,7 +62,7 @@ func parseTags(words []string) (map[string]string, error) {
 		if err := tags.CheckKey(key); err != nil {
 			return nil, usageError{err}
 		}
-		parsed[key] = value
+		parsed[key] = secret.Value(key, value)
 	}
 	return parsed, nil
 }

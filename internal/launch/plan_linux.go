@@ -17,6 +17,7 @@ import (
 	"github.com/stint/stint/internal/counters"
 	"github.com/stint/stint/internal/formats/run"
 	"github.com/stint/stint/internal/ledger"
+	"github.com/stint/stint/internal/secret"
 	"github.com/stint/stint/internal/toolchain"
 )
 
@@ -85,7 +86,7 @@ func (s *session) joinAnywhere() error {
 // join enters the run: the one begun outside the launcher, the one that this
 // rank's job names, or a new one. A name that the user did not choose gets a number if it is taken.
 func (s *session) join(folder string) (err error) {
-	description := run.Description{ID: s.id, Command: s.Command, Tags: s.Tags, Started: time.Now(), Checkpoint: s.Checkpoint, Palette: s.Palette}
+	description := run.Description{ID: s.id, Command: secret.Args(s.Command), Tags: s.Tags, Started: time.Now(), Checkpoint: s.Checkpoint, Palette: s.Palette}
 	for attempt := 1; ; attempt++ {
 		if s.folder = folder; attempt > 1 {
 			s.folder = fmt.Sprintf("%s-%d", folder, attempt)

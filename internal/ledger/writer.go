@@ -8,6 +8,8 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+
+	"github.com/stint/stint/internal/secret"
 )
 
 // A ledger grows by segments that never move, since lanes hold their addresses.
@@ -150,9 +152,9 @@ func (w *Writer) NameEvent(id uint32, name string) error {
 	return w.writeText(kindEvent, id, 0, name)
 }
 
-// SetAttribute records metadata of the process.
+// SetAttribute records metadata of the process, without any password in it.
 func (w *Writer) SetAttribute(key, value string) error {
-	return w.writeText(kindAttribute, 0, 0, key, value)
+	return w.writeText(kindAttribute, 0, 0, key, secret.Value(key, value))
 }
 
 // Warn records a warning for the report.

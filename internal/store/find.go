@@ -9,6 +9,7 @@ import (
 
 	"github.com/stint/stint/internal/formats"
 	"github.com/stint/stint/internal/formats/native"
+	"github.com/stint/stint/internal/secret"
 	"github.com/stint/stint/internal/tables"
 	"github.com/stint/stint/internal/tags"
 	"github.com/stint/stint/trial"
@@ -42,7 +43,7 @@ func (s *Store) Find(ctx context.Context, f Filter) ([]tables.Entry, error) {
 			entries = append(entries, e)
 		}
 		if key.Valid {
-			e.Tags[key.String] = value.String
+			e.Tags[key.String] = secret.Value(key.String, value.String)
 		}
 	})
 	return entries, err
@@ -78,5 +79,6 @@ func (s *Store) decode(ctx context.Context, id int64) (*trial.Trial, error) {
 		return nil, err
 	}
 	t.Format = t.Origin
+	secret.MaskTrial(t) // an earlier release may have stored it
 	return t, t.Finish()
 }

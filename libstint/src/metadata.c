@@ -15,16 +15,15 @@ struct attribute *attributes;
 void metadata_set(const char *key, const char *value) {
     struct attribute **place = &attributes;
     while (*place && strcmp((*place)->key, key) != 0) place = &(*place)->next;
-    if (*place && strcmp((*place)->value, value) == 0) return;
-    char *copy = strdup(value);
+    char *copy = secret_mask_value(key, value);
     if (copy && !*place && (*place = calloc(1, sizeof **place + strlen(key) + 1))) strcpy((*place)->key, key);
-    if (!copy || !*place) {
+    if (!copy || !*place || ((*place)->value && strcmp((*place)->value, copy) == 0)) {
         free(copy);
         return;
     }
     free((*place)->value);
     (*place)->value = copy;
-    ledger_write_text(KIND_ATTRIBUTE, 0, 0, key, value);
+    ledger_write_text(KIND_ATTRIBUTE, 0, 0, key, copy);
 }
 
 void stint_set_metadata(const char *key, const char *value) {
@@ -77,10 +76,14 @@ static bool describe_command(char *command, size_t size) {
     if (fd < 0) return false;
     ssize_t length = read(fd, command, size);
     close(fd);
-    for (ssize_t i = 0; i < length; i++)
-        if (command[i] == '\0') command[i] = ' ';
-    if (length > 0) command[length - 1] = '\0';
-    return length > 0;
+    /* A word that was cut short is dropped: a URL without its @ would not show that it has a password. */
+    if (length == (ssize_t)size)
+        while (length > 0 && command[length - 1] != '\0' && command[length - 1] != ' ') length--;
+    char *masked = length > 0 ? secret_mask_text(command, (size_t)length - 1) : NULL;
+    if (!masked) return false;
+    snprintf(command, size, "%s", masked);
+    free(masked);
+    return true;
 }
 
 /* The process's id and start time, both of which outlast exec. */

@@ -61,6 +61,12 @@ void metadata_record_usage(void);
 int rank_from_launcher(void);
 bool is_one_of_many_ranks(void);
 
+/* secret.c: both return a copy with passwords and tokens masked, which the caller frees, or null. */
+
+/* A NUL in the text ends an argument, and becomes a blank. */
+char *secret_mask_text(const char *text, size_t length);
+char *secret_mask_value(const char *key, const char *text);
+
 /* settings.c */
 
 enum { FORMAT_PROFILE, FORMAT_SNAPSHOT, FORMAT_MERGED, FORMAT_NONE };

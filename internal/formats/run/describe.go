@@ -12,6 +12,7 @@ import (
 	"github.com/stint/stint/internal/ledger"
 	"github.com/stint/stint/internal/prose"
 	"github.com/stint/stint/internal/sampled"
+	"github.com/stint/stint/internal/secret"
 	"github.com/stint/stint/internal/shell"
 	"github.com/stint/stint/internal/tags"
 	"github.com/stint/stint/trial"
@@ -160,7 +161,7 @@ func (b *builder) describe() {
 		cpus = append(cpus, node.CPU)
 	}
 	for key, value := range map[string]string{
-		"Command":     shell.Join(b.run.Command),
+		"Command":     shell.Join(secret.Args(b.run.Command)),
 		"Hosts":       strings.Join(hostsOf(nodes), ","),
 		"CPU Type":    strings.Join(sortedSet(cpus), ", "),
 		"Start Time":  b.run.Started.Format(time.RFC3339),
