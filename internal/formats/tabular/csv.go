@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"io"
 	"strings"
+	"unicode"
 
 	"github.com/stint/stint/internal/formats"
 	"github.com/stint/stint/trial"
@@ -75,7 +76,7 @@ func csvHeader(s Selection) string {
 // csvText makes a cell that a spreadsheet will not take for a formula. It stands
 // in for encoding/csv so that a name is quoted once, not once for every thread.
 func csvText(text string) string {
-	if strings.IndexAny(text, "=+-@") == 0 {
+	if mayBeFormula(text) {
 		text = "'" + text
 	}
 	// Some spreadsheets also split at semicolons and tabs.
@@ -83,4 +84,10 @@ func csvText(text string) string {
 		return `"` + strings.ReplaceAll(text, `"`, `""`) + `"`
 	}
 	return text
+}
+
+// mayBeFormula looks past what a spreadsheet may trim. East Asian ones also take the full-width signs.
+func mayBeFormula(text string) bool {
+	visible := strings.TrimLeftFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.In(r, unicode.Cc, unicode.Cf) })
+	return strings.IndexAny(text, "\t\r\n") == 0 || strings.IndexAny(visible, "=+-@＝＋－＠") == 0
 }

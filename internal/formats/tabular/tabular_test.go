@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/csv"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -176,4 +177,23 @@ func TestUserEventsArePooled(t *testing.T) {
 	checkCSV(t, source, Selection{View: trial.User, Threads: Each}, "0.0.0,size,3,1,3,2,14\n1.0.0,size,1,10,10,10,100\n1.0.0,bare,1,,,7,\n")
 	checkCSV(t, source, Selection{View: trial.User, Threads: Sum}, "*,size,4,1,10,4,114\n*,bare,1,,,7,\n")
 	checkCSV(t, source, Selection{View: trial.User, Threads: Mean}, "mean,size,2,1,10,4,57\nmean,bare,0.5,,,7,\n")
+}
+
+func TestNoCellIsAFormula(t *testing.T) {
+	for name, guarded := range map[string]bool{
+		"=1": true, "\t=1": true, "\r+1": true, "\n-1": true, "  @x": true, " \t\u00a0=1": true, "\ufeff=1": true, "＝1": true, "\tx": true,
+		" x": false, "a=1": false, "計算": false,
+	} {
+		source := trial.New()
+		metric := source.AddMetric(trial.Metric{Name: name, Unit: trial.Unit(name)})
+		source.Store(trial.Flat, trial.Exclusive, metric).Set(source.AddThread(trial.ThreadID{}), source.AddRegion(name), 1)
+		var out bytes.Buffer
+		row := func(yield func([]any, error) bool) { yield([]any{name, []byte(name)}, nil) }
+		if err := errors.Join(CSV(&out, source, Selection{trial.Flat, source.Metrics(), Each}), ResultCSV(&out, []string{name, name}, row)); err != nil {
+			t.Fatal(err)
+		}
+		if got := strings.Count(out.String(), "'"+name); guarded && got != 7 || !guarded && got != 0 {
+			t.Errorf("%q has an apostrophe %d times in %q", name, got, &out)
+		}
+	}
 }
