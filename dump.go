@@ -56,7 +56,7 @@ func DumpTimerNames() error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err
 	}
-	return os.WriteFile(path, []byte(text.String()), 0o666)
+	return tauwrite.ReplaceFile(path, []byte(text.String()))
 }
 
 func outputPath(prefix string) string {

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"errors"
 	"io"
 	"os"
 	"slices"
@@ -10,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stint/stint/format"
+	"github.com/stint/stint/internal/atomicfile"
 	"github.com/stint/stint/internal/formats/tabular"
 	"github.com/stint/stint/internal/terminal"
 	"github.com/stint/stint/internal/web"
@@ -202,11 +202,7 @@ func (f *exportFlags) writeRows(cmd *cobra.Command, write func(io.Writer) error)
 	if f.toStdout() {
 		return printText(cmd, write)
 	}
-	file, err := os.Create(f.output)
-	if err != nil {
-		return err
-	}
-	return errors.Join(write(file), file.Close())
+	return atomicfile.Write(f.output, write)
 }
 
 func (f *exportFlags) convert(cmd *cobra.Command, t *trial.Trial, target format.Info, metrics []*trial.Metric) (dropped []string, err error) {

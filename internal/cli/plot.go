@@ -1,13 +1,14 @@
 package cli
 
 import (
-	"bytes"
+	"bufio"
+	"cmp"
 	"io"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/stint/stint/internal/atomicfile"
 	"github.com/stint/stint/internal/chart"
 )
 
@@ -28,9 +29,8 @@ func (f plotFlag) draw(image func(w io.Writer, extension string) error) error {
 	if f.path == "" {
 		return nil
 	}
-	var drawn bytes.Buffer
-	if err := image(&drawn, f.extension()); err != nil {
-		return err
-	}
-	return os.WriteFile(f.path, drawn.Bytes(), 0o666)
+	return atomicfile.Write(f.path, func(w io.Writer) error {
+		buffered := bufio.NewWriter(w)
+		return cmp.Or(image(buffered, f.extension()), buffered.Flush())
+	})
 }

@@ -44,7 +44,7 @@ func Profiles(dir, prefix string, t *trial.Trial, metrics []*trial.Metric, keep 
 			table.writeHeader(&text, th, m, len(rows))
 			table.writeRows(&text, rows, m)
 			table.writeEvents(&text, th)
-			if err := replaceFile(filepath.Join(dir, prefix+"."+th.ID.String()), text.Bytes()); err != nil {
+			if err := ReplaceFile(filepath.Join(dir, prefix+"."+th.ID.String()), text.Bytes()); err != nil {
 				return nil, err
 			}
 		}
@@ -89,8 +89,8 @@ func (table *Table) writeEvents(text *bytes.Buffer, th *trial.Thread) {
 	}
 }
 
-// replaceFile does without os.CreateTemp, whose files only their owner can read.
-func replaceFile(path string, content []byte) error {
+// ReplaceFile writes a file whole or not at all. It does without os.CreateTemp, whose files only their owner can read.
+func ReplaceFile(path string, content []byte) error {
 	temp := filepath.Join(filepath.Dir(path), fmt.Sprintf(".stint-%x", rand.Uint64()))
 	err := os.WriteFile(temp, content, 0o666)
 	if err == nil {
