@@ -245,3 +245,10 @@ func TestFaults(t *testing.T) {
 		formattest.Check(t, app.run(t, "close", keepLedger).warned(t).ledger(t), flatCalls("", 1, "timer 4999"))
 	})
 }
+
+func TestTimersNeverCallMalloc(t *testing.T) {
+	app := build(t, "reentry.c", "") // a sanitizer has a malloc of its own
+	for scenario, want := range map[string]string{"malloc": "heap 799", "handler": "handler 499"} {
+		formattest.Check(t, app.run(t, scenario, keepLedger).warned(t).ledger(t), flatCalls("", 2, want))
+	}
+}

@@ -254,7 +254,6 @@ func TestSamplesDoNoHarm(t *testing.T) {
 		"own_sigprof": func(p profile) {
 			p.has("^hazards => main => own_sigprof => work => (.* => )?on_sigprof => work$")
 		},
-		"own_sigurg": func(p profile) { p.warns("hazards uses SIGURG itself") },
 		"blocking":   func(p profile) { p.has("main => blocking") },
 		"masks":      func(p profile) { p.has("masks => work") },
 		"threads":    func(p profile) { p.has("^hazards => brief => work$", "^hazards => c11 => work$") },

@@ -73,7 +73,7 @@ type header struct {
 	MPIBegan       uint64 // when MPI_Init returned
 	MPIEnded       uint64 // when MPI_Finalize was called
 	Ranks          uint32
-	_              [6]uint32
+	_              [5]uint32
 	Losses         samplingLosses
 
 	// A watcher writes these.

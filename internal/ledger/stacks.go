@@ -2,8 +2,6 @@ package ledger
 
 import (
 	"fmt"
-	"slices"
-	"strings"
 	"sync/atomic"
 	"time"
 )
@@ -39,7 +37,12 @@ type frame struct {
 	_       [2]uint64
 }
 
-type samplingLosses struct{ Samples, Threads, GaveWay uint32 }
+type samplingLosses struct {
+	Doubtful uint32 // samples that only the kernel's tick could take, of threads that often sleep
+	Samples  uint32
+	Threads  uint32 // that got no timer
+	Pauses   uint32 // threads that have the sampler's signal blocked
+}
 
 // A Module is an executable or library, as it was when it ran. Code that has no
 // file has a path such as [vdso], or none.
@@ -88,11 +91,13 @@ func (l samplingLosses) warnings(program string) (warnings []string) {
 	if l.Threads > 0 {
 		warnings = append(warnings, fmt.Sprintf("%s has threads that were not sampled, since the system refused them a timer: raise `ulimit -i`", program))
 	}
-	// Open MPI's launcher and daemons handle the signal, and no one misses their samples.
-	name, _, _ := strings.Cut(program, ".")
-	if l.GaveWay > 0 && !slices.Contains([]string{"mpirun", "mpiexec", "oshrun", "shmemrun", "orterun", "orted", "prterun", "prte", "prted"}, name) {
-		warnings = append(warnings, fmt.Sprintf("%s uses SIGURG itself, and was not sampled from then on; "+
-			"if it is a Go program, put `stint run --` directly in front of it", program))
+	if l.Pauses > 0 {
+		warnings = append(warnings, fmt.Sprintf("%s has threads that were sent SIGURG while they blocked it, and were not sampled from then on", program))
+	}
+	const leastDoubtful = 64
+	if l.Doubtful >= leastDoubtful {
+		warnings = append(warnings, fmt.Sprintf("%s often sleeps, and without perf events its samples fall on the kernel's tick, "+
+			"so the functions of a loop with a fixed period may have wrong shares: see stint doctor", program))
 	}
 	return warnings
 }

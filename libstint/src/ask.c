@@ -6,7 +6,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <spawn.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -22,16 +22,22 @@ __attribute__((constructor)) static void find_own_file(void) {
     if (!own_file && dladdr(&own_file, &library)) own_file = library.dli_fname;
 }
 
+/* posix_spawn would need malloc to redirect the output. The program's signal handlers must not run in the child. */
 static bool run(const char *command, const char *question, const char *file, int output) {
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
-    posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0);
-    pid_t pid;
-    int error = posix_spawnp(&pid, command, &actions, NULL, (char *[]){"stint-answer-1", (char *)question, (char *)file, NULL}, (char *[]){NULL});
-    posix_spawn_file_actions_destroy(&actions);
-    if (!error) TEMP_FAILURE_RETRY(waitpid(pid, NULL, 0)); /* its status is of no use, as the program may reap it */
-    return !error;
+    char *const arguments[] = {"stint-answer-1", (char *)question, (char *)file, NULL}, *const environment[] = {NULL};
+    uint64_t all = UINT64_MAX, usual;
+    sys(rt_sigprocmask, SIG_SETMASK, &all, &usual, sizeof all);
+    pid_t pid = vfork();
+    if (pid == 0) {
+        sys(dup3, output, STDOUT_FILENO, 0);
+        sys(fcntl, STDOUT_FILENO, F_SETFD, 0);
+        sys(close, STDERR_FILENO);
+        execvpe(command, arguments, environment);
+        _exit(1);
+    }
+    sys(rt_sigprocmask, SIG_SETMASK, &usual, NULL, sizeof all);
+    if (pid > 0) TEMP_FAILURE_RETRY(waitpid(pid, NULL, 0)); /* its status is of no use, as the program may reap it */
+    return pid > 0;
 }
 
 static const char *ask_of(const char *command, const char *question, const char *file) {

@@ -3,8 +3,6 @@
  * takes locks in most versions, and crashes on tables that are wrong. */
 #include "sample.h"
 
-#include <string.h>
-
 uint64_t read_unsigned(struct cursor *c, size_t size) {
     if (c->failed || size > c->end - c->at) return c->failed = true, 0;
     uint64_t value = 0;
@@ -220,7 +218,7 @@ bool cfi_find(struct recipe *recipe, const struct module *module, uintptr_t pc, 
     if (common.augmented) skip(&c, read_uleb(&c));
     if (c.failed || pc - function >= size) return false;
 
-    memset(recipe, 0, sizeof *recipe);
+    *recipe = (struct recipe){0};
     struct machine m = {.common = &common, .rules = &recipe->rules, .states = states, .index = module->index, .location = function};
     if (!run(&m, common.program, pc)) return false;
     states->initial = recipe->rules;

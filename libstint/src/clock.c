@@ -7,13 +7,20 @@
 
 bool clock_is_counter;
 
+static uint64_t in_nanoseconds(struct timespec t) { return (uint64_t)t.tv_sec * 1000000000 + (uint64_t)t.tv_nsec; }
+
 uint64_t nanoseconds(clockid_t clock) {
-    struct timespec now;
-    clock_gettime(clock, &now);
-    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+    struct timespec now = {0};
+    sys(clock_gettime, clock, &now);
+    return in_nanoseconds(now);
 }
 
-uint64_t ticks(void) { return clock_is_counter ? read_counter() : nanoseconds(CLOCK_MONOTONIC); }
+uint64_t ticks(void) {
+    if (clock_is_counter) return read_counter();
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now); /* the C library's needs no system call */
+    return in_nanoseconds(now);
+}
 
 /* Goes by the kernel's own choice: it gives up on a counter that drifts or differs between cores. */
 void clock_choose(void) {
@@ -28,9 +35,13 @@ void clock_choose(void) {
 /* Keeps the tightest of a few tries, as any one may be interrupted. */
 struct instant clock_instant(void) {
     struct instant best = {.unix_time = (int64_t)nanoseconds(CLOCK_REALTIME)};
+    if (!clock_is_counter) {
+        best.ticks = best.monotonic = nanoseconds(CLOCK_MONOTONIC);
+        return best;
+    }
     uint64_t tightest = UINT64_MAX;
     for (int i = 0; i < 4; i++) {
-        uint64_t before = ticks(), monotonic = nanoseconds(CLOCK_MONOTONIC), gap = ticks() - before;
+        uint64_t before = read_counter(), monotonic = nanoseconds(CLOCK_MONOTONIC), gap = read_counter() - before;
         if (gap < tightest) {
             tightest = gap;
             best.ticks = before + gap / 2;

@@ -118,12 +118,12 @@ void counters_find(void) {
     static bool done;
     const char *wanted = getenv(COUNTERS_VARIABLE);
     if (!wanted || !*wanted) wanted = setting("TAU_METRICS");
-    char processor[128], *rest, *list = done || !wanted ? NULL : strdup(wanted);
+    char processor[128], *rest, *list = done || !wanted ? NULL : memory_string(wanted);
     done = true;
     if (!list) return;
     identify_processor(processor, sizeof processor);
     for (char *name = strtok_r(list, ",: ", &rest); name; name = strtok_r(NULL, ",: ", &rest)) add_counter(name, processor);
-    free(list);
+    memory_free(list);
 }
 
 stint_counter *stint_counter_new(const char *name) {

@@ -41,7 +41,7 @@ static void read_symbols(struct file *file, const char *shown) {
     if (!answer) return stint_rt_warn(&warned, "the functions of %s are named by their offsets: %s", shown, problem);
     size_t count = 0;
     for (const char *field = answer; *field; field = next_field(field)) count++;
-    if (!(file->symbols = calloc(count + 1, sizeof *file->symbols))) return;
+    if (!(file->symbols = memory_new((count + 1) * sizeof *file->symbols))) return;
     for (const char *field = answer; *field; field = next_field(field)) {
         char *space;
         uintptr_t address = (uintptr_t)strtoull(field, &space, 16);
@@ -55,7 +55,7 @@ static struct file *file_of(const struct link_map *map, const Dl_info *info) {
     const char *path = *map->l_name ? map->l_name : program;
     struct file *file = files;
     while (file && file->base != info->dli_fbase && (file->base || strcmp(file->path, path) != 0)) file = file->next;
-    if (!file && (file = calloc(1, sizeof *file + strlen(path) + 1))) {
+    if (!file && (file = memory_new(sizeof *file + strlen(path) + 1))) {
         strcpy(file->path, path);
         read_symbols(file, info->dli_fname);
         file->next = files;
@@ -85,7 +85,7 @@ static __attribute__((noinline, cold)) struct entry *learn(const void *function)
     const char *name = symbol ? symbol->name : by_offset;
     stint_timer *timer = selection_allows(name) ? registry_add_timer(name, NULL, GROUP, false) : NULL;
     struct entry *entry = lookup_add(&timers, &function, sizeof function, timer);
-    struct called *called = file && entry ? malloc(sizeof *called) : NULL;
+    struct called *called = file && entry ? memory_new(sizeof *called) : NULL;
     if (called) *called = (struct called){file->called, entry}, file->called = called;
     unlock();
     return entry;
@@ -121,7 +121,7 @@ static void abandon_overwritten(struct stint_lane *lane, const struct activation
 
 static __attribute__((noinline, cold)) bool reserve_activations(struct stint_lane *lane) {
     if (!lock()) return false;
-    lane->activations = calloc(MAX_DEPTH, sizeof *lane->activations);
+    lane->activations = memory_new(MAX_DEPTH * sizeof *lane->activations);
     unlock();
     return lane->activations != NULL;
 }
@@ -159,7 +159,7 @@ void functions_forget_unloaded(void) {
         Dl_info info;
         const void *base = LOAD(file->base);
         if (!base || (dladdr(base, &info) && info.dli_fbase == base) || !lock()) continue;
-        for (struct called *called; (called = file->called); free(called)) {
+        for (struct called *called; (called = file->called); memory_free(called)) {
             STORE(called->entry->size, RETIRED);
             file->called = called->next;
         }

@@ -1,7 +1,6 @@
 /* Groups, and the rules that turn their timers on and off. */
 #include "runtime.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 /* Above the ids that programs choose, which are TAU's 32-bit masks. */
@@ -28,7 +27,7 @@ static uint64_t rule_count, next_id = FIRST_GROUP_ID;
 static struct group *find_or_add(const char *name, uint64_t id) {
     struct group *group = groups;
     while (group && (*name ? strcmp(group->name, name) != 0 : group->id != id)) group = group->next;
-    if (!group && (group = calloc(1, sizeof *group + strlen(name) + 1))) {
+    if (!group && (group = memory_new(sizeof *group + strlen(name) + 1))) {
         strcpy(group->name, name);
         group->id = *name ? next_id++ : id;
         group->next = groups;

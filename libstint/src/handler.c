@@ -1,9 +1,8 @@
 /* Tells when a thread of a program built with -finstrument-functions is in a signal handler.
- * Timing a new call path allocates, which hangs if the signal came inside malloc. */
-#include "sample.h"
+ * Naming a new function asks the loader, which the signal may have interrupted. */
+#include "runtime.h"
 
-#include <errno.h>
-#include <string.h>
+#include <signal.h>
 
 THREAD_LOCAL uintptr_t handler_frame;
 static THREAD_LOCAL const void *handler_function;
@@ -16,17 +15,21 @@ static const uint8_t signal_return[] = {0x48, 0xc7, 0xc0, 0x0f, 0x00, 0x00, 0x00
 static const uint32_t signal_return[] = {0xd2801168, 0xd4000001}; /* Arm64's */
 #endif
 
+/* It stops at the first difference, and so reads no more than the caller's next instruction. */
+static bool returns_from_signal(const volatile uint8_t *code) {
+    for (size_t i = 0; i < sizeof signal_return; i++)
+        if (code[i] != ((const uint8_t *)signal_return)[i]) return false;
+    return true;
+}
+
 bool handler_begins(const void *function, const void *frame, const void *caller) {
-    int saved_errno = errno;
-    bool begins = is_readable((uintptr_t)caller, sizeof signal_return) && memcmp(caller, signal_return, sizeof signal_return) == 0;
-    if (begins) {
-        stack_t stack;
-        handler_floor = sigaltstack(NULL, &stack) == 0 && stack.ss_flags & SS_ONSTACK ? (uintptr_t)stack.ss_sp : 0;
-        handler_function = function;
-        handler_frame = (uintptr_t)frame;
-    }
-    errno = saved_errno;
-    return begins;
+    if (!caller || !returns_from_signal(caller)) return false;
+    stack_t stack = {0};
+    sys(sigaltstack, NULL, &stack);
+    handler_floor = stack.ss_flags & SS_ONSTACK ? (uintptr_t)stack.ss_sp : 0;
+    handler_function = function;
+    handler_frame = (uintptr_t)frame;
+    return true;
 }
 
 /* A frame that is not below the handler's shows that siglongjmp has left it. */

@@ -5,8 +5,6 @@
  * exact. The lane's top is then the vacant node, and deep is the real stack. */
 #include "runtime.h"
 
-#include <stdlib.h>
-
 enum {
     FIRST_TABLE = 16,
     /* A lane takes cells in runs that grow with it, so that threads share no cache lines. */
@@ -23,22 +21,23 @@ static uint32_t thread_count;
 static struct node **probe(struct stint_lane *lane, const struct node *parent, uint32_t id) {
     /* Siblings fill runs of slots, which a step of 1 would have to walk. */
     for (uint32_t i = slot(parent, id), step = id * 0x9e3779b1 | 1;; i += step) {
-        struct node **place = &lane->table[i & lane->mask];
+        struct node **place = lane_slot(lane, i);
         if (*place == &vacant || ((*place)->up == parent && (*place)->id == id)) return place;
     }
 }
 
+/* The old table is not freed, as this may be a signal handler that has interrupted a search in it. */
 static bool grow_table(struct stint_lane *lane) {
     struct node **old = lane->table;
     uint32_t old_size = lane->mask + 1, size = old == no_table ? FIRST_TABLE : 2 * old_size;
-    struct node **table = malloc(size * sizeof *table);
+    struct node **table = memory_new(size * sizeof *table);
     if (!table) return false;
     for (uint32_t i = 0; i < size; i++) table[i] = &vacant;
     lane->table = table;
+    __atomic_signal_fence(__ATOMIC_RELEASE);
     lane->mask = size - 1;
     for (uint32_t i = 0; i < old_size; i++)
         if (old[i] != &vacant) *probe(lane, old[i]->up, old[i]->id) = old[i];
-    if (old != no_table) free(old);
     return true;
 }
 
@@ -105,9 +104,9 @@ void lane_discard(struct stint_lane *lane) {
     lane_resume(lane);
     struct stint_lane old = *lane;
     *lane = (struct stint_lane)UNOPENED_LANE;
-    if (old.table != no_table) free(old.table);
-    free(old.deep);
-    free(old.activations);
+    if (old.table != no_table) memory_free(old.table);
+    memory_free(old.deep);
+    memory_free(old.activations);
 }
 
 struct node *lane_innermost(const struct stint_lane *lane) {
@@ -124,7 +123,7 @@ static bool reserve_deep(struct stint_lane *lane) {
     if (lane->deep_count + 2 <= lane->deep_capacity) return true;
     uint32_t capacity = lane->deep_capacity ? 2 * lane->deep_capacity : MAX_DEPTH;
     if (capacity > MAX_OPEN || !lock()) return false;
-    struct node **deep = realloc(lane->deep, capacity * sizeof *deep);
+    struct node **deep = memory_grow(lane->deep, capacity * sizeof *deep);
     unlock();
     if (!deep) return false;
     lane->deep = deep;

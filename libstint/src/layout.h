@@ -29,7 +29,7 @@ enum { TIMER_IS_PHASE = 1 };
 enum { OWN_COUNT = 2, MACHINE_COUNT = 4, MACHINE_TIME = 8 };
 
 struct sampling_losses {
-    uint32_t samples, threads, gave_way;
+    uint32_t doubtful, samples, threads, pauses;
 };
 
 struct header {
@@ -44,7 +44,7 @@ struct header {
     uint32_t ending;
     int32_t ending_code;
     uint64_t mpi_began, mpi_ended;
-    uint32_t ranks, unused[6];
+    uint32_t ranks, unused[5];
     struct sampling_losses losses;
 
     /* A watcher writes these. */

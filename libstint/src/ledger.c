@@ -1,16 +1,9 @@
 /* The ledger's memory: a file or plain pages, in segments that never move. */
 #include "runtime.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
 #include <stdlib.h>
-#include <string.h>
 #include <sys/file.h>
-#include <sys/mman.h>
 #include <sys/resource.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 enum { FIRST_SEGMENT = 64 << 10, LARGEST_SEGMENT = 4 << 20, MAX_SEGMENTS = MAX_BYTES / LARGEST_SEGMENT + 8 };
 
@@ -22,40 +15,34 @@ static struct {
 } segments[MAX_SEGMENTS];
 static uint32_t segment_count, capacity, free_count;
 
-/* The descriptor only holds the lock. Programs close descriptors that they do
- * not know, so growing opens the file again by name. */
+/* No descriptor stays open, where the program could see it, close it or write to it.
+ * The first segment's mapping holds the file's lock, and growing opens the file again by name. */
 static char path[PATH_MAX];
-static int lock_fd = -1;
-static struct stat identity;
 
 bool ledger_is_file(void) { return path[0] != '\0'; }
 
-/* Reserves before it maps, or a full disk would be a SIGBUS. */
-static void *map_file(int fd, size_t offset, size_t size) {
-    struct rlimit limit;
-    bool too_large = getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur < offset + size; /* would raise SIGXFSZ */
-    do errno = too_large ? EFBIG : posix_fallocate(fd, (off_t)offset, (off_t)size);
-    while (errno == EINTR);
-    return errno ? MAP_FAILED : mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, (off_t)offset);
+/* Without this, a full disk would be a SIGBUS. */
+static int reserve(int fd, size_t offset, size_t size) {
+    enum { SMALLEST_BLOCK = 4096 };
+    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
+    sys(prlimit64, 0, RLIMIT_FSIZE, NULL, &limit);
+    if (limit.rlim_cur < offset + size) return EFBIG; /* trying would raise SIGXFSZ */
+    long result;
+    do result = sys(fallocate, fd, 0, offset, size);
+    while (result == -EINTR);
+    if (result == -EOPNOTSUPP)
+        for (size_t end = offset + SMALLEST_BLOCK; end <= offset + size && (result = sys(pwrite64, fd, "", 1, end - 1)) > 0;) end += SMALLEST_BLOCK;
+    return result < 0 ? (int)-result : 0;
 }
 
-static void *map_segment(size_t offset, size_t size) {
-    if (!ledger_is_file()) return mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    /* A mapping of the locked descriptor keeps the lock even if the program closes it. */
-    if (offset == 0) return map_file(lock_fd, offset, size);
-    int fd = open(path, O_RDWR | O_CLOEXEC);
-    if (fd < 0) return MAP_FAILED;
-    void *memory = map_file(fd, offset, size);
-    close(fd);
-    return memory;
-}
-
-static int grow(void) {
+/* Takes the file's descriptor, or -1 for plain memory. */
+static int add_segment(int fd) {
     size_t offset = (size_t)capacity * CELL_SIZE;
     size_t size = offset < FIRST_SEGMENT ? FIRST_SEGMENT : offset < LARGEST_SEGMENT ? offset : LARGEST_SEGMENT;
-    if (offset + size > MAX_BYTES) return EFBIG;
-    void *memory = map_segment(offset, size);
-    if (memory == MAP_FAILED) return errno;
+    int error = offset + size > MAX_BYTES ? EFBIG : fd < 0 ? 0 : reserve(fd, offset, size);
+    if (error) return error;
+    void *memory = fd < 0 ? sys_map_zeros(size) : sys_map(NULL, size, MAP_SHARED, fd, offset);
+    if (!memory) return ENOMEM;
     free_count = (uint32_t)(size / CELL_SIZE);
     capacity += free_count;
     segments[segment_count].cells = memory;
@@ -63,22 +50,29 @@ static int grow(void) {
     return 0;
 }
 
+static int grow(void) {
+    if (!ledger_is_file()) return add_segment(-1);
+    int fd = sys_open(path, O_RDWR);
+    if (fd < 0) return -fd;
+    int error = add_segment(fd);
+    sys(close, fd);
+    return error;
+}
+
 static int create_file(const char *dir) {
     static const char extension[] = ".ledger";
-    if (snprintf(path, sizeof path, "%s/%d-XXXXXX%s", dir, (int)getpid(), extension) >= (int)sizeof path) return ENAMETOOLONG;
-    int fd = mkostemps(path, sizeof extension - 1, O_CLOEXEC);
-    if (fd < 0) return errno;
-    /* A program that runs with a standard stream closed must not write into its ledger. */
-    lock_fd = fcntl(fd, F_DUPFD_CLOEXEC, 3);
-    close(fd);
-    int failed;
-    do failed = flock(lock_fd, LOCK_EX);
-    while (failed && errno == EINTR);
-    int error = failed || fstat(lock_fd, &identity) ? errno : grow();
-    if (error) {
-        unlink(path);
-        close(lock_fd);
-    }
+    enum { LONGEST_NAME = 64 };
+    size_t length = bytes_index(dir, sizeof path, '\0');
+    if (length + LONGEST_NAME > sizeof path) return ENAMETOOLONG;
+    char *end = bytes_copy(bytes_copy(path, dir, length), "/", 1);
+    end = bytes_copy(bytes_put_decimal(end, (uint64_t)sys(getpid)), "-", 1);
+    bytes_copy(bytes_put_decimal(end, nanoseconds(CLOCK_MONOTONIC)), extension, sizeof extension);
+    int fd = sys_open(path, O_RDWR | O_CREAT | O_EXCL), error;
+    if (fd < 0) return -fd;
+    do error = (int)-sys(flock, fd, LOCK_EX);
+    while (error == EINTR);
+    if (error || (error = add_segment(fd))) sys(unlinkat, AT_FDCWD, path, 0);
+    sys(close, fd);
     return error;
 }
 
@@ -117,7 +111,7 @@ static void put_bytes(struct text *head, size_t at, const char *bytes, size_t le
 
 bool ledger_write_text(uint32_t kind, uint32_t id, uint32_t flags, const char *first, const char *second) {
     enum { HEAD_BYTES = sizeof(((struct text *)0)->bytes), MORE_BYTES = sizeof(((struct more_text *)0)->bytes) };
-    size_t first_length = strnlen(first, MAX_TEXT / 2 - 1), second_length = second ? strnlen(second, MAX_TEXT / 2 - 1) : 0;
+    size_t first_length = bytes_index(first, MAX_TEXT / 2 - 1, '\0'), second_length = second ? bytes_index(second, MAX_TEXT / 2 - 1, '\0') : 0;
     uint32_t length = (uint32_t)(first_length + (second ? 1 + second_length : 0)), number;
     struct text *head = (struct text *)ledger_allocate(1 + (length + MORE_BYTES - 1 - HEAD_BYTES) / MORE_BYTES, &number);
     if (!head) return false;
@@ -153,9 +147,7 @@ struct node *ledger_copy(uint32_t *count) {
 void ledger_disown(void) {
     /* Fresh pages rather than none, in case the fork came from within a wrapper that still holds a node. */
     for (uint32_t i = 0; i < segment_count; i++)
-        mmap(segments[i].cells, (size_t)segments[i].count * CELL_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
-    struct stat now;
-    if (ledger_is_file() && fstat(lock_fd, &now) == 0 && now.st_dev == identity.st_dev && now.st_ino == identity.st_ino) close(lock_fd);
+        sys_map(segments[i].cells, (size_t)segments[i].count * CELL_SIZE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED, -1, 0);
     ledger = NULL;
     path[0] = '\0';
     segment_count = capacity = free_count = 0;

@@ -1,7 +1,5 @@
 #include "lookup.h"
 
-#include <stdlib.h>
-
 static void place(struct slots *slots, struct entry *entry) {
     size_t i = entry->size == RETIRED ? (uintptr_t)entry / sizeof *entry : lookup_hash(entry->key, entry->size);
     while (slots->entries[i & slots->mask]) i++;
@@ -13,7 +11,7 @@ static bool make_room(struct lookup *lookup) {
     struct slots *old = lookup->slots;
     size_t old_size = old ? old->mask + 1 : 0, size = old ? 2 * old_size : FIRST_SIZE;
     if (4 * lookup->count < old_size) return true;
-    struct slots *slots = calloc(1, sizeof *slots + size * sizeof *slots->entries);
+    struct slots *slots = memory_new(sizeof *slots + size * sizeof *slots->entries);
     if (!slots) return false;
     slots->outgrown = old;
     slots->mask = size - 1;
@@ -25,7 +23,7 @@ static bool make_room(struct lookup *lookup) {
 
 struct entry *lookup_add(struct lookup *lookup, const void *key, size_t size, void *value) {
     struct entry *entry = lookup_find(lookup, key, size);
-    if (entry || !make_room(lookup) || !(entry = malloc(sizeof *entry + size))) return entry;
+    if (entry || !make_room(lookup) || !(entry = memory_new(sizeof *entry + size))) return entry;
     entry->value = value;
     entry->size = size;
     memcpy(entry->key, key, size);

@@ -27,10 +27,10 @@ static struct node *find(const char *label, size_t length, uint32_t colour) {
 
 static struct node *add(const char *label, size_t length, uint32_t colour) {
     uint32_t number;
-    char *copy = strndup(label, length);
+    char *copy = memory_text(label, length);
     struct node *cell = copy ? ledger_allocate(1, &number) : NULL;
     if (!cell || !ledger_write_text(KIND_MARK_NAME, number, colour, copy, NULL)) {
-        free(copy);
+        memory_free(copy);
         return NULL;
     }
     cell->self = number;

@@ -16,12 +16,12 @@ void metadata_set(const char *key, const char *value) {
     struct attribute **place = &attributes;
     while (*place && strcmp((*place)->key, key) != 0) place = &(*place)->next;
     char *copy = secret_mask_value(key, value);
-    if (copy && !*place && (*place = calloc(1, sizeof **place + strlen(key) + 1))) strcpy((*place)->key, key);
+    if (copy && !*place && (*place = memory_new(sizeof **place + strlen(key) + 1))) strcpy((*place)->key, key);
     if (!copy || !*place || ((*place)->value && strcmp((*place)->value, copy) == 0)) {
-        free(copy);
+        memory_free(copy);
         return;
     }
-    free((*place)->value);
+    memory_free((*place)->value);
     (*place)->value = copy;
     ledger_write_text(KIND_ATTRIBUTE, 0, 0, key, copy);
 }
@@ -82,7 +82,7 @@ static bool describe_command(char *command, size_t size) {
     char *masked = length > 0 ? secret_mask_text(command, (size_t)length - 1) : NULL;
     if (!masked) return false;
     snprintf(command, size, "%s", masked);
-    free(masked);
+    memory_free(masked);
     return true;
 }
 
@@ -118,7 +118,7 @@ static struct {
 static size_t sketched;
 
 static void add_to_sketch(const char *key, const char *value) {
-    if (sketched < sizeof sketch / sizeof *sketch && (sketch[sketched].value = strdup(value))) sketch[sketched++].key = key;
+    if (sketched < sizeof sketch / sizeof *sketch && (sketch[sketched].value = memory_string(value))) sketch[sketched++].key = key;
 }
 
 void metadata_prepare_sketch(void) { describe(add_to_sketch); }

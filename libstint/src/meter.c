@@ -49,7 +49,7 @@ static void release(struct event *events, uint32_t count) {
         close(events[i].fd);
     }
     __atomic_sub_fetch(&descriptors, count, __ATOMIC_RELAXED);
-    free(events);
+    memory_free(events);
 }
 
 #if defined(__x86_64__)
@@ -83,7 +83,7 @@ static void restart_groups(const struct event *events) {
 
 void meter_open(void) {
     static bool warned;
-    struct event *events = term_count ? calloc(term_count, sizeof *events + sizeof(double)) : NULL, *leader = NULL;
+    struct event *events = term_count ? memory_new(term_count * (sizeof *events + sizeof(double))) : NULL, *leader = NULL;
     for (uint32_t i = 0; events && i < term_count; i++) {
         /* When the processor has no room in the group, another begins, and they take turns. */
         int fd = leader ? term_open(&terms[i], leader->fd) : -1;
@@ -113,7 +113,7 @@ void meter_close(void) {
 static bool read_group(const struct event *leader, struct reading *now) {
     uint32_t done = 0;
     while (done < leader->group_size && read_in_place(&leader[done], &now->events[done])) done++;
-    if (done < leader->group_size) return read(leader->fd, now, sizeof *now) > 0;
+    if (done < leader->group_size) return sys(read, leader->fd, now, sizeof *now) > 0;
     now->enabled = leader->enabled + 1; /* some time has passed, and none of it unseen */
     now->running = leader->running + 1;
     return true;
@@ -140,14 +140,12 @@ static void advance(double *counts) {
 /* Reads into counts, or with null into none. Taken, unless null, receives and clears them. */
 static bool meter_read(double *counts, double *taken) {
     if (!meter.events || meter.busy) return false;
-    int saved_errno = errno;
     meter.busy = true;
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
     advance(counts);
     for (uint32_t i = 0; taken && i < machine_counter_count; i++) taken[i] = counts[i], counts[i] = 0;
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
     meter.busy = false;
-    errno = saved_errno;
     return true;
 }
 

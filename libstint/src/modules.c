@@ -3,16 +3,10 @@
 #include "sample.h"
 
 #include <dlfcn.h>
-#include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
 #include <link.h>
-#include <string.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
-enum { MAX_MODULES = 4096, SMALLEST_PAGE = 4096 };
+enum { MAX_MODULES = 4096, SMALLEST_PAGE = 4096, ELF_MAGIC = 0x464c457f };
 
 /* Entries are added under the lock and never move, so finding one takes none. */
 static struct module modules[MAX_MODULES];
@@ -23,7 +17,7 @@ bool is_readable(uintptr_t address, size_t size) {
     enum { NO_REQUEST = -1, SET_SIZE = 8 };
     if (address < SMALLEST_PAGE || address + size < address) return false;
     for (uintptr_t page = address & -(uintptr_t)SMALLEST_PAGE; page < address + size; page += SMALLEST_PAGE)
-        if (syscall(SYS_rt_sigprocmask, NO_REQUEST, page, NULL, SET_SIZE) == 0 || errno != EINVAL) return false;
+        if (sys(rt_sigprocmask, NO_REQUEST, page, NULL, SET_SIZE) != -EINVAL) return false;
     return true;
 }
 
@@ -45,21 +39,21 @@ static uint64_t parse_number(const char **text, unsigned base) {
 static struct mapping parse_mapping(const char *line) {
     struct mapping m = {.start = parse_number(&line, 16)};
     m.end = parse_number(&line, 16);
-    if (strnlen(line, 5) < 5) return (struct mapping){0};
+    if (bytes_index(line, 5, '\0') < 5) return (struct mapping){0};
     m.executable = line[2] == 'x';
     line += 5;
     m.offset = parse_number(&line, 16);
     parse_number(&line, 16);
     parse_number(&line, 16);
     m.inode = parse_number(&line, 10);
-    m.path = line + strspn(line, " ");
+    for (m.path = line; *m.path == ' ';) m.path++;
     return m;
 }
 
 /* Finds the bias and the index from the file's program headers. */
 static void read_headers(struct module *module, uintptr_t file_start, const struct mapping *code) {
     const ElfW(Ehdr) *file = (const void *)file_start;
-    if (!is_readable(file_start, sizeof *file) || memcmp(file->e_ident, ELFMAG, SELFMAG) != 0) return;
+    if (!is_readable(file_start, sizeof *file) || *(const uint32_t *)file != ELF_MAGIC) return;
     const ElfW(Phdr) *segments = (const void *)(file_start + file->e_phoff), *index = NULL, *text = NULL;
     if (!is_readable((uintptr_t)segments, file->e_phnum * sizeof *segments)) return;
     for (const ElfW(Phdr) *s = segments; s < segments + file->e_phnum; s++) {
@@ -72,22 +66,16 @@ static void read_headers(struct module *module, uintptr_t file_start, const stru
     module->index = index ? module->bias + index->p_vaddr : 0;
 }
 
-static char *put_decimal(char *end, uint64_t value) {
-    do *--end = (char)('0' + value % 10);
-    while (value /= 10);
-    return end;
-}
-
 /* The size and time let the reader tell whether the file is still the one that ran. */
 static bool record(uint32_t id, const char *path, const struct stat *file) {
-    char identity[48] = "", *text = put_decimal(identity + sizeof identity - 1, (uint64_t)file->st_mtime);
-    *--text = ' ';
-    return ledger_write_text(KIND_MODULE, id, 0, path, put_decimal(text, (uint64_t)file->st_size));
+    char identity[48] = "";
+    bytes_put_decimal(bytes_copy(bytes_put_decimal(identity, (uint64_t)file->st_size), " ", 1), (uint64_t)file->st_mtime);
+    return ledger_write_text(KIND_MODULE, id, 0, path, identity);
 }
 
 static void add(const struct mapping *code, uintptr_t file_start) {
-    struct stat file;
-    if (code->path[0] != '/' || stat(code->path, &file) != 0) file = (struct stat){0};
+    struct stat file = {0};
+    if (code->path[0] == '/') sys(newfstatat, AT_FDCWD, code->path, &file, 0);
     struct module fresh = {
         .start = code->start, .end = code->end, .bias = code->start - code->offset,
         .inode = code->inode, .modified = file.st_mtime, .loaded = true, .seen = true,
@@ -122,19 +110,19 @@ static void visit(struct scan *scan, struct mapping m) {
 
 static bool read_maps(uintptr_t wanted) {
     static char buffer[2 * PATH_MAX];
-    int fd = open("/proc/thread-self/maps", O_RDONLY | O_CLOEXEC); /* /proc/self goes blank if the main thread ends */
+    int fd = sys_open("/proc/thread-self/maps", O_RDONLY); /* /proc/self goes blank if the main thread ends */
     if (fd < 0) return false;
     struct scan scan = {.wanted = wanted};
     ssize_t got;
-    for (size_t held = 0; (got = read(fd, buffer + held, sizeof buffer - held)) > 0;) {
+    for (size_t held = 0; (got = sys(read, fd, buffer + held, sizeof buffer - held)) > 0;) {
         char *line = buffer, *end = buffer + held + got;
-        for (char *newline; (newline = memchr(line, '\n', (size_t)(end - line))); line = newline + 1) {
+        for (char *newline; (newline = line + bytes_index(line, (size_t)(end - line), '\n')) < end; line = newline + 1) {
             *newline = '\0';
             visit(&scan, parse_mapping(line));
         }
-        memmove(buffer, line, held = (size_t)(end - line));
+        bytes_copy(buffer, line, held = (size_t)(end - line));
     }
-    close(fd);
+    sys(close, fd);
     return got == 0;
 }
 
@@ -162,7 +150,7 @@ bool modules_refresh(void) {
     if (OBSERVE(unloads) == OBSERVE(unloads_scanned)) return true;
     if (!lock_briefly()) return false;
     bool fresh = OBSERVE(unloads) == unloads_scanned || scan_for(0);
-    unlock();
+    unlock_briefly();
     return fresh;
 }
 
@@ -176,7 +164,7 @@ const struct module *module_at(uintptr_t pc) {
     const struct module *known = find(pc);
     if (known || !lock_briefly()) return known;
     if (!find(pc)) scan_for(pc);
-    unlock();
+    unlock_briefly();
     return find(pc);
 }
 

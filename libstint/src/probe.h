@@ -108,9 +108,16 @@ static inline uint32_t slot(const struct node *parent, uint32_t id) {
     return (uint32_t)((uintptr_t)parent * UINT64_C(0x9e3779b97f4a7c15) >> 32) + id;
 }
 
+/* A signal handler may grow the table at any moment, so the mask is read first: an old one fits a new table. */
+static inline struct node **lane_slot(const struct stint_lane *lane, uint32_t hash) {
+    hash &= lane->mask;
+    __atomic_signal_fence(__ATOMIC_ACQUIRE);
+    return &lane->table[hash];
+}
+
 /* Returns the child if it lies in its first slot, else null. */
 static inline struct node *lane_find(const struct stint_lane *lane, const struct node *parent, uint32_t id) {
-    struct node *n = lane->table[slot(parent, id) & lane->mask];
+    struct node *n = *lane_slot(lane, slot(parent, id));
     return LIKELY(n->id == id && n->up == parent) ? n : NULL;
 }
 

@@ -5,15 +5,9 @@
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
-static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
-static THREAD_LOCAL struct {
-    bool held, held_for_fork;
-    int saved_errno, cancel_state;
-} this_thread;
-
+static THREAD_LOCAL bool locked_for_fork;
 static struct instant birth;
 static pid_t pid;
 static int node;
@@ -22,56 +16,13 @@ static bool measuring;   /* the ledger is open for more than samples */
 static char *sample_dir; /* where samples may open it */
 static uint32_t context, *contexts_taken; /* the count is shared with every descendant */
 
-bool holds_lock(void) { return this_thread.held; }
-
-static bool enter(void) {
-    if (this_thread.held) return false;
-    this_thread.held = true;
-    __atomic_signal_fence(__ATOMIC_SEQ_CST);
-    this_thread.saved_errno = errno;
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &this_thread.cancel_state);
-    return true;
-}
-
-static void leave(void) {
-    pthread_setcancelstate(this_thread.cancel_state, NULL);
-    errno = this_thread.saved_errno;
-    __atomic_signal_fence(__ATOMIC_SEQ_CST);
-    this_thread.held = false;
-}
-
-bool lock(void) {
-    if (!enter()) return false;
-    pthread_mutex_lock(&mutex);
-    return true;
-}
-
-bool lock_briefly(void) {
-    enum { TRIES = 10, PAUSE = 50 * 1000 };
-    if (!enter()) return false;
-    for (int i = 0; i < TRIES; i++) {
-        if (pthread_mutex_trylock(&mutex) == 0) return true;
-        nanosleep(&(struct timespec){.tv_nsec = PAUSE}, NULL);
-    }
-    leave();
-    return false;
-}
-
-void unlock(void) {
-    pthread_mutex_unlock(&mutex);
-    leave();
-}
-
 static void before_fork(void) {
-    this_thread.held_for_fork = lock();
-    if (!contexts_taken) {
-        void *page = mmap(NULL, sizeof *contexts_taken, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-        contexts_taken = page == MAP_FAILED ? NULL : page;
-    }
+    locked_for_fork = lock_patiently();
+    if (!contexts_taken) contexts_taken = sys_map(NULL, sizeof *contexts_taken, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
 }
 
 static void after_fork(void) {
-    if (this_thread.held_for_fork) unlock();
+    if (locked_for_fork) unlock();
 }
 
 /* The child opens a ledger of its own if it ever measures. Most just call exec. */
@@ -95,6 +46,7 @@ __attribute__((constructor)) static void be_born(void) {
     clock_choose();
     birth = clock_instant();
     node = rank_from_launcher();
+    thread_prepare();
     pthread_atfork(before_fork, after_fork, after_fork_in_child);
     errno = saved_errno;
 }
@@ -129,7 +81,7 @@ static bool open_ledger(void) {
 bool process_prepare_for_samples(void) {
     be_born();
     const char *dir = getenv(LEDGER_DIR_VARIABLE);
-    if (!dir || !*dir || !(sample_dir = strdup(dir))) return false;
+    if (!dir || !*dir || !(sample_dir = memory_string(dir))) return false;
     metadata_prepare_sketch();
     return true;
 }
@@ -181,7 +133,7 @@ static void record_ending(uint32_t ending, int code) {
 
 /* After vfork, the memory is still the parent's. */
 static bool lock_own_ledger(void) {
-    if (getpid() != pid || !lock()) return false;
+    if (getpid() != pid || !lock_patiently()) return false;
     if (!ledger) unlock();
     return ledger != NULL;
 }

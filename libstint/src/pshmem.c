@@ -2,7 +2,6 @@
 #include "runtime.h"
 
 #include <stdarg.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "pshmem.h"
@@ -20,7 +19,7 @@ static unsigned tag_count, tag_capacity;
 static bool make_room(void) {
     if (tag_count < tag_capacity) return true;
     unsigned capacity = 2 * tag_capacity + 16;
-    struct tagged *grown = capacity > tag_capacity ? malloc(capacity * sizeof *grown) : NULL;
+    struct tagged *grown = capacity > tag_capacity ? memory_new(capacity * sizeof *grown) : NULL;
     if (!grown) return false;
     if (tags) memcpy(grown, tags, tag_count * sizeof *grown);
     PUBLISH(tags, grown);
@@ -34,7 +33,7 @@ unsigned int pshmem_create_event(const char *name, const char *desc) {
     if (!lock()) return 0;
     unsigned tag = make_room() ? tag_count + 1 : 0;
     if (tag) {
-        tagged.format = desc ? strdup(desc) : NULL;
+        tagged.format = desc ? memory_string(desc) : NULL;
         tags[tag - 1] = tagged;
         PUBLISH(tag_count, tag);
     }

@@ -1,10 +1,6 @@
 /* Timers and events: their ids and names. Nothing here is ever freed, so that
  * a handle, or a name that was returned, stays good in any thread. */
-#include "runtime.h"
-
-#include <search.h>
-#include <stdlib.h>
-#include <string.h>
+#include "lookup.h"
 
 /* What a caller gets when memory has run out, or when it calls back in. They record nothing. */
 static stint_timer inert_timer = {.id = NO_KEY, .key = NO_KEY, .disabled = true, .excused = true, .name = "", .type = "", .group = "", .listed = ""};
@@ -16,57 +12,64 @@ static struct named {
 } *entries;
 static uint32_t entry_count = 1, entry_capacity; /* id 0 is a lane's root */
 static uint32_t last_counter;
-static void *timers_by_name, *events_by_name, *strings;
+static struct lookup by_labels, strings;
 
 uint32_t registry_size(void) { return entry_count; }
 stint_timer *registry_timer(uint32_t id) { return id ? entries[id].timer : NULL; }
 stint_event *registry_event(uint32_t id) { return id ? entries[id].event : NULL; }
 
-static int compare_strings(const void *a, const void *b) { return strcmp(a, b); }
-
 static const char *intern(const char *text) {
-    text = text ? text : "";
-    char **known = tfind(text, &strings, compare_strings), *copy;
-    if (known) return *known;
-    if ((copy = strdup(text)) && tsearch(copy, &strings, compare_strings)) return copy;
-    free(copy);
-    return "";
+    if (!text) text = "";
+    const struct entry *entry = lookup_add(&strings, text, strlen(text) + 1, NULL);
+    return entry ? entry->key : "";
 }
 
-static int compare_timers(const void *first, const void *second) {
-    const stint_timer *a = first, *b = second;
-    int order = strcmp(a->name, b->name);
-    if (!order) order = strcmp(a->type, b->type);
-    if (!order) order = strcmp(a->group, b->group);
-    return order ? order : a->phase - b->phase;
+/* What tells one timer or event from another. The strings are interned, and an event has no group. */
+struct labels {
+    const char *name, *type, *group;
+    uintptr_t kind;
+};
+
+static struct labels timer_labels(const stint_timer *timer) { return (struct labels){timer->name, timer->type, timer->group, timer->phase}; }
+static struct labels event_labels(const stint_event *event) { return (struct labels){.name = event->name, .kind = event->counter_kind}; }
+
+static void *find(struct labels labels) {
+    const struct entry *entry = lookup_find(&by_labels, &labels, sizeof labels);
+    return entry ? entry->value : NULL;
 }
 
-static int compare_events(const void *first, const void *second) {
-    const stint_event *a = first, *b = second;
-    return a->counter_kind == b->counter_kind ? strcmp(a->name, b->name) : (int)a->counter_kind - (int)b->counter_kind;
+/* Two objects may come to share their labels, and then only the earlier is found. One without a name never is. */
+static void list(struct labels labels, void *object) {
+    struct entry *entry = *labels.name ? lookup_add(&by_labels, &labels, sizeof labels, object) : NULL;
+    if (entry && !entry->value) entry->value = object;
+}
+
+static void unlist(struct labels labels, const void *object) {
+    struct entry *entry = lookup_find(&by_labels, &labels, sizeof labels);
+    if (entry && entry->value == object) entry->value = NULL;
 }
 
 /* Returns a copy of the object, under the next id. */
 static void *add_entry(const void *object, size_t size) {
     if (entry_count >= entry_capacity) {
         uint32_t capacity = 2 * entry_capacity + 64;
-        struct named *grown = realloc(entries, capacity * sizeof *grown);
+        struct named *grown = memory_grow(entries, capacity * sizeof *grown);
         if (!grown) return NULL;
         entries = grown;
         entry_capacity = capacity;
     }
-    void *copy = malloc(size);
+    void *copy = memory_new(size);
     if (!copy) return NULL;
     entries[entry_count++] = (struct named){0};
     return memcpy(copy, object, size);
 }
 
 static const char *listed_name(const stint_timer *timer) {
-    char *joined;
     const char *name = or_unnamed(timer->name);
-    if (!*timer->type || asprintf(&joined, "%s %s", name, timer->type) < 0) return name;
+    char *joined = *timer->type ? memory_format("%s %s", name, timer->type) : NULL;
+    if (!joined) return name;
     name = intern(joined);
-    free(joined);
+    memory_free(joined);
     return name;
 }
 
@@ -87,7 +90,7 @@ void registry_replay(void) {
 
 static void publish_timer(stint_timer *timer) {
     timer->listed = listed_name(timer);
-    if (*timer->name) tsearch(timer, &timers_by_name, compare_timers);
+    list(timer_labels(timer), timer);
     timer->unselected = !selection_allows(timer->name);
     group_apply_rules(timer);
     record_timer(timer);
@@ -97,7 +100,7 @@ stint_timer *registry_add_timer(const char *name, const char *type, const char *
     if (!process_open()) return NULL; /* first, as it may take ids */
     stint_timer wanted = {.id = entry_count, .phase = phase, .name = intern(name), .type = intern(type)};
     if (!(wanted.group = group_intern(group, &wanted.group_id))) return NULL;
-    stint_timer **known = tfind(&wanted, &timers_by_name, compare_timers), *timer = known ? *known : add_entry(&wanted, sizeof wanted);
+    stint_timer *known = find(timer_labels(&wanted)), *timer = known ? known : add_entry(&wanted, sizeof wanted);
     if (timer && !known) publish_timer(entries[timer->id].timer = timer);
     return timer;
 }
@@ -113,18 +116,12 @@ stint_timer *stint_timer_new(const char *name) { return new_timer(name, NULL, NU
 stint_timer *stint_timer_new_in(const char *name, const char *type, const char *group) { return new_timer(name, type, group, false); }
 stint_timer *stint_phase_new(const char *name) { return new_timer(name, NULL, NULL, true); }
 
-/* Two objects may have come to share a name, and only one of them is in the tree. */
-static void unlist(const void *object, void **tree, int (*compare)(const void *, const void *)) {
-    void **found = tfind(object, tree, compare);
-    if (found && *found == object) tdelete(object, tree, compare);
-}
-
 static void relabel(stint_timer *timer, const char **label, const char *text) {
     if (timer == &inert_timer || !lock()) return;
     uint64_t group_id = timer->group_id;
     text = label == &timer->group ? group_intern(text, &group_id) : intern(text);
     if (text && (text != *label || group_id != timer->group_id) && process_open()) {
-        unlist(timer, &timers_by_name, compare_timers);
+        unlist(timer_labels(timer), timer);
         PUBLISH(*label, text);
         STORE(timer->group_id, group_id);
         publish_timer(timer);
@@ -149,13 +146,13 @@ const char *stint_timer_group(const stint_timer *timer) { return OBSERVE(timer->
 uint64_t stint_timer_group_id(const stint_timer *timer) { return LOAD(timer->group_id); }
 
 static void publish_event(stint_event *event) {
-    if (*event->name) tsearch(event, &events_by_name, compare_events);
+    list(event_labels(event), event);
     record_event(event);
 }
 
 stint_event *registry_add_event(const char *name, uint32_t counter_kind) {
     stint_event wanted = {.id = entry_count, .counter_kind = counter_kind, .name = intern(name)};
-    stint_event **known = tfind(&wanted, &events_by_name, compare_events), *event = known ? *known : add_entry(&wanted, sizeof wanted);
+    stint_event *known = find(event_labels(&wanted)), *event = known ? known : add_entry(&wanted, sizeof wanted);
     if (event && !known) publish_event(entries[event->id].event = event);
     if (event && counter_kind && event->id > last_counter) last_counter = event->id;
     return event;
@@ -177,7 +174,7 @@ stint_event *stint_event_new(const char *name) {
 void stint_event_set_name(stint_event *event, const char *name) {
     if (event == &inert_event || !lock()) return;
     if ((name = intern(name)) != event->name && process_open()) {
-        unlist(event, &events_by_name, compare_events);
+        unlist(event_labels(event), event);
         PUBLISH(event->name, name);
         publish_event(event);
     }

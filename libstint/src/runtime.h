@@ -9,20 +9,38 @@
 #include <limits.h>
 #include <stdio.h>
 
+#include "bytes.h"
 #include "probe.h"
+#include "sys.h"
 
 /* The function that one of ours stands in front of. It is looked up once, into slot. Needs dlfcn.h. */
 #define NEXT(slot, name) (LOAD(slot) ? LOAD(slot) : (STORE(slot, (__typeof__(slot))dlsym(RTLD_NEXT, name)), LOAD(slot)))
 
+/* lock.c */
+
+/* lock() fails if this thread has the lock already, which happens when a signal handler or an
+ * instrumented malloc calls back in. It also fails if another thread keeps the lock for seconds. */
+bool lock(void);
+/* Waits for as long as it takes. */
+bool lock_patiently(void);
+void unlock(void);
+/* For the sampler's signal handler, which would rather lose a sample than wait. */
+bool lock_briefly(void);
+void unlock_briefly(void);
+bool holds_lock(void);
+
+/* memory.c: these need no lock. They return null if memory runs out. */
+
+/* The memory is zero. */
+void *memory_new(size_t size);
+void *memory_grow(void *old, size_t size);
+void memory_free(void *memory);
+char *memory_text(const char *text, size_t length);
+char *memory_string(const char *string);
+char *memory_format(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
 /* process.c */
 
-/* One lock guards all but the lanes. lock() fails if this thread has it already,
- * which happens when a signal handler or an instrumented malloc calls back in. */
-bool lock(void);
-/* For signal handlers: it also fails if another thread keeps the lock, who may be waiting for this one. */
-bool lock_briefly(void);
-bool holds_lock(void);
-void unlock(void);
 /* Opens the ledger if this is the process's first measurement. Needs the lock. */
 bool process_open(void);
 /* The first gathers what the second needs to open the ledger in a signal handler. Both need the lock. */
@@ -61,7 +79,7 @@ void metadata_record_usage(void);
 int rank_from_launcher(void);
 bool is_one_of_many_ranks(void);
 
-/* secret.c: both return a copy with passwords and tokens masked, which the caller frees, or null. */
+/* secret.c: both return a copy with passwords and tokens masked, for memory_free, or null. */
 
 /* A NUL in the text ends an argument, and becomes a blank. */
 char *secret_mask_text(const char *text, size_t length);
@@ -116,6 +134,7 @@ struct instant {
 
 extern bool clock_is_counter;
 uint64_t nanoseconds(clockid_t clock);
+/* The sampler's signal handler may call all of these but ticks. */
 uint64_t ticks(void);
 void clock_choose(void);
 struct instant clock_instant(void);
@@ -205,6 +224,7 @@ void lane_restart_numbers(void);
 
 /* thread.c */
 
+void thread_prepare(void);
 /* Gives an unopened lane its tree. */
 bool thread_attach(struct stint_lane *lane);
 /* These two need the lock. */

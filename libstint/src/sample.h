@@ -1,7 +1,7 @@
 /* What the parts of the sampler know of each other. docs/sampling.md has the design.
  *
  * Nearly all of it runs in a signal handler that may have interrupted anything, so it
- * allocates nothing, waits for no lock, and reads no address that it has not tested. */
+ * calls no other library, waits for no lock, and reads no address that it has not tested. */
 #ifndef STINT_SAMPLE_H
 #define STINT_SAMPLE_H
 
@@ -11,6 +11,15 @@
 
 /* Hardly any program uses this signal, debuggers pass it on, and one that goes astray is ignored. */
 #define SAMPLE_SIGNAL SIGURG
+/* Linux never sends this one. sample_mask.c has its use. */
+#define PROXY_SIGNAL SIGSTKFLT
+/* The value that marks a signal as ours. */
+#define SAMPLE_COOKIE ((void *)&vacant)
+
+/* A set of signals as the kernel has it, which is the start of a sigset_t. */
+typedef uint64_t signal_bits __attribute__((may_alias));
+#define SIGNAL_BIT(number) ((signal_bits)1 << ((number) - 1))
+static inline signal_bits *bits_of(sigset_t *set) { return (signal_bits *)set; }
 
 /* sample.c */
 
@@ -18,16 +27,77 @@
 void sampling_begin(void);
 /* The first is for a thread's creator, and the second for the thread. */
 uint32_t sampling_number_thread(void);
-void sampling_begin_thread(uint32_t thread);
-bool sampling_is_on(void);
-/* Leaves the signal to the program, for good. */
-void sampling_give_way(void);
+void sampling_begin_thread(uint32_t thread, size_t stack_size);
+extern bool sampling_on;
+#define sampling_is_on() LOAD(sampling_on)
+/* It is false after vfork, when the memory is still the parent's. */
+bool sampling_owns_process(void);
+void sampling_on_signal(int number, siginfo_t *info, void *context);
+/* These concern the calling thread. */
+void sampling_pause(void);
+void sampling_resume(void);
+
+/* sample_timer.c: a timer is for the thread that started it. */
+
+/* The nanoseconds that a sample stands for: on a CPU, and with the wait for one. */
+struct weight {
+    uint64_t cpu, ready;
+};
+
+struct clocks {
+    uint64_t cpu, wall, user_ticks, kernel_ticks; /* nanoseconds */
+    uint64_t waits;
+};
+
+struct sample_timer {
+    bool running;
+    bool refused; /* an event, by the kernel */
+    int timer;
+    void *event;          /* its mapping, or null */
+    uint64_t period, due; /* of the event, in CPU time */
+    uint32_t samples;
+    uint32_t doubtful; /* samples that may have kept step with a periodic loop */
+    struct clocks last, reviewed;
+    struct weight user, kernel; /* what no sample has taken yet */
+};
+
+void timers_prepare(void);
+bool timer_start(struct sample_timer *t);
+void timer_stop(struct sample_timer *t);
+/* Returns a weight of zero if this signal is no sample. */
+struct weight timer_fired(struct sample_timer *t, bool by_event);
 
 /* sample_signal.c */
 
-/* Installs the handler, unless the program has one of its own. */
-bool signal_claim(void (*handler)(int, siginfo_t *, void *));
-void signal_unblock(void);
+bool signal_claim(void);
+/* Reports whether the program has a handler for it. */
+bool signal_is_handled(void);
+/* Does with a signal that is not ours what the program has asked for. */
+void signal_deliver(int number, siginfo_t *info, ucontext_t *context);
+/* From now on, no sample interrupts a handler that runs on a signal stack. */
+void signal_spare_small_stacks(void);
+
+/* sample_mask.c */
+
+signal_bits mask_for_kernel(signal_bits mask);
+signal_bits mask_for_program(signal_bits mask);
+void signal_begin_thread(void);
+/* Makes a signal pending again if the program has it blocked, and reports whether it did. */
+bool signal_hold(const siginfo_t *info, ucontext_t *context);
+
+/* sample_stack.c: all concern the calling thread. */
+
+struct signal_stack {
+    void *memory;
+    size_t size;
+};
+
+size_t signal_stack_size_of_main(void);
+/* The memory may be that of a thread which has ended. */
+void signal_stack_begin(struct signal_stack *stack, size_t size);
+/* It fails if the thread is ending in a handler, and so still needs the memory. */
+bool signal_stack_end(void);
+bool signal_stack_has_room(const ucontext_t *context);
 
 /* modules.c */
 
@@ -115,6 +185,7 @@ struct unwinder {
     struct site sites[MAX_DEPTH]; /* innermost first */
 };
 
+void unwind_prepare(void);
 void unwind(struct unwinder *u, const ucontext_t *context);
 
 /* sample_tree.c */
@@ -128,7 +199,7 @@ struct sample_tree {
 
 bool tree_open(struct sample_tree *tree, uint32_t thread);
 /* The timer is the cell of a node or a root, or 0 if the thread has no lane. */
-bool tree_add_sample(struct sample_tree *tree, uint32_t timer, const struct unwinder *stack, uint64_t cpu, uint64_t ready);
+bool tree_add_sample(struct sample_tree *tree, uint32_t timer, const struct unwinder *stack, struct weight weight);
 void tree_add_origin(struct sample_tree *tree, uint32_t timer, const struct unwinder *stack);
 /* Zeroes the samples of a frame, its later siblings, and all below them. */
 void tree_purge(struct frame *f);

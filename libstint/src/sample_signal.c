@@ -1,90 +1,122 @@
-/* Keeps the sampler's signal and the program out of each other's way. Blocking or
- * resetting all signals leaves this one as it is; asking for this one ends sampling. */
+/* Shares the sampler's signal with the program. The kernel always calls the sampler's
+ * handler, which passes on to the program's every signal that is not a sample. */
 #include "sample.h"
 
 #include <dlfcn.h>
 
 static __typeof__(sigaction) *next_sigaction;
-static __typeof__(signal) *next_signal, *next_sysv_signal;
-static __typeof__(sigprocmask) *next_sigprocmask, *next_pthread_sigmask;
+static __typeof__(signal) *next_signal, *next_sysv_signal, *next_sigset;
 
-/* What the program takes the action to be: to ignore the signal, by default or not. */
-static struct sigaction believed;
+static struct sigaction programs; /* its action for the sampler's signal */
+static bool has_small_stacks;
 
 /* Ahead of time, since these are called in signal handlers and after vfork, where dlsym is not safe. */
 __attribute__((constructor)) static void find_next(void) {
     (void)NEXT(next_sigaction, "sigaction");
     (void)NEXT(next_signal, "signal");
     (void)NEXT(next_sysv_signal, "__sysv_signal");
-    (void)NEXT(next_sigprocmask, "sigprocmask");
-    (void)NEXT(next_pthread_sigmask, "pthread_sigmask");
+    (void)NEXT(next_sigset, "sigset");
 }
 
 static bool is_function(sighandler_t handler) { return handler != SIG_DFL && handler != SIG_IGN; }
 
-bool signal_claim(void (*handler)(int, siginfo_t *, void *)) {
-    struct sigaction action = {.sa_sigaction = handler, .sa_flags = SA_SIGINFO | SA_RESTART | SA_ONSTACK};
-    sigfillset(&action.sa_mask); /* a handler of the program's might never return to ours */
+bool signal_is_handled(void) { return is_function(programs.sa_handler); }
+
+/* A handler is sampled like other code, unless its stack may have no room for that. */
+static signal_bits mask_during(struct sigaction *action) {
+    bool cramped = LOAD(has_small_stacks) && action->sa_flags & SA_ONSTACK;
+    return mask_for_kernel(*bits_of(&action->sa_mask)) | (cramped ? SIGNAL_BIT(SAMPLE_SIGNAL) : 0);
+}
+
+/* No sample interrupts a system call, so whether those restart is the program's choice. */
+static bool install(void) {
+    int restart = signal_is_handled() ? programs.sa_flags & SA_RESTART : SA_RESTART;
+    struct sigaction action = {.sa_sigaction = sampling_on_signal, .sa_flags = SA_SIGINFO | SA_ONSTACK | restart};
+    *bits_of(&action.sa_mask) = ~(signal_bits)0; /* a handler of the program's, or a cancellation, might never return to ours */
+    return next_sigaction(SAMPLE_SIGNAL, &action, NULL) == 0;
+}
+
+bool signal_claim(void) {
     find_next();
-    return next_sigaction(SAMPLE_SIGNAL, NULL, &believed) == 0 && !is_function(believed.sa_handler) && next_sigaction(SAMPLE_SIGNAL, &action, NULL) == 0;
+    return next_sigaction(SAMPLE_SIGNAL, NULL, &programs) == 0 && install();
 }
 
-void signal_unblock(void) {
-    sigset_t set;
-    sigemptyset(&set);
-    sigaddset(&set, SAMPLE_SIGNAL);
-    next_pthread_sigmask(SIG_UNBLOCK, &set, NULL);
+void signal_deliver(int number, siginfo_t *info, ucontext_t *context) {
+    if (signal_hold(info, context)) return;
+    struct sigaction action = programs;
+    if (!is_function(action.sa_handler)) return;
+    if (action.sa_flags & SA_RESETHAND) programs.sa_handler = SIG_DFL;
+    if (!(action.sa_flags & SA_NODEFER)) *bits_of(&action.sa_mask) |= SIGNAL_BIT(SAMPLE_SIGNAL);
+    signal_bits mask = *bits_of(&context->uc_sigmask) | mask_during(&action);
+    sys(rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof mask);
+    if (action.sa_flags & SA_SIGINFO)
+        action.sa_sigaction(number, info, context);
+    else
+        action.sa_handler(number);
+    if (!(*bits_of(&context->uc_sigmask) & SIGNAL_BIT(SAMPLE_SIGNAL))) sampling_resume(); /* it may have held a second one */
 }
 
-static void give_way(void) {
-    sampling_give_way();
-    /* Ignoring a signal drops it where it is pending. */
-    next_sigaction(SAMPLE_SIGNAL, &(struct sigaction){.sa_handler = SIG_IGN}, NULL);
-    next_sigaction(SAMPLE_SIGNAL, &believed, NULL);
-}
-
-/* Reports whether the action is one that the sampler's handler stands for just as well. */
-static bool absorb(const struct sigaction *action, struct sigaction *old) {
-    if (!sampling_is_on()) return false;
-    if (action && is_function(action->sa_handler)) return give_way(), false;
-    struct sigaction previous = believed;
-    if (action) believed = *action;
+static int set_shared_action(const struct sigaction *action, struct sigaction *old) {
+    struct sigaction previous = programs;
+    int result = 0;
+    if (action && sampling_owns_process())
+        programs = *action, install();
+    else if (action)
+        result = next_sigaction(SAMPLE_SIGNAL, action, NULL);
     if (old) *old = previous;
-    return true;
+    return result;
 }
 
 /* ThreadSanitizer calls it before it is ready to check anything. */
 __attribute__((no_sanitize_thread)) RUNTIME_API int sigaction(int number, const struct sigaction *action, struct sigaction *old) {
-    return number == SAMPLE_SIGNAL && absorb(action, old) ? 0 : NEXT(next_sigaction, "sigaction")(number, action, old);
+    if (!sampling_is_on()) return NEXT(next_sigaction, "sigaction")(number, action, old);
+    if (number == SAMPLE_SIGNAL) return set_shared_action(action, old);
+    struct sigaction copy;
+    if (action) copy = *action, *bits_of(&copy.sa_mask) = mask_during(&copy);
+    int result = next_sigaction(number, action ? &copy : NULL, old);
+    if (result == 0 && old) *bits_of(&old->sa_mask) = mask_for_program(*bits_of(&old->sa_mask) & ~SIGNAL_BIT(SAMPLE_SIGNAL));
+    return result;
 }
 
-static sighandler_t set_handler(__typeof__(signal) *next, int number, sighandler_t handler) {
+void signal_spare_small_stacks(void) {
+    if (__atomic_exchange_n(&has_small_stacks, true, __ATOMIC_RELAXED)) return;
+    struct sigaction action;
+    for (int number = 1; number < NSIG; number++) {
+        if (number == SAMPLE_SIGNAL || next_sigaction(number, NULL, &action) != 0 || !is_function(action.sa_handler) || !(action.sa_flags & SA_ONSTACK)) continue;
+        *bits_of(&action.sa_mask) = mask_during(&action);
+        next_sigaction(number, &action, NULL);
+    }
+}
+
+/* The C library's older ways to set an action do not go through sigaction by its public name. */
+
+static bool is_shared(int number) { return number == SAMPLE_SIGNAL && sampling_is_on(); }
+
+static sighandler_t set_shared_handler(sighandler_t handler, int flags) {
     struct sigaction old;
-    return number == SAMPLE_SIGNAL && absorb(&(struct sigaction){.sa_handler = handler}, &old) ? old.sa_handler : next(number, handler);
+    return set_shared_action(&(struct sigaction){.sa_handler = handler, .sa_flags = flags}, &old) == 0 ? old.sa_handler : SIG_ERR;
 }
 
-RUNTIME_API sighandler_t signal(int number, sighandler_t handler) { return set_handler(NEXT(next_signal, "signal"), number, handler); }
+RUNTIME_API sighandler_t signal(int number, sighandler_t handler) {
+    return is_shared(number) ? set_shared_handler(handler, SA_RESTART) : NEXT(next_signal, "signal")(number, handler);
+}
 
 /* What signal is in strict ISO C. */
-RUNTIME_API sighandler_t __sysv_signal(int number, sighandler_t handler) { return set_handler(NEXT(next_sysv_signal, "__sysv_signal"), number, handler); }
-
-static bool is_wholesale(const sigset_t *set) {
-    int members = 0;
-    for (int number = 1; number <= SIGSYS; number++) members += sigismember(set, number);
-    return members > SIGSYS / 2;
+RUNTIME_API sighandler_t __sysv_signal(int number, sighandler_t handler) {
+    return is_shared(number) ? set_shared_handler(handler, (int)(SA_RESETHAND | SA_NODEFER)) : NEXT(next_sysv_signal, "__sysv_signal")(number, handler);
 }
 
-/* Blocked, the signal would go unsampled, and then end a sigwait or a ppoll. */
-static int set_mask(__typeof__(sigprocmask) *next, int how, const sigset_t *set, sigset_t *old) {
-    if (!set || how == SIG_UNBLOCK || !sigismember(set, SAMPLE_SIGNAL) || !sampling_is_on()) return next(how, set, old);
-    sigset_t rest = *set;
-    if (is_wholesale(set))
-        sigdelset(&rest, SAMPLE_SIGNAL);
-    else
-        give_way();
-    return next(how, &rest, old);
+RUNTIME_API sighandler_t sigset(int number, sighandler_t handler) {
+    if (!is_shared(number)) return NEXT(next_sigset, "sigset")(number, handler);
+    sighandler_t old = handler == SIG_HOLD ? programs.sa_handler : set_shared_handler(handler, 0);
+    sigset_t set = {0}, before;
+    sigaddset(&set, number);
+    sigprocmask(handler == SIG_HOLD ? SIG_BLOCK : SIG_UNBLOCK, &set, &before);
+    return sigismember(&before, number) ? SIG_HOLD : old;
 }
 
-RUNTIME_API int sigprocmask(int how, const sigset_t *set, sigset_t *old) { return set_mask(NEXT(next_sigprocmask, "sigprocmask"), how, set, old); }
-
-RUNTIME_API int pthread_sigmask(int how, const sigset_t *set, sigset_t *old) { return set_mask(NEXT(next_pthread_sigmask, "pthread_sigmask"), how, set, old); }
+RUNTIME_API int sigignore(int number) { return sigaction(number, &(struct sigaction){.sa_handler = SIG_IGN}, NULL); }
+RUNTIME_API sighandler_t bsd_signal(int number, sighandler_t handler) { return signal(number, handler); }
+RUNTIME_API sighandler_t ssignal(int number, sighandler_t handler) { return signal(number, handler); }
+RUNTIME_API sighandler_t sysv_signal(int number, sighandler_t handler) { return __sysv_signal(number, handler); }
+RUNTIME_API int __sigaction(int number, const struct sigaction *action, struct sigaction *old) { return sigaction(number, action, old); }

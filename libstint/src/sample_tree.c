@@ -16,7 +16,7 @@ static struct frame *new_cell(struct sample_tree *tree, uint32_t limit) {
         if (!lock_briefly()) return NULL;
         tree->spare = (struct frame *)ledger_allocate(run, &tree->spare_number);
         STORE(cells_taken, cells_taken + run);
-        unlock();
+        unlock_briefly();
         if (!tree->spare) return NULL;
         tree->spare_count = run;
     }
@@ -64,12 +64,12 @@ static struct frame *add_stack(struct sample_tree *tree, struct frame *f, const 
     return f;
 }
 
-bool tree_add_sample(struct sample_tree *tree, uint32_t timer, const struct unwinder *stack, uint64_t cpu, uint64_t ready) {
+bool tree_add_sample(struct sample_tree *tree, uint32_t timer, const struct unwinder *stack, struct weight weight) {
     struct frame *anchor = child(tree, tree->root, KIND_ANCHOR, (struct site){.address = timer}, CELLS_IN_ALL);
     struct frame *f = add_stack(tree, anchor, stack->sites, stack->depth, stack->whole, CELLS_FOR_STACKS);
     if (!f && !(f = add_stack(tree, anchor, stack->sites, 1, false, CELLS_IN_ALL))) return false;
-    STORE(f->cpu, f->cpu + cpu);
-    STORE(f->ready, f->ready + ready);
+    STORE(f->cpu, f->cpu + weight.cpu);
+    STORE(f->ready, f->ready + weight.ready);
     STORE(f->samples, f->samples + 1);
     return true;
 }

@@ -190,7 +190,7 @@ static struct range secret_after(struct scanner *s, struct range name) {
 
 char *secret_mask_text(const char *text, size_t length) {
     /* A secret of one byte grows by two, and at least two bytes stand before it. */
-    char *masked = malloc(2 * length + 1), *out = masked;
+    char *masked = memory_new(2 * length + 1), *out = masked;
     if (!masked) return NULL;
     struct scanner s = {text, (long)length, NULL};
     for (long i = 0; i < s.length;) {
@@ -206,6 +206,6 @@ char *secret_mask_text(const char *text, size_t length) {
 char *secret_mask_value(const char *key, const char *text) {
     struct scanner k = {key, (long)strlen(key), NULL}, v = {text, (long)strlen(text), NULL};
     struct range name = {0, k.length};
-    if (*text && !listed("key", &k, name, ANY_CASE) && is_secret(&k, name, is_number(&v, (struct range){0, v.length}, 3))) return strdup(MASK);
+    if (*text && !listed("key", &k, name, ANY_CASE) && is_secret(&k, name, is_number(&v, (struct range){0, v.length}, 3))) return memory_string(MASK);
     return secret_mask_text(text, (size_t)v.length);
 }

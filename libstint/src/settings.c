@@ -35,7 +35,7 @@ static char *trim(char *text) {
 
 static bool take_line(char *text) {
     if (!*(text = trim(text)) || *text == '#') return true;
-    struct line *line = strchr(text, '=') ? malloc(sizeof *line + strlen(text) + 1) : NULL;
+    struct line *line = strchr(text, '=') ? memory_new(sizeof *line + strlen(text) + 1) : NULL;
     if (!line) return false;
     char *value = strcpy(line->text, text), *key = strsep(&value, "=");
     line->key = trim(key);
@@ -46,22 +46,24 @@ static bool take_line(char *text) {
 }
 
 static void read_file(void) {
-    enum { MOST_LINES = 10000 };
+    enum { LONGEST = 1 << 20 };
     static const char byte_order_mark[] = "\xef\xbb\xbf";
-    static char text[2 * PATH_MAX];
     static bool warned;
     const char *named = setting("TAU_CONF"), *path = named ? named : "tau.conf";
-    FILE *file = fopen(path, "re");
-    if (!file && (named || errno != ENOENT)) stint_rt_warn(&warned, "the settings in %s are ignored: %s", path, strerror(errno));
-    if (!file) return;
-    for (int number = 1; fgets(text, sizeof text, file); number++) {
-        if (number > MOST_LINES || strlen(text) == sizeof text - 1) {
-            stint_rt_warn(&warned, "%s:%d: the line or the file is too long, and the rest is ignored", path, number);
-            break;
-        }
-        if (!take_line(text + (strncmp(text, byte_order_mark, 3) == 0 ? 3 : 0))) stint_rt_warn(&warned, "%s:%d: the line is ignored; write KEY=value", path, number);
+    int fd = sys_open(path, O_RDONLY);
+    if (fd == -ENOENT && !named) return;
+    char *content = fd < 0 ? NULL : memory_new(LONGEST + 1);
+    long got = fd < 0 ? fd : -ENOMEM, size = 0;
+    while (content && (got = sys(read, fd, content + size, LONGEST - size)) > 0) size += got;
+    if (fd >= 0) sys(close, fd);
+    if (got < 0 || size == LONGEST) {
+        stint_rt_warn(&warned, "the settings in %s are ignored: %s", path, got < 0 ? strerror((int)-got) : "the file is too long");
+    } else {
+        char *rest = content + (strncmp(content, byte_order_mark, 3) == 0 ? 3 : 0);
+        for (int number = 1; rest; number++)
+            if (!take_line(strsep(&rest, "\n"))) stint_rt_warn(&warned, "%s:%d: the line is ignored; write KEY=value", path, number);
     }
-    fclose(file);
+    memory_free(content);
 }
 
 /* Returns the place of the key's value among the words, or -1. */
@@ -101,7 +103,7 @@ static void choose_output(void) {
 
 /* The form is <key=value:key=value>. A colon that no key follows is part of a value. */
 static void add_metadata(const char *list) {
-    char *copy = list ? strdup(list + (*list == '<')) : NULL;
+    char *copy = list ? memory_string(list + (*list == '<')) : NULL;
     if (!copy) return;
     if (*list == '<' && list[strlen(list) - 1] == '>') copy[strlen(copy) - 1] = '\0';
     for (char *pair = copy, *next; pair; pair = next) {
@@ -113,7 +115,7 @@ static void add_metadata(const char *list) {
         else
             stint_rt_warn(&(bool){false}, "\"%.100s\" in TAU_METADATA is ignored; write <key=value:key=value>", key);
     }
-    free(copy);
+    memory_free(copy);
 }
 
 static void warn_of_unmet_wishes(void) {

@@ -8,10 +8,10 @@ stint_event *tau_named_event(const char *name, size_t length) {
     const struct entry *entry = lookup_find(&named, name, length);
     if (LIKELY(entry)) return entry->value;
     if (!lock()) return NULL;
-    char *whole = strndup(name, length);
+    char *whole = memory_text(name, length);
     stint_event *event = whole && process_open() ? registry_add_event(whole, 0) : NULL;
     if (event) lookup_add(&named, name, length, event);
-    free(whole);
+    memory_free(whole);
     unlock();
     return event;
 }
@@ -30,9 +30,12 @@ void stint_tau_keep_context(void *event, int on) {
     if (event) STORE(((stint_event *)event)->without_context, !on);
 }
 
-static void put_open_timers(FILE *out, const struct node *n) {
-    if (n->up->id) put_open_timers(out, n->up), fputs(" => ", out);
-    fputs(registry_timer(n->id)->listed, out);
+/* Returns "event : outer => inner". */
+static char *name_in_context(const stint_event *event, const struct node *n) {
+    char *outer = n->up->id ? name_in_context(event, n->up) : memory_string(event->name);
+    char *name = outer ? memory_format("%s %s %s", outer, n->up->id ? "=>" : ":", registry_timer(n->id)->listed) : NULL;
+    memory_free(outer);
+    return name;
 }
 
 struct context {
@@ -45,16 +48,10 @@ static stint_event *in_context(struct context context) {
     const struct entry *entry = lookup_find(&known, &context, sizeof context);
     if (LIKELY(entry)) return entry->value;
     if (!lock()) return NULL;
-    char *name = NULL;
-    size_t size;
-    stint_event *event = NULL;
-    FILE *out = open_memstream(&name, &size);
-    if (out) {
-        fprintf(out, "%s : ", context.event->name);
-        put_open_timers(out, context.path);
-        if (fclose(out) == 0 && (event = registry_add_event(name, 0))) lookup_add(&known, &context, sizeof context, event);
-    }
-    free(name);
+    char *name = name_in_context(context.event, context.path);
+    stint_event *event = name ? registry_add_event(name, 0) : NULL;
+    if (event) lookup_add(&known, &context, sizeof context, event);
+    memory_free(name);
     unlock();
     return event;
 }

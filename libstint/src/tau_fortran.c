@@ -16,10 +16,10 @@ static size_t trim(const char **text, int length) {
 
 static __attribute__((noinline)) char *copy(const char *text, int length) {
     size_t size = trim(&text, length);
-    return strndup(text, size);
+    return memory_text(text, size);
 }
 
-static void release(char **text) { free(*text); }
+static void release(char **text) { memory_free(*text); }
 
 /* Declares a C string that lasts to the end of the call. */
 #define STRING(variable, text, length) char *variable __attribute__((cleanup(release))) = copy(text, length)

@@ -1,18 +1,6 @@
 /* TAU's timers, phases and groups. */
 #include "tau_api.h"
 
-#include <stdarg.h>
-
-/* Returns null if memory runs out. */
-static __attribute__((format(printf, 1, 2))) char *formatted(const char *format, ...) {
-    char *text;
-    va_list args;
-    va_start(args, format);
-    if (vasprintf(&text, format, args) < 0) text = NULL;
-    va_end(args);
-    return text;
-}
-
 /* Turns "TAU_USER1 | TAU_IO" into a list of groups. */
 static const char *spell_group(char *name, size_t size, const char *spelled) {
     if (!spelled) return NULL;
@@ -26,7 +14,7 @@ static const char *spell_group(char *name, size_t size, const char *spelled) {
 
 void *stint_tau_timer(const char *name, const char *type, TauGroup_t group, const char *group_name, int kind, int number) {
     if (!lock()) return NULL;
-    char spelled[256], *numbered = number > 0 ? formatted("%s [%d]", name ? name : "", number) : NULL;
+    char spelled[256], *numbered = number > 0 ? memory_format("%s [%d]", name ? name : "", number) : NULL;
     const char *own_group = group_name_of(group); /* one from TAU_GET_PROFILE_GROUP */
     if (type) type += strspn(type, " ");
     stint_timer *timer = registry_add_timer(numbered ? numbered : name, type, own_group ? own_group : spell_group(spelled, sizeof spelled, group_name), kind == STINT_TAU_PHASE);
@@ -35,7 +23,7 @@ void *stint_tau_timer(const char *name, const char *type, TauGroup_t group, cons
         timer->mask = (uint32_t)group;
         group_apply_rules(timer);
     }
-    free(numbered);
+    memory_free(numbered);
     unlock();
     return timer;
 }
@@ -81,9 +69,9 @@ stint_timer *stint_tau_named_timer(const char *name, size_t length, int kind) {
     struct lookup *named = kind == STINT_TAU_PHASE ? &phases : &timers;
     const struct entry *entry = lookup_find(named, name, length);
     if (LIKELY(entry)) return entry->value;
-    char *whole = strndup(name, length);
+    char *whole = memory_text(name, length);
     stint_timer *timer = whole ? stint_tau_timer(whole, NULL, TAU_USER, "TAU_USER", kind, 0) : NULL;
-    free(whole);
+    memory_free(whole);
     if (!timer || !lock()) return timer;
     entry = lookup_add(named, name, length, timer);
     unlock();
@@ -117,10 +105,10 @@ struct series {
 static struct series *own_series(const char *name, int kind) {
     static struct lookup all;
     if (!name || !(stint_rt_lane.root || thread_attach(&stint_rt_lane)) || !lock()) return NULL;
-    char *key = formatted("%p %d %s", (void *)stint_rt_lane.root, kind, name);
+    char *key = memory_format("%p %d %s", (void *)stint_rt_lane.root, kind, name);
     struct entry *entry = key ? lookup_add(&all, key, strlen(key), NULL) : NULL;
-    if (entry && !entry->value) entry->value = calloc(1, sizeof(struct series));
-    free(key);
+    if (entry && !entry->value) entry->value = memory_new(sizeof(struct series));
+    memory_free(key);
     unlock();
     return entry ? entry->value : NULL;
 }
@@ -129,9 +117,9 @@ void stint_tau_start_numbered(const char *name, int kind) {
     struct series *series = own_series(name, kind);
     if (!series) return;
     if (series->depth++ == 0) {
-        char *numbered = formatted("%s[%lu]", name, series->next++);
+        char *numbered = memory_format("%s[%lu]", name, series->next++);
         series->timer = numbered ? stint_tau_timer(numbered, NULL, TAU_USER, "TAU_USER", kind, 0) : NULL;
-        free(numbered);
+        memory_free(numbered);
     }
     stint_tau_start(series->timer);
 }
@@ -148,10 +136,10 @@ void stint_tau_stop_numbered(const char *name, int kind) {
 void stint_tau_parameter(long value, const char *key) {
     if (!key || !lock()) return;
     const stint_timer *caller = tau_innermost(STINT_TAU_TIMER);
-    char *name = caller ? formatted("%s [%s = %ld]", caller->listed, key, value) : NULL;
+    char *name = caller ? memory_format("%s [%s = %ld]", caller->listed, key, value) : NULL;
     stint_timer *timer = name ? registry_add_timer(name, NULL, caller->group, false) : NULL;
     if (timer) timer->ends_with_caller = true;
-    free(name);
+    memory_free(name);
     unlock();
     if (timer && !lane_has_open(&stint_rt_lane, timer->id)) stint_tau_start(timer);
 }

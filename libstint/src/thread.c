@@ -2,9 +2,6 @@
 #include "runtime.h"
 
 #include <pthread.h>
-#include <stdlib.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 /* Threads past this number share the lanes of those that have ended, or a
  * program that makes a thread for each request would fill its ledger. */
@@ -20,14 +17,14 @@ void stint_trigger(stint_event *event, double value) { lane_trigger(&stint_rt_la
 struct kept_lane {
     struct stint_lane lane;
     struct kept_lane *next_idle, *next_explicit;
-} __attribute__((aligned(CELL_SIZE)));
+};
 
 static struct kept_lane *idle_threads, *idle_explicit, *all_explicit;
 static struct stint_lane main_lane = UNOPENED_LANE; /* until the main thread first measures */
 static pthread_key_t exit_key;
 
 static struct kept_lane *keep(struct stint_lane lane) {
-    struct kept_lane *kept = aligned_alloc(_Alignof(struct kept_lane), sizeof *kept);
+    struct kept_lane *kept = memory_new(sizeof *kept);
     if (kept) *kept = (struct kept_lane){.lane = lane};
     return kept;
 }
@@ -55,27 +52,26 @@ static void thread_ended(void *unused) {
     unlock();
 }
 
-static void create_exit_key(void) { pthread_key_create(&exit_key, thread_ended); }
+/* Early, since the C library allocates for all but its first few keys. */
+void thread_prepare(void) { pthread_key_create(&exit_key, thread_ended); }
 
 void thread_open_main(uint64_t started) { lane_open(&main_lane, KIND_THREAD, started); }
 
 static void attach_this_thread(struct stint_lane *lane) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
     bool in_mpi = lane->in_mpi;
-    if (main_lane.root && syscall(SYS_gettid) == getpid()) {
+    if (main_lane.root && sys(gettid) == getpid()) {
         *lane = main_lane;
         main_lane = (struct stint_lane)UNOPENED_LANE;
     } else if (idle_threads) {
         struct kept_lane *kept = idle_threads;
         idle_threads = kept->next_idle;
         *lane = kept->lane;
-        free(kept);
+        memory_free(kept);
         node_begin(lane->root, ticks());
     } else {
         lane_open(lane, KIND_THREAD, ticks());
     }
     lane->in_mpi = in_mpi;
-    pthread_once(&once, create_exit_key);
     pthread_setspecific(exit_key, lane);
     if (lane->root) meter_open();
 }
@@ -108,7 +104,7 @@ void thread_after_fork(void) {
         struct kept_lane *kept = idle_threads;
         idle_threads = kept->next_idle;
         lane_discard(&kept->lane);
-        free(kept);
+        memory_free(kept);
     }
     lane_restart_numbers();
 }

@@ -1,11 +1,19 @@
 /* Walks a stack by its modules' rules, so that code needs no frame pointers. */
 #include "sample.h"
 
-#include <string.h>
 #include <sys/auxv.h>
 
+static uintptr_t loader_base;
+
+void unwind_prepare(void) { STORE(loader_base, getauxval(AT_BASE)); }
+
+struct registers {
+    uintptr_t of[REGISTERS];
+};
+
 struct walk {
-    uintptr_t pc, registers[REGISTERS];
+    uintptr_t pc;
+    struct registers registers;
     uintptr_t good_page; /* the last that was found readable */
 };
 
@@ -14,7 +22,7 @@ struct walk {
 static void begin(struct walk *w, const ucontext_t *context) {
     static const uint8_t by_dwarf_number[REGISTERS] = {REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI, REG_RBP, REG_RSP, REG_R8,
                                                        REG_R9,  REG_R10, REG_R11, REG_R12, REG_R13, REG_R14, REG_R15, REG_RIP};
-    for (int i = 0; i < REGISTERS; i++) w->registers[i] = (uintptr_t)context->uc_mcontext.gregs[by_dwarf_number[i]];
+    for (int i = 0; i < REGISTERS; i++) w->registers.of[i] = (uintptr_t)context->uc_mcontext.gregs[by_dwarf_number[i]];
     w->pc = (uintptr_t)context->uc_mcontext.gregs[REG_RIP];
 }
 
@@ -23,8 +31,8 @@ static uintptr_t code_address(uintptr_t address) { return address; }
 #elif defined(__aarch64__)
 
 static void begin(struct walk *w, const ucontext_t *context) {
-    for (int i = 0; i < STACK_POINTER; i++) w->registers[i] = context->uc_mcontext.regs[i];
-    w->registers[STACK_POINTER] = context->uc_mcontext.sp;
+    for (int i = 0; i < STACK_POINTER; i++) w->registers.of[i] = context->uc_mcontext.regs[i];
+    w->registers.of[STACK_POINTER] = context->uc_mcontext.sp;
     w->pc = context->uc_mcontext.pc;
 }
 
@@ -57,7 +65,7 @@ static bool read_operand(const struct walk *w, struct cursor *c, uint8_t op, uin
     if (op >= OP_LIT0 && op <= OP_LIT31)
         *value = op - OP_LIT0;
     else if (op >= OP_BREG0 && op < OP_BREG0 + REGISTERS)
-        *value = w->registers[op - OP_BREG0] + (uintptr_t)read_sleb(c);
+        *value = w->registers.of[op - OP_BREG0] + (uintptr_t)read_sleb(c);
     else if (op >= OP_CONST1U && op <= OP_CONST8S)
         *value = op % 2 ? (uintptr_t)read_signed(c, 1u << (op - OP_CONST1U) / 2) : read_unsigned(c, 1u << (op - OP_CONST1U) / 2);
     else if (op == OP_CONSTU || op == OP_CONSTS)
@@ -111,7 +119,7 @@ static bool apply(struct walk *w, const struct recipe *recipe, struct rule rule,
     case UNDEFINED: return *value = 0, true;
     case AT_CFA_PLUS: return load(w, cfa + offset, value);
     case CFA_PLUS: return *value = cfa + offset, true;
-    case REGISTER_PLUS: return *value = w->registers[rule.base] + offset, true;
+    case REGISTER_PLUS: return *value = w->registers.of[rule.base] + offset, true;
     case AT_EXPRESSION: return evaluate(w, recipe->module->index + offset, cfa, value) && load(w, *value, value);
     case EXPRESSION: return evaluate(w, recipe->module->index + offset, cfa, value);
     }
@@ -120,16 +128,16 @@ static bool apply(struct walk *w, const struct recipe *recipe, struct rule rule,
 
 /* Moves to the caller. The outermost frame's is at address 0. */
 static bool step(struct walk *w, const struct recipe *recipe) {
-    uintptr_t cfa = 0, callers[REGISTERS];
+    uintptr_t cfa = 0;
     if (!apply(w, recipe, recipe->rules.cfa, 0, &cfa)) return false;
-    memcpy(callers, w->registers, sizeof callers);
-    callers[STACK_POINTER] = cfa;
+    struct registers callers = w->registers;
+    callers.of[STACK_POINTER] = cfa;
     /* An epilogue's rules may be out of date for registers that no caller needs. */
     for (int i = 0; i < REGISTERS; i++)
-        if (!apply(w, recipe, recipe->rules.registers[i], cfa, &callers[i]) && i == recipe->return_register) return false;
-    uintptr_t pc = code_address(callers[recipe->return_register]);
-    if (pc == w->pc && callers[STACK_POINTER] == w->registers[STACK_POINTER]) return false;
-    memcpy(w->registers, callers, sizeof callers);
+        if (!apply(w, recipe, recipe->rules.registers[i], cfa, &callers.of[i]) && i == recipe->return_register) return false;
+    uintptr_t pc = code_address(callers.of[recipe->return_register]);
+    if (pc == w->pc && callers.of[STACK_POINTER] == w->registers.of[STACK_POINTER]) return false;
+    w->registers = callers;
     w->pc = pc;
     return true;
 }
@@ -154,7 +162,7 @@ void unwind(struct unwinder *u, const ucontext_t *context) {
         if (!recipe || !recipe->is_signal_frame)
             u->sites[u->depth++] = (struct site){pc - module->bias, module->id, recipe ? (uint32_t)(pc - recipe->function) : 0};
         if (!recipe) {
-            u->whole = module->bias && module->bias == getauxval(AT_BASE); /* the loader's entry point has no rules */
+            u->whole = module->bias && module->bias == LOAD(loader_base); /* the loader's entry point has no rules */
             return;
         }
         if (!step(&w, recipe)) return;

@@ -1,9 +1,8 @@
 /* Warnings. Under `stint run` they go into the ledger, so that a thousand ranks print each once. */
 #include "runtime.h"
 
-#include <errno.h>
 #include <stdarg.h>
-#include <unistd.h>
+#include <string.h>
 
 void stint_rt_warn(bool *once, const char *format, ...) {
     if (__atomic_exchange_n(once, true, __ATOMIC_RELAXED)) return;
@@ -14,10 +13,12 @@ void stint_rt_warn(bool *once, const char *format, ...) {
     vsnprintf(message, sizeof message, format, args);
     va_end(args);
 
-    bool recorded = false, locked_here = lock(); /* the caller may have the lock */
+    bool recorded = false, locked_here = lock_patiently(); /* the caller may have the lock */
     if (locked_here) process_open();
     if (ledger && ledger_is_file()) recorded = ledger_write_text(KIND_WARNING, 0, 0, message, NULL);
-    if (!recorded) dprintf(STDERR_FILENO, "stint: %s\n", message);
+    char *line = recorded ? NULL : memory_format("stint: %s\n", message);
+    if (line) sys(write, STDERR_FILENO, line, strlen(line));
+    memory_free(line);
     if (locked_here) unlock();
     errno = saved_errno;
 }

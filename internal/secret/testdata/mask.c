@@ -1,6 +1,10 @@
 /* Answers each request on standard input: a line with the lengths of a key and a text, and then both. */
 #include "../../../libstint/src/secret.c"
 
+/* The C library's memory, whose bounds a sanitizer knows. */
+void *memory_new(size_t size) { return calloc(1, size); }
+char *memory_string(const char *string) { return strdup(string); }
+
 int main(void) {
     size_t key_length, length;
     while (scanf("%zu %zu", &key_length, &length) == 2 && getchar() == '\n') {

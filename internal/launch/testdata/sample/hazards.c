@@ -100,18 +100,6 @@ SEPARATE void own_sigprof(void) {
     assert(caught > 0 && caught < 45); /* about 15 of its own, and none of the 75 samples */
 }
 
-static void count(int number) { caught += number != 0; }
-
-static void own_sigurg(void) {
-    struct sigaction old;
-    work(0.05);
-    assert(sigaction(SIGURG, &(struct sigaction){.sa_handler = count}, &old) == 0 && old.sa_handler == SIG_DFL);
-    work(0.05);
-    assert(caught == 0);
-    raise(SIGURG);
-    assert(caught == 1);
-}
-
 static void blocking(void) {
     FOR(0.15) {
         errno = 0;
@@ -201,7 +189,7 @@ int main(int argc, char **argv) {
         const char *name;
         void (*run)(void);
     } cases[] = {
-        CASE(in_malloc), CASE(in_dlopen), CASE(plugins), CASE(in_fork), CASE(child), CASE(exec), CASE(own_sigprof), CASE(own_sigurg),
+        CASE(in_malloc), CASE(in_dlopen), CASE(plugins), CASE(in_fork), CASE(child), CASE(exec), CASE(own_sigprof),
         CASE(blocking), CASE(masks), CASE(threads), CASE(deep), CASE(coroutine), CASE(wrong_table),
     };
     for (size_t i = 0; argc > 1 && i < sizeof cases / sizeof *cases; i++)

@@ -1,0 +1,96 @@
+/* Programs whose time a sampler can miscount. The first argument picks one. */
+#define _GNU_SOURCE
+#include <assert.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <semaphore.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "busy.h"
+
+#define FINELY_BUSY(seconds)                                               \
+    for (double until = cpu_seconds() + (seconds); cpu_seconds() < until;) \
+        for (volatile int i = 0; i < 20000; i = i + 1) {}
+
+SEPARATE void work(double seconds) { FINELY_BUSY(seconds) }
+SEPARATE void sense(void) { FINELY_BUSY(0.00130) }
+SEPARATE void plan(void) { FINELY_BUSY(0.00131) }
+SEPARATE void act(void) { FINELY_BUSY(0.00132) }
+
+/* Its period is a whole number of ticks at 100, 250, 300 and 1,000 Hz. */
+static void periodic(void) {
+    struct timespec next;
+    clock_gettime(CLOCK_MONOTONIC, &next);
+    for (int i = 0; i < 300; i++) {
+        if ((next.tv_nsec += 20000000) >= 1000000000) next.tv_nsec -= 1000000000, next.tv_sec++;
+        clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &next, NULL);
+        sense(), plan(), act();
+    }
+}
+
+static char buffer[1 << 20];
+
+SEPARATE void read_for(int fd, double seconds) {
+    for (double until = cpu_seconds() + seconds; cpu_seconds() < until;) assert(read(fd, buffer, sizeof buffer) > 0);
+}
+
+SEPARATE void fault_for(double seconds) {
+    for (double until = cpu_seconds() + seconds; cpu_seconds() < until;) {
+        volatile char *pages = mmap(NULL, 1 << 18, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        for (int i = 0; i < 1 << 18; i += 4096) pages[i] = 1;
+        munmap((void *)pages, 1 << 18);
+    }
+}
+
+/* Two of three equal parts are the kernel's. */
+static void kernel(void) {
+    int fd = open("/dev/zero", O_RDONLY);
+    for (int i = 0; i < 400; i++) work(0.0011), read_for(fd, 0.0011), fault_for(0.0011);
+}
+
+static double thread_seconds;
+static void *worker(void *unused) { return work(thread_seconds), unused; }
+static sem_t idle;
+static void *idler(void *unused) { return sem_post(&idle), pause(), unused; }
+
+static void threads(int count, int at_once, double seconds) {
+    pthread_t started[at_once];
+    thread_seconds = seconds;
+    for (; count > 0; count -= at_once) {
+        for (int i = 0; i < at_once; i++) assert(pthread_create(&started[i], NULL, worker, NULL) == 0);
+        for (int i = 0; i < at_once; i++) pthread_join(started[i], NULL);
+    }
+}
+
+/* It needs all but 100 MiB of its address space, and prints the descriptors that it gets. */
+static void frugal(void) {
+    pthread_attr_t small;
+    pthread_t thread;
+    struct rlimit space, files;
+    assert(getrlimit(RLIMIT_AS, &space) == 0 && getrlimit(RLIMIT_NOFILE, &files) == 0);
+    sem_init(&idle, 0, 0);
+    pthread_attr_init(&small);
+    pthread_attr_setstacksize(&small, 128 << 10);
+    for (int i = 0; i < 300; i++) assert(pthread_create(&thread, &small, idler, NULL) == 0 && sem_wait(&idle) == 0);
+    work(0.1);
+    assert(mmap(NULL, space.rlim_cur - (100 << 20), PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) != MAP_FAILED);
+    for (int fd; (fd = dup(0)) >= 0;) printf("%d\n", fd);
+    for (rlim_t fd = 3; fd < files.rlim_cur; fd++) close((int)fd);
+    work(0.1);
+}
+
+int main(int argc, char **argv) {
+#define IS(name, arguments) (argc == 2 + (arguments) && strcmp(argv[1], name) == 0)
+    if (IS("work", 1)) work(atof(argv[2]));
+    else if (IS("periodic", 0)) periodic();
+    else if (IS("kernel", 0)) kernel();
+    else if (IS("threads", 3)) threads(atoi(argv[2]), atoi(argv[3]), atof(argv[4]));
+    else if (IS("frugal", 0)) frugal();
+    else return 2;
+    return 0;
+}
