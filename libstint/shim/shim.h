@@ -31,6 +31,16 @@ struct family {
 /* Returns where a call of the entry must go. */
 any_function bind_entry(struct entry *entry, const void *caller);
 
+/* Returns where a call of dlsym must go. */
+any_function route_dlsym(const char *name);
+
+/* The version that dlsym has had since the machine's first glibc. */
+#if defined(__x86_64__)
+#define FIRST_GLIBC "GLIBC_2.2.5"
+#else
+#define FIRST_GLIBC "GLIBC_2.17"
+#endif
+
 /* Returns null, and warns, if there are no wrappers for the library and none can be built. */
 wrap_function *load_wrappers(struct family *family, const char *library);
 

@@ -54,6 +54,24 @@ bind:
     .cfi_endproc
     .size   bind, . - bind
 
+/* dlsym goes by its return address, so it too is reached by a jump. */
+    .type   dlsym, %function
+dlsym:
+    .cfi_startproc
+    sub     $24, %rsp
+    .cfi_adjust_cfa_offset 24
+    mov     %rdi, (%rsp)
+    mov     %rsi, 8(%rsp)
+    mov     %rsi, %rdi
+    call    route_dlsym
+    mov     (%rsp), %rdi
+    mov     8(%rsp), %rsi
+    add     $24, %rsp
+    .cfi_adjust_cfa_offset -24
+    jmp     *%rax
+    .cfi_endproc
+    .size   dlsym, . - dlsym
+
 #elif defined(__aarch64__)
 
 .macro jump entry
@@ -99,6 +117,24 @@ bind:
     .cfi_endproc
     .size   bind, . - bind
 
+    .type   dlsym, %function
+dlsym:
+    .cfi_startproc
+    stp     x0, x1, [sp, -32]!
+    .cfi_adjust_cfa_offset 32
+    str     x30, [sp, 16]
+    .cfi_rel_offset x30, 16
+    mov     x0, x1
+    bl      route_dlsym
+    mov     x17, x0
+    ldr     x30, [sp, 16]
+    .cfi_restore x30
+    ldp     x0, x1, [sp], 32
+    .cfi_adjust_cfa_offset -32
+    br      x17
+    .cfi_endproc
+    .size   dlsym, . - dlsym
+
 #else
 #error "measuring MPI and OpenSHMEM needs an x86-64 or 64-bit Arm machine"
 #endif
@@ -121,5 +157,10 @@ bind:
     .cfi_endproc
     .size   \symbol, . - \symbol
 .endm
+
+#include <features.h>
+#ifdef __GLIBC__
+    .globl  dlsym
+#endif
 
     .section .note.GNU-stack, "", %progbits

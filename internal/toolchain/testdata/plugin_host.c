@@ -3,8 +3,8 @@
 #include <stdio.h>
 
 int main(int argc, char **argv) {
-    void *plugin = argc == 2 ? dlopen(argv[1], RTLD_NOW | RTLD_LOCAL) : NULL;
-    if (plugin) return ((int (*)(void))dlsym(plugin, "main"))();
+    void *plugin = argc >= 2 ? dlopen(argv[1], RTLD_NOW | RTLD_LOCAL) : NULL;
+    if (plugin) return ((int (*)(int, char **))dlsym(plugin, "main"))(argc - 1, argv + 1);
     fprintf(stderr, "%s\n", dlerror());
     return 1;
 }
