@@ -43,8 +43,8 @@ func libraryCall(names string) func() *regexp.Regexp {
 }
 
 var (
-	startCalls = pattern(`^(MPI_(Init(_thread)?|Finalize)|shmem_(init(_thread)?|finalize)|start_pes)$`)
-	mpiWaits   = pattern(`^MPI_((Wait|Test)(all|any|some)?|(I?m?p|M?[Pp])robe|Win_(fence|wait|test))$|^shmem_(\w+_)?(wait|test|set_lock)`)
+	startCalls = pattern(`^(MPI_(Init(_thread)?|Finalize|Session_(init|finalize))|shmem_(init(_thread)?|finalize)|start_pes)$`)
+	mpiWaits   = pattern(`^MPI_((Wait|Test)(all|any|some)?|(I?m?p|M?[Pp])robe|Win_(fence|wait|test)|Parrived|Request_get_status\w*|Buffer_flush|\w+_flush_buffer)$|^shmem_(\w+_)?(wait|test|set_lock)`)
 	otherWaits = libraryCall(`pthread_(join|(cond|barrier)_(timed)?wait|(mutex|spin)_lock|rwlock_(rd|wr)lock)|sem_wait|futex_wait|` +
 		`(cuda|cu|hip)(Device|Stream|Event|Ctx)Synchronize|COMPUTE IDLE`)
 	// OpenMP's constructs, as TAU with OPARI and as ompP name them

@@ -133,8 +133,11 @@ func (e *examination) messageSizes(calls trial.Row) (map[trial.ID]float64, error
 }
 
 func sends(c account.Class) bool {
+	if strings.HasSuffix(c.Call, "_init") { // MPI_Start sends for it
+		return false
+	}
 	if c.Role == "point2point" {
-		return strings.Contains(strings.ToLower(c.Call), "send") && !strings.HasSuffix(c.Call, "_init") || strings.HasPrefix(c.Call, "MPI_Start")
+		return strings.Contains(strings.ToLower(c.Call), "send") || strings.HasPrefix(c.Call, "MPI_Start")
 	}
 	return c.Activity == account.Communicating && c.Role != "function" && c.Role != "allocate"
 }

@@ -87,7 +87,7 @@ func (e *examination) rankImbalance(calls trial.Row) {
 func (e *examination) polling(calls trial.Row) (seconds float64) {
 	ranks := float64(len(e.Ranks))
 	poll, inPolls := e.largest(func(id trial.ID) float64 {
-		if call := e.Classes[id].Call; strings.HasPrefix(call, "MPI_Test") || call == "MPI_Iprobe" {
+		if call := e.Classes[id].Call; strings.HasPrefix(call, "MPI_Test") || call == "MPI_Iprobe" || call == "MPI_Parrived" {
 			return e.OverRanks()[id].Sum / ranks
 		}
 		return 0
@@ -179,7 +179,7 @@ func (e *examination) imbalance(id trial.ID, l load, saving float64) Finding {
 func (e *examination) waitsOf(l load) []string {
 	slow := e.Spreads(l.slow)
 	id, longer := e.largest(func(id trial.ID) float64 {
-		if class := e.Classes[id]; !class.MPI || strings.HasPrefix(class.Call, "MPI_Init") {
+		if class := e.Classes[id]; !class.MPI || strings.HasPrefix(class.Call, "MPI_Init") || class.Call == "MPI_Session_init" {
 			return 0
 		}
 		return (e.OverRanks()[id].Sum-slow[id].Sum)/float64(len(l.rest)) - slow[id].Sum/float64(len(l.slow))

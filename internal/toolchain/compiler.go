@@ -52,11 +52,18 @@ func fileIdentity(path string) (string, error) {
 
 func extraFlags() []string { return strings.Fields(os.Getenv("STINT_CFLAGS")) }
 
-// --as-needed keeps MPI out of the libraries that do not use it, even if CC is mpicc.
-var libraryFlags = strings.Fields("-std=gnu11 -O2 -g -fPIC -shared -fvisibility=hidden -pthread -Wl,--as-needed -Wl,-z,nodelete -Wl,-z,now")
+var (
+	objectFlags = strings.Fields("-std=gnu11 -O2 -g -fPIC -fvisibility=hidden -pthread")
+	// --as-needed keeps MPI out of the libraries that do not use it, even if CC is mpicc.
+	libraryFlags = slices.Concat(objectFlags, strings.Fields("-shared -Wl,--as-needed -Wl,-z,nodelete -Wl,-z,now"))
+)
 
 // link builds a shared library in dir, to which the arguments are relative.
 func (c compiler) link(ctx context.Context, dir, library string, args ...string) error {
+	return c.run(ctx, dir, slices.Concat(libraryFlags, extraFlags(), []string{"-o", library, "-Wl,-soname," + library}, args)...)
+}
+
+func (c compiler) run(ctx context.Context, dir string, args ...string) error {
 	program, err := exec.LookPath(c.words[0])
 	if err != nil {
 		return err
@@ -64,8 +71,7 @@ func (c compiler) link(ctx context.Context, dir, library string, args ...string)
 	if program, err = filepath.Abs(program); err != nil {
 		return err
 	}
-	args = slices.Concat(c.words[1:], libraryFlags, extraFlags(), []string{"-o", library, "-Wl,-soname," + library}, args)
-	cmd := exec.CommandContext(ctx, program, args...)
+	cmd := exec.CommandContext(ctx, program, slices.Concat(c.words[1:], args)...)
 	cmd.Dir = dir
 	cmd.Env = slices.Concat(cmd.Environ(), c.env, []string{"LD_PRELOAD="}) // a measured program may have asked for this build
 	if output, err := cmd.CombinedOutput(); err != nil {

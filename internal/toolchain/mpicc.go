@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/stint/stint/internal/lazyregexp"
 )
 
 const mpiProbe = `#include <mpi.h>
@@ -63,13 +65,29 @@ func mpiccCandidates(mpiLibrary string) []compiler {
 			}
 		}
 	}
-	var asInstalled, overPlainCC []compiler
+	// The compiler that an mpicc wraps may be missing, as in a conda environment. That mpicc is
+	// still better than one further on, which may be of an older release with the same soname.
+	overPlainCC := []string{"OMPI_CC=cc", "MPICH_CC=cc", "I_MPI_CC=cc"}
+	var candidates []compiler
 	for _, path := range paths {
-		asInstalled = append(asInstalled, compiler{words: []string{path}})
-		// The compiler that an mpicc wraps may be missing, as in a conda environment.
-		overPlainCC = append(overPlainCC, compiler{words: []string{path}, env: []string{"OMPI_CC=cc", "MPICH_CC=cc", "I_MPI_CC=cc"}})
+		candidates = append(candidates, compiler{words: []string{path}}, compiler{words: []string{path}, env: overPlainCC})
 	}
-	return slices.Concat(asInstalled, overPlainCC, []compiler{userCompiler()}) // on a Cray, cc is the MPI compiler
+	return append(candidates, userCompiler()) // on a Cray, cc is the MPI compiler
+}
+
+var declaration = lazyregexp.New(`\bP(MPI_\w+)\s*\(`)
+
+// declaredCalls returns those of the mpi.h that the probe in dir includes.
+func (c compiler) declaredCalls(ctx context.Context, dir string) (map[string]bool, error) {
+	if err := c.run(ctx, dir, "-E", "-o", "probe.i", "probe.c"); err != nil {
+		return nil, err
+	}
+	header, err := os.ReadFile(filepath.Join(dir, "probe.i"))
+	declared := map[string]bool{}
+	for _, match := range declaration.FindAllStringSubmatch(string(header), -1) {
+		declared[match[1]] = true
+	}
+	return declared, err
 }
 
 // links fails unless the compiler turns the probe in dir into a user of this library.

@@ -109,16 +109,17 @@ func implementations(paths []string) (found []library) {
 }
 
 func (f family) isImplementedBy(path string) bool {
-	if !f.fileName.MatchString(filepath.Base(path)) {
-		return false
-	}
-	file, err := elf.Open(path)
+	return f.fileName.MatchString(filepath.Base(path)) && defines(path, f.marker)
+}
+
+func defines(library, symbol string) bool {
+	file, err := elf.Open(library)
 	if err != nil {
 		return false
 	}
 	defer file.Close()
 	symbols, _ := file.DynamicSymbols() // none, on an error
-	return slices.ContainsFunc(symbols, func(s elf.Symbol) bool { return s.Name == f.marker && s.Section != elf.SHN_UNDEF })
+	return slices.ContainsFunc(symbols, func(s elf.Symbol) bool { return s.Name == symbol && s.Section != elf.SHN_UNDEF })
 }
 
 func importsMPI(file *elf.File) bool {

@@ -70,21 +70,20 @@ func checkCovers(t *testing.T, symbols map[string]bool, compiler, header, names 
 // That the signatures agree is checked whenever the wrappers are compiled.
 func TestTableCoversMPIHeader(t *testing.T) {
 	_, symbols := table(t, "mpi")
-	mpitest.Each(t, func(t *testing.T, mpi mpitest.MPI) {
+	t.Setenv("OMPI_CC", "cc")
+	t.Setenv("MPICH_CC", "cc")
+	mpitest.EachOf(t, slices.Concat(mpitest.All, newest), func(t *testing.T, mpi mpitest.MPI) {
 		checkCovers(t, symbols, mpi.Tool("mpicc"), "mpi.h", `MPI_[A-Z][a-z_]\w*`,
-			// Chapters of MPI 3.1 that move no data: datatypes, groups, attributes, errors, info objects, tools and the like.
+			// Chapters of MPI that move no data: datatypes, groups, attributes, errors, info objects, tools and the like.
 			`MPI_(Type|Group|Info|Attr|Keyval|Errhandler|Error|Add_error|Status|Grequest|Aint|T|Pack|Unpack)(_\w+)?`,
 			`\w+_(attr|keyval|errhandler|name|port|c2f|f2c|function|fn)`,
-			`MPI_(Address|Get_address|Get_elements(_x)?|Alloc_mem|Free_mem|Pcontrol|Wtime|Wtick)`,
+			`MPI_(Address|Get_address|Get_elements(_[xc])?|Alloc_mem|Free_mem|Pcontrol|Wtime|Wtick)`,
 			// Local queries.
 			`MPI_(Initialized|Finalized|Is_thread_main|Query_thread|Get_version|Get_library_version)`,
 			`MPI_Comm_(rank|size|group|compare|test_inter|remote_size|remote_group|get_info|get_parent)`,
 			`MPI_(Dims_create|Topo_test|Cartdim_get|Graphdims_get|(Cart|Graph|Dist_graph)_(get|map|rank|coords|shift|neighbors|neighbors_count))`,
-			// MPI 4.
-			`\w+_c|MPI_Session_\w+|\w+_from_groups?|MPI_Comm_idup_with_info|MPI_Isendrecv(_replace)?|MPI_P(send_init|recv_init|ready\w*|arrived)`,
-			`MPI_(Barrier|Bcast|(Neighbor_a|A)ll\w+|Gatherv?|Scatterv?|Reduce\w*|Scan|Exscan)_init`,
-			// MPI 4.1 and 5, and the result types before names in parentheses.
-			`\w+_(toint|fromint|Buffer_i?flush|(attach|detach|i?flush)_buffer)|MPI_(Abi|Remove_error|Request_get_status|Get_hw)_\w+`,
+			`\w+_(toint|fromint)|MPI_(Abi|Remove_error|Get_hw|Session_[gs]et)_\w+`,
+			// The result types before names in parentheses.
 			`MPI_(Comm|Datatype|File|Fint|Message|Op|Request|Session|Win)`,
 		)
 	})
@@ -93,11 +92,11 @@ func TestTableCoversMPIHeader(t *testing.T) {
 // Whatever name a Fortran library has for a call of the table, the shim must have too.
 func TestTableCoversFortranLibraries(t *testing.T) {
 	_, symbols := table(t, "mpi")
-	specific := regexp.MustCompile(`^(mpi_\w+?)_(f08_|f08ts_|cptr_)$`)
-	mpitest.Each(t, func(t *testing.T, mpi mpitest.MPI) {
+	specific := regexp.MustCompile(`^(mpi_\w+?)_((c_)?f08(ts)?_(large_)?|cptr_)$`)
+	mpitest.EachOf(t, slices.Concat(mpitest.All, newest), func(t *testing.T, mpi mpitest.MPI) {
 		listing := output(t, "ldd", mpi.Compile(t, sourceFile(t, "empty.f90", "end\n"), "-Wl,--no-as-needed"))
 		found := 0
-		for _, library := range regexp.MustCompile(`/\S*libmpi\S+`).FindAllString(listing, -1) {
+		for _, library := range regexp.MustCompile(`/\S*/libmpi\S+`).FindAllString(listing, -1) {
 			for _, name := range exports(t, library) {
 				if match := specific.FindStringSubmatch(name); match == nil || !symbols[match[1]+"_"] {
 					continue

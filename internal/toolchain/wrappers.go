@@ -86,11 +86,10 @@ func (c Core) buildShim(ctx context.Context, progress io.Writer) error {
 					return err
 				}
 			}
-			sources, err := c.generate(dir, "shim/entries.S.tmpl", tables)
-			if err != nil {
+			if err := generate(dir, "shim/entries.S.tmpl", tables); err != nil {
 				return err
 			}
-			return userCompiler().link(ctx, dir, shimLibrary, append(sources, c.path(coreLibrary), "-ldl")...)
+			return userCompiler().link(ctx, dir, shimLibrary, slices.Concat(c.includeFlags("shim"), c.sourcesIn("shim"), []string{"entries.S", c.path(coreLibrary), "-ldl"})...)
 		},
 	}.ensure(ctx, progress)
 }
@@ -113,42 +112,61 @@ func (c Core) compileWrappers(ctx context.Context, lib library, dir string) erro
 	if err != nil {
 		return err
 	}
-	sources, err := c.generate(dir, lib.name+"/wrappers.c.tmpl", table)
-	if err != nil {
-		return err
-	}
-	cc := userCompiler()
+	cc, flags := userCompiler(), append(c.includeFlags(lib.name), "-g1", "-fexceptions", "-fno-plt")
+	entries := table.Entries()
+	total := len(entries)
 	if lib.family == mpiFamily {
 		if cc, err = findMPICC(ctx, lib.path, filepath.Dir(dir)); err != nil {
 			return err
 		}
+		// MPI_VERSION does not tell: Open MPI 5 says 3.1, and has a part of MPI 4.
+		declared, err := cc.declaredCalls(ctx, filepath.Dir(dir))
+		if err != nil {
+			return err
+		}
+		entries = slices.DeleteFunc(entries, func(e calltable.Entry) bool { return !declared[e.Name] })
+		if declared["MPI_Session_init"] && defines(lib.path, "PMPI_Session_init") {
+			flags = append(flags, "-DHAS_SESSIONS")
+		}
 	}
-	return cc.link(ctx, dir, "libstint-"+lib.name+".so",
-		slices.Concat(sources, []string{c.path("wrappers", "record.c"), c.path(coreLibrary), "-g1", "-fexceptions", "-fno-plt"})...)
+	if err := generate(dir, lib.name+"/wrappers.c.tmpl", map[string]any{"Entries": entries, "Total": total}); err != nil {
+		return err
+	}
+	// The generated functions only pass values on, so -O2 would double the time to build them and gain nothing.
+	if err := cc.run(ctx, dir, slices.Concat(objectFlags, []string{"-O1"}, extraFlags(), flags, []string{"-c", "wrappers.c"})...); err != nil {
+		return err
+	}
+	return cc.link(ctx, dir, "libstint-"+lib.name+".so", slices.Concat(flags, []string{"wrappers.o"}, c.sourcesIn(lib.name), c.sourcesIn("wrappers"), []string{c.path(coreLibrary)})...)
 }
 
-// generate fills a template into dir, and returns the arguments that compile the
-// result with the C files beside the template.
-func (c Core) generate(dir, template string, data any) ([]string, error) {
+// generate fills a template into dir.
+func generate(dir, template string, data any) error {
 	text, err := libstint.Source.ReadFile(template)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	source, err := calltable.Fill(string(text), data)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	generated := strings.TrimSuffix(filepath.Base(template), ".tmpl")
-	if err := os.WriteFile(filepath.Join(dir, generated), source, 0o666); err != nil {
-		return nil, unwritable(err)
+	if err := os.WriteFile(filepath.Join(dir, strings.TrimSuffix(filepath.Base(template), ".tmpl")), source, 0o666); err != nil {
+		return unwritable(err)
 	}
-	args := []string{generated}
-	for _, headers := range []string{"include", "src", "wrappers", filepath.Dir(template)} {
-		args = append(args, "-I"+c.path(headers))
+	return nil
+}
+
+// includeFlags returns what the files of a folder of libstint need.
+func (c Core) includeFlags(folder string) (flags []string) {
+	for _, headers := range []string{"include", "src", "wrappers", folder} {
+		flags = append(flags, "-I"+c.path(headers))
 	}
-	siblings, _ := fs.Glob(libstint.Source, filepath.Dir(template)+"/*.c") // only a bad pattern fails
-	for _, sibling := range siblings {
-		args = append(args, c.path(sibling))
+	return flags
+}
+
+func (c Core) sourcesIn(folder string) []string {
+	sources, _ := fs.Glob(libstint.Source, folder+"/*.c") // only a bad pattern fails
+	for i, source := range sources {
+		sources[i] = c.path(source)
 	}
-	return args, nil
+	return sources
 }

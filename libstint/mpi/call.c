@@ -4,6 +4,7 @@
 void call_begin(struct call *call, struct call_timer *timer, enum binding binding) {
     call->binding = binding;
     call->watched_count = 0;
+    call->persistent = NULL;
     timing_begin(&call->timing, timer, "MPI");
 }
 

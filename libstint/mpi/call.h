@@ -14,6 +14,8 @@
 #error "stint needs MPI 3.1 or later"
 #endif
 
+#define UNUSED __attribute__((unused))
+
 enum binding { C_BINDING, MPIF_H, MPI_F08, MPI_F08_DESCRIPTORS };
 
 /* A request that was handed to a call that may complete it. */
@@ -27,6 +29,7 @@ enum { FEW_REQUESTS = 16 };
 struct call {
     struct timing timing;
     enum binding binding;
+    const void *persistent; /* the request, if the call makes a persistent collective */
 
     int watched_count; /* the rest is set only if this is not 0 */
     bool claims;
@@ -38,6 +41,13 @@ struct call {
 };
 
 static inline bool counts(const struct call *call) { return call->timing.node != NULL; }
+
+/* What a rank puts into a collective and gets out of it. */
+struct collective {
+    enum size_event event;
+    uint64_t size, sent, received;
+    bool has_no_size; /* as the root of a gather from another group */
+};
 
 /* call.c */
 
@@ -55,17 +65,22 @@ uint64_t bytes_of(int64_t count, MPI_Datatype type);
 /* Returns the caller's status or, if that is ignored, one of the call's own. */
 void *keep_status(struct call *call, void *status);
 bool is_real_message(const struct call *call, const void *message);
-void count_send(struct call *call, int count, MPI_Datatype type, int dest, MPI_Comm comm);
+void count_send(struct call *call, MPI_Count count, MPI_Datatype type, int dest, MPI_Comm comm);
 void count_receive(struct call *call, const void *status);
 /* The kind is RECEIVE, READ or WRITE. */
+void add_transfer(struct call *call, enum size_event kind, uint64_t bytes);
 void count_transfer(struct call *call, enum size_event kind, const void *status);
-void count_put(struct call *call, int count, MPI_Datatype type, int target, MPI_Win win);
-void count_get(struct call *call, int count, MPI_Datatype type, int target, MPI_Win win);
+void count_put(struct call *call, MPI_Count count, MPI_Datatype type, int target, MPI_Win win);
+void count_get(struct call *call, MPI_Count count, MPI_Datatype type, int target, MPI_Win win);
 
 /* requests.c */
 
 void expect(struct call *call, const void *request, enum size_event kind);
-void persist(struct call *call, const void *request, enum size_event kind, uint64_t bytes, const stint_event *peer);
+/* For the receiving half of MPI_Isendrecv. */
+void expect_exchange(struct call *call, const void *request, MPI_Count count, MPI_Datatype type, int source, int dest);
+void persist_send(struct call *call, const void *request, uint64_t bytes, const stint_event *peer);
+void persist_receive(struct call *call, const void *request);
+void persist_collective(struct call *call, struct collective collective);
 void start_all(struct call *call, int count, const void *requests);
 void forget(struct call *call, const void *request);
 /* These return the status, or statuses, to pass on. */
@@ -81,24 +96,26 @@ void stop_watching(struct call *call);
 
 /* One side of a collective, a block for each peer. It is not looked into on a rank where it is insignificant. */
 struct blocks {
-    int count;
-    const int *counts;
+    MPI_Count count;
+    const void *counts;
+    size_t width; /* of one of the counts */
     MPI_Datatype type;
     const void *types;
 };
 
 #define SAME(count_, type_) (&(struct blocks){.count = count_, .type = type_})
-#define SIZED(counts_, type_) (&(struct blocks){.counts = counts_, .type = type_})
-#define TYPED(counts_, types_) (&(struct blocks){.counts = counts_, .types = types_})
+#define SIZED(counts_, type_) (&(struct blocks){.counts = counts_, .width = sizeof *counts_, .type = type_})
+#define TYPED(counts_, types_) (&(struct blocks){.counts = counts_, .width = sizeof *counts_, .types = types_})
 
-void count_broadcast(struct call *call, int count, MPI_Datatype type, int root, MPI_Comm comm);
+void add_collective(struct call *call, struct collective collective);
+void count_broadcast(struct call *call, MPI_Count count, MPI_Datatype type, int root, MPI_Comm comm);
 void count_gather(struct call *call, const struct blocks *send, const struct blocks *receive, int root, MPI_Comm comm);
 void count_scatter(struct call *call, const struct blocks *send, const struct blocks *receive, int root, MPI_Comm comm);
 void count_allgather(struct call *call, const struct blocks *send, const struct blocks *receive, MPI_Comm comm);
 void count_alltoall(struct call *call, const void *sendbuf, const struct blocks *send, const struct blocks *receive, MPI_Comm comm);
-void count_reduce(struct call *call, int count, MPI_Datatype type, int root, MPI_Comm comm);
-void count_symmetric(struct call *call, enum size_event event, int count, MPI_Datatype type);
-void count_exscan(struct call *call, int count, MPI_Datatype type, MPI_Comm comm);
+void count_reduce(struct call *call, MPI_Count count, MPI_Datatype type, int root, MPI_Comm comm);
+void count_symmetric(struct call *call, enum size_event event, MPI_Count count, MPI_Datatype type);
+void count_exscan(struct call *call, MPI_Count count, MPI_Datatype type, MPI_Comm comm);
 void count_reduce_scatter(struct call *call, const struct blocks *receive, MPI_Comm comm);
 void count_neighbors(struct call *call, enum size_event event, const struct blocks *send, const struct blocks *receive, MPI_Comm comm);
 
@@ -109,9 +126,11 @@ extern bool threaded;
 
 void world_began(void);
 void world_ending(void);
+void session_began(const struct call *call, const void *session);
+void session_ending(const struct call *call, const void *session);
 /* Catches up if MPI was initialised past the wrappers. */
 void world_join(void);
-/* These return the event for the traffic with a rank, or null if it is not in MPI_COMM_WORLD. */
+/* These return the event for the traffic with a rank, or null if it was not started along with this one. */
 const stint_event *comm_peer(MPI_Comm comm, int rank);
 const stint_event *win_peer(MPI_Win win, int rank, enum direction direction);
 
@@ -121,6 +140,7 @@ const stint_event *win_peer(MPI_Win win, int rank, enum direction direction);
 bool fortran_prepare(find_function *find);
 bool fortran_ignores(const void *statuses);
 bool fortran_in_place(enum binding binding, const void *buffer);
+MPI_Count fortran_count(const struct call *call, const void *count);
 /* The index that MPI_Waitany and its kin give the first request. */
 int first_index(enum binding binding);
 

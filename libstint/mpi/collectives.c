@@ -3,6 +3,21 @@
  * MPI_IN_PLACE leaves significant, so a call counts the same with it and without. */
 #include "call.h"
 
+/* A persistent collective may be started when calls count again. */
+static bool needs_bytes(const struct call *call) { return counts(call) || call->persistent; }
+
+void add_collective(struct call *call, struct collective c) {
+    if (!counts(call)) return;
+    node_add_bytes(call->timing.node, c.sent, c.received);
+    if (!c.has_no_size) record_size(c.event, c.size);
+}
+
+static void add_or_persist(struct call *call, struct collective c) { (call->persistent ? persist_collective : add_collective)(call, c); }
+
+static void account(struct call *call, enum size_event event, uint64_t size, uint64_t sent, uint64_t received) {
+    add_or_persist(call, (struct collective){event, size, sent, received, false});
+}
+
 struct membership {
     int rank, size;
     int peers; /* the size of the remote group, or of the only one */
@@ -21,40 +36,44 @@ static struct membership membership_of(MPI_Comm comm) {
 
 static bool is_root(const struct membership *m, int root) { return m->inter ? root == MPI_ROOT : root == m->rank; }
 
+static MPI_Count count_at(const struct blocks *blocks, int i) {
+    if (!blocks->counts) return blocks->count;
+    return blocks->width == sizeof(int) ? ((const int *)blocks->counts)[i] : ((const MPI_Count *)blocks->counts)[i];
+}
+
 static uint64_t block(const struct call *call, const struct blocks *blocks, int i) {
-    int count = blocks->counts ? blocks->counts[i] : blocks->count;
+    MPI_Count count = count_at(blocks, i);
     return bytes_of(count, count > 0 && blocks->types ? HANDLE_AT(call, MPI_Datatype, PMPI_Type_f2c, blocks->types, i) : blocks->type);
 }
 
 static uint64_t all_blocks(const struct call *call, const struct blocks *blocks, int n) {
     if (!blocks->counts) return bytes_of((int64_t)n * blocks->count, blocks->type);
     uint64_t sum = 0;
-    for (int i = 0; i < n; i++) sum += blocks->types ? block(call, blocks, i) : (uint64_t)blocks->counts[i];
+    for (int i = 0; i < n; i++) sum += blocks->types ? block(call, blocks, i) : (uint64_t)count_at(blocks, i);
     return blocks->types ? sum : bytes_of((int64_t)sum, blocks->type);
 }
 
-void count_broadcast(struct call *call, int count, MPI_Datatype type, int root, MPI_Comm comm) {
-    if (!counts(call) || root == MPI_PROC_NULL) return;
+void count_broadcast(struct call *call, MPI_Count count, MPI_Datatype type, int root, MPI_Comm comm) {
+    if (!needs_bytes(call) || root == MPI_PROC_NULL) return;
     struct membership m = membership_of(comm);
     uint64_t bytes = bytes_of(count, type);
-    record_collective(&call->timing, BROADCAST, bytes, is_root(&m, root) ? bytes : 0, is_root(&m, root) ? 0 : bytes);
+    account(call, BROADCAST, bytes, is_root(&m, root) ? bytes : 0, is_root(&m, root) ? 0 : bytes);
 }
 
-void count_reduce(struct call *call, int count, MPI_Datatype type, int root, MPI_Comm comm) {
-    if (!counts(call) || root == MPI_PROC_NULL) return;
+void count_reduce(struct call *call, MPI_Count count, MPI_Datatype type, int root, MPI_Comm comm) {
+    if (!needs_bytes(call) || root == MPI_PROC_NULL) return;
     struct membership m = membership_of(comm);
     uint64_t bytes = bytes_of(count, type);
-    record_collective(&call->timing, REDUCE, bytes, m.inter && is_root(&m, root) ? 0 : bytes, is_root(&m, root) ? bytes : 0);
+    account(call, REDUCE, bytes, m.inter && is_root(&m, root) ? 0 : bytes, is_root(&m, root) ? bytes : 0);
 }
 
 /* A gather or a scatter moves one block for each rank, to or from all the blocks at the root. */
 static void count_rooted(struct call *call, enum size_event event, const struct blocks *one, const struct blocks *all, int root, MPI_Comm comm) {
-    if (!counts(call) || root == MPI_PROC_NULL) return;
+    if (!needs_bytes(call) || root == MPI_PROC_NULL) return;
     struct membership m = membership_of(comm);
     bool at_root = is_root(&m, root), has_block = !(at_root && m.inter);
     uint64_t own = !has_block ? 0 : block(call, at_root ? all : one, m.rank), whole = at_root ? all_blocks(call, all, m.peers) : 0;
-    node_add_bytes(call->timing.node, event == GATHER ? own : whole, event == GATHER ? whole : own);
-    if (has_block) record_size(event, own);
+    add_or_persist(call, (struct collective){event, own, event == GATHER ? own : whole, event == GATHER ? whole : own, !has_block});
 }
 
 void count_gather(struct call *call, const struct blocks *send, const struct blocks *receive, int root, MPI_Comm comm) {
@@ -66,37 +85,37 @@ void count_scatter(struct call *call, const struct blocks *send, const struct bl
 }
 
 void count_allgather(struct call *call, const struct blocks *send, const struct blocks *receive, MPI_Comm comm) {
-    if (!counts(call)) return;
+    if (!needs_bytes(call)) return;
     struct membership m = membership_of(comm);
     uint64_t own = block(call, m.inter ? send : receive, m.rank);
-    record_collective(&call->timing, ALLGATHER, own, own, all_blocks(call, receive, m.peers));
+    account(call, ALLGATHER, own, own, all_blocks(call, receive, m.peers));
 }
 
 void count_alltoall(struct call *call, const void *sendbuf, const struct blocks *send, const struct blocks *receive, MPI_Comm comm) {
-    if (!counts(call)) return;
+    if (!needs_bytes(call)) return;
     int peers = membership_of(comm).peers;
     bool in_place = call->binding == C_BINDING ? sendbuf == MPI_IN_PLACE : fortran_in_place(call->binding, sendbuf);
     uint64_t received = all_blocks(call, receive, peers), sent = in_place ? received : all_blocks(call, send, peers);
-    record_collective(&call->timing, ALLTOALL, sent, sent, received);
+    account(call, ALLTOALL, sent, sent, received);
 }
 
-void count_symmetric(struct call *call, enum size_event event, int count, MPI_Datatype type) {
-    if (!counts(call)) return;
+void count_symmetric(struct call *call, enum size_event event, MPI_Count count, MPI_Datatype type) {
+    if (!needs_bytes(call)) return;
     uint64_t bytes = bytes_of(count, type);
-    record_collective(&call->timing, event, bytes, bytes, bytes);
+    account(call, event, bytes, bytes, bytes);
 }
 
-void count_exscan(struct call *call, int count, MPI_Datatype type, MPI_Comm comm) {
-    if (!counts(call)) return;
+void count_exscan(struct call *call, MPI_Count count, MPI_Datatype type, MPI_Comm comm) {
+    if (!needs_bytes(call)) return;
     uint64_t bytes = bytes_of(count, type);
-    record_collective(&call->timing, SCAN, bytes, bytes, membership_of(comm).rank > 0 ? bytes : 0);
+    account(call, SCAN, bytes, bytes, membership_of(comm).rank > 0 ? bytes : 0);
 }
 
 void count_reduce_scatter(struct call *call, const struct blocks *receive, MPI_Comm comm) {
-    if (!counts(call)) return;
+    if (!needs_bytes(call)) return;
     struct membership m = membership_of(comm);
     uint64_t sent = all_blocks(call, receive, m.size);
-    record_collective(&call->timing, REDUCE_SCATTER, sent, sent, block(call, receive, m.rank));
+    account(call, REDUCE_SCATTER, sent, sent, block(call, receive, m.rank));
 }
 
 struct neighborhood {
@@ -128,7 +147,7 @@ static bool has_neighbor(const struct neighborhood *n, int i) {
 }
 
 void count_neighbors(struct call *call, enum size_event event, const struct blocks *send, const struct blocks *receive, MPI_Comm comm) {
-    if (!counts(call)) return;
+    if (!needs_bytes(call)) return;
     struct neighborhood n = neighborhood_of(comm);
     uint64_t sent = 0, received = 0;
     for (int i = 0; i < n.sources || i < n.destinations; i++) {
@@ -136,5 +155,5 @@ void count_neighbors(struct call *call, enum size_event event, const struct bloc
         if (i < n.sources) received += block(call, receive, i);
         if (i < n.destinations) sent = block(call, send, i) + (event == NEIGHBOR_ALLGATHER ? 0 : sent); /* which has one block for all */
     }
-    record_collective(&call->timing, event, sent, sent, received);
+    account(call, event, sent, sent, received);
 }

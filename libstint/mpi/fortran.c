@@ -62,6 +62,9 @@ bool fortran_in_place(enum binding binding, const void *buffer) {
     return means(binding == MPI_F08_DESCRIPTORS ? *(void *const *)buffer : buffer, IN_PLACE); /* a descriptor starts with the address */
 }
 
+/* In mpif.h only partitioned calls take one, which MPICH reads as an INTEGER and Open MPI as a wider one. */
+MPI_Count fortran_count(const struct call *call, const void *count) { return call->binding == MPIF_H ? *(const int *)count : *(const MPI_Count *)count; }
+
 int first_index(enum binding binding) {
 #if defined(MPICH_NUMVERSION) && MPICH_NUMVERSION < 40100000
     if (binding == MPI_F08) return 0; /* against the standard, until MPICH 4.1 */

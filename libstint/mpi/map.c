@@ -76,6 +76,17 @@ void *map_take(struct map *map, uintptr_t key) {
     return unlock_map(map, locked, value);
 }
 
+void map_clear(struct map *map, void (*release)(void *value)) {
+    bool locked = lock_map(map);
+    for (struct map_slot *slot = map->slots; map->used; slot++) {
+        if (!slot->value) continue;
+        release(slot->value);
+        slot->value = NULL;
+        map->used--;
+    }
+    unlock_map(map, locked, NULL);
+}
+
 void map_destroy(struct map *map) {
     free(map->slots);
     pthread_mutex_destroy(&map->mutex);

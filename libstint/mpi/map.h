@@ -21,6 +21,8 @@ void *map_get(struct map *map, uintptr_t key);
 void *map_add(struct map *map, uintptr_t key, void *value);
 /* Removes a key and returns its value, or null. */
 void *map_take(struct map *map, uintptr_t key);
+/* Removes every key, and hands each value to a function. */
+void map_clear(struct map *map, void (*release)(void *value));
 void map_destroy(struct map *map);
 
 #endif

@@ -13,9 +13,11 @@
 
 struct pending {
     enum size_event kind;
-    bool persistent, active;
-    uint64_t bytes; /* of a persistent send, like the peer */
+    bool allocated, persistent, active;
+    bool sized;     /* its status does not tell the bytes */
+    uint64_t bytes; /* of that, or of a persistent send */
     const stint_event *peer;
+    struct collective collective;
 };
 
 /* Requests that are used once share these, so posting one allocates nothing. */
@@ -34,7 +36,7 @@ static struct map *shard(MPI_Request handle) { return &shards[scatter_key((uintp
 static struct pending *take(MPI_Request handle) { return map_take(shard(handle), (uintptr_t)handle); }
 
 static void discard(struct pending *pending) {
-    if (pending && pending->persistent) free(pending);
+    if (pending && pending->allocated) free(pending);
 }
 
 static void put(MPI_Request handle, struct pending *pending) {
@@ -52,11 +54,36 @@ static MPI_Request request_at(const struct call *call, const void *requests, int
 
 void expect(struct call *call, const void *request, enum size_event kind) { put(request_at(call, request, 0), &used_once[kind]); }
 
-void persist(struct call *call, const void *request, enum size_event kind, uint64_t bytes, const stint_event *peer) {
-    struct pending *pending = malloc(sizeof *pending);
-    if (!pending) return;
-    *pending = (struct pending){.kind = kind, .persistent = true, .bytes = bytes, .peer = peer};
-    put(request_at(call, request, 0), pending);
+static void put_copy(struct call *call, const void *request, struct pending pending) {
+    struct pending *copy = malloc(sizeof *copy);
+    if (!copy) return;
+    *copy = pending;
+    copy->allocated = true;
+    put(request_at(call, request, 0), copy);
+}
+
+void expect_exchange(struct call *call, const void *request, MPI_Count count, MPI_Datatype type, int source, int dest) {
+#ifdef MPICH /* it leaves the status of an exchange as some earlier request had it, so the buffer's size is all we have */
+    const bool status_tells = dest == MPI_PROC_NULL;
+#else
+    const bool status_tells = true;
+    (void)dest;
+#endif
+    if (source == MPI_PROC_NULL) return;
+    if (status_tells)
+        expect(call, request, RECEIVE);
+    else
+        put_copy(call, request, (struct pending){.kind = RECEIVE, .active = true, .sized = true, .bytes = bytes_of(count, type)});
+}
+
+void persist_send(struct call *call, const void *request, uint64_t bytes, const stint_event *peer) {
+    put_copy(call, request, (struct pending){.kind = SEND, .persistent = true, .bytes = bytes, .peer = peer});
+}
+
+void persist_receive(struct call *call, const void *request) { put_copy(call, request, (struct pending){.kind = RECEIVE, .persistent = true}); }
+
+void persist_collective(struct call *call, struct collective collective) {
+    put_copy(call, call->persistent, (struct pending){.kind = collective.event, .persistent = true, .collective = collective});
 }
 
 void start_all(struct call *call, int count, const void *requests) {
@@ -66,8 +93,10 @@ void start_all(struct call *call, int count, const void *requests) {
         if (!pending || !pending->persistent) continue;
         if (pending->kind == SEND)
             record_sent(&call->timing, pending->bytes, pending->peer);
-        else
+        else if (pending->kind == RECEIVE)
             pending->active = true;
+        else
+            add_collective(call, pending->collective);
     }
 }
 
@@ -128,14 +157,22 @@ static bool was_cancelled(const struct call *call, const void *status) {
     return cancelled;
 }
 
+static void count_completed(struct call *call, const struct pending *pending, const void *status) {
+    if (pending->sized)
+        add_transfer(call, pending->kind, pending->bytes);
+    else if (pending->kind != RECEIVE || !was_cancelled(call, status)) /* a file's status does not say whether it was cancelled */
+        count_transfer(call, pending->kind, status);
+}
+
 static void complete(struct call *call, int i, const void *status) {
     struct pending *pending = i >= 0 && i < call->watched_count ? claim(call, i) : NULL;
     if (!pending) return;
-    /* The status of a file's request does not say whether it was cancelled. */
-    if (counts(call) && pending->active && !(pending->kind == RECEIVE && was_cancelled(call, status))) count_transfer(call, pending->kind, status);
+    if (counts(call) && pending->active) count_completed(call, pending, status);
     if (pending->persistent) {
         pending->active = false;
         put(call->watched[i].handle, pending);
+    } else {
+        discard(pending);
     }
 }
 

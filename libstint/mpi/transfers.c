@@ -11,20 +11,20 @@ bool is_real_message(const struct call *call, const void *message) {
     return message && HANDLE_AT(call, MPI_Message, PMPI_Message_f2c, message, 0) != MPI_MESSAGE_NO_PROC;
 }
 
-void count_send(struct call *call, int count, MPI_Datatype type, int dest, MPI_Comm comm) {
+void count_send(struct call *call, MPI_Count count, MPI_Datatype type, int dest, MPI_Comm comm) {
     if (counts(call) && dest != MPI_PROC_NULL) record_sent(&call->timing, bytes_of(count, type), comm_peer(comm, dest));
 }
 
-void count_put(struct call *call, int count, MPI_Datatype type, int target, MPI_Win win) {
+void count_put(struct call *call, MPI_Count count, MPI_Datatype type, int target, MPI_Win win) {
     if (counts(call) && target != MPI_PROC_NULL) record_sent(&call->timing, bytes_of(count, type), win_peer(win, target, TO_PEER));
 }
 
-static void add_transfer(struct call *call, enum size_event kind, uint64_t bytes) {
+void add_transfer(struct call *call, enum size_event kind, uint64_t bytes) {
     node_add_bytes(call->timing.node, kind == WRITE ? bytes : 0, kind == WRITE ? 0 : bytes);
     record_size(kind, bytes);
 }
 
-void count_get(struct call *call, int count, MPI_Datatype type, int target, MPI_Win win) {
+void count_get(struct call *call, MPI_Count count, MPI_Datatype type, int target, MPI_Win win) {
     if (counts(call) && target != MPI_PROC_NULL) record_fetched(&call->timing, bytes_of(count, type), win_peer(win, target, FROM_PEER));
 }
 

@@ -1,4 +1,5 @@
-/* MPI_COMM_WORLD: its beginning and end, and who in it a rank of a communicator or window is. */
+/* The ranks that were started together: when they begin and end MPI, and which of
+ * them a rank of a communicator or window is. */
 #include <stdlib.h>
 #include <string.h>
 
@@ -7,24 +8,33 @@
 
 bool threaded = true;
 
-static bool claimed; /* some thread has noticed the beginning */
-static bool ready;   /* never so in a program that uses only sessions */
-static MPI_Group world_group;
+static bool claimed; /* some thread has noticed MPI_Init */
+
+/* MPI is in use while there is an instance: a session, or the time from MPI_Init to MPI_Finalize. */
+static struct instance {
+    uintptr_t id;    /* the session's handle, or WORLD_MODEL */
+    MPI_Group world; /* all the ranks, numbered alike in every instance */
+    struct instance *next;
+} *instances;
+static pthread_mutex_t instances_mutex = PTHREAD_MUTEX_INITIALIZER;
 static int comm_key, win_key;
+
+#define WORLD_MODEL UINTPTR_MAX
 
 /* Each maps ranks to events, and holds only those that were met. */
 static struct map world_peers = EMPTY_MAP;
 /* These map handles to such maps. An attribute on the object tells us when its handle is free for reuse. */
 static struct map comms = EMPTY_MAP, wins = EMPTY_MAP;
 
-static int forget_peers(struct map *owners, uintptr_t handle) {
-    struct map *peers = map_take(owners, handle);
+static void free_peers(void *peers) {
     if (peers) map_destroy(peers);
     free(peers);
-    return MPI_SUCCESS;
 }
 
-#define UNUSED __attribute__((unused))
+static int forget_peers(struct map *owners, uintptr_t handle) {
+    free_peers(map_take(owners, handle));
+    return MPI_SUCCESS;
+}
 
 static int on_comm_free(MPI_Comm comm, int key UNUSED, void *value UNUSED, void *state UNUSED) { return forget_peers(&comms, (uintptr_t)comm); }
 static int on_win_free(MPI_Win win, int key UNUSED, void *value UNUSED, void *state UNUSED) { return forget_peers(&wins, (uintptr_t)win); }
@@ -34,47 +44,97 @@ static int on_finalize(MPI_Comm self UNUSED, int key UNUSED, void *value UNUSED,
     return MPI_SUCCESS;
 }
 
-static void describe_library(int thread_level) {
+static void describe_library(void) {
     char version[MPI_MAX_LIBRARY_VERSION_STRING] = "";
     int length;
     PMPI_Get_library_version(version, &length);
     version[strcspn(version, "\n")] = '\0'; /* MPICH goes on with how it was configured */
     for (char *tab; (tab = strchr(version, '\t'));) *tab = ' ';
     stint_set_metadata("MPI Library", version);
-    stint_set_metadata("MPI Thread Level", thread_level == MPI_THREAD_SINGLE       ? "single"
-                                           : thread_level == MPI_THREAD_FUNNELED   ? "funneled"
-                                           : thread_level == MPI_THREAD_SERIALIZED ? "serialized"
-                                                                                   : "multiple");
+}
+
+/* Takes over the group. */
+static void open_instance(uintptr_t id, MPI_Group world) {
+    struct instance *instance = malloc(sizeof *instance);
+    if (!instance) {
+        PMPI_Group_free(&world);
+        return;
+    }
+    int rank, ranks;
+    PMPI_Group_rank(world, &rank);
+    PMPI_Group_size(world, &ranks);
+    pthread_mutex_lock(&instances_mutex);
+    if (!instances) {
+        PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, on_comm_free, &comm_key, NULL);
+        PMPI_Win_create_keyval(MPI_WIN_NULL_COPY_FN, on_win_free, &win_key, NULL);
+    }
+    *instance = (struct instance){id, world, instances};
+    PUBLISH(instances, instance);
+    pthread_mutex_unlock(&instances_mutex);
+    describe_library();
+    stint_rt_mpi_began(rank, ranks);
+}
+
+static void close_instance(uintptr_t id) {
+    pthread_mutex_lock(&instances_mutex);
+    struct instance **place = &instances;
+    while (*place && (*place)->id != id) place = &(*place)->next;
+    struct instance *instance = *place;
+    if (instance) {
+        PUBLISH(*place, instance->next);
+        PMPI_Group_free(&instance->world);
+        /* A library may well leave its session open after the program's MPI_Finalize. */
+        if (!instances || id == WORLD_MODEL) stint_rt_mpi_ended();
+    }
+    if (instance && !instances) {
+        PMPI_Comm_free_keyval(&comm_key);
+        PMPI_Win_free_keyval(&win_key);
+        /* A later session may get the handles of objects that were never freed. */
+        map_clear(&comms, free_peers);
+        map_clear(&wins, free_peers);
+    }
+    pthread_mutex_unlock(&instances_mutex);
+    free(instance);
 }
 
 void world_began(void) {
     if (__atomic_exchange_n(&claimed, true, __ATOMIC_RELAXED)) return;
-    int rank, ranks, thread_level;
-    PMPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    PMPI_Comm_size(MPI_COMM_WORLD, &ranks);
-    PMPI_Comm_group(MPI_COMM_WORLD, &world_group);
-    PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, on_comm_free, &comm_key, NULL);
-    PMPI_Win_create_keyval(MPI_WIN_NULL_COPY_FN, on_win_free, &win_key, NULL);
     /* MPI_COMM_SELF's attributes are deleted however MPI_Finalize is reached. */
-    int finalize_key;
+    int finalize_key, level;
     PMPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, on_finalize, &finalize_key, NULL);
     PMPI_Comm_set_attr(MPI_COMM_SELF, finalize_key, NULL);
     PMPI_Comm_free_keyval(&finalize_key);
 
-    PMPI_Query_thread(&thread_level);
-    STORE(threaded, thread_level == MPI_THREAD_MULTIPLE);
-    PUBLISH(ready, true);
-    describe_library(thread_level);
-    stint_rt_mpi_began(rank, ranks);
+    PMPI_Query_thread(&level);
+    STORE(threaded, level == MPI_THREAD_MULTIPLE || OBSERVE(instances));
+    MPI_Group world;
+    PMPI_Comm_group(MPI_COMM_WORLD, &world);
+    open_instance(WORLD_MODEL, world);
+    stint_set_metadata("MPI Thread Level", level == MPI_THREAD_SINGLE       ? "single"
+                                           : level == MPI_THREAD_FUNNELED   ? "funneled"
+                                           : level == MPI_THREAD_SERIALIZED ? "serialized"
+                                                                            : "multiple");
 }
 
-void world_ending(void) {
-    if (!__atomic_exchange_n(&ready, false, __ATOMIC_ACQ_REL)) return;
-    stint_rt_mpi_ended();
-    PMPI_Group_free(&world_group);
-    PMPI_Comm_free_keyval(&comm_key);
-    PMPI_Win_free_keyval(&win_key);
+void world_ending(void) { close_instance(WORLD_MODEL); }
+
+#ifdef HAS_SESSIONS
+/* This passes over the C half of a Fortran call, and sessions that the library opens for itself. */
+void session_began(const struct call *call, const void *session) {
+    if (call->timing.nested) return;
+    MPI_Session handle = HANDLE_AT(call, MPI_Session, PMPI_Session_f2c, session, 0);
+    MPI_Group world;
+    STORE(threaded, true); /* each session has a level of its own */
+    if (PMPI_Group_from_session_pset(handle, "mpi://WORLD", &world) == MPI_SUCCESS) open_instance((uintptr_t)handle, world);
 }
+
+void session_ending(const struct call *call, const void *session) {
+    if (session) close_instance((uintptr_t)HANDLE_AT(call, MPI_Session, PMPI_Session_f2c, session, 0));
+}
+#else
+void session_began(const struct call *call UNUSED, const void *session UNUSED) {}
+void session_ending(const struct call *call UNUSED, const void *session UNUSED) {}
+#endif
 
 void world_join(void) {
     int initialized = 0, finalized = 0;
@@ -100,7 +160,9 @@ static const stint_event *add_peer(struct map *peers, int rank, enum direction d
 /* Frees the group. */
 static int to_world(MPI_Group *group, int rank) {
     int world_rank = MPI_UNDEFINED;
-    PMPI_Group_translate_ranks(*group, 1, &rank, world_group, &world_rank);
+    pthread_mutex_lock(&instances_mutex);
+    if (instances) PMPI_Group_translate_ranks(*group, 1, &rank, instances->world, &world_rank);
+    pthread_mutex_unlock(&instances_mutex);
     PMPI_Group_free(group);
     return world_rank;
 }
@@ -117,7 +179,7 @@ static struct map *peers_of(struct map *owners, uintptr_t handle, bool *is_new) 
 
 const stint_event *comm_peer(MPI_Comm comm, int rank) {
     bool is_new = false;
-    struct map *peers = comm == MPI_COMM_WORLD ? &world_peers : OBSERVE(ready) ? peers_of(&comms, (uintptr_t)comm, &is_new) : NULL;
+    struct map *peers = comm == MPI_COMM_WORLD ? &world_peers : OBSERVE(instances) ? peers_of(&comms, (uintptr_t)comm, &is_new) : NULL;
     if (!peers) return NULL;
     if (is_new) PMPI_Comm_set_attr(comm, comm_key, NULL);
     const stint_event *event = map_get(peers, peer_key(rank, TO_PEER));
@@ -133,7 +195,7 @@ const stint_event *comm_peer(MPI_Comm comm, int rank) {
 
 const stint_event *win_peer(MPI_Win win, int rank, enum direction direction) {
     bool is_new = false;
-    struct map *peers = OBSERVE(ready) ? peers_of(&wins, (uintptr_t)win, &is_new) : NULL;
+    struct map *peers = OBSERVE(instances) ? peers_of(&wins, (uintptr_t)win, &is_new) : NULL;
     if (!peers) return NULL;
     if (is_new) PMPI_Win_set_attr(win, win_key, NULL);
     const stint_event *event = map_get(peers, peer_key(rank, direction));

@@ -169,7 +169,8 @@ void stint_rt_mpi_began(int rank, int ranks) {
     stint_set_node(rank);
     if (!lock_own_ledger()) return;
     STORE(ledger->ranks, (uint32_t)ranks);
-    STORE(ledger->mpi_began, ticks());
+    if (!ledger->mpi_began) STORE(ledger->mpi_began, ticks());
+    STORE(ledger->mpi_ended, 0); /* a session may follow another */
     unlock();
 }
 

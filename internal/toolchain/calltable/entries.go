@@ -30,32 +30,56 @@ func Fill(text string, tables any) ([]byte, error) {
 // An Entry is one of the symbols by which programs reach a call.
 type Entry struct {
 	*Call
+	Index   int
 	Symbol  string
 	Binding string // a constant of enum binding, in call.h
+	// Wrapper is the symbol whose wrapper serves this entry. A library has only
+	// one of a call's names for mpi_f08, so they share one, which is quicker to build.
+	Wrapper string
 }
 
 const cBinding = "C_BINDING"
 
-// Entries returns each call's symbols in C and in Fortran, as the section
-// "Interface Specifications, Procedure Names, and the Profiling Interface" of
-// MPI 3.1 names them and Fortran compilers on Linux spell them.
+// Entries returns the symbols of all calls.
 func (t *Table) Entries() []Entry {
 	var entries []Entry
 	for _, call := range t.Calls {
-		entries = append(entries, Entry{call, call.Name, cBinding})
-		if !t.fortran {
-			continue
+		add := func(symbol, binding, wrapper string) {
+			entries = append(entries, Entry{call, len(entries), symbol, binding, cmp.Or(wrapper, symbol)})
 		}
-		fortran := strings.ToLower(call.Name)
-		entries = append(entries, Entry{call, fortran + "_", "MPIF_H"}, Entry{call, fortran + "_f08_", "MPI_F08"})
-		switch {
-		case call.has(func(p parameter) bool { return p.name == "baseptr" }):
-			entries = append(entries, Entry{call, fortran + "_cptr_", "MPIF_H"})
-		case call.has(func(p parameter) bool { return strings.HasSuffix(p.cType, "void *") }):
-			entries = append(entries, Entry{call, fortran + "_f08ts_", "MPI_F08_DESCRIPTORS"})
+		add(call.Name, cBinding, "")
+		if call.shifted {
+			add("P"+call.Name, cBinding, "")
+		}
+		if t.fortran {
+			call.fortranSymbols(add)
 		}
 	}
 	return entries
+}
+
+// fortranSymbols follows the standard's section "Interface Specifications, Procedure
+// Names, and the Profiling Interface", in the spelling of Fortran compilers on Linux.
+func (c *Call) fortranSymbols(add func(symbol, binding, wrapper string)) {
+	name := strings.ToLower(c.Name)
+	isLarge := c.Name != c.Timer
+	allocates := c.has(func(p parameter) bool { return p.name == "baseptr" })
+	if !isLarge { // only mpi_f08 has large counts
+		add(name+"_", "MPIF_H", "")
+		if allocates {
+			add(name+"_cptr_", "MPIF_H", "")
+		}
+	}
+	addModern := func(suffix, binding string) {
+		add(name+suffix, binding, name+"_f08_")
+		if isLarge { // as MPICH had it before the standard gave a name
+			add(strings.ToLower(c.Timer)+suffix+"large_", binding, name+"_f08_")
+		}
+	}
+	addModern("_f08_", "MPI_F08")
+	if !allocates && c.has(func(p parameter) bool { return strings.HasSuffix(p.cType, "void *") }) {
+		addModern("_f08ts_", "MPI_F08_DESCRIPTORS")
+	}
 }
 
 func (c *Call) has(such func(parameter) bool) bool { return slices.ContainsFunc(c.parameters, such) }
@@ -103,11 +127,15 @@ func (e Entry) Arguments() string { return e.list(func(p parameter) string { ret
 
 // fromFortran turns the address of a Fortran argument into the value that C passes.
 var fromFortran = map[string]string{
-	"int":          "*(int *)$0",
-	"MPI_Comm":     "PMPI_Comm_f2c(*(MPI_Fint *)$0)",
-	"MPI_Datatype": "PMPI_Type_f2c(*(MPI_Fint *)$0)",
-	"MPI_Op":       "PMPI_Op_f2c(*(MPI_Fint *)$0)",
-	"MPI_Win":      "PMPI_Win_f2c(*(MPI_Fint *)$0)",
+	"int":               "*(int *)$0",
+	"MPI_Count":         "fortran_count(call, $0)",
+	"const int *":       "(const int *)$0",
+	"const MPI_Count *": "(const MPI_Count *)$0",
+	"MPI_Info":          "PMPI_Info_f2c(*(MPI_Fint *)$0)",
+	"MPI_Comm":          "PMPI_Comm_f2c(*(MPI_Fint *)$0)",
+	"MPI_Datatype":      "PMPI_Type_f2c(*(MPI_Fint *)$0)",
+	"MPI_Op":            "PMPI_Op_f2c(*(MPI_Fint *)$0)",
+	"MPI_Win":           "PMPI_Win_f2c(*(MPI_Fint *)$0)",
 }
 
 var identifier = lazyregexp.New(`\w+`)

@@ -5,6 +5,7 @@
 //	prefix TEXT                     is put before the names of the calls
 //	fortran                         says that the calls also have MPI's Fortran bindings
 //	TYPE : NAME...                  gives the C type of the parameters with these names
+//	TYPE / LARGE : NAME...          also gives their type in MPI's large-count calls
 //	{SET} = MEMBER...               adds words, or the members of other sets, to a set
 //	MEMBER = TEXT                   says what a member stands for, if not for itself
 //	CALL... (PARAMETER...) -> TYPE  lists calls that share a signature; the result is optional
@@ -13,8 +14,13 @@
 //	    after STATEMENT             or however they end, with their `result`
 //
 // A call with {SET} in its name is one call for each member, for which $ stands in
-// types and statements. One marked + takes a request last. One marked ^ has a twin,
-// with ctx_ after the first word of its name, that takes a context first.
+// types and statements. A call that has a parameter with a LARGE type has a twin
+// whose name ends in _c. A mark may follow a call's name:
+//
+//	'+'  it takes a request last
+//	'*'  it takes an info and a request last, and is a persistent collective
+//	'^'  it has a twin, with ctx_ after the first word of its name, that takes a context first
+//	'!'  it is also reached by its profiling name, which starts with P
 package calltable
 
 import (
@@ -35,7 +41,10 @@ type Table struct {
 // A Call is one function of the library.
 type Call struct {
 	Name       string
+	Timer      string // the name without _c
 	Result     string // void where the table gives none
+	Persistent bool
+	shifted    bool   // the profiling name is an entry too
 	member     string // what $ stands for
 	parameters []parameter
 	statements map[string][]string // by when they run
@@ -47,6 +56,7 @@ type parser struct {
 	Table
 	prefix          string
 	types, meanings map[string]string
+	largeTypes      map[string]string
 	sets            map[string][]string
 	listed          map[string]bool
 	statements      map[string][]string // shared by the calls of the latest line
@@ -60,14 +70,17 @@ var grammar = []struct {
 	{lazyregexp.New(`^fortran$`), func(p *parser, _ []string) error { p.fortran = true; return nil }},
 	{lazyregexp.New(`^(\w+) = (.+)$`), func(p *parser, parts []string) error { p.meanings[parts[0]] = parts[1]; return nil }},
 	{lazyregexp.New(`^(\{\w+\}) = (.+)$`), (*parser).addMembers},
-	{lazyregexp.New(`^([\w$][\w$ *]*?) : ([\w ]+)$`), (*parser).addType},
-	{lazyregexp.New(`^(\w[\w{}+^ ]*) \(([\w ]*)\)(?: -> (.+))?$`), (*parser).addCalls},
+	{lazyregexp.New(`^([\w$][\w$ *]*?)(?: / ([\w *]+?))? : ([\w ]+)$`), (*parser).addType},
+	{lazyregexp.New(`^(\w[\w{}+*^! ]*) \(([\w ]*)\)(?: -> (.+))?$`), (*parser).addCalls},
 	{lazyregexp.New(`^ +(before|done|after) +(.+)$`), (*parser).addStatement},
 }
 
 // Parse reads a table.
 func Parse(text string) (*Table, error) {
-	p := parser{types: map[string]string{}, meanings: map[string]string{}, sets: map[string][]string{}, listed: map[string]bool{}}
+	p := parser{
+		types: map[string]string{}, largeTypes: map[string]string{}, meanings: map[string]string{},
+		sets: map[string][]string{}, listed: map[string]bool{},
+	}
 	for i, line := range strings.Split(text, "\n") {
 		if err := p.parseLine(strings.TrimRight(line, " \r")); err != nil {
 			return nil, fmt.Errorf("line %d: %w", i+1, err)
@@ -120,11 +133,11 @@ func (p *parser) addMembers(parts []string) error {
 }
 
 func (p *parser) addType(parts []string) error {
-	for name := range strings.FieldsSeq(parts[1]) {
+	for name := range strings.FieldsSeq(parts[2]) {
 		if p.types[name] != "" {
 			return fmt.Errorf("parameter %s already has a type", name)
 		}
-		p.types[name] = parts[0]
+		p.types[name], p.largeTypes[name] = parts[0], parts[1]
 	}
 	return nil
 }
@@ -151,32 +164,43 @@ func (p *parser) addCalls(parts []string) error {
 type form struct {
 	name       string
 	parameters []string
+	mark       byte
 }
 
 // forms spells out the mark at the end of a name.
-func forms(name string, parameters []string) []form {
-	if name, marked := strings.CutSuffix(name, "+"); marked {
-		return []form{{name, slices.Concat(parameters, []string{"request"})}}
+func forms(word string, parameters []string) []form {
+	switch name, mark := word[:len(word)-1], word[len(word)-1]; mark {
+	case '+':
+		return []form{{name, slices.Concat(parameters, []string{"request"}), mark}}
+	case '*':
+		return []form{{name, slices.Concat(parameters, []string{"info", "request"}), mark}}
+	case '^':
+		return []form{{name, parameters, mark}, {strings.Replace(name, "_", "_ctx_", 1), slices.Concat([]string{"context"}, parameters), mark}}
+	case '!':
+		return []form{{name, parameters, mark}}
 	}
-	if name, marked := strings.CutSuffix(name, "^"); marked {
-		return []form{{name, parameters}, {strings.Replace(name, "_", "_ctx_", 1), slices.Concat([]string{"context"}, parameters)}}
-	}
-	return []form{{name, parameters}}
+	return []form{{name: word, parameters: parameters}}
 }
 
 func (p *parser) addCall(f form, member, result string) error {
-	call := &Call{Name: p.prefix + f.name, member: member, statements: p.statements}
-	if p.listed[call.Name] {
-		return fmt.Errorf("%s is listed twice", call.Name)
+	name := p.prefix + f.name
+	if p.listed[name] {
+		return fmt.Errorf("%s is listed twice", name)
 	}
-	p.listed[call.Name], call.Result = true, call.spell(result)
+	call := &Call{Name: name, Timer: name, Persistent: f.mark == '*', shifted: f.mark == '!', member: member, statements: p.statements}
+	p.listed[name], call.Result = true, call.spell(result)
+	large := *call
+	large.Name += "_c"
 	for _, name := range f.parameters {
 		if p.types[name] == "" {
 			return fmt.Errorf("parameter %s has no type", name)
 		}
 		call.parameters = append(call.parameters, parameter{call.spell(p.types[name]), name})
+		large.parameters = append(large.parameters, parameter{call.spell(cmp.Or(p.largeTypes[name], p.types[name])), name})
 	}
-	p.Calls = append(p.Calls, call)
+	if p.Calls = append(p.Calls, call); !slices.Equal(large.parameters, call.parameters) {
+		p.Calls = append(p.Calls, &large)
+	}
 	return nil
 }
 

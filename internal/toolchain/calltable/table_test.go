@@ -41,6 +41,12 @@ func TestEntries(t *testing.T) {
 			"void MPI_Open(const char * name, int count, void * request) add(count)",
 			"void mpi_open_f08_(void * name, void * count, void * request, MPI_Fint * error, size_t name_length) add(*(int *)count)",
 		},
+		"prefix MPI_\nfortran\nint / MPI_Count : count\nint : info\nvoid * : request\nSum_init* Spawn! (count)\n after add(count)": {
+			"void MPI_Sum_init(int count, int info, void * request) add(count)",
+			"void MPI_Sum_init_c(MPI_Count count, int info, void * request) add(count)",
+			"void mpi_spawn_c_f08_(void * count, MPI_Fint * error) add(fortran_count(call, count))",
+			"void PMPI_Spawn(int count) add(count)",
+		},
 	} {
 		got := entries(t, text)
 		for _, want := range wanted {

@@ -15,7 +15,12 @@ static inline void begin_expecting(int own_rank, int job_size) {
     setlinebuf(expected);
 }
 
-static inline void expect_call(const char *name, long sent, long received) { fprintf(expected, "%ld %ld %s()\n", sent, received, name); }
+/* A large-count call is listed without its _c. */
+static inline void expect_call(const char *name, long sent, long received) {
+    int length = (int)strlen(name);
+    fprintf(expected, "%ld %ld %.*s()\n", sent, received, strcmp(name + length - 2, "_c") ? length : length - 2, name);
+}
+
 static inline void expect_event(const char *name, long value) { fprintf(expected, "%ld 0 %s\n", value, name); }
 
 static inline void expect_peer(const char *direction, int peer, long bytes) {

@@ -2,6 +2,15 @@
 
 #include "expect.h"
 
+/* LARGE names a header that turns each call into its large-count twin. */
+#ifdef LARGE
+#include LARGE
+typedef MPI_Count counter;
+typedef MPI_Aint displacement;
+#else
+typedef int counter, displacement;
+#endif
+
 #define WORLD MPI_COMM_WORLD
 
 static inline void joined(const char *call) {

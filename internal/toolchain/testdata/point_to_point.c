@@ -17,8 +17,9 @@ static void blocking(void) {
         SENDS(0, 1, MPI_Send, NULL, 0, MPI_INT, 1, 10, WORLD);
     } else {
         MOVES(0, 40, MPI_Recv, in, ROOM, MPI_INT, MPI_ANY_SOURCE, MPI_ANY_TAG, WORLD, &status);
-        CALLS(MPI_Get_count, &status, MPI_INT, &flag);
-        CHECK(status.MPI_TAG == 7 && flag == 10 && in[0][0] == 42);
+        counter count;
+        CALLS(MPI_Get_count, &status, MPI_INT, &count);
+        CHECK(status.MPI_TAG == 7 && count == 10 && in[0][0] == 42);
         CALLS(MPI_Probe, 0, 8, WORLD, &status);
         MOVES(0, 24, MPI_Recv, in, 20, MPI_DOUBLE, 0, 8, WORLD, MPI_STATUS_IGNORE);
         MOVES(0, 5, MPI_Recv, in, ROOM, MPI_CHAR, 0, 9, WORLD, MPI_STATUS_IGNORE);
@@ -168,6 +169,6 @@ int main(void) {
     derived_type();
     peers_are_world_ranks();
     failures();
-    CALLS(MPI_Buffer_detach, &detached, &flag);
+    CALLS(MPI_Buffer_detach, &detached, &(counter){0});
     return CALLS(MPI_Finalize);
 }
