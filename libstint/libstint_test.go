@@ -45,7 +45,9 @@ func build(t *testing.T, source, sanitizers string) program {
 	if err != nil {
 		t.Fatal(err)
 	}
-	core.LinkCommand()
+	if err := core.PrepareForLinking(nil); err != nil {
+		t.Fatal(err)
+	}
 	path := filepath.Join(t.TempDir(), "app")
 	args := slices.Concat([]string{"-g", "-pthread", "-o", path, filepath.Join("testdata", source)}, strings.Fields(flags), core.CompileFlags(), core.LinkFlags())
 	if output, err := exec.CommandContext(t.Context(), compiler, args...).CombinedOutput(); err != nil {

@@ -20,8 +20,9 @@ func newConfigCommand() *cobra.Command {
 		Long: `Print the flags that build a C, C++ or Fortran program with stint's timers or TAU's.
 
 The library is compiled on first use, with $CC or cc, into $STINT_CACHE or
-~/.cache/stint. Programs find it there when they run. The Fortran module is
-compiled with $FC, or the first Fortran compiler on PATH.
+~/.cache/stint. Programs find it there when they run or, if the cache was
+deleted, in ~/.local/share/stint. The Fortran module is compiled with $FC, or
+the first Fortran compiler on PATH.
 
 --build-for compiles all that ` + "`stint run`" + ` needs for a program, including the
 wrappers for its MPI or OpenSHMEM, so that the job's nodes need no compiler. If MPI
@@ -45,7 +46,6 @@ is loaded later, as by Python, name the MPI library or the module that uses it.`
 			if err != nil {
 				return err
 			}
-			core.LinkCommand()
 			if prefix {
 				return printPrefix(cmd, core)
 			}
@@ -83,11 +83,18 @@ func printPrefix(cmd *cobra.Command, core toolchain.Core) error {
 	if err != nil {
 		notify(cmd, "pkg-config will have no stint-fortran: %v", err)
 	}
+	prepareForLinking(cmd, core, module)
 	prefix, err := core.BuildPackages(cmd.Context(), module)
 	if err == nil {
 		_, err = fmt.Fprintln(cmd.OutOrStdout(), prefix)
 	}
 	return err
+}
+
+func prepareForLinking(cmd *cobra.Command, core toolchain.Core, module *toolchain.FortranModule) {
+	if err := core.PrepareForLinking(module); err != nil {
+		notify(cmd, "the program will need the cache to start, since its library has no other place: %v; XDG_DATA_HOME can name one", err)
+	}
 }
 
 type buildFlags struct{ compile, link, compileFortran, linkFortran bool }
@@ -108,8 +115,10 @@ func (wanted buildFlags) print(cmd *cobra.Command, core toolchain.Core) (err err
 		flags = append(flags, module.CompileFlags()...)
 	}
 	if wanted.linkFortran || wanted.link && fortran {
+		prepareForLinking(cmd, core, &module)
 		flags = append(flags, module.LinkFlags()...)
 	} else if wanted.link {
+		prepareForLinking(cmd, core, nil)
 		flags = append(flags, core.LinkFlags()...)
 	}
 	if shellSpecial.MatchString(string(core)) {

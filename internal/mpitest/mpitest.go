@@ -137,5 +137,7 @@ func Command(tb testing.TB, command ...string) *exec.Cmd {
 // ShareCache makes this process and its children build the runtime into one
 // cache that all tests share, apart from the user's. Call it from TestMain.
 func ShareCache() {
-	os.Setenv("STINT_CACHE", filepath.Join(os.TempDir(), fmt.Sprintf("stint-test-cache-%d", os.Getuid())))
+	cache := filepath.Join(os.TempDir(), fmt.Sprintf("stint-test-cache-%d", os.Getuid()))
+	os.Setenv("STINT_CACHE", cache)
+	os.Setenv("XDG_DATA_HOME", filepath.Join(cache, "data"))
 }

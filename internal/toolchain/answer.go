@@ -77,14 +77,15 @@ func selectionItems(file string) (items []string, err error) {
 	return items, nil
 }
 
-// LinkCommand lets the programs that are linked with this runtime find this executable
+// linkCommand lets the programs that load the runtime in a folder find this executable
 // when `stint run` is not there. Where it cannot, they look on PATH.
-func (c Core) LinkCommand() {
+func linkCommand(dir string) {
+	link := filepath.Join(dir, commandLink)
 	self, err := os.Executable()
-	if linked, _ := filepath.EvalSymlinks(c.path(commandLink)); err != nil || linked == self {
+	if linked, _ := filepath.EvalSymlinks(link); err != nil || linked == self {
 		return
 	}
-	_ = replaceLink(c.path(commandLink), self) // the cache may be another user's
+	_ = replaceLink(link, self) // the cache may be another user's
 }
 
 func replaceLink(link, target string) error {

@@ -88,6 +88,27 @@ func TestPkgConfigAndCMake(t *testing.T) {
 	checkFortran(t, filepath.Join(build, "from_fortran"))
 }
 
+func TestLinkedProgramsOutliveTheCache(t *testing.T) {
+	mpitest.Need(t, "gfortran")
+	cache, build := t.TempDir(), t.TempDir()
+	t.Setenv("STINT_CACHE", cache)
+	t.Setenv("STINT_CFLAGS", "-O0 -g0") // quicker to build
+	t.Setenv("XDG_DATA_HOME", t.TempDir())
+	inC := mpitest.Compile(t, "cc", "testdata/cmake/timed.c", config(t, "--cflags", "--libs")...)
+	inFortran := mpitest.Compile(t, "gfortran", "testdata/module.f90", config(t, "--fflags", "--flibs")...)
+	instrumented := mpitest.Compile(t, "cc", sourceFile(t, "named.c", "int main(void) {}"), append(config(t, "--libs"), "-finstrument-functions")...)
+	succeed(t, ".", "cmake", "-S", "testdata/cmake", "-B", build, "-DCMAKE_PREFIX_PATH="+config(t, "--prefix")[0])
+	succeed(t, ".", "cmake", "--build", build, "--target", "from_c")
+	if err := os.RemoveAll(cache); err != nil {
+		t.Fatal(err)
+	}
+	for _, program := range []string{inC, filepath.Join(build, "from_c")} {
+		checkTallies(t, 0, alone(t, ".", program).rows(0, trial.Tree), tallies{"outer": {count: 1}, "outer => inner": {count: 1}})
+	}
+	checkFortran(t, inFortran)
+	checkTallies(t, 0, alone(t, ".", instrumented).rows(0, trial.Flat), tallies{"main": {count: 1}})
+}
+
 func TestInstrumentedFunctions(t *testing.T) {
 	const source = "testdata/instrumented.cc"
 	compile := func(flags ...string) string {

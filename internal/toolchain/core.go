@@ -17,6 +17,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 
 	"github.com/stint/stint/internal/toolchain/calltable"
 	"github.com/stint/stint/libstint"
@@ -100,8 +101,8 @@ func (c Core) CompileFlags() []string { return []string{"-I" + c.path("include")
 
 // LinkFlags returns what links a program that runs without LD_LIBRARY_PATH. They
 // may stand before the program's own files, even where --as-needed is the default.
-func (c Core) LinkFlags() []string { return linkFlags(string(c), "stint") }
+func (c Core) LinkFlags() []string { return c.linkFlags(string(c), "stint") }
 
-func linkFlags(dir, library string) []string {
-	return []string{"-L" + dir, "-Wl,-rpath," + dir, "-Wl,--push-state,--no-as-needed", "-l" + library, "-Wl,--pop-state"}
+func (c Core) linkFlags(dir, library string) []string {
+	return []string{"-L" + dir, "-Wl,-rpath," + strings.Join(c.searchPath(dir), ":"), "-Wl,--push-state,--no-as-needed", "-l" + library, "-Wl,--pop-state"}
 }

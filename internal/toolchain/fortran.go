@@ -79,5 +79,5 @@ func (m FortranModule) CompileFlags() []string { return []string{"-I" + m.dir} }
 
 // LinkFlags is like the runtime's, which it includes.
 func (m FortranModule) LinkFlags() []string {
-	return append(linkFlags(m.dir, "stint-fortran"), m.core.LinkFlags()...)
+	return append(m.core.linkFlags(m.dir, "stint-fortran"), m.core.LinkFlags()...)
 }

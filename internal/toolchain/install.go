@@ -52,7 +52,11 @@ func Install(ctx context.Context, prefix string, programs []string, progress io.
 		return done, fmt.Errorf("%w\nName a Fortran compiler that works in FC, and install again", err)
 	}
 	done.Command = filepath.Join(prefix, "bin", "stint")
-	if err := copySelf(done.Command); err != nil {
+	self, err := os.Executable()
+	if err != nil {
+		return done, err
+	}
+	if err := copyProgram(self, done.Command); err != nil {
 		return done, err
 	}
 	return done, errors.Join(
@@ -73,13 +77,9 @@ func (c Core) FortranModuleIfAny(ctx context.Context, progress io.Writer) (*Fort
 	return &module, nil
 }
 
-// copySelf replaces the file by a rename, as jobs may be running the old one.
-func copySelf(to string) error {
-	self, err := os.Executable()
-	if err != nil {
-		return err
-	}
-	content, err := os.ReadFile(self)
+// copyProgram replaces the file by a rename, as jobs may be running the old one.
+func copyProgram(from, to string) error {
+	content, err := os.ReadFile(from)
 	if err != nil {
 		return err
 	}
@@ -99,6 +99,9 @@ func installedPrefix() string {
 	self, _ := os.Executable() // the result is then a relative path
 	return filepath.Join(self, "../..")
 }
+
+// isInstalled tells a runtime in a prefix from one in the cache.
+func (c Core) isInstalled() bool { return exists(c.path("..", chosenLink)) }
 
 // installedCore returns the runtime that was installed with this executable, if there is one.
 func installedCore() (Core, bool) {

@@ -22,7 +22,7 @@ func (c Core) BuildPackages(ctx context.Context, module *FortranModule) (string,
 	}
 	// The files have whole paths, and the cache may have been moved.
 	packages := product{
-		dir:   c.path(fmt.Sprintf("prefix-%.6x", sha256.Sum256(fmt.Append(nil, c, module)))),
+		dir:   c.path(fmt.Sprintf("prefix-%.6x", sha256.Sum256(fmt.Append(nil, c.LinkFlags(), module)))),
 		what:  "the packages for pkg-config and CMake",
 		build: func(dir string) error { return c.writePackages(dir, module) },
 	}
@@ -39,7 +39,8 @@ func (c Core) writePackages(prefix string, module *FortranModule) error {
 	if err != nil {
 		return err
 	}
-	fill := strings.NewReplacer("@RUNTIME@", cmakeSpecial.ReplaceAllString(string(c), `\$0`), "@VERSION@", packageVersion).Replace
+	fill := strings.NewReplacer("@RUNTIME@", cmakeSpecial.ReplaceAllString(string(c), `\$0`),
+		"@SEARCH_PATH@", cmakeSpecial.ReplaceAllString(strings.Join(c.searchPath(string(c)), ":"), `\$0`), "@VERSION@", packageVersion).Replace
 	files := map[string]string{
 		"lib/pkgconfig/stint.pc":                     pkgConfig("stint", "C and C++", c.CompileFlags(), c.LinkFlags()),
 		"lib/cmake/stint/stint-config.cmake":         fill(string(cmake)),

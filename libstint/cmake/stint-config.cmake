@@ -10,6 +10,7 @@ if(NOT TARGET stint::stint)
   set_target_properties(stint::stint PROPERTIES
     IMPORTED_LOCATION "${stint_RUNTIME_DIR}/libstint.so.1"
     IMPORTED_SONAME libstint.so.1
+    INTERFACE_LINK_OPTIONS "-Wl,-rpath,@SEARCH_PATH@"
     INTERFACE_INCLUDE_DIRECTORIES "${stint_RUNTIME_DIR}/include"
     INTERFACE_COMPILE_DEFINITIONS __GASP_PSHMEM__
     # Only -I, not -isystem, puts pshmem.h ahead of Open MPI's.
