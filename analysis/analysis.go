@@ -19,15 +19,17 @@ import (
 	"github.com/stint/stint/trial"
 )
 
-// metricOf returns the named metric. An empty name or "time" is the main time
-// metric; an empty one falls back on the first.
+// metricOf returns the named metric. An empty name is the default metric, and "time" the main time metric.
 func metricOf(t *trial.Trial, name string) (*trial.Metric, error) {
-	if time := t.TimeMetric(); time != nil && (name == "" || name == "time") {
+	if usual := t.DefaultMetric(); usual != nil && name == "" {
+		return usual, nil
+	}
+	if time := t.TimeMetric(); time != nil && name == "time" {
 		return time, nil
 	}
 	var names []string
 	for _, m := range t.Metrics() {
-		if m.Name == name || name == "" && !m.Hidden {
+		if m.Name == name {
 			return m, nil
 		}
 		if !m.Hidden {

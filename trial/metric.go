@@ -1,6 +1,7 @@
 package trial
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -44,7 +45,7 @@ type Metric struct {
 	Description string
 	Parent      *Metric           // a metric whose values already contain these, or nil
 	Hidden      bool              // usable by name, but left out of listings
-	Main        bool              // the source names it as its main time
+	Main        bool              // the source names it as the one to show first
 	Attributes  map[string]string // whatever else the source says of it; may be nil
 
 	// Load, if set, supplies a column when it is first needed. It returns nil
@@ -73,6 +74,18 @@ func (t *Trial) Metric(name string) *Metric {
 // Metrics returns the metrics in the source's order. The slice aliases the trial.
 func (t *Trial) Metrics() []*Metric { return t.metrics }
 
+// DefaultMetric returns the metric to show when none is asked for: the one that the source names,
+// else the main time metric, else the first that is not hidden. It returns nil if there is none.
+func (t *Trial) DefaultMetric() *Metric {
+	first := func(wanted func(*Metric) bool) *Metric {
+		if i := slices.IndexFunc(t.metrics, wanted); i >= 0 {
+			return t.metrics[i]
+		}
+		return nil
+	}
+	return cmp.Or(first(func(m *Metric) bool { return m.Main }), t.TimeMetric(), first(func(m *Metric) bool { return !m.Hidden }))
+}
+
 // TimeMetric returns the main time metric: the one that the source names, else
 // TIME, else another wall clock, else CPU time. It returns nil if there is none.
 func (t *Trial) TimeMetric() *Metric {
@@ -92,7 +105,7 @@ func (m *Metric) timeRank() int {
 		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(name, word) })
 	}
 	switch {
-	case m.Main:
+	case m.Main && m.Unit == Seconds:
 		return 5
 	case m.Unit != Seconds || m.Rule != Sum || m.Hidden:
 		return 0

@@ -211,18 +211,26 @@ func leader(team []*Account) *Account {
 
 // Whole returns all that some threads have of a metric: the sum of the exclusive
 // values, or the program's inclusive one if some are missing. Where the source
-// has neither, the largest inclusive value stands in. It is 0 if there is none.
+// has neither, the largest inclusive value stands in. It is 0 if there is none,
+// and may be negative for a difference of two profiles.
 func Whole(t *trial.Trial, view trial.View, exclusive, inclusive trial.Row) float64 {
+	whole, _ := WholeAndBase(t, view, exclusive, inclusive)
+	return whole
+}
+
+// WholeAndBase also returns what shares are taken of. That is the whole, unless gains and
+// losses cancel in it: then it is the sum of both, as in pprof, so that a share keeps its sign.
+func WholeAndBase(t *trial.Trial, view trial.View, exclusive, inclusive trial.Row) (whole, base float64) {
 	regionOf := func(id trial.ID) *trial.Region {
 		if view == trial.Tree {
 			id = t.Path(id).Region
 		}
 		return t.Region(id)
 	}
-	var parts, program, largest float64
+	var parts, magnitude, program, largest float64
 	for i, id := range exclusive.IDs {
 		if !regionOf(id).Repeats {
-			parts += exclusive.Values[i]
+			parts, magnitude = parts+exclusive.Values[i], magnitude+math.Abs(exclusive.Values[i])
 		}
 	}
 	for i, id := range inclusive.IDs {
@@ -232,10 +240,13 @@ func Whole(t *trial.Trial, view trial.View, exclusive, inclusive trial.Row) floa
 			largest = inclusive.Values[i]
 		}
 	}
-	if total := cmp.Or(max(parts, program), largest); total > 0 && !math.IsInf(total, 0) {
-		return total
+	if program <= 0 && magnitude > parts && counts(magnitude) {
+		return parts, magnitude
 	}
-	return 0
+	if total := cmp.Or(max(parts, program), largest); counts(total) {
+		return total, total
+	}
+	return 0, 0
 }
 
 // whole is Whole, which in the usual case needs no look at each cell's region.

@@ -11,7 +11,6 @@ import (
 	"github.com/stint/stint/cubepl"
 	"github.com/stint/stint/format"
 	"github.com/stint/stint/internal/formats/tabular"
-	"github.com/stint/stint/internal/report"
 	"github.com/stint/stint/internal/sampled"
 	"github.com/stint/stint/internal/terminal"
 	"github.com/stint/stint/trial"
@@ -135,10 +134,10 @@ func (f *dataFlags) trialView() trial.View {
 	return map[string]trial.View{"tree": trial.Tree, "user": trial.User}[f.view]
 }
 
-// chooseMetrics returns what --metric names, else the main time metric, else the
-// first. It returns none only for a trial that has none.
+// chooseMetrics returns what --metric names, else the default metric.
+// It returns none only for a trial that has none.
 func (f *dataFlags) chooseMetrics(t *trial.Trial) ([]*trial.Metric, error) {
-	if usual := report.DefaultMetric(t); len(f.metrics) == 0 && usual != nil {
+	if usual := t.DefaultMetric(); len(f.metrics) == 0 && usual != nil {
 		return []*trial.Metric{usual}, nil
 	}
 	var chosen []*trial.Metric

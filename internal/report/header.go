@@ -30,7 +30,7 @@ func (r *report) totals(m measure) (map[trial.ThreadID]threadTotal, error) {
 	totals := map[trial.ThreadID]threadTotal{}
 	for _, th := range r.t.Threads() {
 		var total threadTotal
-		if total.whole, err = whole(r.t, m.metric, scope{thread: th}); err != nil {
+		if total.whole, _, err = whole(r.t, m.metric, scope{thread: th}); err != nil {
 			return nil, err
 		}
 		row := column.Row(th)
@@ -123,7 +123,7 @@ func (r *report) extent(metric *trial.Metric, totals map[trial.ThreadID]threadTo
 	if len(totals) == 0 {
 		return ""
 	}
-	var longest, sum float64
+	longest, sum := math.Inf(-1), 0.0
 	for _, th := range r.t.Threads() {
 		longest, sum = max(longest, totals[th.ID].whole), sum+totals[th.ID].whole
 	}

@@ -94,19 +94,6 @@ func (o Options) limit(usual int) int {
 	return usual
 }
 
-// DefaultMetric returns the main time metric, else the first that is not hidden, else nil.
-func DefaultMetric(t *trial.Trial) *trial.Metric {
-	if time := t.TimeMetric(); time != nil {
-		return time
-	}
-	for _, m := range t.Metrics() {
-		if !m.Hidden {
-			return m
-		}
-	}
-	return nil
-}
-
 type report struct {
 	*printer
 	Options

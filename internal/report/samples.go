@@ -66,7 +66,7 @@ func (r *report) lines() error {
 		r.println("This profile has no samples, and so no lines.")
 		return nil
 	}
-	total, err := whole(r.t, cmp.Or(r.t.Metric(sampled.AsideMetric), r.t.TimeMetric()), scope{combine: tabular.Sum})
+	total, _, err := whole(r.t, cmp.Or(r.t.Metric(sampled.AsideMetric), r.t.TimeMetric()), scope{combine: tabular.Sum})
 	if err != nil {
 		return err
 	}

@@ -26,7 +26,7 @@ func (r *report) measures() []measure {
 		}
 		return measures
 	}
-	m := measure{metric: DefaultMetric(r.t)}
+	m := measure{metric: r.t.DefaultMetric()}
 	for _, name := range []string{"bytes sent", "bytes received"} {
 		if traffic := r.t.Metric(name); traffic != nil && traffic != m.metric && !r.brief {
 			m.beside = append(m.beside, traffic)
@@ -111,26 +111,26 @@ func (r *report) sheet(t *trial.Trial, view trial.View, m measure, s scope, usua
 	}
 	sh, err := newSheet(t, view, m, s, lead)
 	if err == nil && m.additive {
-		sh.whole, err = whole(r.t, m.metric, s)
+		_, sh.whole, err = whole(r.t, m.metric, s)
 	}
 	return sh, err
 }
 
-// whole returns all of a metric in a scope, or absent.
-func whole(t *trial.Trial, metric *trial.Metric, s scope) (float64, error) {
+// whole returns all of a metric in a scope and what shares are taken of, or absent.
+func whole(t *trial.Trial, metric *trial.Metric, s scope) (total, base float64, err error) {
 	metric = namesake(t, metric)
 	exclusive, err := t.Values(trial.Flat, trial.Exclusive, metric)
 	if err != nil {
-		return 0, err
+		return 0, 0, err
 	}
 	inclusive, err := t.Values(trial.Flat, trial.Inclusive, metric)
 	if err != nil {
-		return 0, err
+		return 0, 0, err
 	}
-	if total := account.Whole(t, trial.Flat, s.series(t, exclusive).Row, s.series(t, inclusive).Row); total > 0 {
-		return total, nil
+	if total, base := account.WholeAndBase(t, trial.Flat, s.series(t, exclusive).Row, s.series(t, inclusive).Row); base > 0 {
+		return total, base, nil
 	}
-	return absent, nil
+	return absent, absent, nil
 }
 
 func (sh *sheet) regionID(id trial.ID) trial.ID {

@@ -51,7 +51,7 @@ func (l *loaded) metrics() []*trial.Metric {
 
 func (l *loaded) regions(yield func(Row, error) bool) {
 	metrics := l.metrics()
-	main := cmp.Or(l.t.TimeMetric(), metrics[0])
+	main := l.t.DefaultMetric()
 	for _, metric := range metrics {
 		columns, err := loadColumns(l.t, trial.Flat, metric, regionKinds...)
 		if err != nil {

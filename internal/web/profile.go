@@ -70,7 +70,7 @@ var formulaKinds = map[string]cubepl.Kind{"=": cubepl.Postderived, "exclusive=":
 func (p *profile) findMetric(name string) (formula, error) {
 	p.mu.RLock()
 	known, isKnown := p.formulas[name]
-	named, usual := p.t.Metric(name), report.DefaultMetric(p.t)
+	named, usual := p.t.Metric(name), p.t.DefaultMetric()
 	p.mu.RUnlock()
 	prefix, text, _ := strings.Cut(name, "=")
 	kind, isFormula := formulaKinds[prefix+"="]

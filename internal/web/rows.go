@@ -121,9 +121,20 @@ func (sh *sheet) answer(ids []trial.ID, omitted int) *rows {
 	case exclusive.column.Aggregates != nil && len(sh.threads) > 1 && !sh.isAll():
 		answer.Notes = append(answer.Notes, "For some of the threads, this metric is the mean of their own values.")
 	case exclusive.column.Aggregates == nil && sh.metric != nil && sh.metric.Rule == trial.Sum:
-		answer.Whole = exact(cmp.Or(account.Whole(sh.t, sh.view, exclusive.row(), sh.figures[trial.Inclusive].row()), absent))
+		answer.Whole = exact(cmp.Or(sh.base(), absent))
 	}
 	return answer
+}
+
+// base returns what shares are taken of. Gains and losses cancel within a region, as they do in the terminal.
+func (sh *sheet) base() float64 {
+	whole, base := account.WholeAndBase(sh.t, sh.view, sh.figures[trial.Exclusive].row(), sh.figures[trial.Inclusive].row())
+	if whole != base && sh.view == trial.Tree {
+		if flat, err := sh.sheet(trial.Flat, trial.Exclusive); err == nil {
+			return flat.base()
+		}
+	}
+	return base
 }
 
 func (sc *scope) regions(q query) (any, error) {

@@ -65,8 +65,8 @@ func write(w io.Writer, t *trial.Trial, metrics []*trial.Metric) ([]string, erro
 
 // choose picks the metric to write, and notes all that a line has no place for.
 func choose(s *stacks.Stacks, t *trial.Trial) (stacks.Weights, error) {
-	time := t.TimeMetric()
-	chosen := s.Weights[max(0, slices.IndexFunc(s.Weights, func(w stacks.Weights) bool { return w.Metric == time }))]
+	usual := t.DefaultMetric()
+	chosen := s.Weights[max(0, slices.IndexFunc(s.Weights, func(w stacks.Weights) bool { return w.Metric == usual }))]
 	if len(s.Weights) > 1 {
 		s.Drop("every metric but %s is left out", chosen.Metric.Name)
 	}

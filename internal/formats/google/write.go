@@ -76,7 +76,7 @@ func (e *encoder) addSampleTypes() error {
 		e.weights = append(e.weights, weights)
 		e.profile.SampleType = append(e.profile.SampleType,
 			&profile.ValueType{Type: weights.Metric.Name, Unit: cmp.Or(unitNames[weights.Metric.Unit], "count")})
-		if len(e.weights) == 1 || weights.Metric == e.trial.TimeMetric() {
+		if len(e.weights) == 1 || weights.Metric == e.trial.DefaultMetric() {
 			e.profile.DefaultSampleType = weights.Metric.Name
 		}
 	}
