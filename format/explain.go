@@ -12,6 +12,7 @@ import (
 
 	"github.com/stint/stint/internal/atomicfile"
 	"github.com/stint/stint/internal/formats"
+	"github.com/stint/stint/internal/lazyregexp"
 	"github.com/stint/stint/internal/shell"
 )
 
@@ -42,8 +43,11 @@ var lookalikes = []struct {
 	{0, "\x28\xb5\x2f\xfd", "this is compressed with zstd; pipe it from `zstdcat` and name the file -"},
 	{0, "\x7fELF", "this is a program, not a profile; `stint run` measures one"},
 	{0, "PERFILE2", "this is perf's own recording; turn what `perf script` prints into folded stacks"},
+	{0, "goroutine ", "this is a dump of Go's stacks; ask for the profile with debug=1, or with no debug"},
 	{0, "version https://git-lfs", "this is a Git LFS pointer; `git lfs pull` fetches the file"},
 }
+
+var commaInNumber = lazyregexp.New(`(\d),(\d)`)
 
 // whyUnknown says why a file is not of the expected format, or, if that is nil, of any.
 func whyUnknown(file *formats.File, expected *formats.Reader) error {
@@ -67,6 +71,10 @@ func whyUnknown(file *formats.File, expected *formats.Reader) error {
 		if bytes.HasPrefix(head[min(like.offset, len(head)):], []byte(like.magic)) {
 			return file.Errorf("%s", like.advice)
 		}
+	}
+	pointed := formats.NewMemoryFile(file.Path, commaInNumber.ReplaceAll(head, []byte("$1.$2")))
+	if reader := formatOf(pointed, nil); reader != nil {
+		return file.Errorf("the content is like the format %s, but its numbers have %w", reader.Name, formats.ErrComma)
 	}
 	return file.Errorf("the content is of no known format; `stint formats` lists them, and --from FORMAT tries one regardless")
 }

@@ -103,6 +103,7 @@ func hold(name string, r io.Reader) (*formats.File, error) {
 // findInFiles takes files that the user named, often by a wildcard that also caught strays.
 func findInFiles(files []*formats.File, only *formats.Reader) (*run, error) {
 	if only != nil {
+		sniff(files, only) // to find the labelled ones
 		return &run{reader: only, files: files}, nil
 	}
 	groups, unknown := byFormat(files, nil)

@@ -14,6 +14,7 @@ import (
 func FuzzOpen(f *testing.F) {
 	var writers []string
 	f.Add(readFile(f, ring+"/profile.1.0.0"))
+	f.Add([]byte("[1,0]<stdout>:main;[1,1]<stdout>:b;c 2\n[1,0]<stdout>:a 3\n[0] a;[0] b 1\n 2: a;b 1\n"))
 	for _, info := range format.List() {
 		if info.Write && !info.Folder {
 			var seed bytes.Buffer

@@ -53,7 +53,11 @@ func (o Options) Open(paths ...string) (*trial.Trial, error) {
 	if o.Progress != nil {
 		defer watch(found.files, o.Progress)()
 	}
-	t, err := found.reader.Read(found.files, formats.Options{FixNames: o.FixNames, TableUnit: o.TableUnit, EventTypes: o.EventTypes})
+	files, err := found.unlabel()
+	if err != nil {
+		return nil, err
+	}
+	t, err := found.reader.Read(files, formats.Options{FixNames: o.FixNames, TableUnit: o.TableUnit, EventTypes: o.EventTypes})
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package format
 
 import (
+	"cmp"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -11,7 +12,7 @@ import (
 // glanceSize is enough to see that a file is of the same format as the last.
 const glanceSize = 2 << 10
 
-// sniff returns each file's format, or nil. If only is set, no other is tried.
+// sniff returns each file's format, or nil, and marks those that are labelled. If only is set, no other is tried.
 func sniff(files []*formats.File, only *formats.Reader) []*formats.Reader {
 	kinds := make([]*formats.Reader, len(files))
 	var next atomic.Int64
@@ -34,13 +35,24 @@ type sniffer struct {
 }
 
 func (s *sniffer) identify(file *formats.File) *formats.Reader {
-	if s.last != nil && s.last.Sniff(file.WithHead(s.buffer[:glanceSize])) {
-		return s.last
+	if s.last != nil {
+		if glance := file.WithHead(s.buffer[:glanceSize]); s.last.Sniff(glance) && !formats.HasLabels(glance.Head()) {
+			return s.last
+		}
 	}
-	file = file.WithHead(s.buffer)
+	peeked := file.WithHead(s.buffer)
+	if reader := labelledFormat(peeked, s.only); reader != nil {
+		file.Labelled = true
+		return reader
+	}
+	reader := formatOf(peeked, s.only)
+	s.last = cmp.Or(reader, s.last)
+	return reader
+}
+
+func formatOf(file *formats.File, only *formats.Reader) *formats.Reader {
 	for i := range readers {
-		if r := &readers[i]; (s.only == nil || s.only == r) && r.Sniff(file) {
-			s.last = r
+		if r := &readers[i]; (only == nil || only == r) && r.Sniff(file) {
 			return r
 		}
 	}

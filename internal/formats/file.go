@@ -31,8 +31,16 @@ type File struct {
 	// OnRead, if set, is told how far each read has come in the file as it is stored.
 	OnRead func(offset int64)
 
+	// Labelled marks a job's output that must be [File.SplitByRank] before it is read. Detection sets it.
+	Labelled bool
+
 	content []byte // set if there is no such file on disk
 	head    []byte // set by WithHead
+
+	// These are set by SplitByRank.
+	ranked      bool
+	rank        int
+	lineNumbers []int // in the file at Path
 }
 
 // NewFile returns the file at a path.

@@ -8,6 +8,7 @@ import (
 	"io"
 	"math"
 	"strconv"
+	"strings"
 
 	"github.com/stint/stint/internal/lazyregexp"
 )
@@ -149,7 +150,11 @@ func (l *Lines) Cut() bool { return l.cut }
 
 // Errorf returns an error that names the file and the line.
 func (l *Lines) Errorf(format string, args ...any) error {
-	return fmt.Errorf("%s:%d: %w", l.file.Path, l.number, fmt.Errorf(format, args...))
+	number := l.number
+	if original := l.file.lineNumbers; 0 < number && number <= len(original) {
+		number = original[number-1]
+	}
+	return fmt.Errorf("%s:%d: %w", l.file.Path, number, fmt.Errorf(format, args...))
 }
 
 // Float parses a field of the line as a finite number.
@@ -164,8 +169,25 @@ func (l *Lines) Float(field string) (float64, error) {
 // ParseFloat parses a finite number.
 func ParseFloat(field string) (float64, error) {
 	value, err := strconv.ParseFloat(field, 64)
-	if err != nil || math.IsNaN(value) || math.IsInf(value, 0) {
+	switch {
+	case err != nil && decimalComma.MatchString(field):
+		return 0, fmt.Errorf("%.40q has %w", field, ErrComma)
+	case err != nil || math.IsNaN(value) || math.IsInf(value, 0):
 		return 0, fmt.Errorf("%.40q is not a number", field)
 	}
 	return value, nil
+}
+
+// ErrComma ends the error for a number whose comma cannot be read with certainty.
+var ErrComma = errors.New("a decimal comma, or commas between thousands; write the file again with LC_ALL=C")
+
+var decimalComma = lazyregexp.New(`^[+-]?\d[\d.,]*,\d[\d.]*([eE][+-]?\d+)?$`)
+
+// ParsePrinted parses a number that C's printf wrote. In some locales its decimal
+// point is a comma, but it groups no digits unless it is asked to.
+func ParsePrinted(field string) (float64, error) {
+	if value, err := ParseFloat(strings.Replace(field, ",", ".", 1)); err == nil {
+		return value, nil
+	}
+	return ParseFloat(field)
 }

@@ -12,9 +12,42 @@ import (
 const (
 	rankName     = "mpi.rank"
 	callPathName = "source.function#callpath.address" // of sampled profiles
+	sampledName  = "source.function#cali.sampler.pc"
 
 	attributeKey = "attribute" // under which a metric keeps the name that its alias stands for
 )
+
+// A leaf is what a record measured within its call path: work on a GPU, or the function that a sample fell in.
+type leaf struct {
+	name       string
+	precedence int
+	group      string
+}
+
+// leaves are the attributes that name one. A table has only the alias "Function".
+var leaves = map[string]leaf{
+	"cupti.kernel.name": {precedence: 4, group: "GPU"}, "rocm.kernel.name": {precedence: 4, group: "GPU"},
+	"cupti.memcpy.kind": {precedence: 3, group: "GPU"}, "cupti.uvm.kind": {precedence: 3, group: "GPU"},
+	"cupti.activity.kind": {precedence: 2, group: "GPU"}, "rocm.activity": {precedence: 2, group: "GPU"},
+	sampledName: {precedence: 1}, "Function": {precedence: 1},
+}
+
+// leafOf returns the zero leaf if the attribute names none.
+func leafOf(key *attribute, value string) leaf {
+	l := leaves[key.name]
+	if l.name = value; l.precedence == 0 || value == "" {
+		return leaf{}
+	}
+	return l
+}
+
+// or returns whichever says more.
+func (l leaf) or(other leaf) leaf {
+	if other.precedence > l.precedence {
+		return other
+	}
+	return l
+}
 
 // The properties of an attribute.
 const (
@@ -35,11 +68,11 @@ type attribute struct {
 
 // labels are numbers that say which record this is, not what it cost.
 var labels = lazyregexp.New(`(^|#)(mpi\.(rank|world\.size|msg\.(src|dst|tag)|coll\.(root|type)|comm.*)|aggregate\.slot|Node order|time\.(offset|timestamp).*|` +
-	`timeseries\.(starttime|snapshot)|loop\.start_iteration|block|.*\.id|.*\.(start|end)time)$|^(iteration#|event\.|cali\.)`)
+	`timeseries\.(starttime|snapshot)|loop\.start_iteration|block|.*[._]id|.*\.(start|end)(time)?|.*\.timestamp)$|^(iteration#|event\.|cali\.)`)
 
 func (a *attribute) isMetric() bool {
 	measured := a.properties&aggregatable != 0 || a.alias != "" || a.unit != "" || a.name == "count" ||
-		strings.Contains(a.name, "#") || strings.Contains(a.name, "duration") || strings.HasPrefix(a.name, "papi.")
+		strings.Contains(a.name, "#") || strings.Contains(a.name, "duration") || strings.HasPrefix(a.name, "papi.") || strings.HasSuffix(a.name, ".bytes")
 	return a.numeric && measured && a.properties&hidden == 0 && !labels.MatchString(a.name)
 }
 
@@ -70,6 +103,9 @@ func (a *attribute) combines() bool {
 
 var rules = map[string]trial.Rule{"min": trial.Minimum, "max": trial.Maximum}
 
+// impliedUnit matches the names that give their unit, under operations that keep it.
+var impliedUnit = lazyregexp.New(`^(?:(?:sum|min|max|avg|any|inclusive)#)*(?:[^#]*\.(?:ns|(bytes))|(?:rocm|cupti)\.\w+\.duration)$`)
+
 // metric also returns what to divide values by. An old time.duration has no
 // unit: it is seconds in some files and microseconds in others.
 func (a *attribute) metric() (metric trial.Metric, divisor float64) {
@@ -78,8 +114,8 @@ func (a *attribute) metric() (metric trial.Metric, divisor float64) {
 		metric.Description, metric.Attributes = a.name, map[string]string{attributeKey: a.name}
 	}
 	unit := a.unit
-	if unit == "" && strings.HasSuffix(a.name, ".ns") && !strings.Contains(a.name, "scale#") {
-		unit = "ns"
+	if match := impliedUnit.FindStringSubmatch(a.name); unit == "" && match != nil {
+		unit = cmp.Or(match[1], "ns")
 	}
 	switch {
 	case formats.PerSecond[unit] != 0:

@@ -9,6 +9,7 @@ import (
 	"strconv"
 
 	"github.com/stint/stint/internal/formats/parts"
+	"github.com/stint/stint/internal/formats/symtab"
 	"github.com/stint/stint/trial"
 )
 
@@ -80,12 +81,37 @@ func (b *builder) declare(a *attribute) error {
 	return nil
 }
 
-// place returns false for a record of the time outside every region, which belongs to none.
-func (b *builder) place(rank int, f *frame) (place, bool) {
-	if f != nil || rank != noRank {
+// A site is where a record was taken. Its path is None outside every region.
+type site struct {
+	place
+	leaf leaf
+}
+
+// site prefers a sampled stack to the regions. Such a stack already ends in the sampled function.
+func (b *builder) site(rank int, region, call *frame, l leaf) site {
+	if call != nil && l.group == "" {
+		l = leaf{}
+	}
+	s := site{place{rank, b.path(cmp.Or(call, region))}, l}
+	if s.path != trial.None || l.name != "" || rank != noRank {
 		b.ranks[rank] = true
 	}
-	return place{rank, b.path(f)}, f != nil
+	return s
+}
+
+// add leaves out the time outside every region, which belongs to none. An inclusive value
+// stays with its path, since Caliper repeats a leaf's under each region above it.
+func (b *builder) add(s *series, at site, value float64) {
+	if at.leaf.name != "" && s.kind() == trial.Exclusive {
+		id := b.trial.AddRegion(symtab.Demangle(at.leaf.name))
+		if region := b.trial.Region(id); region.Groups == nil && at.leaf.group != "" {
+			region.Groups = []string{at.leaf.group}
+		}
+		at.path = b.trial.AddPath(at.path, id)
+	}
+	if at.path != trial.None {
+		s.add(at.place, value)
+	}
 }
 
 func (b *builder) path(f *frame) trial.ID {

@@ -22,6 +22,7 @@ type node struct {
 // A context is what a chain says about a record, worked out once for each node.
 type context struct {
 	region, call *frame // the nested attributes, and the sampled stack
+	leaf         leaf
 	rank         int
 	ends         string // the attribute whose region ends at this record
 	repeats      bool   // it is of spot's time series, which measures the same time again
@@ -174,6 +175,8 @@ func (c *context) extend(key *attribute, value string) (err error) {
 		c.repeats = value == "timeseries"
 	case strings.HasPrefix(key.name, "event.end#"):
 		c.ends = key.name[len("event.end#"):]
+	default:
+		c.leaf = c.leaf.or(leafOf(key, value))
 	}
 	return err
 }
@@ -188,7 +191,7 @@ func parseRank(text string) (int, error) {
 
 // join adds a record's next chain, whose regions lie within those of the ones before.
 func (c *context) join(next context) {
-	c.region, c.call = graft(c.region, next.region), cmp.Or(next.call, c.call)
+	c.region, c.call, c.leaf = graft(c.region, next.region), cmp.Or(next.call, c.call), c.leaf.or(next.leaf)
 	c.rank, c.ends, c.repeats = max(c.rank, next.rank), cmp.Or(next.ends, c.ends), c.repeats || next.repeats
 }
 
@@ -238,10 +241,7 @@ func (p *caliParser) readMeasurement() error {
 		p.trial.Warn("the records of spot's time series are left out")
 		return nil
 	}
-	at, inRegion := p.place(c.rank, cmp.Or(c.call, c.region))
-	if !inRegion {
-		return nil
-	}
+	at := p.site(c.rank, c.region, c.call, c.leaf)
 	snapshots := 1.0
 	for i, key := range keys {
 		if key.series == nil {
@@ -251,14 +251,14 @@ func (p *caliParser) readMeasurement() error {
 		if err != nil && key.series.adds {
 			return fmt.Errorf("%s: %w", key.name, err)
 		} else if err == nil { // a ratio may be nan or inf
-			key.series.add(at, value)
+			p.add(key.series, at, value)
 		}
 		if key.name == "count" {
 			snapshots = value
 		}
 	}
-	if c.call == nil && c.ends == c.region.key.name {
-		p.calls[at] += snapshots
+	if c.call == nil && c.region != nil && c.ends == c.region.key.name {
+		p.calls[at.place] += snapshots
 	}
 	return nil
 }

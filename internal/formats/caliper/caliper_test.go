@@ -53,6 +53,27 @@ const table = `{
 }
 `
 
+// gpu has a kernel, a copy, and a kernel that was launched outside every region.
+const gpu = regions + `__rec=node,id=20,attr=8,data=sum#rocm.activity.duration,parent=2
+__rec=node,id=21,attr=8,data=rocm.activity,parent=3
+__rec=node,id=22,attr=8,data=rocm.kernel.name,parent=3
+__rec=node,id=23,attr=8,data=inclusive#rocm.activity.bytes,parent=2
+__rec=node,id=40,attr=22,data=_Z5saxpyi
+__rec=node,id=41,attr=21,data=KernelExecution,parent=40
+__rec=ctx,ref=41=30,attr=20=23,data=3000000000=8
+__rec=ctx,ref=30,attr=21=20,data=CopyHostToDevice=500000000
+__rec=ctx,ref=41,attr=20,data=1000000000
+` + globals
+
+const sampledTable = `{
+"data": [[3, 0, 1, null], [2, 0, null, null], [4, 0, 1, 2]],
+"columns": ["count", "path", "Function", "source.function#callpath.address"],
+"column_metadata": [{"is_value": true}, {"is_value": false}, {"is_value": false}, {"is_value": false}],
+"nodes": [{"label": "solve"}, {"label": "dot"}, {"label": "start"}],
+"cluster": "blue"
+}
+`
+
 func TestKinds(t *testing.T) {
 	for _, c := range []struct {
 		content, facts string
@@ -71,6 +92,15 @@ func TestKinds(t *testing.T) {
 			flat | 0 | a,b=c         | avg#inclusive#sum#time.duration | inclusive | 3
 			flat | 0 | main          | avg#inclusive#sum#time.duration | inclusive | absent
 			flat | 0 | main          |                                 | calls     | absent`, 4},
+		{gpu, `
+			tree | 0 | main => saxpy(int)       | | exclusive | 3
+			tree | 0 | main => CopyHostToDevice | | exclusive | 0.5
+			flat | 0 | saxpy(int)               | | exclusive | 4
+			tree | 0 | main | inclusive#rocm.activity.bytes | inclusive | 8`, 2},
+		{sampledTable, `
+			tree | 0 | solve => dot | count | exclusive | 3
+			tree | 0 | solve        | count | inclusive | 5
+			tree | 0 | start        | count | exclusive | 4`, 1},
 		{table, `
 			tree | 0 | main        | | inclusive | 3.5
 			tree | 1 | main => a/b | | exclusive | 4.5
@@ -101,6 +131,8 @@ func TestDamage(t *testing.T) {
 		{strings.Replace(events, "data=7000", "data=7000=1", 1), "a:14: the record has 1 attributes but 2 values"},
 		{strings.Replace(events, "500000000", "5oo", 1), `a:16: time.duration.ns: "5oo" is not a number`},
 		{regions + strings.Repeat("__rec=node,id=32,attr=13,data=f,parent=32\n", 10_001), "nested over the limit"},
+		{strings.Replace(events, "data=7000", "data=70,5", 1), "decimal comma"},
+		{strings.Replace(table, "1.5", "1,5", 1), "decimal comma"},
 		{formattest.Before(table, `"nodes"`), "cut short"},
 		{strings.Replace(table, `"parent": 0`, `"parent": 1`, 1), "node 1 has the parent 1"},
 		{strings.Replace(table, "[1, 4, 1]", "[1, 4, 2]", 1), "row 3: there is no node 2"},
@@ -115,4 +147,6 @@ func TestSavedAndCut(t *testing.T) {
 	}
 }
 
-func FuzzRead(f *testing.F) { formattest.Fuzz(f, caliper.Reader, "a.cali", events, spot, table) }
+func FuzzRead(f *testing.F) {
+	formattest.Fuzz(f, caliper.Reader, "a.cali", events, spot, table, gpu, sampledTable)
+}

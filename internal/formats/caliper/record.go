@@ -3,6 +3,8 @@ package caliper
 import (
 	"fmt"
 	"strings"
+
+	"github.com/stint/stint/internal/formats"
 )
 
 const recordPrefix = "__rec="
@@ -19,7 +21,9 @@ func (r *record) parse(line string) error {
 	for atKey, separator := true, byte(','); separator != 0; atKey = separator == ',' {
 		var word string
 		if word, separator, line = cutWord(line); atKey {
-			values = r.field(word)
+			if values = r.field(word); word != "" && '0' <= word[0] && word[0] <= '9' {
+				return fmt.Errorf("the number before %.20q has %w", word, formats.ErrComma)
+			}
 		} else if values != nil {
 			*values = append(*values, word)
 		}

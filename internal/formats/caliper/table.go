@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/stint/stint/internal/formats"
+	"github.com/stint/stint/internal/lazyregexp"
 )
 
 // A table is a json-split file. Its rows come before the columns that explain
@@ -27,9 +28,10 @@ type table struct {
 		Parent *int
 	}
 
-	frames     []*frame // beside nodes
-	keys       []*attribute
-	path, rank int // columns; there may be no rank
+	frames           []*frame // beside nodes
+	keys             []*attribute
+	path, call, rank int   // columns, or -1
+	leaves           []int // columns
 }
 
 func readTable(b *builder, file *formats.File) error {
@@ -40,11 +42,16 @@ func readTable(b *builder, file *formats.File) error {
 	if err == nil {
 		err = t.readRows(b)
 	}
-	if err != nil {
+	if err != nil && commaInRow.Match(file.Head()) {
+		return file.Errorf("%w; its numbers seem to have %w", err, formats.ErrComma)
+	} else if err != nil {
 		return file.Errorf("%w", err)
 	}
 	return nil
 }
+
+// commaInRow relies on the space that Caliper puts after each comma between cells.
+var commaInRow = lazyregexp.New(`[\[,] \d+,\d+(, | \])`)
 
 func decodeTable(file *formats.File, metadata map[string]string) (*table, error) {
 	r, err := file.OpenText()
@@ -83,19 +90,18 @@ func (t *table) prepare(b *builder) error {
 	if len(t.names) != len(t.columns) {
 		return fmt.Errorf("there are %d columns, but metadata for %d", len(t.names), len(t.columns))
 	}
-	if t.path = slices.Index(t.names, callPathName); t.path < 0 {
-		t.path = slices.Index(t.names, "path")
-	}
-	if t.path < 0 || t.columns[t.path].IsValue {
-		return errors.New(`no column holds call paths; have the query group by "path"`)
-	}
-	t.rank = slices.Index(t.names, rankName)
+	t.path, t.call, t.rank = slices.Index(t.names, "path"), slices.Index(t.names, callPathName), slices.Index(t.names, rankName)
 	for i, column := range t.columns {
 		key := &attribute{name: t.names[i], alias: column.Alias, unit: column.Unit, numeric: column.IsValue, properties: aggregatable}
 		if err := b.declare(key); err != nil {
 			return err
 		}
-		t.keys = append(t.keys, key)
+		if t.keys = append(t.keys, key); leaves[key.name].precedence > 0 {
+			t.leaves = append(t.leaves, i)
+		}
+	}
+	if max(t.path, t.call) < 0 && t.leaves == nil {
+		return errors.New(`no column holds call paths; have the query group by "path"`)
 	}
 	return t.linkNodes()
 }
@@ -143,29 +149,48 @@ func (t *table) readRow(b *builder, cells []any) error {
 	if len(cells) != len(t.keys) {
 		return fmt.Errorf("it has %d cells for %d columns", len(cells), len(t.keys))
 	}
-	f, pathErr := t.frame(cells[t.path])
+	region, regionErr := t.frame(cells, t.path)
+	call, callErr := t.frame(cells, t.call)
+	l, leafErr := t.leaf(cells)
 	rank, rankErr := t.rankOf(cells)
-	if err := cmp.Or(pathErr, rankErr); err != nil {
+	if err := cmp.Or(regionErr, callErr, leafErr, rankErr); err != nil {
 		return err
 	}
-	at, inRegion := b.place(rank, f)
+	at := b.site(rank, region, call, l)
 	for i, key := range t.keys {
-		if value, isNumber := cells[i].(float64); isNumber && inRegion && key.series != nil {
-			key.series.add(at, value)
+		if value, isNumber := cells[i].(float64); isNumber && key.series != nil {
+			b.add(key.series, at, value)
 		}
 	}
 	return nil
 }
 
-func (t *table) frame(cell any) (*frame, error) {
-	index, isNumber := cell.(float64)
-	switch {
-	case cell == nil:
+// frame returns nil if the cell is empty, or there is no such column.
+func (t *table) frame(cells []any, column int) (*frame, error) {
+	if column < 0 || cells[column] == nil {
 		return nil, nil
-	case !isNumber || index < 0 || index >= float64(len(t.frames)):
-		return nil, fmt.Errorf("there is no node %.20s", fmt.Sprint(cell))
+	}
+	if t.columns[column].IsValue {
+		return newFrame(nil, fmt.Sprint(cells[column]), nil), nil
+	}
+	index, isNumber := cells[column].(float64)
+	if !isNumber || index < 0 || index >= float64(len(t.frames)) {
+		return nil, fmt.Errorf("there is no node %.20s", fmt.Sprint(cells[column]))
 	}
 	return t.frames[int(index)], nil
+}
+
+func (t *table) leaf(cells []any) (l leaf, err error) {
+	for _, column := range t.leaves {
+		f, err := t.frame(cells, column)
+		if err != nil {
+			return l, err
+		}
+		if f != nil {
+			l = l.or(leafOf(t.keys[column], f.name))
+		}
+	}
+	return l, nil
 }
 
 func (t *table) rankOf(cells []any) (int, error) {
@@ -173,7 +198,7 @@ func (t *table) rankOf(cells []any) (int, error) {
 		return noRank, nil
 	}
 	if !t.columns[t.rank].IsValue {
-		f, err := t.frame(cells[t.rank])
+		f, err := t.frame(cells, t.rank)
 		if err != nil {
 			return 0, err
 		}

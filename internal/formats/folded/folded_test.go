@@ -42,10 +42,21 @@ func TestTwoWeightsOnlyIfEveryLineHasThem(t *testing.T) {
 		flat | 0 | b 3 | samples | exclusive | 4`)
 }
 
+func TestWeightsWithNoStackHideNothing(t *testing.T) {
+	for _, content := range []string{" 7\ntop;a 3\n5\ntop;b 2\n", " 1 7\ntop;a 1 3\ntop;b 1 2\n"} {
+		file := formattest.Text("a.txt", content)
+		if !folded.Reader.Sniff(file) {
+			t.Errorf("%q is not taken for stacks", content)
+		}
+		formattest.CheckTable(t, formattest.Read(t, folded.Reader, file), `flat | 0 | a | samples | exclusive | 3`)
+	}
+}
+
 func TestDamage(t *testing.T) {
 	for content, want := range map[string]string{
 		lines + " 12\nmain -3\nmain NaN\nmain;sol": "a:7: not a stack and a weight of 0 or more; lines left out: 4",
-		"": "a: no line is a stack and a weight",
+		"main;a 2\nmain;b 1,5\n":                   `a:2: "1,5" has a decimal comma`,
+		"":                                         "a: no line is a stack and a weight",
 	} {
 		formattest.CheckComplaint(t, folded.Reader, want, formattest.Text("a", content))
 	}

@@ -11,6 +11,7 @@ import (
 
 	"github.com/stint/stint/internal/formats"
 	"github.com/stint/stint/internal/formats/parts"
+	"github.com/stint/stint/internal/lazyregexp"
 	"github.com/stint/stint/trial"
 )
 
@@ -35,13 +36,14 @@ func sniff(file *formats.File) bool {
 	}
 	var stacks, nested, others int
 	for line := range bytes.Lines(head) {
-		switch stack, _, ok := cutWeight(line); {
-		case ok && !isComment(line):
+		switch _, _, ok := cutWeight(line); {
+		case isComment(line), isStackless(line):
+		case ok || commaWeight.Match(line):
 			stacks++
-			if bytes.IndexByte(stack, ';') > 0 {
+			if bytes.IndexByte(line, ';') > 0 {
 				nested++
 			}
-		case !isComment(line) && line[len(line)-1] == '\n': // the head may end within a line
+		case line[len(line)-1] == '\n': // the head may end within a line
 			others++
 		}
 	}
@@ -54,6 +56,15 @@ func isComment(line []byte) bool {
 	line = bytes.TrimSpace(line)
 	return len(line) == 0 || line[0] == '#' || bytes.HasPrefix(line, []byte("//"))
 }
+
+// isStackless reports whether a line is a weight alone, as for the samples that found no frame.
+func isStackless(line []byte) bool {
+	_, err := strconv.ParseFloat(string(bytes.TrimSpace(line)), 64)
+	return err == nil
+}
+
+// commaWeight could have decimals or thousands, as any script may have written it.
+var commaWeight = lazyregexp.New(`;.*\s(\d+,\d+)\s*$`)
 
 func cutWeight(line []byte) (stack []byte, weight float64, ok bool) {
 	line = bytes.TrimSpace(line)
@@ -79,11 +90,12 @@ func isDifferential(file *formats.File) (bool, error) {
 			if !ok || isComment(stack) {
 				continue
 			}
-			if _, _, ok := cutWeight(stack); !ok {
+			if _, _, ok := cutWeight(stack); ok {
+				double++
+			} else if !isStackless(stack) {
 				double = 0
 				break
 			}
-			double++
 		}
 		return nil
 	})
@@ -110,7 +122,7 @@ func read(file *formats.File) (parts.Part, error) {
 		return parts.Part{}, file.Errorf("no line is a stack and a weight, such as \"main;solve 12\"")
 	}
 	if p.skipped > 0 {
-		t.Warn("%s:%d: not a stack and a weight of 0 or more; lines left out: %d", file.Path, p.firstSkipped, p.skipped)
+		t.Warn("%v; lines left out: %d", p.firstSkipped, p.skipped)
 	}
 	return parts.Part{Trial: t}, nil
 }
@@ -122,7 +134,8 @@ type parser struct {
 	regions map[string]trial.ID // unlike the trial's, it is searched without making a string
 	last    []frame             // the stack before, whose first frames the next usually shares
 
-	skipped, firstSkipped int
+	skipped      int
+	firstSkipped error
 }
 
 type frame struct {
@@ -141,8 +154,12 @@ func (p *parser) readLines(lines *formats.Lines) error {
 		if isComment(lines.Bytes()) || p.add(lines.Bytes()) {
 			continue
 		}
+		if match := commaWeight.FindSubmatch(lines.Bytes()); match != nil {
+			_, err := lines.Float(string(match[1]))
+			return err
+		}
 		if p.skipped++; p.skipped == 1 {
-			p.firstSkipped = lines.Number()
+			p.firstSkipped = lines.Errorf("not a stack and a weight of 0 or more")
 		}
 		p.trial.Incomplete = lines.Cut()
 	}

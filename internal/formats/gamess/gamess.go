@@ -26,9 +26,9 @@ var (
 	boxedVersion = lazyregexp.New(`GAMESS VERSION = .*\* *\r?\n +\*`)
 
 	label     = lazyregexp.New(`^\.{4,} *(?:END OF|DONE WITH|DONE)\b(.*?)[. ]*$`)
-	stepCPU   = lazyregexp.New(`^(?:(?:ON NODE +\d+,?|CPU +\d+:) *)?STEP CPU TIME *= *([^ T]+)|^CPU +TIME: *STEP *= *([^ ,]+)`)
+	stepCPU   = lazyregexp.New(`^(?:(?:ON NODE +\d+,?|CPU +\d+:) *)?STEP CPU TIME *= *([^ T]+)|^CPU +TIME: *STEP *= *([^ ,]+(?:,\d+)?)`)
 	totalWall = lazyregexp.New(`^TOTAL WALL CLOCK TIME *= *(\S+) SECONDS`)
-	stepWall  = lazyregexp.New(`^WALL CLOCK TIME: *STEP *= *([^ ,]+) *,`) // Firefly's
+	stepWall  = lazyregexp.New(`^WALL CLOCK TIME: *STEP *= *([^ ,]+(?:,\d+)?) *,`) // Firefly's
 
 	version   = lazyregexp.New(`^\* +((?:GAMESS VERSION =|(?:Firefly|PC GAMESS\S*) version) .*?) *\*$`)
 	processes = lazyregexp.New(`^PARALLEL VERSION .*RUNNING (?:ON|WITH|USING) +(\d+) PROCESS`)

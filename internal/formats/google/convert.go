@@ -70,6 +70,7 @@ func convert(t *trial.Trial, p *profile.Profile) error {
 		paths[i] = tree.path(sample.Location)
 	}
 	th := t.AddThread(trial.ThreadID{})
+	main := defaultType(p)
 	for k, sampleType := range p.SampleType {
 		sums := make([]float64, t.Len(trial.Tree))
 		for i, sample := range p.Sample {
@@ -79,7 +80,7 @@ func convert(t *trial.Trial, p *profile.Profile) error {
 		column := t.Store(trial.Tree, trial.Exclusive, t.AddMetric(trial.Metric{
 			Name: metricName(t, sampleType, k),
 			Unit: scale.unit,
-			Main: scale.unit == trial.Seconds && sampleType.Type == p.DefaultSampleType,
+			Main: k == main,
 		}))
 		column.Zeros = true
 		for path, sum := range sums {
@@ -89,6 +90,16 @@ func convert(t *trial.Trial, p *profile.Profile) error {
 		}
 	}
 	return nil
+}
+
+// defaultType returns the index of the sample type that pprof shows first: the named one, or else the last.
+func defaultType(p *profile.Profile) int {
+	for k, sampleType := range p.SampleType {
+		if sampleType.Type == p.DefaultSampleType && sampleType.Type != "" {
+			return k
+		}
+	}
+	return len(p.SampleType) - 1
 }
 
 // metricName keeps apart the sample types that share a name, as in Java's profiles.

@@ -32,6 +32,7 @@ const (
 	binaryCPU
 	symbolized
 	legacy // heap, contention and Java profiles, which pprof's library reads
+	goText
 	report
 )
 
@@ -47,6 +48,8 @@ func kindOf(head []byte) kind {
 	switch {
 	case startsProtobuf(head):
 		return protobuf
+	case isGoText(head):
+		return goText
 	case legacyHeader.Match(head[:min(len(head), 256)]):
 		return legacy
 	case symbolTableAt(head) >= 0:
@@ -85,8 +88,15 @@ func read(files []*formats.File, _ formats.Options) (*trial.Trial, error) {
 
 func readFile(t *trial.Trial, file *formats.File, modules *modules) error {
 	kind := kindOf(file.Head())
-	if kind == report {
+	switch kind {
+	case report:
 		return readReport(t, file)
+	case goText:
+		p, err := readGoText(t, file)
+		if err != nil {
+			return err
+		}
+		return convert(t, p)
 	}
 	content, err := file.Bytes()
 	if err != nil {

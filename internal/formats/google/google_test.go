@@ -28,6 +28,17 @@ Showing nodes accounting for 1.59s, 100% of 1.59s total
          0     0%   100%      1.59s   100%  runtime.main
 `
 
+// pprofFiles has a line for each function of a file.
+const pprofFiles = `Showing nodes accounting for 10s, 100% of 10s total
+      flat  flat%   sum%        cum   cum%
+        4s 40.00% 40.00%        10s   100%  main.go (inline)
+        2s 20.00% 60.00%         2s 20.00%  leaves.go
+        2s 20.00% 80.00%         2s 20.00%  leaves.go
+        1s 10.00% 90.00%         3s 30.00%  unsure.go
+        1s 10.00%   100%         3s 30.00%  unsure.go
+         0     0%   100%         7s 70.00%  main.go
+`
+
 const heap = `heap profile:      3:     4096 [     5:     8192] @ heapprofile
      1:     1024 [     3:     5120] @ 0x00001001 0x00003001
      2:     3072 [     2:     3072] @ 0x00002001 0x00003001
@@ -93,6 +104,12 @@ func TestKinds(t *testing.T) {
 			flat | 0 | main.dot     | | exclusive | 1.2
 			flat | 0 | main.solve   | | exclusive | 0.39
 			flat | 0 | runtime.main | | inclusive | 1.59`},
+		{pprofFiles, `
+			flat | 0 | main.go   | | inclusive | 10
+			flat | 0 | leaves.go | | inclusive | 4
+			flat | 0 | unsure.go | | exclusive | 2
+			flat | 0 | unsure.go | | inclusive | absent`},
+		{formattest.Before(gperftoolsText, "      15"), `flat | 0 | <not listed> | samples | exclusive | 20`},
 		{cpu(binary.LittleEndian, 8), cpuFacts},
 		{cpu(binary.BigEndian, 4), cpuFacts},
 		{symbolized, `tree | 0 | main => solve() => I::operator-- | samples | exclusive | 6`},
@@ -105,6 +122,23 @@ func TestKinds(t *testing.T) {
 			flat | 0 | 0xbeef                     | samples | exclusive | 4`},
 	} {
 		formattest.CheckTable(t, formattest.Read(t, google.Reader, formattest.Text("a", c.content)), c.facts)
+	}
+}
+
+func TestDefaultSampleType(t *testing.T) {
+	for named, want := range map[string]string{"": "cpu", "samples": "samples", "cpu": "cpu"} {
+		p, err := profile.ParseData([]byte(protobuf(t)))
+		if err != nil {
+			t.Fatal(err)
+		}
+		var content bytes.Buffer
+		if p.DefaultSampleType = named; p.Write(&content) != nil {
+			t.Fatal("the profile cannot be written")
+		}
+		read := formattest.Read(t, google.Reader, formattest.Text("a", content.String()))
+		if read.DefaultMetric().Name != want || read.TimeMetric().Name != "cpu" {
+			t.Errorf("with %q, the default is %s and the time %s", named, read.DefaultMetric().Name, read.TimeMetric().Name)
+		}
 	}
 }
 
@@ -128,7 +162,7 @@ func TestDamage(t *testing.T) {
 		{protobuf(t)[:30], "cut short"},
 		{formattest.Before(heap, "MAPPED"), "cut short"},
 		{formattest.Before(pprofText, "     390ms"), "75.47% of the total, not 100%"},
-		{strings.Replace(pprofText, "390ms", "3,9ms", 1), `a:6: "3,9" is not a number`},
+		{strings.Replace(pprofText, "390ms", "3,9ms", 1), `a:6: "3,9" has a decimal comma`},
 		{gperftoolsText + gperftoolsText, "a second report"},
 	} {
 		formattest.CheckComplaint(t, google.Reader, c.want, formattest.Text("a", c.content))
@@ -142,5 +176,5 @@ func TestSavedAndCut(t *testing.T) {
 }
 
 func FuzzRead(f *testing.F) {
-	formattest.Fuzz(f, google.Reader, "a", gperftoolsText, pprofText, heap, cpu(binary.LittleEndian, 8), symbolized, protobuf(f))
+	formattest.Fuzz(f, google.Reader, "a", gperftoolsText, pprofText, heap, cpu(binary.LittleEndian, 8), symbolized, protobuf(f), goMutex, goGoroutines)
 }

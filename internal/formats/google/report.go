@@ -15,13 +15,13 @@ import (
 // The text reports of gperftools and of today's pprof have the same six columns
 // under different headers.
 var (
-	totalLine   = lazyregexp.New(`^\s*Total: (-?[\d.]+) (samples|objects|seconds|[KMG]?B)\s*$`)
+	totalLine   = lazyregexp.New(`^\s*Total: (-?[\d.,]+) (samples|objects|seconds|[KMG]?B)\s*$`)
 	columnsLine = lazyregexp.New(`^\s*flat\s+flat%\s+sum%\s+cum\s+cum%\s*$`)
-	shownLine   = lazyregexp.New(`^Showing nodes accounting for \S+, ([\d.e+-]+)%`)
+	shownLine   = lazyregexp.New(`^Showing nodes accounting for \S+, ([\d.,e+-]+)%(?: of (\S+) total)?`)
 	legendLine  = lazyregexp.New(`^(File|Build ID|Type|Time|Duration): (.*)`)
 	rowLine     = lazyregexp.New(`^\s*(\S+)\s+\S+%\s+(\S+)%\s+(\S+)\s+\S+%\s+(\S.*?)\s*$`)
 	inlineMark  = lazyregexp.New(` \((partial-)?inline\)$`)
-	sourceLine  = lazyregexp.New(` (\S+):([1-9]\d*)( \(inline\))?$`)
+	sourceLine  = lazyregexp.New(` (\S+?):([1-9]\d*)(:\d+)?( \(inline\))?$`)
 )
 
 // isReport asks for a row after "Total:", which any program might print.
@@ -42,23 +42,32 @@ func isReport(head []byte) bool {
 	return false
 }
 
+// unlisted is the region for what a report's total has beyond its rows.
+const unlisted = "<not listed>"
+
 type reportParser struct {
 	trial *trial.Trial
 	lines *formats.Lines
 
 	gperftools bool
 	scale      scale   // of the numbers that carry no unit
+	total      float64 // as the header states it, or 0
 	shown      float64 // the percentage of the total that the header promises
 	reached    float64 // and that the rows come to
 
-	exclusive, inclusive map[trial.ID]float64
+	rows []row // by region
 }
 
+// A row adds up the lines of one name. With -files, pprof prints one for each function of the file.
+type row struct{ exclusive, inclusive, largest float64 }
+
 func readReport(t *trial.Trial, file *formats.File) error {
-	p := &reportParser{trial: t, scale: scaleOf(""), exclusive: map[trial.ID]float64{}, inclusive: map[trial.ID]float64{}}
+	p := &reportParser{trial: t, scale: scaleOf("")}
 	err := file.ReadReport(func(lines *formats.Lines) error {
 		p.lines = lines
-		p.readHeader()
+		if err := p.readHeader(); err != nil {
+			return err
+		}
 		return p.readRows()
 	})
 	if err != nil {
@@ -69,32 +78,60 @@ func readReport(t *trial.Trial, file *formats.File) error {
 		t.Warn("%s: the rows come to %g%% of the total, not %g%%: the report is cut short", file.Path, p.reached, p.shown)
 	}
 	names := map[trial.Unit]string{trial.Seconds: "time", trial.Bytes: "space"}
-	metric := t.AddMetric(trial.Metric{Name: cmp.Or(t.Metadata["Type"], names[p.scale.unit], "samples"), Unit: p.scale.unit})
-	th := t.AddThread(trial.ThreadID{})
-	for region := range trial.ID(t.Len(trial.Flat)) {
-		t.Store(trial.Flat, trial.Exclusive, metric).Add(th, region, p.exclusive[region])
-		t.Store(trial.Flat, trial.Inclusive, metric).Add(th, region, p.inclusive[region])
-	}
+	p.store(t.AddMetric(trial.Metric{Name: cmp.Or(t.Metadata["Type"], names[p.scale.unit], "samples"), Unit: p.scale.unit}))
 	return nil
 }
 
-func (p *reportParser) readHeader() {
-	for p.lines.Next() && !columnsLine.Match(p.lines.Bytes()) {
+func (p *reportParser) store(metric *trial.Metric) {
+	t, rest := p.trial, p.total
+	th := t.AddThread(trial.ThreadID{})
+	for id, r := range p.rows {
+		rest -= r.exclusive
+		t.Store(trial.Flat, trial.Exclusive, metric).Add(th, trial.ID(id), r.exclusive)
+		if inclusive, known := p.inclusive(r); known {
+			t.Store(trial.Flat, trial.Inclusive, metric).Add(th, trial.ID(id), inclusive)
+		}
+	}
+	if p.total > 0 && p.reached < 99.95 && rest > 0 { // pprof prints 100% from there on
+		t.Store(trial.Flat, trial.Exclusive, metric).Add(th, t.AddRegion(unlisted), rest)
+	}
+}
+
+// inclusive fails where lines of one name may overlap: the report does not say whether one calls the other.
+func (p *reportParser) inclusive(r row) (value float64, known bool) {
+	if r.inclusive == r.largest {
+		return r.inclusive, true
+	}
+	least, most := max(r.largest, r.exclusive), r.inclusive
+	if p.total > 0 {
+		most = min(most, p.total)
+	}
+	if p.gperftools { // it cuts the names of overloads and instances down to one
+		return most, true
+	}
+	const rounding = 0.005
+	return least, math.Abs(most-least) <= rounding*math.Abs(most)
+}
+
+func (p *reportParser) readHeader() (err error) {
+	for err == nil && p.lines.Next() && !columnsLine.Match(p.lines.Bytes()) {
 		line := strings.TrimSpace(p.lines.Text())
 		if match := legendLine.FindStringSubmatch(line); match != nil {
 			p.trial.Metadata[match[1]] = match[2]
 		} else if match := shownLine.FindStringSubmatch(line); match != nil {
 			p.shown, _ = strconv.ParseFloat(match[1], 64) // it only serves to notice a cut
+			p.total, err = p.value(cmp.Or(match[2], "0"))
 		} else if match := totalLine.FindStringSubmatch(line); match != nil && p.rowFollows() {
 			if p.gperftools, p.scale = true, scaleOf(match[2]); match[2] == "objects" {
 				p.trial.Metadata["Type"] = match[2]
 			}
-			if total, _ := strconv.ParseFloat(match[1], 64); total > 0 {
+			if p.total, err = p.value(match[1]); p.total > 0 {
 				p.shown = 100
 			}
-			return
+			break
 		}
 	}
+	return err
 }
 
 func (p *reportParser) rowFollows() bool {
@@ -141,8 +178,8 @@ func (p *reportParser) addRow(flat, runningShare, cumulative, name string) error
 	if share, err := strconv.ParseFloat(runningShare, 64); err == nil {
 		p.reached = math.Abs(share)
 	}
-	if exclusive < 0 { // a difference of two profiles, whose shares add up to anything
-		p.shown = 0
+	if exclusive < 0 || inclusive < 0 { // a difference of two profiles, whose rows add up to anything
+		p.shown, p.total = 0, 0
 	}
 	if !p.gperftools { // there, a function has a marked row and a plain one, which overlap
 		name = inlineMark.ReplaceAllString(name, "")
@@ -152,8 +189,11 @@ func (p *reportParser) addRow(flat, runningShare, cumulative, name string) error
 		p.trial.Region(id).File = strings.Clone(match[1])
 		p.trial.Region(id).Line, _ = strconv.Atoi(match[2]) // digits
 	}
-	p.exclusive[id] += exclusive
-	p.inclusive[id] += inclusive
+	if int(id) == len(p.rows) {
+		p.rows = append(p.rows, row{largest: inclusive})
+	}
+	r := &p.rows[id]
+	r.exclusive, r.inclusive, r.largest = r.exclusive+exclusive, r.inclusive+inclusive, max(r.largest, inclusive)
 	return nil
 }
 

@@ -1,6 +1,7 @@
 package gprof
 
 import (
+	"math"
 	"strconv"
 	"strings"
 )
@@ -15,8 +16,12 @@ func cutField(text string) (field, rest string) {
 }
 
 // parseNumber takes digits with at most one point. It takes a comma for the
-// point too, since gprof groups no digits.
+// point too, since gprof groups no digits. Where gmon.out states no sampling rate,
+// gprof prints times of nan or inf, which are NaN here.
 func parseNumber(field string) (float64, bool) {
+	if word := strings.ToLower(strings.TrimLeft(field, "+-")); word == "nan" || word == "inf" || word == "nanq" || word == "nan(ind)" {
+		return math.NaN(), true
+	}
 	if strings.Trim(field, "0123456789.,") != "" {
 		return 0, false
 	}
@@ -78,8 +83,9 @@ func parseFlatRow(line string) (f function, share float64, ok bool) {
 	var ignored float64
 	rest, ok := cutNumbers(line, &share, &ignored, &f.self)
 	rest, f.counted = cutNumbers(rest, &f.calls, &ignored, &ignored)
-	first, _ := cutField(rest)
-	_, cutShort := parseNumber(first)
+	first, more := cutField(rest)
+	value, cutShort := parseNumber(first)
+	cutShort = cutShort && (more != "" || !math.IsNaN(value)) // libm has a function nan
 	f.name, _ = cutIndex(rest)
 	return f, share, ok && !cutShort && f.name != ""
 }

@@ -4,6 +4,7 @@ package gprof
 
 import (
 	"bytes"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -123,6 +124,10 @@ func (g *graph) store(t *trial.Trial, th *trial.Thread, fixNames bool) {
 }
 
 func (s storer) add(view trial.View, kind trial.Kind, id trial.ID, value float64) {
+	if math.IsNaN(value) {
+		s.trial.Warn("gprof printed times of nan or inf, which are left out; the counts of calls still hold")
+		return
+	}
 	s.trial.Store(view, kind, s.metric).Add(s.thread, id, value)
 }
 

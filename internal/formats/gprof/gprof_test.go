@@ -62,6 +62,18 @@ index  %time    self descendents  called+self    name    	index
   0.0       0.25     0.00        9     0.00     0.00  init_ (17)
 `
 
+// untimed is what gprof prints for a sampling rate of 0.
+const untimed = `Each sample counts as inf seconds.
+ time   seconds   seconds    calls  ms/call  ms/call  name
+  -nan       inf      inf        9      inf      inf  step
+  0.00      -nan     -nan                             nan
+
+index % time    self  children    called     name
+                 inf    -nan       9/9           main [2]
+[1]     -nan     inf    -nan       9         step [1]
+-----------------------------------------------
+`
+
 func TestReports(t *testing.T) {
 	for _, c := range []struct{ content, facts string }{
 		{flat + graph, `
@@ -77,6 +89,10 @@ func TestReports(t *testing.T) {
 		{flat, `
 			flat | 0 | ping | | calls     | 3
 			flat | 0 | ping | | inclusive | absent`},
+		{untimed, `
+			flat | 0 | step         | | calls     | 9
+			flat | 0 | step         | | exclusive | absent
+			tree | 0 | main => step | | calls     | 9`},
 		{graph, `flat | 0 | pong | | exclusive | 0.5`},
 		{flat + graph + flat + graph, `flat | 1 | ping | | exclusive | 1`},
 		{bsd, `
@@ -104,6 +120,7 @@ func TestDamage(t *testing.T) {
 		{formattest.Before(graph, "[4]     50"), "a:17: the report is cut short"},
 		{strings.Replace(flat, "3.00     1.00", "3.00     1.o0", 1), "a:7: "},
 		{strings.Replace(graph, "75.0    1.00", "75.0    1.o0", 1), "a:12: "},
+		{untimed, "times of nan or inf"},
 		{"gmon\x01\x00\x00\x00", "name the executable"},
 	} {
 		formattest.CheckComplaint(t, gprof.Reader, c.want, formattest.Text("a", c.content))
@@ -116,4 +133,4 @@ func TestSavedAndCut(t *testing.T) {
 	}
 }
 
-func FuzzRead(f *testing.F) { formattest.Fuzz(f, gprof.Reader, "a", flat+graph, bsd) }
+func FuzzRead(f *testing.F) { formattest.Fuzz(f, gprof.Reader, "a", flat+graph, bsd, untimed) }

@@ -120,7 +120,11 @@ func (p *reportParser) badLine(what string) error {
 	return p.lines.Errorf("%.60q is not %s", p.line, what)
 }
 
-func startsWithDigit(line string) bool { return line != "" && '0' <= line[0] && line[0] <= '9' }
+func startsWithNumber(line string) bool {
+	first, _ := cutField(line)
+	_, isNumber := parseNumber(first)
+	return isNumber || line != "" && '0' <= line[0] && line[0] <= '9'
+}
 
 // readFlat reads up to the first line that does not start like a row.
 func (p *reportParser) readFlat(g *graph) error {
@@ -129,7 +133,7 @@ func (p *reportParser) readFlat(g *graph) error {
 		if p.line == "" {
 			continue
 		}
-		if !startsWithDigit(p.line) {
+		if !startsWithNumber(p.line) {
 			p.lines.Unread()
 			break
 		}
@@ -167,7 +171,7 @@ func (p *reportParser) readGraph(g *graph) error {
 			e = entry{callers: e.callers[:0], callees: e.callees[:0]}
 		case p.line == "<spontaneous>":
 			e.open = true
-		case p.line[0] == '[' || startsWithDigit(p.line) || e.open:
+		case p.line[0] == '[' || startsWithNumber(p.line) || e.open:
 			if err := p.readGraphLine(&e); err != nil {
 				return err
 			}

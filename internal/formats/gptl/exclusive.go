@@ -34,7 +34,7 @@ func (p *parser) readCallers(thread int) {
 		}
 		if name, isChild := unquote(match[3]), match[2] != ""; isChild {
 			callers[name], group = group, nil
-		} else if calls, err := formats.ParseFloat(match[1]); err == nil && calls > 0 {
+		} else if calls, err := formats.ParsePrinted(match[1]); err == nil && calls > 0 {
 			group = append(group, caller{name, calls})
 		}
 	}

@@ -169,7 +169,7 @@ func TestBlankLastColumn(t *testing.T) {
 
 func TestDamage(t *testing.T) {
 	good := formattest.Text("t.0", forkRank(0, "4.5"))
-	formattest.CheckComplaint(t, gptl.Reader, `t.1:5: "4,5" is not a number; the file is left out`, good, formattest.Text("t.1", forkRank(1, "4,5")))
+	formattest.CheckComplaint(t, gptl.Reader, `t.1:5: "4x5" is not a number; the file is left out`, good, formattest.Text("t.1", forkRank(1, "4x5")))
 	formattest.CheckComplaint(t, gptl.Reader, "t.0 and u.0 both hold rank 0", good, formattest.Text("u.0", forkRank(0, "1")))
 	formattest.CheckComplaint(t, gptl.Reader, "t:7: the file is cut short", formattest.Text("t", formattest.Before(fullTree, "*     halo")))
 	formattest.CheckComplaint(t, gptl.Reader, "numbered in the files' order", formattest.Text("a", fullTree), formattest.Text("b", fullTree))

@@ -53,7 +53,7 @@ var (
 	// In a summary, a counter's name is padded before the statistic's.
 	paddedStatistic = lazyregexp.New(` +(total|max|min)\b`)
 	// Counts are printed with an exponent from a million on, and times only below 0.01.
-	wholeNumber = lazyregexp.New(`^(\d+|[1-9][\d.]*[eE]\+(0[1-9]|[1-9]\d))$`)
+	wholeNumber = lazyregexp.New(`^(\d+|[1-9][\d.,]*[eE]\+(0[1-9]|[1-9]\d))$`)
 
 	errShortRow = errors.New("the row has fewer columns than its heading")
 	errCut      = errors.New("the file is cut short within a table")
@@ -207,11 +207,11 @@ func (l *layout) parseFields(text string, columns []column) (row timer, label st
 		case c.role == recursions && field != "-" && !wholeNumber.MatchString(field):
 			err = fmt.Errorf("%.40q is not a count of recursive calls", field)
 		case c.role == callCount:
-			row.calls, err = formats.ParseFloat(field)
+			row.calls, err = formats.ParsePrinted(field)
 		case c.role == rankCount:
-			ranks, err = formats.ParseFloat(field)
+			ranks, err = formats.ParsePrinted(field)
 		case c.role == metricValue:
-			row.inclusive[c.metric], err = formats.ParseFloat(field)
+			row.inclusive[c.metric], err = formats.ParsePrinted(field)
 		}
 		if err != nil {
 			return row, "", err

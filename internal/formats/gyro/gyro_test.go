@@ -56,7 +56,7 @@ func TestDamage(t *testing.T) {
 	for content, want := range map[string]string{
 		strings.Replace(ruled, "2.500E-01", "1.295E+09", 1): `timing:5: "I/O Calls" has 1.295e+09 s in an interval of 4 s`,
 		strings.Replace(cgyro, "3.000", "*****", 1):         `timing:6: the time of "str" was too wide`,
-		strings.Replace(cgyro, "3.000", "3,000", 1):         `timing:6: "3,000" is not a number`,
+		strings.Replace(cgyro, "3.000", "3,000", 1):         `timing:6: "3,000" has a decimal comma`,
 		cgyro + "      3.000\n":                             "timing:8: the row is cut short",
 		cgyro + ruled:                                       "timers differ",
 		formattest.Before(cgyro, "      3.000"):             "before the first interval",

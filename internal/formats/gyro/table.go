@@ -1,6 +1,7 @@
 package gyro
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -86,7 +87,8 @@ func (p *parser) headingLine(text string) error {
 		found = newTable(names, slices.Index(names, "RUNTIME"))
 		found.cumulative, found.notTimers = true, []string{"STEP", "ELAPSED"}
 	case p.run != nil && len(names) >= len(p.run.names) && strings.ContainsAny(names[len(names)-1], "0123456789"):
-		return p.lines.Errorf("%.40q is not a number", names[0])
+		_, err := p.lines.Float(names[0])
+		return cmp.Or(err, p.lines.Errorf("%.40q is not a row of times", text))
 	default:
 		return nil
 	}

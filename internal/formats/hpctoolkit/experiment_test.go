@@ -94,7 +94,7 @@ func TestDamagedExperiment(t *testing.T) {
 		{metricDB(1), "experiment.xml is missing"},
 		{formattest.Before(experiment, `<C i="9">`), "a:20: the file is cut short"},
 		{formattest.Before(experiment, "<PF") + "</SecCallPathProfileData></SecCallPathProfile></HPCToolkitExperiment>", "holds no samples"},
-		{strings.Replace(experiment, "4e+06", "4,0", 1), `a:18: "4,0" is not a number`},
+		{strings.Replace(experiment, "4e+06", "4,0", 1), `a:18: "4,0" has a decimal comma`},
 		{strings.Replace(experiment, `<Pr i="8" n="4"`, `<Pr i="8" n="5"`, 1), `a:18: the table of procedures has no id "5"`},
 	} {
 		formattest.CheckComplaint(t, hpctoolkit.Reader, c.want, formattest.Text("a", c.content))

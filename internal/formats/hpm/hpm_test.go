@@ -67,7 +67,7 @@ func TestWholePrograms(t *testing.T) {
 func TestDamage(t *testing.T) {
 	file := formattest.Text("a", sections)
 	formattest.CheckComplaint(t, hpm.Reader, "both hold process 6", file, formattest.Text("b", sections))
-	formattest.CheckComplaint(t, hpm.Reader, `a:15: "2,5" is not a number`, formattest.Text("a", strings.Replace(sections, "2.5", "2,5", 1)))
+	formattest.CheckComplaint(t, hpm.Reader, `a:15: "2x5" is not a number`, formattest.Text("a", strings.Replace(sections, "2.5", "2x5", 1)))
 	formattest.CheckComplaint(t, hpm.Reader, "lacks counters", formattest.Text("a", sections[:strings.LastIndex(sections, "  PM_")]))
 }
 

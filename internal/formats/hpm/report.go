@@ -138,7 +138,11 @@ func (s *section) setValue(key, value string, cut bool) error {
 	if cut && !hasUnit {
 		return fmt.Errorf("%w, or lacks its last newline", errCut)
 	}
-	number, err := formats.ParseFloat(field)
+	parse := formats.ParseFloat
+	if strings.HasSuffix(value, "seconds") { // a comma in a count would be between thousands
+		parse = formats.ParsePrinted
+	}
+	number, err := parse(field)
 	if err == nil {
 		s.values[key] = number
 	}

@@ -145,12 +145,12 @@ func (b *banner) readStatistic(text string) (err error) {
 	var total float64
 	switch name := fields[0]; {
 	case statistics[name] != "":
-		b.current.values[statistics[name]], err = formats.ParseFloat(fields[1])
+		b.current.values[statistics[name]], err = formats.ParsePrinted(fields[1])
 	case name == "entries":
-		total, err = formats.ParseFloat(fields[1])
+		total, err = formats.ParsePrinted(fields[1])
 		b.current.exits = optional{total, true}
 	case counterName.MatchString(name):
-		total, err = formats.ParseFloat(fields[1])
+		total, err = formats.ParsePrinted(fields[1])
 		b.current.setCounter(name, total)
 	}
 	return err
@@ -161,11 +161,11 @@ func (b *banner) readFunction(text string) error {
 	if len(fields) < 4 {
 		return errors.New("the row is not a function's name, time, count and share")
 	}
-	seconds, err := formats.ParseFloat(fields[1])
+	seconds, err := formats.ParsePrinted(fields[1])
 	if err != nil {
 		return err
 	}
-	count, err := formats.ParseFloat(fields[2])
+	count, err := formats.ParsePrinted(fields[2])
 	b.current.functions = append(b.current.functions, function{name: fields[0], seconds: seconds, count: count})
 	return err
 }
@@ -203,8 +203,8 @@ func (b *banner) addTo(to *builder) error {
 	b.metadata[formats.SummedRanks] = ranks
 	if _, ok := b.whole.values[wallTime]; !ok {
 		longest, _, _ := strings.Cut(b.metadata["wallclock"], " ")
-		seconds, err := formats.ParseFloat(longest)
-		count, countErr := formats.ParseFloat(ranks)
+		seconds, err := formats.ParsePrinted(longest)
+		count, countErr := formats.ParsePrinted(ranks)
 		if err != nil || countErr != nil {
 			return errors.New("the banner has no wallclock")
 		}

@@ -138,7 +138,7 @@ func TestBanners(t *testing.T) {
 
 func TestDamage(t *testing.T) {
 	for _, c := range []struct{ content, want string }{
-		{strings.Replace(log, "> 0.5 <", "> 0,5 <", 1), `log:13: in <func>: "0,5" is not a number`},
+		{strings.Replace(log, "> 0.5 <", "> 0x5 <", 1), `log:13: in <func>: "0x5" is not a number`},
 		{strings.Replace(log, "</region>\n", "", 1), "log:19: <region> is closed by </regions>"},
 		{strings.Replace(log, `mpi_size="1"`, `mpi_size="8"`, 1), "1 of the run's 8 ranks"},
 		{strings.Replace(log, "</ipm_job_profile>", `<task mpi_rank="1"></task>`, 1), "rank 1 comes twice"},

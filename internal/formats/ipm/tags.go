@@ -177,7 +177,7 @@ func (t *tags) attribute(name string) []byte {
 }
 
 func (t *tags) number(field []byte) float64 {
-	value, err := formats.ParseFloat(string(field))
+	value, err := formats.ParsePrinted(string(field))
 	if err != nil {
 		t.fail(fmt.Errorf("in <%s>: %w", t.name, err))
 	}

@@ -113,7 +113,7 @@ func (b *builder) addSums() (whole bool) {
 	if 0 < counted && counted < len(b.times) {
 		b.t.Warn("a concise report counts the calls of only %d of its %d call sites", counted, len(b.times))
 	}
-	if mean, _ := formats.ParseFloat(b.metadata["Mean AppTime"]); mean > 0 && len(b.tasks) > 0 {
+	if mean, _ := formats.ParsePrinted(b.metadata["Mean AppTime"]); mean > 0 && len(b.tasks) > 0 {
 		b.metadata[formats.SummedRanks] = strconv.FormatFloat(b.tasks[0].appTime/mean, 'f', 0, 64)
 	}
 	return len(b.times) > 0

@@ -153,7 +153,7 @@ func (rec *record) text(column string) string {
 
 func (rec *record) number(column string) (value float64) {
 	if field := rec.text(column); rec.err == nil {
-		value, rec.err = formats.ParseFloat(field)
+		value, rec.err = formats.ParsePrinted(field)
 	}
 	return value
 }

@@ -135,7 +135,7 @@ func TestRuns(t *testing.T) {
 
 func TestDamage(t *testing.T) {
 	for _, c := range []struct{ old, new, want string }{
-		{"0;9;1;1", "0;9,5;1;1", `r:23: "9,5" is not a number`},
+		{"0;9;1;1", "0;9,5;1;1", `r:23: "9,5" has a decimal comma`},
 		{"0;9;1;1", "0;9;1", "r:23: the row has 2 values, but its heading has 3"},
 		{"TASKEXEC;", "TEAMS;", "names no kind of region"},
 		{"##END callgraph region profiles\n", "", "cut short"},

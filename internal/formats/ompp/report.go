@@ -221,7 +221,11 @@ func (p *parser) tableLine(fields []string) error {
 		return fmt.Errorf("%.40q is not a thread's number", fields[0])
 	}
 	if len(fields)-1 != len(b.columns) || b.columns == nil {
-		return fmt.Errorf("the row has %d values, but its heading has %d", len(fields)-1, len(b.columns))
+		err := fmt.Errorf("the row has %d values, but its heading has %d", len(fields)-1, len(b.columns))
+		if p.separator == "," && len(fields)-1 > len(b.columns) {
+			return fmt.Errorf("%w; its numbers seem to have %w", err, formats.ErrComma)
+		}
+		return err
 	}
 	r := row{thread, make([]float64, len(b.columns))}
 	for i, column := range b.columns {

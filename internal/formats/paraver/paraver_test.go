@@ -147,7 +147,7 @@ func TestDamage(t *testing.T) {
 		{strings.Replace(trace, "1(2:1)", "1(2000000:1)", 1), "a:1: the threads are over the limit"},
 		{strings.Replace(trace, "1(2:1)", "1(1000000:1)", 1), "999999 of the header's 1000001 threads have no record"},
 		{plain, "read as microseconds"},
-		{strings.Replace(plain, "250.00", "250,00", 1), `a:2: "250,00" is not a number`},
+		{strings.Replace(plain, "250.00", "250,00", 1), `a:2: "250,00" has a decimal comma`},
 		{formattest.Before(plain, "THREAD 1.2"), "rows may be missing"},
 		{strings.Replace(headed, " 25 %", "", 1), "a:7: the row has 2 values for 3 columns"},
 	} {

@@ -16,7 +16,7 @@ import (
 type Part struct {
 	*trial.Trial
 	// Ranked says that the file gives its threads' ranks. If it does not, its rank
-	// is its place among the files.
+	// is the one in a launcher's labels, or else its place among the files.
 	Ranked bool
 }
 
@@ -33,6 +33,9 @@ func Read(files []*formats.File, parse func(*formats.File) (Part, error)) (*tria
 			return files[index].Errorf("whole call paths and flat reports cannot be one profile; open them one at a time")
 		}
 		whole.Shape = max(whole.Shape, part.Shape)
+		if rank, labelled := files[index].Rank(); labelled {
+			return join(whole, part, rank)
+		}
 		return join(whole, part, index)
 	})
 	return whole, err

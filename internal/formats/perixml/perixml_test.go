@@ -37,7 +37,7 @@ func TestDamage(t *testing.T) {
 		{`Instance id="30"`, `Instance id="31"`, "event 31, which no <eventDef> defines"},
 		{`metric id="1"`, `metric id="2"`, "metric 2, which no <metricDef> defines"},
 		{`ID="4"`, `ID="four"`, "a.xml:3: <Process> has no id"},
-		{">1.5<", ">1,5<", `a.xml:4: "1,5" is not a number`},
+		{">1.5<", ">1,5<", `a.xml:4: "1,5" has a decimal comma`},
 	} {
 		formattest.CheckComplaint(t, perixml.Reader, c.want, formattest.Text("a.xml", strings.Replace(document, c.old, c.new, 1)))
 	}

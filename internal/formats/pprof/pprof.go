@@ -139,9 +139,9 @@ func (l *loader) readTimer(who, record string) error {
 	if len(fields) != 3 || fields[0] != "excl" && fields[0] != "incl" {
 		return l.lines.Errorf("expected a quoted name, excl or incl, and 2 numbers")
 	}
-	value, err := l.lines.Float(fields[1])
+	value, err := formats.ParsePrinted(fields[1])
 	if err != nil {
-		return err
+		return l.lines.Errorf("%w", err)
 	}
 	row := strings.Fields(l.next())
 	if len(row) < 6 {
@@ -224,8 +224,8 @@ func (l *loader) endThread() {
 func (l *loader) floats(fields []string) (values []float64, err error) {
 	values = make([]float64, len(fields))
 	for i, field := range fields {
-		if values[i], err = l.lines.Float(field); err != nil {
-			return nil, err
+		if values[i], err = formats.ParsePrinted(field); err != nil {
+			return nil, l.lines.Errorf("%w", err)
 		}
 	}
 	return values, nil

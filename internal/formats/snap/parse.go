@@ -232,13 +232,15 @@ func readRows(x *formats.XML, data string, width int, row func(id string, values
 			id = field
 			continue
 		}
-		value, err := x.Float(field)
-		if values = append(values, value); err == nil && len(values) == width {
-			err = row(id, values)
-			id, values = "", values[:0]
-		}
+		value, err := formats.ParsePrinted(field)
 		if err != nil {
-			return err
+			return x.Errorf("%w", err)
+		}
+		if values = append(values, value); len(values) == width {
+			if err := row(id, values); err != nil {
+				return err
+			}
+			id, values = "", values[:0]
 		}
 	}
 	if id != "" {

@@ -43,7 +43,7 @@ func readNumber(text []byte, start int) (value float64, end int) {
 	for end < len(text) && text[end] > ' ' {
 		end++
 	}
-	value, err := formats.ParseFloat(string(text[start:end]))
+	value, err := formats.ParsePrinted(string(text[start:end]))
 	if err != nil {
 		return 0, -1
 	}

@@ -66,6 +66,13 @@ func TestProfile(t *testing.T) {
 	}
 }
 
+func TestDecimalCommas(t *testing.T) {
+	const commas = "1 templated_functions_MULTI_TIME\n# Name Calls Subrs Excl Incl ProfileCalls\n\"f(a,1)\" 1 0 1,5E+06 2500000,5 0 GROUP=\"A\"\n0 aggregates\n"
+	formattest.CheckTable(t, formattest.Read(t, tau.Reader, formattest.Text("profile.0.0.0", commas)), `
+		flat | 0 | f(a,1) | | exclusive | 1.5
+		flat | 0 | f(a,1) | | inclusive | 2.5000005`)
+}
+
 func TestOldLayouts(t *testing.T) {
 	for name, text := range map[string]string{
 		"no header or groups": "1 templated_functions\n\"main\" 2 0 3000000 5000000 0\n0 aggregates\n",
