@@ -73,12 +73,12 @@ func ownValues(t *trial.Trial, metric *trial.Metric) (*trial.Column, error) {
 }
 
 // An extent is how much of a metric a run has.
-type extent struct{ longest, sum float64 }
+type extent struct{ wall, longest, sum float64 }
 
-// total is the longest thread's time, or all of any other metric.
+// total is the command's wall time, else the longest thread's time, or all of any other metric.
 func (e extent) total(metric *trial.Metric) float64 {
 	if metric.Unit == trial.Seconds {
-		return e.longest
+		return cmp.Or(e.wall, e.longest)
 	}
 	return e.sum
 }
@@ -92,6 +92,7 @@ func extentOf(t *trial.Trial, metric *trial.Metric) (e extent, err error) {
 	if err != nil {
 		return e, err
 	}
+	e.wall = account.WallTime(t, metric)
 	for _, th := range t.Threads() {
 		whole := account.Whole(t, trial.Flat, exclusive.Row(th), inclusive.Row(th))
 		e.longest, e.sum = max(e.longest, whole), e.sum+whole

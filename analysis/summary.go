@@ -18,7 +18,7 @@ type Summary struct {
 	Complete bool       `json:"complete"`
 	Metric   string     `json:"metric"` // the main time metric, else the first
 	Unit     trial.Unit `json:"unit"`
-	Total    float64    `json:"total"` // the longest thread's time, or all of another metric
+	Total    float64    `json:"total"` // the command's wall time, else the longest thread's time, or all of another metric
 
 	Time       *TimeSplit  `json:"time"`
 	Efficiency *Efficiency `json:"efficiency"`
@@ -82,7 +82,7 @@ func Summarize(t *trial.Trial) (*Summary, error) {
 		Name: t.Name, Ranks: len(book.Ranks), Threads: len(book.Threads), Complete: !t.Incomplete,
 		Metric: metric.Name, Unit: metric.Unit, HotPath: []Step{}, Findings: []Finding{}, Missing: []string{},
 	}
-	all := extent{longest: book.Longest()}
+	all := extent{wall: account.WallTime(t, metric), longest: book.Longest()}
 	for _, a := range book.Threads {
 		all.sum += a.Whole
 	}

@@ -47,7 +47,7 @@ type examination struct {
 func Examine(b *account.Book) ([]Finding, error) {
 	e := &examination{Book: b, times: b.Times()}
 	if !b.UsesMPI() {
-		e.times.Runtime = b.Longest()
+		e.times.Runtime = cmp.Or(account.WallTime(b.Trial, b.Metric), b.Longest())
 	}
 	stop, hung := e.halted()
 	if hung { // every other figure is then a symptom

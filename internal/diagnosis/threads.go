@@ -6,6 +6,7 @@ import (
 
 	"github.com/stint/stint/internal/account"
 	"github.com/stint/stint/internal/prose"
+	"github.com/stint/stint/internal/sampled"
 	"github.com/stint/stint/trial"
 )
 
@@ -26,6 +27,9 @@ func (e *examination) threadImbalance(calls *trial.Column) {
 	for _, team := range e.Teams {
 		var used []trial.ID
 		for _, a := range team {
+			if !e.comparable(a) {
+				continue
+			}
 			booked, working := e.Booked(a), a.Useful()
 			for i, id := range booked.IDs {
 				if e.Trial.Region(id).Program { // where samples leave the time that a thread was blocked
@@ -52,7 +56,8 @@ func (e *examination) threadImbalance(calls *trial.Column) {
 		if !e.Classes[id].Useful() || e.Trial.Region(id).Program || !e.matters(saving) {
 			continue
 		}
-		if l, alike := e.teamLoad(id, r.worst.Top, calls); alike && l.slowest.Useful() > e.times.Runtime/3 {
+		l, alike := e.teamLoad(id, r.worst.Top, calls)
+		if saving = min(saving, l.max-l.mean); alike && e.matters(saving) && l.slowest.Useful() > e.times.Runtime/3 {
 			who := threadList(l.slow...)
 			e.add(Finding{
 				Kind: "imbalance", Saving: saving, Event: e.Trial.Region(id).Name, Threads: who, Command: sideBySide(l.slowest, l.quickest),
@@ -65,6 +70,9 @@ func (e *examination) threadImbalance(calls *trial.Column) {
 	}
 }
 
+// comparable is false of a thread whose time says little of its share of the work. With too few cores, evening that out saves nothing.
+func (e *examination) comparable(a *account.Account) bool { return !e.Merged(a) && !e.Crowded(a) }
+
 // teamLoad returns a region's load over those of one rank's threads that run it.
 // The lanes that goroutines take turns in are used unevenly by design, so they are
 // alike only if they make as many calls.
@@ -74,7 +82,7 @@ func (e *examination) teamLoad(id trial.ID, member *account.Account, calls *tria
 	sameCalls, lanes := true, false
 	usual, _ := calls.At(member.Thread, id)
 	for _, a := range e.Threads {
-		if a.Thread.ID.Node != member.Thread.ID.Node {
+		if a.Thread.ID.Node != member.Thread.ID.Node || !e.comparable(a) || !e.Overlap(a, member) {
 			continue
 		}
 		booked := e.Booked(a)
@@ -133,7 +141,7 @@ func (e *examination) helpers(team []*account.Account, first *account.Account) [
 		case a == first:
 		case a.Worker:
 			workers = append(workers, a)
-		case e.matters(a.Useful()) && a.Thread.ID.Context == first.Thread.ID.Context:
+		case e.matters(a.Useful()) && !e.Merged(a) && a.Thread.ID.Context == first.Thread.ID.Context:
 			busy = append(busy, a)
 		}
 	}
@@ -158,8 +166,9 @@ func (e *examination) aloneTime(first *account.Account, helpers []*account.Accou
 		}
 	}
 	own, booked := 0.0, e.Booked(first)
+	isSampled := sampled.CountsOf(e.Trial).Taken > 0 // then the program's own row is time spent waiting
 	for i, id := range booked.IDs {
-		if e.Classes[id].Useful() && !shared[id] {
+		if e.Classes[id].Useful() && !shared[id] && (!isSampled || !e.Trial.Region(id).Program) {
 			own, byRegion[id] = own+booked.Values[i], byRegion[id]+booked.Values[i]
 		}
 	}

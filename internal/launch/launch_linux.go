@@ -148,9 +148,13 @@ func (s *session) start() (*exec.Cmd, *StartError) {
 // supervise waits for the command, passing on signals and collecting meanwhile.
 func (s *session) supervise(cmd *exec.Cmd, relay *relay) syscall.WaitStatus {
 	ended := make(chan struct{})
+	server := s.watchForServer(cmd.Process.Pid, ended)
 	var relaying sync.WaitGroup
 	relaying.Go(func() {
-		relay.run(cmd.Process, ended, func(os.Signal) { poke(s.urgent) }) // any may be a scheduler's last warning
+		relay.run(cmd.Process, ended, func(sig os.Signal) {
+			poke(s.urgent) // any may be a scheduler's last warning
+			server.signalled(sig)
+		})
 	})
 	if s.member != nil {
 		go s.collect(ended)
@@ -159,6 +163,9 @@ func (s *session) supervise(cmd *exec.Cmd, relay *relay) syscall.WaitStatus {
 	end := cmd.ProcessState.Sys().(syscall.WaitStatus)
 	if s.member != nil {
 		usage := usageOf(cmd.ProcessState)
+		if server.served(end, usage.CPU) {
+			_ = s.standIn.SetAttribute(run.ServerAttribute, "yes")
+		}
 		s.recordEnd(end, usage)
 		witness(s.member.Dir(), cmd.Process.Pid, end, usage)
 		s.sampler.Stop()

@@ -254,9 +254,9 @@ func TestSamplesDoNoHarm(t *testing.T) {
 		"own_sigprof": func(p profile) {
 			p.has("^hazards => main => own_sigprof => work => (.* => )?on_sigprof => work$")
 		},
-		"blocking":   func(p profile) { p.has("main => blocking") },
-		"masks":      func(p profile) { p.has("masks => work") },
-		"threads":    func(p profile) { p.has("^hazards => brief => work$", "^hazards => c11 => work$") },
+		"blocking": func(p profile) { p.has("main => blocking") },
+		"masks":    func(p profile) { p.has("masks => work") },
+		"threads":  func(p profile) { p.has("^hazards => brief => work$", "^hazards => c11 => work$") },
 		"deep": func(p profile) {
 			p.has(`^hazards => \(unknown callers\) => recurse$`).warns("sampled stacks are cut short")
 		},

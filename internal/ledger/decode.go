@@ -24,11 +24,17 @@ const (
 	MPIEndedKey = "MPI_Finalize called"
 )
 
+// StartedKey is the thread metadata that says when a process started, in microseconds since 1970.
+const StartedKey = "Starting Timestamp"
+
 // A Placement says where a process belongs in a trial.
 type Placement struct {
 	Node, Context int
 	// Halt replaces the process's own reason for not having finished, if it has one.
 	Halt string
+	// Server says that the process waited for requests until it was stopped. It has then
+	// finished, and the time that it spent idle outside its timers is no part of its profile.
+	Server bool
 	// MaxThreads, unless 0, folds all further lanes into the last of that many threads.
 	MaxThreads int
 	// Sampled, unless nil, gathers what the processes' samples tell together.
@@ -269,8 +275,10 @@ func (d *decoder) seconds(ticks uint64) float64 { return float64(ticks) * d.rate
 // describe puts what is known of the process on its first thread.
 func (d *decoder) describe() {
 	h, first := d.header(), d.thread(0)
-	first.SetMetadata("pid", strconv.Itoa(d.process.PID))
-	first.SetMetadata("Starting Timestamp", strconv.FormatInt(d.process.Started.UnixMicro(), 10))
+	first.SetMetadata(StartedKey, strconv.FormatInt(d.process.Started.UnixMicro(), 10))
+	if d.process.PID != 0 {
+		first.SetMetadata("pid", strconv.Itoa(d.process.PID))
+	}
 	maps.Copy(first.Metadata, d.process.Usage.Metadata())
 	maps.Copy(first.Metadata, d.process.Attributes)
 	for key, tick := range map[string]uint64{MPIBeganKey: h.MPIBegan, MPIEndedKey: h.MPIEnded} {
@@ -281,7 +289,7 @@ func (d *decoder) describe() {
 	for _, warning := range d.process.Warnings {
 		d.t.Warn("%s", warning)
 	}
-	if d.process.Halt != "" {
+	if d.process.Halt != "" && !d.place.Server {
 		d.markHalts(cmp.Or(d.place.Halt, d.process.Halt))
 	}
 }

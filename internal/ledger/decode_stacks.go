@@ -3,15 +3,25 @@ package ledger
 import (
 	"cmp"
 	"slices"
+	"strconv"
+	"strings"
 	"time"
 
 	"github.com/stint/stint/internal/sampled"
 	"github.com/stint/stint/trial"
 )
 
-// briefThread is the CPU time below which threads that have only samples share one
-// thread of the trial. If that too stays below it, it is left out, or it would dilute every mean.
+// briefThread is the CPU time below which threads that have only samples are merged.
+// If together they stay below it, they are left out, or they would dilute every mean.
 const briefThread = uint64(20 * time.Millisecond)
+
+// The metadata of a process's first thread that says how far its threads can be compared.
+const (
+	// MergedThreadsKey lists the threads that each stand for many short ones, with commas between.
+	MergedThreadsKey = "Merged Threads"
+	// CoreWaitKey is the share of the sampled time that was spent waiting for a core, if it is a tenth or more.
+	CoreWaitKey = "Share Waiting For A Core"
+)
 
 // A graft is where a trunk's calls go in the trial.
 type graft struct {
@@ -42,8 +52,27 @@ func (d *decoder) addStacks() {
 		metric := d.timeMetric()
 		d.addThreads(loose, threads, metric, grafts)
 		d.storeCalls(tree, metric, grafts)
+		if s := d.Sampling(); s.CPU <= s.Busy*9/10 {
+			d.thread(0).SetMetadata(CoreWaitKey, strconv.FormatFloat(1-s.CPU.Seconds()/s.Busy.Seconds(), 'f', 2, 64))
+		}
+		if d.place.Server {
+			d.dropIdleTime(grafts)
+		}
 	}
 	d.summary().Lost += int(d.header().Losses.Samples)
+}
+
+// dropIdleTime cuts each root down to its timers and samples.
+func (d *decoder) dropIdleTime(grafts map[*trunk]graft) {
+	sampledInRoot := map[*tally]float64{}
+	for t, g := range grafts {
+		sampledInRoot[cmp.Or(d.tallyAt(uint64(t.timer)), d.tallyAt(t.thread.Address))] += g.scale * float64(t.own)
+	}
+	for i := range d.tallies {
+		if root := &d.tallies[i]; root.thread != nil && as[node](&d.cells[i]).Kind == kindThread {
+			root.ticks = min(root.ticks, root.calleeTicks+d.ticks(sampledInRoot[root]))
+		}
+	}
 }
 
 // AddSamplesAside adds only the samples, to one thread and as a metric of their own.
@@ -102,28 +131,37 @@ func (d *decoder) takeFrom(timer *tally, t *trunk) graft {
 
 // addThreads numbers the threads that have only samples after those that have timers.
 func (d *decoder) addThreads(trunks []*trunk, next int, metric *trial.Metric, grafts map[*trunk]graft) {
-	add := func(trunks ...*trunk) {
-		thread := d.thread(next)
-		next++
-		for _, t := range trunks {
-			grafts[t] = d.addRoot(thread, t, metric)
-			d.t.Store(trial.Tree, trial.Calls, nil).Add(thread, grafts[t].path, 1)
-			d.t.Store(trial.Tree, trial.Subroutines, nil).Add(thread, grafts[t].path, 0)
-		}
+	add := func(number int, t *trunk) {
+		thread := d.thread(number)
+		grafts[t] = d.addRoot(thread, t, metric)
+		d.t.Store(trial.Tree, trial.Calls, nil).Add(thread, grafts[t].path, 1)
+		d.t.Store(trial.Tree, trial.Subroutines, nil).Add(thread, grafts[t].path, 0)
 	}
 	slices.SortStableFunc(trunks, func(a, b *trunk) int { return cmp.Compare(a.thread.Parent, b.thread.Parent) })
 	var brief []*trunk
+	var loads []uint64
 	var briefTime uint64
 	for _, t := range trunks {
-		if t.all >= briefThread {
-			add(t)
+		if t.all >= briefThread || d.process.Attributes[MergedProcessesKey] != "" {
+			add(next, t)
+			next++
 		} else {
-			brief, briefTime = append(brief, t), briefTime+t.all
+			brief, loads, briefTime = append(brief, t), append(loads, t.all), briefTime+t.all
 		}
 	}
-	if briefTime >= briefThread {
-		add(brief...)
+	if briefTime < briefThread {
+		return
 	}
+	rows := spread(loads, uint64(d.life()))
+	for i, t := range brief {
+		t.ready = t.all // they waited for a core at the same time, and mostly for each other
+		add(next+rows[i], t)
+	}
+	var numbers []string
+	for row := range slices.Max(rows) + 1 {
+		numbers = append(numbers, strconv.Itoa(next+row))
+	}
+	d.thread(0).SetMetadata(MergedThreadsKey, strings.Join(numbers, ","))
 }
 
 // addRoot gives a thread a root that lasts as long as its samples.

@@ -66,6 +66,7 @@ func (im Image) modules() map[uint32]Module {
 // Sampling is what a ledger says of its samples as a whole.
 type Sampling struct {
 	Busy time.Duration // the time that they stand for, on all threads
+	CPU  time.Duration // the same, without the wait for a core
 	Life time.Duration // the process's
 	Only bool          // the ledger was made for them, and has no timer or event
 }
@@ -79,12 +80,17 @@ func (im Image) Sampling() Sampling {
 		case kindNode, kindSamples, kindMark:
 			timed = true
 		case kindSampledThread, kindFrame:
-			s.Busy, s.Only = s.Busy+time.Duration(f.Ready), true
+			s.Busy, s.CPU, s.Only = s.Busy+time.Duration(f.Ready), s.CPU+time.Duration(f.CPU), true
 		}
 	}
 	s.Only = s.Only && !timed
-	s.Life = time.Duration(float64(im.lastAlive()-h.Started) * h.rate() * 1e9)
+	s.Life = im.life()
 	return s
+}
+
+func (im Image) life() time.Duration {
+	h := im.header()
+	return time.Duration(float64(im.lastAlive()-h.Started) * h.rate() * 1e9)
 }
 
 func (l samplingLosses) warnings(program string) (warnings []string) {
@@ -147,19 +153,26 @@ func (w *Writer) Stacks() *StackWriter {
 
 // Add records a sample, or counts it as lost.
 func (s *StackWriter) Add(stack Stack) {
-	root := s.frame(frameKey{kind: kindSampledThread, parent: uint32(stack.Thread)}, 0, cellsInAll)
-	anchor := s.child(root, kindAnchor, cellsInAll)
-	f := s.descend(anchor, stack.Sites, stack.Whole, cellsForStacks)
-	if f == nil && len(stack.Sites) > 0 {
-		f = s.descend(anchor, stack.Sites[:1], false, cellsInAll)
+	anchor := s.anchor(stack.Thread)
+	s.count(s.descend(anchor, stack.Sites, stack.Whole, cellsForStacks), anchor, stack.Sites, 1, uint64(stack.CPU))
+}
+
+func (s *StackWriter) anchor(thread int) *frame {
+	return s.child(s.frame(frameKey{kind: kindSampledThread, parent: uint32(thread)}, 0, cellsInAll), kindAnchor, cellsInAll)
+}
+
+// count adds samples to the end of a stack. If that is nil for lack of room, only the innermost site is kept.
+func (s *StackWriter) count(end, anchor *frame, sites []Site, samples uint32, cpu uint64) {
+	if end == nil && len(sites) > 0 {
+		end = s.descend(anchor, sites[:1], false, cellsInAll)
 	}
-	if f == nil || len(stack.Sites) == 0 {
-		s.Lose(1)
+	if end == nil || len(sites) == 0 {
+		s.Lose(int(samples))
 		return
 	}
-	atomic.AddUint64(&f.CPU, uint64(stack.CPU))
-	atomic.AddUint64(&f.Ready, uint64(stack.CPU))
-	atomic.AddUint32(&f.Samples, 1)
+	atomic.AddUint64(&end.CPU, cpu)
+	atomic.AddUint64(&end.Ready, cpu)
+	atomic.AddUint32(&end.Samples, samples)
 }
 
 // Lose counts samples that never arrived.

@@ -12,6 +12,9 @@ const (
 	PeakMemoryKey = "Peak Memory (bytes)"
 )
 
+// WallTimeKey is the metadata of a run that says how long its command took, in seconds.
+const WallTimeKey = "Wall Time (s)"
+
 // Usage is what a process has taken of its node. A zero stands for unknown.
 type Usage struct {
 	CPU  time.Duration // in user and kernel mode, on all threads

@@ -117,8 +117,8 @@ func sizeOf(ranks, threads int) string {
 	}
 }
 
-// extent gives the longest thread's time, or all of any other metric. That time
-// is the wall time only where a wall clock timed the whole program.
+// extent gives the command's wall time, else the longest thread's time, or all of any other metric.
+// A thread's time is the wall time only where a wall clock timed the whole program.
 func (r *report) extent(metric *trial.Metric, totals map[trial.ThreadID]threadTotal) string {
 	if len(totals) == 0 {
 		return ""
@@ -132,7 +132,9 @@ func (r *report) extent(metric *trial.Metric, totals map[trial.ThreadID]threadTo
 
 func (r *report) extentOf(metric *trial.Metric, longest, sum float64) string {
 	name := strings.ToUpper(metric.Name)
-	switch {
+	switch wall := account.WallTime(r.t, metric); {
+	case wall > 0 && program(r.t) != nil:
+		return fmt.Sprintf("%v wall time", quantity(wall, metric.Unit))
 	case account.SummedRanks(r.t) > 0:
 	case metric.Unit == trial.Seconds && program(r.t) != nil && !r.hasSeveralProcesses() && (name == "TIME" || strings.Contains(name, "WALL")):
 		return fmt.Sprintf("%v wall time", quantity(longest, metric.Unit))

@@ -27,7 +27,7 @@ type Entry struct {
 	Complete    bool              `json:"complete"`
 	Ranks       int64             `json:"ranks"`
 	Threads     int64             `json:"threads"`
-	Seconds     *float64          `json:"seconds"` // the longest thread's time
+	Seconds     *float64          `json:"seconds"` // the command's wall time, else the longest thread's time
 	Tags        map[string]string `json:"tags"`
 	Fingerprint string            `json:"fingerprint"`
 }
@@ -80,6 +80,9 @@ func longest(t *trial.Trial) (*float64, error) {
 	metric := t.TimeMetric()
 	if metric == nil || metric.Unit != trial.Seconds {
 		return nil, nil
+	}
+	if wall := account.WallTime(t, metric); wall > 0 {
+		return &wall, nil
 	}
 	values, err := loadColumns(t, trial.Flat, metric, trial.Exclusive, trial.Inclusive)
 	if err != nil {

@@ -17,6 +17,7 @@ enum {
     EARLY_PERIOD = 4 * 1000 * 1000,
     EARLY_SAMPLES = 512,
     LATE_PERIOD = 10 * 1000 * 1000,
+    SHORTEST_PERIOD = 50 * 1000,
     NEXT_TICK = 1,
     SAMPLES_A_REVIEW = 16,
     /* An event adds up to 3 microseconds to each wait, so it is for threads that wait no more often than this. */
@@ -69,11 +70,12 @@ static void close_event(struct sample_timer *t) {
     t->event = NULL;
 }
 
-/* The period is drawn at random, so that no loop can keep step with it. */
+/* The period is drawn at random, so that no loop can keep step with it. The first
+ * one may end at any moment, so that a thread shorter than a period has its chance of a sample. */
 static void renew_event(struct sample_timer *t) {
     close_event(t);
     uint64_t usual = usual_period(t), random = t->last.wall * UINT64_C(0x9e3779b97f4a7c15) >> 32;
-    t->period = usual * 3 / 4 + random % (usual / 2);
+    t->period = t->samples ? usual * 3 / 4 + random % (usual / 2) : SHORTEST_PERIOD + random % usual;
     t->event = open_event(t->period);
     t->refused = !t->event;
     t->due = nanoseconds(CLOCK_THREAD_CPUTIME_ID) + t->period;
@@ -93,7 +95,7 @@ bool timer_start(struct sample_timer *t) {
     renew_event(t);
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
     t->running = true;
-    arm(t, NEXT_TICK); /* or short threads would have no sample */
+    arm(t, t->event ? t->period + EARLY_PERIOD / 4 : NEXT_TICK);
     return true;
 }
 
@@ -131,9 +133,13 @@ static void owe_to_kernel(struct sample_timer *t, uint64_t cpu) {
 }
 
 static struct weight weigh(struct sample_timer *t, bool by_event, struct clocks before, struct clocks now) {
-    /* A thread that is shorter than a tick is seldom sampled, so one that is must stand for the others. */
-    if (!by_event && t->samples == 0 && t->user.cpu < tick) t->user = (struct weight){tick, t->user.ready + tick - t->user.cpu};
-    if (!t->event || (!by_event && t->samples == 0)) return owe_to_kernel(t, UINT64_MAX), take(&t->kernel);
+    if (!t->event || (by_event && t->samples == 0)) {
+        owe_to_kernel(t, UINT64_MAX);
+        /* A short thread is seldom sampled, so one that is must stand for the others. */
+        uint64_t least = t->samples ? 0 : by_event ? EARLY_PERIOD : tick;
+        if (t->kernel.cpu < least) t->kernel = (struct weight){least, t->kernel.ready + least - t->kernel.cpu};
+        return take(&t->kernel);
+    }
     if (by_event) {
         owe_to_kernel(t, now.cpu > t->due ? (now.cpu - t->due + t->period / 2) / t->period * t->period : 0);
         t->due = now.cpu + t->period;
@@ -153,7 +159,9 @@ struct weight timer_fired(struct sample_timer *t, bool by_event) {
     t->user.cpu += now.cpu - before.cpu;
     t->user.ready += now.waits == before.waits ? now.wall - before.wall : now.cpu - before.cpu;
     struct weight weight = weigh(t, by_event, before, now);
-    if (weight.cpu && ++t->samples % SAMPLES_A_REVIEW == 0) review(t);
+    t->samples += weight.cpu != 0;
+    if (weight.cpu && t->samples == 1 && t->event) renew_event(t);
+    if (weight.cpu && t->samples % SAMPLES_A_REVIEW == 0) review(t);
     if (!t->event)
         arm(t, usual_period(t) > tick ? usual_period(t) - tick / 2 : NEXT_TICK);
     else

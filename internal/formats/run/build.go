@@ -38,6 +38,10 @@ type builder struct {
 
 	haltWarnings []string // those that repeat what the threads' halts say
 
+	wall           time.Duration
+	timedByCommand bool
+	server         bool // the command was one, and ended as servers do
+
 	cpu  map[processKey]time.Duration
 	peak int64
 
@@ -87,12 +91,17 @@ func (b *builder) addPart(p *part) {
 	for _, cause := range p.Unreadable {
 		b.incomplete("a ledger on %s is left out: %s", p.Host, cause)
 	}
+	b.noteWallTime(p)
 	if len(p.processes) < p.Ledgers {
 		b.sampled = true
 		b.halted[""] = append(b.halted[""], p.Unfinished...)
 		return
 	}
-	for _, own := range inContextOrder(b.withoutBystanders(p.processes)) {
+	b.server = isServer(p.processes)
+	for _, own := range inContextOrder(b.condensed(p.processes)) {
+		if b.server && !own.Running {
+			own.Halt = ""
+		}
 		if own.Running {
 			own.Halt = p.whyRunning(own.Halt)
 		}
@@ -104,6 +113,35 @@ func (b *builder) addPart(p *part) {
 			b.addProcess(own)
 		}
 	}
+}
+
+// noteWallTime goes by the command outside the launcher, else by the longest rank's. Where no
+// command was seen to its end, or it started several jobs, the processes of the job tell.
+func (b *builder) noteWallTime(p *part) {
+	if b.timedByCommand {
+		return
+	}
+	var measured []process
+	var longest time.Duration
+	for _, own := range p.processes {
+		switch timed := own.StandIn && own.Attributes[ExitAttribute] != ""; {
+		case own.StandIn && p.Jobs > 1:
+		case timed && own.Node == NoRank:
+			b.wall, b.timedByCommand = own.sampling.Life, true
+			return
+		case timed:
+			longest = max(longest, own.sampling.Life)
+		case p.Jobs <= 1 || own.Attributes[JobAttribute] != "":
+			measured = append(measured, own)
+		}
+	}
+	b.wall = max(b.wall, longest, spanOf(measured))
+}
+
+// isServer believes `stint run`, unless there is an MPI process, whose library listens too.
+func isServer(processes []process) bool {
+	return slices.ContainsFunc(processes, func(p process) bool { return p.Attributes[ServerAttribute] != "" }) &&
+		!slices.ContainsFunc(processes, func(p process) bool { return !p.StandIn && p.Ranks > 0 })
 }
 
 // inContextOrder takes processes in order of start, moves each rank's first MPI
@@ -141,7 +179,7 @@ func (b *builder) addProcess(p process) {
 	rank := max(p.Node, 0)
 	context := b.contexts[rank]
 	b.contexts[rank]++
-	key := processKey{rank, p.PID}
+	key := processKey{rank, cmp.Or(p.PID, -1-context)} // merged processes have no id
 	b.cpu[key], b.peak = max(b.cpu[key], p.Usage.CPU), max(b.peak, p.Usage.Peak)
 	if p.Ranks == 1 && !p.StandIn {
 		b.loners++
@@ -149,10 +187,10 @@ func (b *builder) addProcess(p process) {
 	if b.largest == nil || b.largest.sampling.Only && p.sampling.Busy > b.largest.sampling.Busy {
 		b.largest = &p
 	}
-	p.image.AddTo(b.t, ledger.Placement{Node: rank, Context: context, Halt: p.Halt, Sampled: &b.samples})
+	p.image.AddTo(b.t, ledger.Placement{Node: rank, Context: context, Halt: p.Halt, Server: b.server && !p.Running, Sampled: &b.samples})
 	first := b.t.AddThread(trial.ThreadID{Node: rank, Context: context})
 	// These are for the reader alone.
-	for _, key := range []string{JobAttribute, ExitAttribute, WhyNoMPIAttribute, UsesMPIAttribute, PreloadAttribute} {
+	for _, key := range []string{JobAttribute, ExitAttribute, WhyNoMPIAttribute, UsesMPIAttribute, PreloadAttribute, ServerAttribute} {
 		delete(first.Metadata, key)
 	}
 	if p.Halt != "" && p.Node != NoRank {

@@ -174,6 +174,9 @@ func (b *builder) describe() {
 	if size := cmp.Or(b.size, len(b.ranks)); size > 1 {
 		b.t.Metadata["Ranks"] = strconv.Itoa(size)
 	}
+	if b.wall > 0 {
+		b.t.Metadata[ledger.WallTimeKey] = strconv.FormatFloat(b.wall.Seconds(), 'f', 6, 64)
+	}
 	b.describeUsage()
 	tags.Set(b.t, b.run.Tags)
 }

@@ -21,6 +21,8 @@ const (
 	UsesMPIAttribute = "Uses MPI"
 	// PreloadAttribute is set if a stand-in's command is sampled from within, which misses Go and static programs.
 	PreloadAttribute = "Sampled Within"
+	// ServerAttribute is set if a stand-in's command listened for requests, and ended as a server should.
+	ServerAttribute = "Server"
 )
 
 // NoRank is the rank of a `stint run` outside a launcher.

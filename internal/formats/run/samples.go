@@ -1,6 +1,7 @@
 package run
 
 import (
+	"maps"
 	"slices"
 	"strconv"
 	"time"
@@ -11,24 +12,125 @@ import (
 // bystandersKey is the metadata that counts the processes left out.
 const bystandersKey = "Minor Processes Left Out"
 
-// withoutBystanders leaves out the processes that were sampled merely because they were
-// there, such as a script's shell or a launcher. They would dilute every mean and share.
-func (b *builder) withoutBystanders(processes []process) []process {
-	largest := map[int]time.Duration{} // by rank
+// otherPrograms names the row of the programs that are too small for one of their own.
+const otherPrograms = "(other programs)"
+
+// canMerge is true of a process of which nothing is lost but its own times and arguments.
+func (p process) canMerge() bool { return p.sampling.Only && p.Halt == "" }
+
+func (p process) isShort(span time.Duration) bool { return p.sampling.Life < span/8 }
+
+func (p process) mostlyWaited() bool { return p.sampling.Busy < p.sampling.Life/4 }
+
+// spanOf returns the time from the first start to the last end.
+func spanOf(processes []process) time.Duration {
+	if len(processes) == 0 {
+		return 0
+	}
+	var first, last time.Duration
+	for _, p := range processes {
+		start := p.Started.Sub(processes[0].Started)
+		first, last = min(first, start), max(last, start+p.sampling.Life)
+	}
+	return last - first
+}
+
+func merged(processes []process, attributes map[string]string) process {
+	images := make([]ledger.Image, len(processes))
+	for i, p := range processes {
+		images[i] = p.image
+	}
+	return newProcess(ledger.Merge(images, attributes))
+}
+
+// mergedByProgram makes one process of those that share a rank, a job and a program.
+func mergedByProgram(processes []process) (programs []process) {
+	type key struct {
+		rank         int
+		job, program string
+	}
+	var keys []key
+	groups := map[key][]process{}
+	for _, p := range processes {
+		k := key{p.Node, p.Attributes[JobAttribute], p.Attributes[ledger.ProgramAttribute]}
+		if groups[k] == nil {
+			keys = append(keys, k)
+		}
+		groups[k] = append(groups[k], p)
+	}
+	for _, k := range keys {
+		programs = append(programs, merged(groups[k], nil))
+	}
+	return programs
+}
+
+// condensed spares the reader a row for each process that a script has started.
+func (b *builder) condensed(processes []process) (kept []process) {
+	if !slices.ContainsFunc(processes, func(p process) bool { return p.sampling.Only }) {
+		return processes
+	}
+	byRank, span := map[int][]process{}, spanOf(processes)
 	for _, p := range processes {
 		if p.sampling.Only {
-			largest[p.Node] = max(largest[p.Node], p.sampling.Busy)
-		} else if !p.StandIn {
-			largest[p.Node] = max(largest[p.Node], p.sampling.Life)
+			b.bystanders += p.Count()
+		}
+		byRank[p.Node] = append(byRank[p.Node], p)
+	}
+	for _, rank := range slices.Sorted(maps.Keys(byRank)) {
+		kept = append(kept, condenseRank(byRank[rank], span)...)
+	}
+	for _, p := range kept {
+		if p.sampling.Only {
+			b.bystanders -= p.Count()
 		}
 	}
-	kept := slices.DeleteFunc(slices.Clone(processes), func(p process) bool {
-		s := p.sampling
-		mostlyWaited := s.Busy < s.Life/4
-		return s.Only && (s.Busy == 0 || s.Busy < largest[p.Node]/100 || mostlyWaited && s.Busy < largest[p.Node]/4)
-	})
-	if b.bystanders += len(processes) - len(kept); b.bystanders > 0 {
+	if b.bystanders > 0 {
 		b.t.Metadata[bystandersKey] = strconv.Itoa(b.bystanders)
+	}
+	return kept
+}
+
+// condenseRank merges the processes that were short or mostly idle, and leaves out
+// what is negligible. A launcher or a shell would dilute every mean and share.
+func condenseRank(processes []process, span time.Duration) (kept []process) {
+	var largest, total time.Duration
+	hasMPI := false
+	for _, p := range processes {
+		if size := p.sampling.Life; !p.StandIn {
+			if p.sampling.Only {
+				size = p.sampling.Busy
+			}
+			largest, total, hasMPI = max(largest, size), total+size, hasMPI || p.Ranks > 0
+		}
+	}
+	least := total / 100
+	if hasMPI { // one more row on one rank would lower all means of a small job
+		least = total / 20
+	}
+	const fewSamples = 12 * time.Millisecond
+	negligible := func(p process) bool { return p.sampling.Only && p.sampling.Busy < max(least, fewSamples) }
+	var minor, small []process
+	for _, p := range processes {
+		idle := p.sampling.Only && p.mostlyWaited() && p.sampling.Busy < largest
+		switch {
+		case idle && hasMPI && p.sampling.Busy < largest/4: // the launcher
+		case p.canMerge() && (idle || p.isShort(span) || negligible(p)):
+			minor = append(minor, p)
+		case !negligible(p):
+			kept = append(kept, p)
+		}
+	}
+	for _, p := range mergedByProgram(minor) {
+		if negligible(p) {
+			small = append(small, p)
+		} else {
+			kept = append(kept, p)
+		}
+	}
+	if len(small) > 0 {
+		if rest := merged(small, map[string]string{ledger.ProgramAttribute: otherPrograms}); !negligible(rest) {
+			kept = append(kept, rest)
+		}
 	}
 	return kept
 }

@@ -4,11 +4,14 @@
 #include <fcntl.h>
 #include <pthread.h>
 #include <semaphore.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/un.h>
 #include <unistd.h>
 
 #include "busy.h"
@@ -84,6 +87,19 @@ static void frugal(void) {
     work(0.1);
 }
 
+SEPARATE void parse(void) { FINELY_BUSY(0.006) }
+SEPARATE void answer(void) { FINELY_BUSY(0.004) }
+
+/* It is idle for three quarters of its time. The socket's name is in no folder. */
+static void serve(bool listening) {
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    int fd = socket(AF_UNIX, SOCK_STREAM, 0);
+    assert(!listening || (bind(fd, (struct sockaddr *)&address, sizeof address.sun_family) == 0 && listen(fd, 1) == 0));
+    for (int i = 0; i < (listening ? 60 : 5); i++) usleep(30000), parse(), answer();
+    puts("ready"), fflush(stdout);
+    pause();
+}
+
 int main(int argc, char **argv) {
 #define IS(name, arguments) (argc == 2 + (arguments) && strcmp(argv[1], name) == 0)
     if (IS("work", 1)) work(atof(argv[2]));
@@ -91,6 +107,8 @@ int main(int argc, char **argv) {
     else if (IS("kernel", 0)) kernel();
     else if (IS("threads", 3)) threads(atoi(argv[2]), atoi(argv[3]), atof(argv[4]));
     else if (IS("frugal", 0)) frugal();
+    else if (IS("serve", 0)) serve(true);
+    else if (IS("hang", 0)) serve(false);
     else return 2;
     return 0;
 }
