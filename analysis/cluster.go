@@ -27,6 +27,7 @@ type ClusterOptions struct {
 type Clustering struct {
 	Metric       string        `json:"metric"`
 	Unit         trial.Unit    `json:"unit"`
+	Values       string        `json:"values"` // exclusive, or inclusive if the run has no others
 	Threads      int           `json:"threads"`
 	Groups       []Group       `json:"groups"`  // the largest first
 	Regions      []Distinction `json:"regions"` // those that tell the groups apart, the most telling first
@@ -86,16 +87,17 @@ func Cluster(t *trial.Trial, o ClusterOptions) (*Clustering, error) {
 	if o.K < 0 || o.K > kmeans.MaxGroups {
 		return nil, fmt.Errorf("there can be from 1 to %d groups", kmeans.MaxGroups)
 	}
-	metric, err := metricOf(t, o.Metric)
+	b, err := newBasis([]*trial.Trial{t}, o.Metric)
 	if err != nil {
 		return nil, err
 	}
-	column, err := ownValues(t, metric)
+	metric := b.metrics[0]
+	column, err := t.Values(trial.Flat, b.kind, metric)
 	if err != nil {
 		return nil, err
 	}
 	c := &Clustering{
-		Metric: metric.Name, Unit: metric.Unit, Threads: len(t.Threads()),
+		Metric: metric.Name, Unit: metric.Unit, Values: b.kind.String(), Threads: len(t.Threads()),
 		Groups: []Group{}, Regions: []Distinction{}, Components: []Component{}, Correlations: []Correlation{}, Missing: []string{},
 	}
 	if c.Threads == 1 {

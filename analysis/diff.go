@@ -13,7 +13,7 @@ import (
 
 // CompareOptions are the choices of [Compare].
 type CompareOptions struct {
-	Metric string // by default each trial's main time metric, whatever its name
+	Metric string // by default the time that both have, whatever its name
 	Sum    bool   // compare sums over threads, and not means
 }
 
@@ -23,7 +23,8 @@ type Diff struct {
 	B        Side             `json:"b"`
 	Unit     trial.Unit       `json:"unit"`
 	Threads  string           `json:"threads"` // how they are combined: mean or sum
-	Regions  []Change         `json:"regions"` // the largest change of exclusive value first
+	Values   string           `json:"values"`  // exclusive, or inclusive if a run has no other values
+	Regions  []Change         `json:"regions"` // the largest change of those values first
 	Paths    []Change         `json:"paths"`   // likewise
 	Metadata []MetadataChange `json:"metadata"`
 	Missing  []string         `json:"missing"`
@@ -65,26 +66,27 @@ type MetadataChange struct {
 
 // Compare sets two runs side by side. They may differ in format and in their number
 // of threads. Regions are matched by name without source locations and, between
-// tools, without signatures, wherever that leaves no two of one run alike.
+// tools, without signatures, wherever that leaves no two of one run alike. Runs with no
+// quantity in common, such as one of wall time and one of CPU time, are an error.
 func Compare(a, b *trial.Trial, o CompareOptions) (*Diff, error) {
 	trials := []*trial.Trial{a, b}
-	metrics, err := commonMetric(trials, o.Metric)
+	common, err := newBasis(trials, o.Metric)
 	if err != nil {
 		return nil, err
 	}
-	d := &Diff{Unit: metrics[0].Unit, Threads: "mean", Paths: []Change{}, Metadata: compareMetadata(a, b), Missing: []string{}}
+	d := &Diff{Unit: common.metrics[0].Unit, Threads: "mean", Values: common.kind.String(), Paths: []Change{}, Metadata: compareMetadata(a, b), Missing: common.notes}
 	if o.Sum {
 		d.Threads = "sum"
 	}
 	for i, side := range []*Side{&d.A, &d.B} {
 		t := trials[i]
-		all, err := extentOf(t, metrics[i])
+		total, _, err := common.amount(i)
 		if err != nil {
 			return nil, err
 		}
-		*side = Side{t.Name, t.Format, rankCount(t), len(t.Threads()), metrics[i].Name, all.total(metrics[i]) / float64(ranksInThread(t, metrics[i]))}
+		*side = Side{t.Name, t.Format, rankCount(t), len(t.Threads()), common.metrics[i].Name, total}
 	}
-	c := comparison{trials, metrics, o.Sum}
+	c := comparison{common, o.Sum}
 	regions := align.Regions(a, b)
 	if d.Regions, err = c.changes(trial.Flat, regions); err != nil {
 		return nil, err
@@ -108,25 +110,14 @@ func rankCount(t *trial.Trial) int {
 	return max(len(ranks), account.SummedRanks(t))
 }
 
-// ranksInThread is 1 unless the trial's only thread sums up several ranks. It is
-// known to do so only for the main time: tools also store means and maxima there.
-func ranksInThread(t *trial.Trial, metric *trial.Metric) int {
-	if metric != t.TimeMetric() {
-		return 1
-	}
-	return max(account.SummedRanks(t), 1)
-}
-
 type comparison struct {
-	trials  []*trial.Trial
-	metrics []*trial.Metric
-	sum     bool
+	*basis
+	sum bool
 }
 
 // values returns one trial's threads together, by aligned row. An absent value is NaN.
 func (c comparison) values(side int, view trial.View, kind trial.Kind, rows *align.Rows) ([]float64, error) {
-	t := c.trials[side]
-	column, err := t.Values(view, kind, c.metrics[side])
+	column, err := c.trials[side].Values(view, kind, c.metrics[side])
 	if err != nil {
 		return nil, err
 	}
@@ -134,7 +125,7 @@ func (c comparison) values(side int, view trial.View, kind trial.Kind, rows *ali
 	if c.sum {
 		combined = column.Total()
 	} else {
-		combined = column.Mean(len(t.Threads()) * ranksInThread(t, c.metrics[side]))
+		combined = column.Mean(c.threads(side))
 	}
 	values := slices.Repeat([]float64{math.NaN()}, rows.Len())
 	for i, id := range combined.IDs {
@@ -154,6 +145,14 @@ func (c comparison) changes(view trial.View, rows *align.Rows) ([]Change, error)
 			var err error
 			if values[side][kind], err = c.values(side, view, trial.Kind(kind), rows); err != nil {
 				return nil, err
+			}
+		}
+		// In a whole tree, a frame that has samples only in its callees has no time of its own.
+		if own := values[side][trial.Exclusive]; c.additive && c.kind == trial.Exclusive && c.trials[side].Shape == trial.FullTree {
+			for row, inclusive := range values[side][trial.Inclusive] {
+				if math.IsNaN(own[row]) && !math.IsNaN(inclusive) {
+					own[row] = 0
+				}
 			}
 		}
 	}
@@ -176,7 +175,10 @@ func (c comparison) changes(view trial.View, rows *align.Rows) ([]Change, error)
 		}
 		changes = append(changes, change)
 	}
-	size := func(c Change) float64 { return math.Abs(*cmp.Or(c.Exclusive.Delta, c.Inclusive.Delta, new(float64))) }
+	size := func(change Change) float64 {
+		both := [...]Pair{trial.Inclusive: change.Inclusive, trial.Exclusive: change.Exclusive}[c.kind]
+		return math.Abs(*cmp.Or(both.Delta, new(float64)))
+	}
 	slices.SortStableFunc(changes, func(a, b Change) int { return cmp.Compare(size(b), size(a)) })
 	return changes, nil
 }

@@ -122,7 +122,7 @@ func (s *Scaling) addModels(table *series, repeats [][]int) {
 				found = divided
 			}
 		}
-		s.Models = append(s.Models, s.export(table.rows.Name(row), found, values))
+		s.Models = append(s.Models, s.export(table.names[row], found, values))
 	}
 	last := len(points) - 1
 	slices.SortStableFunc(s.Models, func(a, b Model) int { return cmp.Compare(b.Values[last], a.Values[last]) })

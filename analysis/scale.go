@@ -26,6 +26,7 @@ type ScaleOptions struct {
 type Scaling struct {
 	Metric     string     `json:"metric"`
 	Unit       trial.Unit `json:"unit"`
+	Values     string     `json:"values"` // of the models: exclusive, or inclusive if a run has no others
 	Parameters []string   `json:"parameters"`
 	Kind       string     `json:"kind,omitempty"` // strong or weak; empty if the processors do not vary
 	Points     []Point    `json:"points"`
@@ -62,7 +63,7 @@ func Scale(runs []*trial.Trial, o ScaleOptions) (*Scaling, error) {
 	if !slices.Contains([]string{"", "strong", "weak"}, o.Kind) {
 		return nil, fmt.Errorf("scaling is strong or weak, not %q", o.Kind)
 	}
-	metrics, err := commonMetric(runs, o.Metric)
+	b, err := newBasis(runs, o.Metric)
 	if err != nil {
 		return nil, err
 	}
@@ -73,11 +74,11 @@ func Scale(runs []*trial.Trial, o ScaleOptions) (*Scaling, error) {
 	if err != nil {
 		return nil, err
 	}
-	table, err := tabulate(runs, metrics)
+	table, err := tabulate(b)
 	if err != nil {
 		return nil, err
 	}
-	s := &Scaling{Metric: metrics[0].Name, Unit: metrics[0].Unit, Parameters: names, Models: []Model{}, Missing: []string{}}
+	s := &Scaling{Metric: b.metrics[0].Name, Unit: b.metrics[0].Unit, Values: b.kind.String(), Parameters: names, Models: []Model{}, Missing: b.notes}
 	repeats := s.addPoints(runs, places)
 	work := make([]workload, len(s.Points))
 	for i := range s.Points {
@@ -85,7 +86,7 @@ func Scale(runs []*trial.Trial, o ScaleOptions) (*Scaling, error) {
 			return nil, err
 		}
 	}
-	s.compare(work, o.Kind, metrics[0] == runs[0].TimeMetric())
+	s.compare(work, o.Kind, b.metrics[0] == timeBy(runs[0], b.quantity(0).clock))
 	s.addModels(table, repeats)
 	return s, nil
 }

@@ -3,47 +3,102 @@ package analysis
 import (
 	"math"
 
+	"github.com/stint/stint/internal/account"
 	"github.com/stint/stint/internal/align"
 	"github.com/stint/stint/trial"
 )
 
-// A series holds the regions' mean exclusive values in several runs. A region that
-// a run lacks took no time in it.
+// A series holds the regions' mean values in several runs. A region that a run
+// lacks took no time in it.
 type series struct {
-	trials  []*trial.Trial
-	metrics []*trial.Metric
-	rows    *align.Rows
-	values  [][]float64 // by row, then run
-	totals  []float64   // by run: the longest thread's time, or all of another metric
-	wholes  []float64   // by run: a thread's mean
+	*basis
+	rows   *align.Rows
+	names  []string    // by row
+	values [][]float64 // by row, then run
+	totals []float64   // by run, as extent.total gives them
+	wholes []float64   // by run: a thread's mean
 }
 
-func tabulate(trials []*trial.Trial, metrics []*trial.Metric) (*series, error) {
-	s := &series{trials: trials, metrics: metrics, rows: align.Regions(trials...)}
-	s.values = make([][]float64, s.rows.Len())
-	for row := range s.values {
-		s.values[row] = make([]float64, len(trials))
+func tabulate(b *basis) (*series, error) {
+	s := &series{basis: b, rows: align.Regions(b.trials...)}
+	for row := range s.rows.Len() {
+		s.addRow(s.rows.Name(row))
 	}
-	for run, t := range trials {
-		column, err := ownValues(t, metrics[run])
+	for run, t := range b.trials {
+		means, err := b.mean(run, trial.Flat, b.kind)
 		if err != nil {
 			return nil, err
 		}
-		summed := ranksInThread(t, metrics[run])
-		means := column.Mean(len(t.Threads()) * summed)
 		for i, id := range means.IDs {
 			if !t.Region(id).Repeats && finite(means.Values[i]) {
 				s.values[s.rows.Of[run][id]][run] += means.Values[i]
 			}
 		}
-		all, err := extentOf(t, metrics[run])
+		total, mean, err := b.amount(run)
 		if err != nil {
 			return nil, err
 		}
-		s.totals = append(s.totals, all.total(metrics[run])/float64(summed))
-		s.wholes = append(s.wholes, all.sum/float64(len(t.Threads())*summed))
+		s.totals, s.wholes = append(s.totals, total), append(s.wholes, mean)
 	}
 	return s, nil
+}
+
+func (s *series) addRow(name string) []float64 {
+	s.names, s.values = append(s.names, name), append(s.values, make([]float64, len(s.trials)))
+	return s.values[len(s.values)-1]
+}
+
+// groupWaiting makes one row of MPI and all waiting, with what those call. Which
+// call a delay shows in is an accident of how the program is written.
+func (s *series) groupWaiting() error {
+	for _, values := range s.values {
+		clear(values)
+	}
+	group := s.addRow(Waiting)
+	for run, t := range s.trials {
+		book, err := account.Open(t, s.metrics[run])
+		if err != nil {
+			return err
+		}
+		threads := float64(s.threads(run))
+		for _, thread := range book.Threads {
+			booked := book.Booked(thread)
+			for i, id := range booked.IDs {
+				into := group
+				if book.Classes[id].Useful() {
+					into = s.values[s.rows.Of[run][id]]
+				}
+				into[run] += booked.Values[i] / threads
+			}
+		}
+	}
+	return nil
+}
+
+// totalAtRoot gives a metric that does not add up, such as a rate, its value for
+// the whole run: the inclusive one of the region that takes longest.
+func (s *series) totalAtRoot() error {
+	for run, t := range s.trials {
+		main, err := metricOf(t, "")
+		if err != nil {
+			return err
+		}
+		times, err := t.Values(trial.Flat, trial.Inclusive, main)
+		if err != nil {
+			return err
+		}
+		means, err := s.mean(run, trial.Flat, trial.Inclusive)
+		if err != nil {
+			return err
+		}
+		longest, total := math.Inf(-1), times.Total()
+		for i, id := range total.IDs {
+			if value, ok := means.At(id); ok && finite(value) && total.Values[i] > longest {
+				s.totals[run], longest = value, total.Values[i]
+			}
+		}
+	}
+	return nil
 }
 
 // shares returns each row's part of all runs together.

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/stint/stint/internal/align"
+	"github.com/stint/stint/internal/clock"
 	"github.com/stint/stint/trial"
 )
 
@@ -111,9 +112,9 @@ func Ratio(a, b *trial.Trial) (*trial.Trial, error) {
 	for _, m := range a.Metrics() {
 		divisor := b.Metric(m.Name)
 		if m == a.TimeMetric() {
-			divisor = b.TimeMetric()
+			divisor = timeBy(b, clock.Of(a, m))
 		}
-		if divisor != nil {
+		if divisor != nil && quantityOf(a, m) == quantityOf(b, divisor) {
 			ratio.AddMetric(trial.Metric{Name: m.Name, Hidden: m.Hidden, Load: d.loader(m, divisor)})
 		}
 	}

@@ -90,11 +90,15 @@ func (e *Evaluator) Define(definitions ...Definition) error {
 			return fmt.Errorf("metric %s: %w", draft.Name, err)
 		}
 	}
+	time := e.trial.TimeMetric()
 	for _, draft := range drafts {
 		m, target := e.trial.AddMetric(*draft), s.report.byMetric[draft]
 		target.metric, s.report.byMetric[m], e.origins[m] = m, target, e.origins[draft]
 		delete(e.origins, draft)
 		target.warn(e.trial)
+	}
+	if now := e.trial.TimeMetric(); time != nil && now != time && now.Name != "time" {
+		time.Main = true // or a part of it, such as mpi_time, would outrank a CPU time
 	}
 	for i, d := range definitions {
 		if parent := s.report.find(d.Parent); parent != nil && parent.listed {

@@ -29,12 +29,7 @@ func Find(values []float64) (steps, outliers []int) {
 	if len(values) < LeastValues {
 		return nil, nil
 	}
-	scaled := slices.Clone(values)
-	if slices.Min(values) > 0 { // noise grows with the level
-		for i, value := range values {
-			scaled[i] = math.Log(value)
-		}
-	}
+	scaled := rescale(values)
 	noise := noiseOf(scaled)
 	var s series
 	var places []int
@@ -50,6 +45,28 @@ func Find(values []float64) (steps, outliers []int) {
 		steps = append(steps, places[at])
 	}
 	return steps, outliers
+}
+
+// LeastStep returns about the smallest relative step that the noise lets [Find] see, in the
+// middle of the series. It is 0 if that is not known.
+func LeastStep(values []float64) float64 {
+	if len(values) < LeastValues || slices.Min(values) <= 0 {
+		return 0
+	}
+	n := float64(len(values))
+	t := distuv.StudentsT{Sigma: 1, Nu: n - 2}.Quantile(1 - alpha/(n-1)/2)
+	return math.Expm1(t * noiseOf(rescale(values)) * math.Sqrt(4/n))
+}
+
+// rescale takes logarithms where it can, since noise grows with the level.
+func rescale(values []float64) []float64 {
+	scaled := slices.Clone(values)
+	if slices.Min(values) > 0 {
+		for i, value := range values {
+			scaled[i] = math.Log(value)
+		}
+	}
+	return scaled
 }
 
 // noiseOf estimates the standard deviation from the differences of neighbours, which

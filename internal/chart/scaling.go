@@ -127,7 +127,7 @@ func (c cut) efficiencies() *panel {
 // regions returns nil if no region has a value above zero.
 func (c cut) regions(prediction *analysis.Prediction) *panel {
 	const room = 26
-	p := newPanel("Largest regions by mean exclusive "+c.Metric+c.where, c.xLabel(), "")
+	p := newPanel("Largest regions by mean "+c.Values+" "+c.Metric+c.where, c.xLabel(), "")
 	xs, at := c.xs(), map[string]float64{}
 	for i, name := range c.Parameters {
 		at[name] = c.Points[len(c.Points)-1].At[i]

@@ -17,9 +17,10 @@ import (
 
 type checkFlags struct {
 	dataFlags
-	alpha, leastEffect    float64
-	budgets               string
-	all, markdown, asJSON bool
+	alpha                    float64
+	leastEffect, largeEffect float64
+	budgets                  string
+	all, markdown, asJSON    bool
 }
 
 func newCheckCommand() *cobra.Command {
@@ -31,10 +32,11 @@ func newCheckCommand() *cobra.Command {
 
 Each path is a run or a folder of runs; between two paths the -- may be left out.
 Take 10 runs a side, and at least 4. The whole run and each region get a rank test,
-corrected for their number. With --budgets, the baseline may be left out.
+corrected for their number. MPI and waiting count as one region, and time that only
+moved between regions is no regression. With --budgets, the baseline may be left out.
 
-It exits 0 on a pass, 1 on a regression or an exceeded budget, and 2 if there are
-too few runs to tell.`,
+It exits 0 if the runs rule out a large regression, and 1 on a regression or an
+exceeded budget. Otherwise it exits 2, and says how many runs to take.`,
 		Example: `  stint check main-runs/ branch-runs/
   stint check --markdown main-*.cubex -- branch-*.cubex > comment.md
   stint check --budgets budgets.txt run1`,
@@ -42,10 +44,11 @@ too few runs to tell.`,
 	}
 	flags := cmd.Flags()
 	flags.Float64Var(&f.leastEffect, "least-effect", 5, "the smallest change that counts, in `PERCENT`")
+	flags.Float64Var(&f.largeEffect, "large-effect", 0, "the change of the whole run that a pass rules out, in `PERCENT` (default 20, or twice the least effect)")
 	flags.Float64Var(&f.alpha, "alpha", 0.05, "the `CHANCE` of a false alarm, over all regions")
 	flags.StringVar(&f.budgets, "budgets", "", "a `FILE` with lines such as \"1.5s solve\" and \"20% MPI_Allreduce\"")
 	f.addOneMetricFlag(cmd)
-	flags.BoolVarP(&f.all, "all", "a", false, "show the unchanged regions too")
+	flags.BoolVarP(&f.all, "all", "a", false, "show every region that was tested")
 	flags.BoolVar(&f.markdown, "markdown", false, "print Markdown, for a pull request")
 	flags.BoolVar(&f.asJSON, "json", false, "print JSON")
 	f.addInputFlags(cmd)
@@ -61,6 +64,8 @@ func (f *checkFlags) sides(cmd *cobra.Command, paths []string) (baseline, candid
 		err = errors.New("--alpha must lie between 0 and 1")
 	case !(f.leastEffect > 0):
 		err = errors.New("--least-effect must be above 0")
+	case cmd.Flags().Changed("large-effect") && !(f.largeEffect >= f.leastEffect):
+		err = errors.New("--large-effect must not be below --least-effect")
 	case dash >= 0 && dash < len(paths) && (dash > 0 || f.budgets != ""):
 		return paths[:dash], paths[dash:], nil
 	case dash < 0 && len(paths) == 2:
@@ -82,7 +87,7 @@ func (f *checkFlags) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	options := analysis.CheckOptions{Alpha: f.alpha, LeastEffect: f.leastEffect / 100}
+	options := analysis.CheckOptions{Alpha: f.alpha, LeastEffect: f.leastEffect / 100, LargeEffect: f.largeEffect / 100}
 	var candidate []*trial.Trial
 	if candidate, options.Metric, err = f.openRuns(cmd, candidatePaths); err != nil {
 		return err

@@ -23,7 +23,8 @@ func newDiffCommand() *cobra.Command {
 		Use:   "diff [flags] A B",
 		Short: "Say what changed between two runs",
 		Long: `Say what changed from run A to run B: by region and by call path, what appeared and
-vanished, and the metadata that differs. The runs may be of different formats and sizes.
+vanished, and the metadata that differs. The runs may be of different formats and sizes,
+but need a quantity in common: wall time is not compared with CPU time.
 
 Two runs cannot tell a change from noise; stint check compares repeated runs.`,
 		Example: `  stint diff before after

@@ -4,6 +4,7 @@ package history
 import (
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -70,11 +71,35 @@ func (h *History) FindChanges() {
 		h.Changes = append(h.Changes, Change{counted[at].ID, counted[at-1].ID, ranktest.Median(values[bounds[i]:at]), ranktest.Median(values[at:bounds[i+2]])})
 	}
 	h.Notes = h.mixtures()
+	const largeStep = 0.2 // as in stint check
+	if step := changepoint.LeastStep(values); len(steps) == 0 && step > largeStep {
+		h.Notes = append(h.Notes, fmt.Sprintf("The runs do not rule out a change: their noise could hide a step of %.0f%%.", 100*step))
+	}
+	for i, at := range steps {
+		if c := h.Changes[i]; h.Unit == trial.Seconds && c.After > c.Before && runGrowth(counted[bounds[i]:at], counted[at:bounds[i+2]]) < (c.After-c.Before)/4 {
+			h.Notes = append(h.Notes, fmt.Sprintf("The whole run did not get slower with the rise at db:%d, so the time may only have moved from other regions.", c.Trial))
+		}
+	}
 	if !h.CanTell() {
 		h.Notes = append(h.Notes, fmt.Sprintf("It takes at least %d complete runs to tell a change from noise.", changepoint.LeastValues))
 	} else if counted[len(counted)-1].Outlier {
 		h.Notes = append(h.Notes, "The last run is far from those before it. One more will tell a change from an outlier.")
 	}
+}
+
+// runGrowth returns how much longer the median run took after a step, or NaN if that is not known.
+func runGrowth(before, after []*Run) float64 {
+	median := func(runs []*Run) float64 {
+		var seconds []float64
+		for _, run := range runs {
+			if run.Seconds == nil {
+				return math.NaN()
+			}
+			seconds = append(seconds, *run.Seconds)
+		}
+		return ranktest.Median(seconds)
+	}
+	return median(after) - median(before)
 }
 
 // mixtures warns of runs that are not of one series.
@@ -87,6 +112,7 @@ func (h *History) mixtures() []string {
 	}{
 		{"applications", "app", func(r Run) any { return r.Application }},
 		{"experiments", "experiment", func(r Run) any { return r.Experiment }},
+		{"formats", "format", func(r Run) any { return r.Format }},
 		{"numbers of ranks", "ranks", func(r Run) any { return r.Ranks }},
 	} {
 		seen := map[string]bool{}

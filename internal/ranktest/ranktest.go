@@ -16,6 +16,9 @@ type Sample struct {
 	Weight float64
 }
 
+// P is the sample's own p-value: one-sided, in the direction of the difference.
+func (s Sample) P() float64 { return benchmath.AssumeNothing.Compare(sorted(s.A), sorted(s.B)).P / 2 }
+
 // An Outcome is the test of one sample.
 type Outcome struct {
 	Tested           bool
@@ -40,8 +43,7 @@ func Family(samples []Sample, alpha float64) []Outcome {
 			break
 		}
 		weights += s.Weight
-		twoSided := benchmath.AssumeNothing.Compare(sorted(s.A), sorted(s.B)).P
-		outcomes[i] = Outcome{true, Median(s.A), Median(s.B), twoSided / 2}
+		outcomes[i] = Outcome{true, Median(s.A), Median(s.B), s.P()}
 	}
 	slices.SortStableFunc(order, func(a, b int) int {
 		return cmp.Compare(outcomes[a].P/samples[a].Weight, outcomes[b].P/samples[b].Weight)

@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"io"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
@@ -57,6 +58,9 @@ func headline(v *analysis.Verdict) (word, reason string) {
 	switch {
 	case len(faults) > 0:
 		reasons = append(reasons, prose.Capital(strings.Join(faults, " and "))+" regressed.")
+	case v.Result == "inconclusive" && len(v.Tests) > 0:
+		reasons = append(reasons, "The runs neither show a regression nor rule one out.")
+	case len(v.Tests) > 0 && v.Tests[0].Result == "unclear": // beside a budget that fails
 	case len(v.Tests) > 0:
 		reasons = append(reasons, "Nothing regressed.")
 	case v.BaselineRuns > 0:
@@ -75,14 +79,29 @@ func verdictRemarks(v *analysis.Verdict) []string {
 	if len(v.Tests) == 0 {
 		return v.Missing
 	}
-	method := fmt.Sprintf("Medians of %d and %d runs; the whole run and %s were tested. A change counts from %.3g%%, at p < %g.",
-		v.BaselineRuns, v.CandidateRuns, prose.Counted(len(v.Tests)-1, "region"), 100*v.LeastEffect, v.Alpha)
-	return append([]string{method}, v.Missing...)
+	remarks := []string{fmt.Sprintf("Medians of %d and %d runs; the whole run and %s were tested. A change counts from %.3g%%, at p < %g. A pass rules out %.3g%% for the whole run.",
+		v.BaselineRuns, v.CandidateRuns, prose.Counted(len(v.Tests)-1, "region"), 100*v.LeastEffect, v.Alpha, 100*v.LargeEffect)}
+	if slices.ContainsFunc(v.Tests, func(t analysis.Test) bool { return t.Result == "moved" }) {
+		remarks = append(remarks, "Time that moved is no regression: those regions grew, but the run did not get slower by it.")
+	}
+	return append(remarks, v.Missing...)
+}
+
+func interval(t analysis.Test) cell {
+	switch {
+	case t.Low == nil:
+		return cell{text: dash, style: faint}
+	case t.High == nil:
+		return cell{text: relative(1+*t.Low).text + " or more"}
+	}
+	return cell{text: relative(1+*t.Low).text + " to " + relative(1+*t.High).text}
 }
 
 func verdictTables(v *analysis.Verdict, all bool) (tables []*table) {
 	tests := slices.DeleteFunc(slices.Clone(v.Tests), func(t analysis.Test) bool {
-		return !all && t.Result == "unchanged" && t.Event != analysis.WholeRun
+		// Small regions are often unclear, and matter only if they may be what holds up a pass.
+		slight := t.Result == "unclear" && (v.Result != "inconclusive" || math.Abs(t.Candidate-t.Baseline) < v.LeastEffect*v.Tests[0].Baseline/2)
+		return !all && t.Event != analysis.WholeRun && (t.Result == "unchanged" || slight)
 	})
 	if len(tests) > 0 {
 		tb := &table{nameTitle: "region"}
@@ -90,7 +109,7 @@ func verdictTables(v *analysis.Verdict, all bool) (tables []*table) {
 			tb.labels = append(tb.labels, label{name: t.Event})
 		}
 		tb.add("result", essential, cellsOf(tests, func(t analysis.Test) cell {
-			return cell{text: t.Result, style: map[string]style{"regressed": alarm, "improved": green}[t.Result]}
+			return cell{text: t.Result, style: map[string]style{"regressed": alarm, "improved": green, "unclear": yellow}[t.Result]}
 		}))
 		tb.add("baseline", essential, cellsOf(tests, func(t analysis.Test) cell { return quantity(t.Baseline, v.Unit) }))
 		tb.add("candidate", essential, cellsOf(tests, func(t analysis.Test) cell { return quantity(t.Candidate, v.Unit) }))
@@ -100,7 +119,8 @@ func verdictTables(v *analysis.Verdict, all bool) (tables []*table) {
 			}
 			return relative(t.Candidate / t.Baseline)
 		}))
-		tb.add("p", essential, cellsOf(tests, func(t analysis.Test) cell {
+		tb.add(fmt.Sprintf("%.4g%% interval", 100*(1-v.Alpha)), essential, cellsOf(tests, interval))
+		tb.add("p", spareOther, cellsOf(tests, func(t analysis.Test) cell {
 			if t.P < 0.001 {
 				return cell{text: "<0.001"}
 			}

@@ -23,9 +23,9 @@ func Cluster(w io.Writer, t *trial.Trial, c *analysis.Clustering, top int, scree
 	switch len(c.Groups) {
 	case 0:
 	case 1:
-		r.println(terminal.Line("By exclusive "+c.Metric), ", the ", noun, "s are one group: no gap parts them.")
+		r.println(terminal.Line("By "+c.Values+" "+c.Metric), ", the ", noun, "s are one group: no gap parts them.")
 	default:
-		r.println(terminal.Line("By exclusive "+c.Metric), ", the ", noun, "s form ", strconv.Itoa(len(c.Groups)), " groups.\n")
+		r.println(terminal.Line("By "+c.Values+" "+c.Metric), ", the ", noun, "s form ", strconv.Itoa(len(c.Groups)), " groups.\n")
 		tb := &table{nameTitle: "members"}
 		numbers := make([]cell, len(c.Groups))
 		for i, g := range c.Groups {

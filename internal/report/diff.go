@@ -38,14 +38,12 @@ func Diff(w io.Writer, d *analysis.Diff, view View, top int, screen terminal.Scr
 		p.changes(d, d.Paths, "call path", cmp.Or(top, pathRows))
 	}
 	p.metadataChanges(d, Options{Top: top}.limit(otherRows))
-	if view != Flat {
-		p.remarks(d.Missing...)
-	}
+	p.remarks(slices.DeleteFunc(slices.Clone(d.Missing), func(note string) bool { return view == Flat && strings.Contains(note, "by call path") })...)
 	return p.Flush()
 }
 
 func verdict(d *analysis.Diff) string {
-	values := "Exclusive " + d.B.Metric
+	values := prose.Capital(d.Values) + " " + d.B.Metric
 	if max(d.A.Threads, d.B.Threads) > 1 {
 		values += ", " + d.Threads + " over threads"
 	}
@@ -85,17 +83,15 @@ func signed(delta float64, unit trial.Unit) cell {
 	return c
 }
 
-// lead is the exclusive pair, unless the sources have only inclusive values.
-func lead(c analysis.Change) analysis.Pair {
-	if c.Exclusive.Delta == nil && c.Inclusive.Delta != nil {
-		return c.Inclusive
-	}
-	return c.Exclusive
-}
-
 func (p *printer) changes(d *analysis.Diff, all []analysis.Change, noun string, top int) {
+	lead := func(c analysis.Change) analysis.Pair {
+		if d.Values == trial.Inclusive.String() {
+			return c.Inclusive
+		}
+		return c.Exclusive
+	}
 	changed := slices.DeleteFunc(slices.Clone(all), func(c analysis.Change) bool {
-		return c.Status == "both" && !(math.Abs(orAbsent(lead(c).Delta)) > 0) && !(math.Abs(orAbsent(c.Calls.Delta)) > 0)
+		return c.Status == "both" && !(math.Abs(orAbsent(cmp.Or(lead(c).Delta, c.Inclusive.Delta))) > 0) && !(math.Abs(orAbsent(c.Calls.Delta)) > 0)
 	})
 	p.println()
 	if len(changed) == 0 {
@@ -116,7 +112,9 @@ func (p *printer) changes(d *analysis.Diff, all []analysis.Change, noun string, 
 		}
 		return relative(orAbsent(lead(c).Ratio))
 	}))
-	tb.add("inclusive", spareOther, cellsOf(shown, func(c analysis.Change) cell { return signed(orAbsent(c.Inclusive.Delta), d.Unit) }))
+	if d.Values != trial.Inclusive.String() {
+		tb.add("inclusive", spareOther, cellsOf(shown, func(c analysis.Change) cell { return signed(orAbsent(c.Inclusive.Delta), d.Unit) }))
+	}
 	tb.add("calls", spareCalls, cellsOf(shown, func(c analysis.Change) cell {
 		if orAbsent(c.Calls.Ratio) == 1 || c.Calls.Ratio == nil {
 			return cell{}

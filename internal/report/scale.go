@@ -103,7 +103,7 @@ func (p *printer) models(s *analysis.Scaling, top int) {
 		}
 		widest = max(widest, width(names[i]))
 	}
-	heading := "model of its mean exclusive value"
+	heading := "model of its mean " + s.Values + " value"
 	if s.Unit != "" && s.Unit != trial.Count {
 		heading += ", in " + terminal.Line(string(s.Unit))
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/stint/stint/internal/align"
+	"github.com/stint/stint/internal/clock"
 	"github.com/stint/stint/internal/history"
 	"github.com/stint/stint/internal/prose"
 	"github.com/stint/stint/internal/spell"
@@ -68,6 +69,7 @@ func assemble(subject Subject, entries []tables.Entry, readings map[int64][]read
 	}
 	exact := digest(subject.Region)
 	var overflowed []string
+	var measured string // a time's clock, or another metric's name
 	for _, e := range entries {
 		own := readings[e.ID]
 		if slices.ContainsFunc(own, func(r reading) bool { return r.region == exact }) {
@@ -86,9 +88,15 @@ func assemble(subject Subject, entries []tables.Entry, readings map[int64][]read
 			continue
 		}
 		metric, unit := own[0].metric.String, trial.Unit(own[0].unit.String)
-		if len(h.Runs) > 0 && (unit != h.Unit || unit != trial.Seconds && metric != h.Metric) {
-			return nil, fmt.Errorf("%s of %s cannot be compared with %s of %s; choose one with --metric", h.Metric, Path(h.Runs[len(h.Runs)-1].ID), metric, Path(e.ID))
+		what := metric
+		if unit == trial.Seconds {
+			what = string(clock.Named(e.Format, metric))
 		}
+		if len(h.Runs) > 0 && (unit != h.Unit || what != measured) {
+			last := h.Runs[len(h.Runs)-1]
+			return nil, fmt.Errorf("%s of %s cannot be compared with %s of %s; choose one with --metric, or add a filter such as format=%s", measured, Path(last.ID), what, Path(e.ID), last.Format)
+		}
+		measured = what
 		h.Metric, h.Unit, h.Runs = metric, unit, append(h.Runs, run)
 	}
 	if len(h.Runs) == 0 {

@@ -40,6 +40,7 @@ type diff struct {
 	B        analysis.Side             `json:"b"`
 	Unit     trial.Unit                `json:"unit"`
 	Combine  string                    `json:"combine"`
+	Values   string                    `json:"values"`
 	Regions  []change                  `json:"regions"`
 	Omitted  int                       `json:"omitted"`
 	Paths    []change                  `json:"paths"`
@@ -53,7 +54,7 @@ func (s *Site) diff(q query) (*diff, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &diff{A: c.A, B: c.B, Unit: c.Unit, Combine: c.Threads, Regions: []change{}, Paths: []change{}, Notes: c.Missing}
+	d := &diff{A: c.A, B: c.B, Unit: c.Unit, Combine: c.Threads, Values: c.Values, Regions: []change{}, Paths: []change{}, Notes: c.Missing}
 	matches := report.Filter{Name: q.Get("find")}.Matcher()
 	for i, r := range c.Regions {
 		switch {

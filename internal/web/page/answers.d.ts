@@ -193,6 +193,7 @@ interface Diff {
   b: Side;
   unit: string;
   combine: string;
+  values: "exclusive" | "inclusive";
   regions: Change[];
   omitted: number;
   paths: Change[];
@@ -220,6 +221,7 @@ interface Model {
 interface Scaling {
   metric: string;
   unit: string;
+  values: string;
   parameters: string[];
   kind?: string;
   points: Point[];

@@ -16,11 +16,12 @@ export async function diffView(scene) {
   const runMenu = (/** @type {"a" | "b"} */ side, /** @type {number} */ usual) => runs.length > 2 && !offline &&
     menu(side.toUpperCase(), state[side] || String(usual), runs.map((name, i) => [String(i), name]), (value) => go({ [side]: value, zoom: "" }));
   const describe = (/** @type {Side} */ side) => `${side.name} · ${counted(side.threads, side.ranks === side.threads ? "rank" : "thread")}`;
+  const total = (/** @type {number} */ value) => (a.total || b.total ? value : null); // a ratio has none
   return [
     heading("Difference", `From A to B, as the ${diff.combine} over threads`, runMenu("a", 0), runMenu("b", runs.length - 1), toggle("combine", combine, [["", "Mean"], ["sum", "Sum"]])),
     tiles([
-      ["A", quantity(a.total, unit), describe(a)], ["B", quantity(b.total, unit), describe(b)],
-      ["Change", signed(b.total - a.total, unit), signed(ratio(b.total - a.total, a.total), "share")],
+      ["A", quantity(total(a.total), unit), describe(a)], ["B", quantity(total(b.total), unit), describe(b)],
+      ["Change", signed(total(b.total - a.total), unit), signed(ratio(b.total - a.total, a.total), "share")],
     ]),
     diff.paths.length > 0 && card("", flame(diff, scene)),
     card("By region", changes(diff, state)),
@@ -54,9 +55,8 @@ function flame({ paths, unit }, scene) {
 
 /** @param {Diff} diff
  * @param {import("./state.js").State} state */
-function changes({ regions, unit }, state) {
+function changes({ regions, unit, values: kind }, state) {
   const matches = matcher(state.find), rows = regions.filter((row) => matches(row.name));
-  const kind = regions.some((row) => typeof row.exclusive?.delta === "number") ? "exclusive" : "inclusive";
   const delta = (/** @type {Change} */ row) => row[kind]?.delta ?? 0, largest = Math.max(...rows.map((row) => Math.abs(delta(row)))) || 1;
   const bar = (/** @type {Change} */ row) => h("span", { class: "share change" }, h("span", {}, signed(delta(row), unit)),
     h("span", { class: "track" }, h("i", { class: delta(row) > 0 ? "more" : "less", style: { width: `${(50 * Math.abs(delta(row))) / largest}%` } })));

@@ -39,10 +39,10 @@ export async function scalingView({ state, width }) {
       ]),
       chosen
         ? plot(chosen.name, unit, [{ name: "measured", values: chosen.values }, { name: chosen.formula, values: chosen.fitted, dashed: true }])
-        : plot("The largest regions, mean exclusive", unit, shown.slice(0, 6))),
+        : plot(`The largest regions, mean ${scaling.values}`, unit, shown.slice(0, 6))),
     shown.length > 0 && card("Models", table(shown, [
       { title: "Region", key: "name", style: "wide", value: (model) => model.name, cell: regionName },
-      { title: `Mean exclusive value${unit && ` in ${unit}`}`, value: (model) => model.formula, cell: (model) => h("code", {}, model.formula) },
+      { title: `Mean ${scaling.values} value${unit && ` in ${unit}`}`, value: (model) => model.formula, cell: (model) => h("code", {}, model.formula) },
       { title: "Error", key: "error", unit: "share", value: (model) => model.error },
       { title: "At the last size", key: "last", unit, value: (model) => model.values.at(-1) },
     ], { ...regionChoice(state), sort: state.sort || "last", limit: 15 })),

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/stint/stint/internal/clock"
 	"github.com/stint/stint/internal/lazyregexp"
 	"github.com/stint/stint/trial"
 )
@@ -38,6 +39,8 @@ func (table *Table) nameMetrics() {
 			if IsTime(name) {
 				name = timeWord.ReplaceAllString(name, "$1$2")
 			}
+		case metric == table.trial.TimeMetric() && clock.Of(table.trial, metric) == clock.CPU && (clock.Named("", name) != clock.CPU || !IsTime(name)):
+			name = "CPU_TIME" // under another name it would pass for wall time
 		case metric == table.trial.TimeMetric() && table.trial.Metric("TIME") == nil && (!IsTime(name) || !table.isMainByName(metric)):
 			name = "TIME"
 		case IsTime(name):
