@@ -55,13 +55,15 @@ func (c *catalogue) counter(w *ledger.Writer, name string, kind ledger.CounterKi
 // charges what they have counted since the last to the timer that was innermost.
 type machineCounters struct {
 	counters.Set
-	ids    []uint32
-	warned sync.Once
+	ids     []uint32
+	warned  sync.Once
+	starved []sync.Once // by counter
 }
 
 func (p *process) findCounters() {
 	var missing []error
 	p.machine.Counters, missing = counters.Find(counters.Requested())
+	p.machine.starved = make([]sync.Once, len(p.machine.Counters))
 	for _, err := range missing {
 		p.warn(err.Error())
 	}
@@ -82,6 +84,10 @@ func (s *seat) charge() (size int) {
 	for i, count := range s.pin.Read() {
 		if !math.IsNaN(count) {
 			checkRoom(s.tree.Count(self().machine.ids[i], count))
+		} else if p := self(); s.pin.Starved(i) {
+			p.machine.starved[i].Do(func() {
+				p.warn(fmt.Sprintf("counter %s has no values on some threads: the NMI watchdog or another program holds the processor's counters", p.machine.Counters[i].Name))
+			})
 		}
 	}
 	return size

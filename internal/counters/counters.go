@@ -1,16 +1,19 @@
 // Package counters reads the processor's and the kernel's counters for one thread,
-// through perf events. libstint/src/counters.c and meter.c do the same for C.
+// through perf events. libstint/src/counters.c and counter_groups.c do the same for C.
 package counters
 
 import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
+	"path"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/stint/stint/libstint"
 )
@@ -32,6 +35,47 @@ type term struct {
 	kind           uint32
 	config, weight uint64
 }
+
+// An event is a term as one PMU counts it. The kernel is PMU 0, and each kind of core has another.
+type event struct {
+	term
+	pmu int
+}
+
+// copies returns an event for each kind of core. A raw event names its PMU by its
+// type, and a generic one in the upper half of its configuration.
+func (t term) copies(coreTypes []uint32) (copies []event) {
+	switch {
+	case t.kind == software:
+		return []event{{t, 0}}
+	case len(coreTypes) < 2:
+		return []event{{t, 1}}
+	}
+	for i, coreType := range coreTypes {
+		e := event{t, 1 + i}
+		if t.kind == raw {
+			e.kind = coreType
+		} else {
+			e.config |= uint64(coreType) << 32
+		}
+		copies = append(copies, e)
+	}
+	return copies
+}
+
+// coreTypesIn returns the types of the PMUs that count for some cores only. A hybrid processor has several.
+func coreTypesIn(devices fs.FS) (types []uint32) {
+	lists, _ := fs.Glob(devices, "*/cpus") // only a bad pattern fails
+	for _, list := range lists {
+		text, _ := fs.ReadFile(devices, path.Join(path.Dir(list), "type"))
+		if number, err := strconv.ParseUint(strings.TrimSpace(string(text)), 10, 32); err == nil {
+			types = append(types, uint32(number))
+		}
+	}
+	return types
+}
+
+var coreTypes = sync.OnceValue(func() []uint32 { return coreTypesIn(os.DirFS("/sys/bus/event_source/devices")) })
 
 // The kinds of perf event, and the software events that are special.
 const (

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 
 	"github.com/stint/stint/libstint"
 )
@@ -54,7 +55,7 @@ func TestRawAndUnknownNames(t *testing.T) {
 
 func TestTurnsAreScaledUp(t *testing.T) {
 	var g group
-	g.join(0, 2)
+	sum := tally{weight: 2, copies: []member{g.join()}}
 	for _, step := range []struct {
 		enabled, running, events uint64
 		want                     float64
@@ -64,10 +65,28 @@ func TestTurnsAreScaledUp(t *testing.T) {
 		{40, 20, 100, 200},     // seen for half the time
 		{50, 20, 100, 100},     // unseen, at 5 events a nanosecond
 	} {
-		counts := []float64{0}
+		copy(g.last, g.now)
 		copy(g.now, []uint64{1, step.enabled, step.running, step.events})
-		if g.advance(counts); counts[0] != step.want && !(math.IsNaN(counts[0]) && math.IsNaN(step.want)) {
-			t.Errorf("%+v: got %g", step, counts[0])
+		if got := sum.estimate(); got != step.want && !(math.IsNaN(got) && math.IsNaN(step.want)) {
+			t.Errorf("%+v: got %g", step, got)
+		}
+	}
+}
+
+// The layout and the numbers are those of the kernel's intel-hybrid.txt.
+func TestEachKindOfCoreGetsACopy(t *testing.T) {
+	types := coreTypesIn(fstest.MapFS{
+		"cpu_atom/cpus": {}, "cpu_atom/type": {Data: []byte("8\n")},
+		"cpu_core/cpus": {}, "cpu_core/type": {Data: []byte("4\n")},
+		"power/cpumask": {}, "power/type": {Data: []byte("9\n")},
+	})
+	for one, want := range map[term][]event{
+		{0, 1, 1}:        {{term{0, 0x800000001, 1}, 1}, {term{0, 0x400000001, 1}, 2}},
+		{raw, 0x1a, 1}:   {{term{8, 0x1a, 1}, 1}, {term{4, 0x1a, 1}, 2}},
+		{software, 2, 1}: {{term{software, 2, 1}, 0}},
+	} {
+		if got := one.copies(types); !slices.Equal(got, want) {
+			t.Errorf("%v: got %v", one, got)
 		}
 	}
 }

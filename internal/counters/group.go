@@ -5,39 +5,55 @@ import "math"
 // A group is perf events that run together and are read in one call.
 type group struct {
 	leader    int
-	members   []member
 	now, last []uint64 // as the kernel gives them
-}
-
-type member struct {
-	counter int
-	weight  uint64
 }
 
 // A reading has the number of events, two times, and then the events.
 const enabled, running, firstEvent = 1, 2, 3
 
-func (g *group) join(counter int, weight uint64) {
-	g.members = append(g.members, member{counter, weight})
-	g.now, g.last = make([]uint64, firstEvent+len(g.members)), make([]uint64, firstEvent+len(g.members))
+// A member is an event's place in a group's readings.
+type member struct {
+	*group
+	index int
 }
 
-// advance adds what was counted between the last reading and the new one, and
-// reports whether any time passed. While other groups had the processor's
-// counters, each event is taken to have gone on at its mean rate. Before its
-// group's first turn, its counter is unknown: NaN.
-func (g *group) advance(counts []float64) bool {
-	passed := g.now[enabled] - g.last[enabled]
-	unseen := float64(max(int64(passed-(g.now[running]-g.last[running])), 0))
-	for i, m := range g.members {
-		count := float64(g.now[firstEvent+i] - g.last[firstEvent+i])
-		if g.now[running] == 0 {
-			count = math.NaN()
-		} else if unseen > 0 {
-			count += unseen * float64(g.now[firstEvent+i]) / float64(g.now[running])
-		}
-		counts[m.counter] += float64(m.weight) * count
+func (g *group) join() member {
+	index := max(len(g.now), firstEvent)
+	g.now, g.last = make([]uint64, index+1), make([]uint64, index+1)
+	return member{g, index}
+}
+
+func (g *group) increase(index int) uint64 { return g.now[index] - g.last[index] }
+
+// A tally is one term of a counter, with its copy for each kind of core.
+type tally struct {
+	counter int
+	weight  uint64
+	copies  []member
+}
+
+// estimate returns what was counted between the last two readings, or NaN before the first turn.
+//
+// The kernel's time_enabled goes on while the thread is on another kind of core, where another
+// copy counts. So only the time in which no copy ran is unseen, and for that the event is
+// taken to have gone on at its mean rate.
+func (t tally) estimate() float64 {
+	var count, ran, newCount, newRan uint64
+	passed := uint64(math.MaxUint64)
+	for _, c := range t.copies {
+		count, ran = count+c.now[c.index], ran+c.now[running]
+		newCount, newRan = newCount+c.increase(c.index), newRan+c.increase(running)
+		passed = min(passed, c.increase(enabled))
 	}
-	copy(g.last, g.now)
-	return passed > 0
+	if ran == 0 {
+		return math.NaN()
+	}
+	unseen := float64(passed - min(passed, newRan))
+	return float64(t.weight) * (float64(newCount) + unseen*float64(count)/float64(ran))
+}
+
+// starved reports whether the term has waited for its first turn so long that none will come.
+func (t tally) starved() bool {
+	const longestWait = 100e6 // nanoseconds; groups take turns every few milliseconds
+	return math.IsNaN(t.estimate()) && t.copies[0].now[enabled] > longestWait
 }

@@ -6,7 +6,7 @@ import "errors"
 
 var errNotLinux = errors.New("counters need Linux")
 
-type meter struct{}
+type meter struct{ tallies []tally }
 
 func (term) try() error                   { return errNotLinux }
 func openMeter([]Counter) (*meter, error) { return nil, errNotLinux }

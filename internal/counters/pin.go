@@ -3,6 +3,7 @@ package counters
 import (
 	"fmt"
 	"runtime"
+	"slices"
 	"sync"
 )
 
@@ -77,6 +78,11 @@ func (s *Set) takeIdle(thread int) *Pin {
 func (p *Pin) Read() []float64 {
 	p.meter.read(p.counts)
 	return p.counts
+}
+
+// Starved reports whether a counter is unknown because others hold all of the processor's counters.
+func (p *Pin) Starved(counter int) bool {
+	return slices.ContainsFunc(p.meter.tallies, func(t tally) bool { return t.counter == counter && t.starved() })
 }
 
 // Release lets the calling goroutine, which made the pin, move again.

@@ -2,6 +2,7 @@
 #include "counters.h"
 
 #include <errno.h>
+#include <glob.h>
 #include <inttypes.h>
 #include <linux/perf_event.h>
 #include <regex.h>
@@ -45,7 +46,8 @@ static const char *try_term(const struct term *t) {
         close(fd);
         return NULL;
     }
-    if (errno == ENOENT || errno == EOPNOTSUPP || errno == EINVAL) return "the processor lacks it, or a virtual machine hides it";
+    if (errno == ENOENT || errno == EOPNOTSUPP || errno == EINVAL)
+        return t->copies > 1 ? "not every kind of core can count it" : "the processor lacks it, or a virtual machine hides it";
     if (errno != EACCES && errno != EPERM) return strerror(errno);
     return in_kernel(t) ? "the kernel does not allow it; it needs kernel.perf_event_paranoid at 1 or less"
                         : "the kernel does not allow it; it needs kernel.perf_event_paranoid at 2 or less";
@@ -80,6 +82,32 @@ static bool respell(char *name, const struct row *row) {
     return false;
 }
 
+/* The types of the PMUs that count for some cores only. A hybrid processor has several. */
+static uint32_t core_types[MAX_PMUS - 1], core_type_count;
+
+static void find_core_types(void) {
+    glob_t found;
+    if (glob("/sys/bus/event_source/devices/*/cpus", 0, NULL, &found) != 0) return;
+    for (size_t i = 0; i < found.gl_pathc && core_type_count < MAX_PMUS - 1; i++) {
+        char *path = found.gl_pathv[i];
+        strcpy(strrchr(path, '/'), "/type"); /* as long as "/cpus" */
+        FILE *file = fopen(path, "re");
+        if (file && fscanf(file, "%" SCNu32, &core_types[core_type_count]) == 1) core_type_count++;
+        if (file) fclose(file);
+    }
+    globfree(&found);
+}
+
+/* A raw event names its PMU by its type, and a generic one in the upper half of its configuration. */
+static struct term copy_for(struct term t, uint32_t core) {
+    if (t.type != PERF_TYPE_SOFTWARE) t.pmu = 1 + core;
+    if (t.copies > 1 && t.type == PERF_TYPE_RAW)
+        t.type = core_types[core];
+    else if (t.copies > 1)
+        t.config |= (uint64_t)core_types[core] << 32;
+    return t;
+}
+
 /* Returns why the counter is left out, or null. */
 static const char *add_terms(const char *name, const char *definition) {
     for (uint32_t i = 0; i < machine_counter_count; i++)
@@ -87,9 +115,13 @@ static const char *add_terms(const char *name, const char *definition) {
     uint32_t end = term_count;
     struct term t = {.counter = machine_counter_count};
     for (int used; sscanf(definition, "%" SCNu32 ":%" SCNx64 "*%" SCNu32 "%n", &t.type, &t.config, &t.weight, &used) == 3; definition += used) {
-        const char *reason = end == MAX_TERMS ? "too many counters are asked for" : try_term(&t);
-        if (reason) return reason;
-        terms[end++] = t;
+        t.copies = t.type == PERF_TYPE_SOFTWARE || core_type_count < 2 ? 1 : core_type_count;
+        for (uint32_t core = 0; core < t.copies; core++) {
+            if (end == MAX_TERMS) return "too many counters are asked for";
+            terms[end] = copy_for(t, core);
+            const char *reason = try_term(&terms[end++]);
+            if (reason) return reason;
+        }
     }
     if (end == term_count) return NULL;
     bool is_time = t.type == PERF_TYPE_SOFTWARE && t.config <= PERF_COUNT_SW_TASK_CLOCK;
@@ -122,6 +154,7 @@ void counters_find(void) {
     done = true;
     if (!list) return;
     identify_processor(processor, sizeof processor);
+    find_core_types();
     for (char *name = strtok_r(list, ",: ", &rest); name; name = strtok_r(NULL, ",: ", &rest)) add_counter(name, processor);
     memory_free(list);
 }

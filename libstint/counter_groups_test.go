@@ -1,0 +1,24 @@
+package libstint_test
+
+import (
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/stint/stint/internal/mpitest"
+)
+
+func TestCountersInGroups(t *testing.T) {
+	mpitest.Need(t, "cc")
+	if runtime.NumCPU() < 2 {
+		t.Skip("there is one CPU")
+	}
+	path := filepath.Join(t.TempDir(), "app")
+	flags := strings.Fields(warnings + " " + memoryChecks + " -D_GNU_SOURCE -Iinclude testdata/counter_groups.c src/counter_groups.c -o")
+	if output, err := exec.CommandContext(t.Context(), "cc", append(flags, path)...).CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, output)
+	}
+	program(path).run(t, "").warned(t)
+}
