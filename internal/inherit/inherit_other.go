@@ -1,0 +1,5 @@
+//go:build !linux
+
+package inherit
+
+func current() State { return State{} }
