@@ -79,6 +79,6 @@ func TestAnUnwritableFolder(t *testing.T) {
 }
 
 func TestAMissingLedgerFolderFallsBackToFiles(t *testing.T) {
-	profile := measure(t, func() { tick("a") }, "STINT_LEDGER_DIR=missing").warned(t, "cannot keep a ledger in missing").profile(t)
+	profile := measure(t, func() { tick("a") }, "STINT_LEDGER_DIR=missing/dir").warned(t, "cannot keep a ledger in missing").profile(t)
 	formattest.Check(t, profile, calls(1, "a"))
 }

@@ -234,7 +234,7 @@ func TestFaults(t *testing.T) {
 		app.run(t, "plain", "PROFILEDIR="+os.DevNull+"/profiles").warned(t, "cannot write the profile")
 	})
 	t.Run("no folder for the ledger", func(t *testing.T) {
-		formattest.Check(t, app.run(t, "plain", ledger.DirVariable+"=missing").warned(t, "cannot keep a ledger").open(t, "."), calls(1, "plain"))
+		formattest.Check(t, app.run(t, "plain", ledger.DirVariable+"=missing/dir").warned(t, "cannot keep a ledger").open(t, "."), calls(1, "plain"))
 	})
 	t.Run("no room", func(t *testing.T) {
 		profile := app.run(t, "full", keepLedger).warned(t).ledger(t)

@@ -7,6 +7,7 @@ import (
 	"os"
 
 	"github.com/stint/stint/internal/cli"
+	_ "github.com/stint/stint/internal/inherit/early" // see its comment
 )
 
 func main() {

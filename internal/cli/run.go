@@ -46,9 +46,12 @@ between any launcher and the program. It exits as the command did.`,
 				options.Ended = func(paths []string) { jobs = paths }
 			}
 			live.apply(cmd, &options)
-			err = runCommand(cmd, options)
-			keeping.keep(cmd, jobs)
-			return err
+			end, err := runCommand(cmd, options)
+			if keeping.keep(cmd, jobs); err != nil {
+				return err
+			}
+			end.Mimic()
+			return exitStatus(end.Status)
 		},
 	}
 	flags := cmd.Flags()
@@ -70,23 +73,20 @@ between any launcher and the program. It exits as the command did.`,
 	return cmd
 }
 
-func runCommand(cmd *cobra.Command, options launch.Options) error {
+func runCommand(cmd *cobra.Command, options launch.Options) (end launch.End, err error) {
 	switch {
 	case len(options.Command) == 0:
-		return usageErrorf("name the command to measure, as in: stint run -- ./app")
+		return end, usageErrorf("name the command to measure, as in: stint run -- ./app")
 	case options.Checkpoint <= 0:
-		return usageErrorf("--checkpoint takes a time above zero, such as 30s or 5m")
+		return end, usageErrorf("--checkpoint takes a time above zero, such as 30s or 5m")
 	case options.Folder == "" && cmd.Flags().Changed("output"):
-		return usageErrorf("-o takes the name of a folder, and it is empty")
+		return end, usageErrorf("-o takes the name of a folder, and it is empty")
 	}
-	options.Stdin, options.Stdout, options.Stderr = cmd.InOrStdin(), cmd.OutOrStdout(), cmd.ErrOrStderr()
-	status, err := launch.Run(cmd.Context(), options)
+	options.Stderr = cmd.ErrOrStderr()
+	end, err = launch.Run(cmd.Context(), options)
 	if failure := (*launch.StartError)(nil); errors.As(err, &failure) {
 		notify(cmd, "%v", failure)
-		return exitStatus(failure.Status())
+		return launch.End{Status: failure.Status()}, nil
 	}
-	if err != nil {
-		return err
-	}
-	return exitStatus(status)
+	return end, err
 }

@@ -22,11 +22,10 @@ func (s *session) collect(ended <-chan struct{}) {
 	news := make(chan struct{}, 1)
 	go s.keepCheckpoints(ended, news) // apart, so that a slow file system does not hold up the stamps
 	go s.keepCurve(ended)
-	watch := newWatch(s.member.Dir())
 	// The first rounds are quick, for the sake of short programs.
 	lastNews := time.Now()
 	for pause := roundTime / 8; sleep(pause, ended); {
-		if watch.round() {
+		if s.watch.round() {
 			lastNews = time.Now()
 			poke(news)
 		}

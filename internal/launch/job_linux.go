@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/stint/stint/internal/formats/run"
 	"github.com/stint/stint/internal/ledger"
 )
@@ -39,13 +41,14 @@ func findPlace() place {
 			rank = number("PMI_ID")
 		}
 		return place{rank: rank, size: number("PMI_SIZE"), localSize: number("MPI_LOCALNRANKS"), job: cmp.Or(hydraJob(), otherJob())}
+	case rank == 0 && inSlurmShell():
 	case inSlurmStep() && ranked:
 		return place{
 			rank: rank, size: number("SLURM_STEP_NUM_TASKS"), localSize: len(strings.FieldsFunc(env("SLURM_GTIDS"), isComma)),
 			job: env("SLURM_JOB_ID") + "." + env("SLURM_STEP_ID"), salt: env("SLURM_RESTART_COUNT"),
 		}
 	case ranked && env("PMI_RANK")+env("PMIX_RANK") != "":
-		return place{rank: rank, size: number("PMI_SIZE"), job: otherJob()}
+		return place{rank: rank, size: number("PMI_SIZE"), job: otherJob(), salt: env("SLURM_RESTART_COUNT")}
 	}
 	return outside
 }
@@ -62,6 +65,30 @@ func inSlurmStep() bool {
 	const firstSpecialStep = 0xfffffff0
 	step, err := strconv.ParseUint(os.Getenv("SLURM_STEP_ID"), 10, 32)
 	return err == nil && step < firstSpecialStep
+}
+
+// inSlurmShell reports whether this command was typed into the shell of `srun --pty`, which is task 0 of its
+// step. Such a shell gives each command a process group, where a script that is a task keeps its own.
+func inSlurmShell() bool {
+	if os.Getenv("SLURM_PTY_PORT") == "" {
+		return false
+	}
+	task := number("SLURM_TASK_PID")
+	group, err := unix.Getpgid(task)
+	if task == 0 || err != nil {
+		return true
+	}
+	// The tasks of a step that was started from that shell inherit the variable, but have no terminal.
+	input, _ := os.Readlink(fmt.Sprintf("/proc/%d/fd/0", task))
+	return group != unix.Getpgrp() && strings.HasPrefix(input, "/dev/pts/")
+}
+
+// inBatchJob reports whether a scheduler started this process, so that no one may be there to try again.
+func inBatchJob() bool {
+	return slices.ContainsFunc([]string{
+		"SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID", "FLUX_JOB_ID", "PALS_APID", "SGE_TASK_ID", "COBALT_JOBID", "OAR_JOB_ID", "PJM_JOBID",
+		"_CONDOR_JOB_AD", "AWS_BATCH_JOB_ID",
+	}, func(variable string) bool { return os.Getenv(variable) != "" })
 }
 
 // otherJob is the best name that other launchers offer. Should it repeat, the

@@ -8,6 +8,7 @@ package launch
 
 import (
 	"io"
+	"syscall"
 	"time"
 
 	"github.com/stint/stint/internal/curve"
@@ -49,6 +50,12 @@ type Options struct {
 	// LocalDir stands for the variable STINT_LOCAL_DIR, which a launcher may not pass on.
 	LocalDir string
 
-	Stdin          io.Reader
-	Stdout, Stderr io.Writer
+	// Stderr is for stint's own words. The command gets this process's descriptors.
+	Stderr io.Writer
+}
+
+// An End is how a command ended.
+type End struct {
+	Status int // as a shell gives it
+	signal syscall.Signal
 }

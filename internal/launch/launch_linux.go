@@ -5,14 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
-	"os/signal"
 	"strconv"
 	"sync"
 	"syscall"
 	"time"
 
 	"github.com/stint/stint/internal/formats/run"
+	"github.com/stint/stint/internal/inherit"
 	"github.com/stint/stint/internal/ledger"
 	"github.com/stint/stint/internal/perfsample"
 	"github.com/stint/stint/internal/toolchain"
@@ -29,11 +28,14 @@ type session struct {
 	unsure   bool      // the command is a launcher, but they do not
 	runtime  toolchain.Runtime
 
+	descriptors []int  // inherited, beyond the standard three
+	scarce      string // the limit that leaves no room for stint beside the command, if any
+
 	id               string
 	folder, absolute string
 	member           *run.Member // nil if this node cannot keep ledgers
 	standIn          ledger.StandIn
-	sampler          *perfsample.Sampler // nil unless it samples from outside
+	watch            *watch
 	heir             *heir
 
 	stopLive func()
@@ -45,62 +47,73 @@ type session struct {
 // spokesmanTime is how long a rank leaves it to rank 0 to report what stops them all.
 const spokesmanTime = 3 * time.Second
 
-// Run measures a command and returns its exit status. An error means that it
+// Run measures a command and returns how it ended. An error means that it
 // never started; if that is the command's fault, the error is a *StartError.
-func Run(ctx context.Context, options Options) (status int, err error) {
-	s := &session{Options: options, stopLive: func() {}, urgent: make(chan struct{}, 1)}
+func Run(ctx context.Context, options Options) (End, error) {
+	s := &session{Options: options, descriptors: inheritedDescriptors(), stopLive: func() {}, urgent: make(chan struct{}, 1)}
 	defer func() { s.stopLive() }()
+	heard := stayDeaf()
+	s.scarce = scarceResource()
 	if err := s.plan(ctx); err != nil {
-		return 0, err
+		return End{}, err
 	}
-	relay := catchSignals()
-	defer signal.Stop(relay.signals)
-	if err := s.open(relay); err != nil {
-		if s.place.rank > 0 && relay.await(spokesmanTime) { // the launcher has ended the job, so rank 0 has said it
-			return 1, nil
+	relay := catchSignals(heard)
+	err := s.joinAnywhere(relay)
+	if errors.Is(err, run.ErrTaken) && s.RankOf == "" {
+		if len(relay.signals) > 0 && s.place.rank > 0 { // the launcher has ended the job, so rank 0 has said it
+			return End{Status: 1}, nil
 		}
-		return 0, err
+		return End{}, fmt.Errorf("%s already holds a run; name another folder with -o, or remove that one", s.folder)
+	}
+	if err == nil && s.scarce == "" {
+		err = s.open(relay)
+	}
+	if err != nil {
+		s.doWithoutSpool(err)
 	}
 	if sig := relay.early(); sig != 0 {
 		s.abandon(syscall.WaitStatus(sig))
-		return shellStatus(syscall.WaitStatus(sig)), nil
+		return endOf(syscall.WaitStatus(sig)), nil
 	}
-	cmd, failure := s.startSampled()
+	relay.catchAll()
+	var command *os.Process
+	var failure *StartError
+	if s.scarce != "" {
+		failure = s.giveWay()
+	} else {
+		failure = s.start(func(c inherit.Command) (err error) {
+			command, err = c.Start(s.sampleFromOutside)
+			return err
+		})
+	}
 	if failure != nil {
 		s.abandon(syscall.WaitStatus(failure.Status() << 8))
-		return 0, failure
-	}
-	if s.member != nil && s.member.Founder {
-		s.heir = startHeir(s.member.Dir())
+		return End{}, failure
 	}
 	swept := s.sweep()
-	end := s.supervise(cmd, relay)
+	end := s.supervise(command, relay)
 	s.close(end)
 	const sweepPatience = 10 * time.Second // an old run's folder may be on a file system that hangs
 	sleep(sweepPatience, swept)
-	return shellStatus(end), nil
+	return endOf(end), nil
 }
 
-// open refuses a folder that holds another run. Nothing else keeps the command from running.
+// open does all that takes time before the stand-in, so that it is no part of the run.
 func (s *session) open(relay *relay) error {
-	err := s.joinAnywhere()
-	if errors.Is(err, run.ErrTaken) && s.RankOf == "" {
-		return fmt.Errorf("%s already holds a run; name another folder with -o, or remove that one", s.folder)
+	s.goLive(relay)
+	s.wakeSampler()
+	return s.openStandIn()
+}
+
+// doWithoutSpool lets the command run all the same.
+func (s *session) doWithoutSpool(cause error) {
+	if s.member != nil {
+		s.leaveUnused()
 	}
-	if err == nil {
-		s.goLive(relay) // before the stand-in, so that the wait is no part of the run
-		err = s.openStandIn()
+	s.member = nil
+	if s.place.rank <= 0 { // the report names the other ranks
+		warn(s.Stderr, "%v: %s runs, but is not collected; %s can name other node-local storage", cause, s.program, run.LocalVariable)
 	}
-	if err != nil {
-		if s.member != nil {
-			s.leaveUnused()
-		}
-		s.member = nil
-		if s.place.rank <= 0 { // the report names the other ranks
-			warn(s.Stderr, "%v: %s runs, but is not collected; %s can name other node-local storage", err, s.program, run.LocalVariable)
-		}
-	}
-	return nil
 }
 
 func (s *session) openStandIn() (err error) {
@@ -111,9 +124,6 @@ func (s *session) openStandIn() (err error) {
 	attributes := map[string]string{ledger.ProgramAttribute: s.program, "Hostname": host, run.WhyNoMPIAttribute: s.runtime.WhyNoMPI}
 	if s.runtime.UsesMPI {
 		attributes[run.UsesMPIAttribute] = "yes"
-	}
-	if s.samples() && !s.runtime.SampleFromOutside && !s.unsure {
-		attributes[run.PreloadAttribute] = "yes"
 	}
 	switch {
 	case !s.runtime.UsesMPI && s.place == outside && s.launcher == nil && !s.unsure && !isText(s.path):
@@ -129,62 +139,62 @@ func (s *session) openStandIn() (err error) {
 	return err
 }
 
-func (s *session) start() (*exec.Cmd, *StartError) {
-	words, env := s.words(), s.environment()
-	cmd := &exec.Cmd{Path: s.path, Args: words, Env: env, Stdin: s.Stdin, Stdout: s.Stdout, Stderr: s.Stderr}
-	err := cmd.Start()
+func (s *session) start(exec func(inherit.Command) error) *StartError {
+	command := inherit.Command{Path: s.path, Args: s.words(), Env: s.environment(), Descriptors: s.descriptors}
+	err := exec(command)
 	if errors.Is(err, syscall.ENOEXEC) && isText(s.path) { // shells and execvp take it for a script
-		words = append([]string{"sh", s.path}, words[1:]...)
-		cmd = &exec.Cmd{Path: "/bin/sh", Args: words, Env: env, Stdin: s.Stdin, Stdout: s.Stdout, Stderr: s.Stderr}
-		err = cmd.Start()
+		command.Path, command.Args = "/bin/sh", append([]string{"sh", s.path}, command.Args[1:]...)
+		err = exec(command)
 	}
 	if err != nil {
-		return nil, &StartError{s.Command[0], err}
+		return &StartError{s.Command[0], err}
 	}
-	keepDescriptorsFromHelpers()
-	return cmd, nil
+	return nil
 }
 
 // supervise waits for the command, passing on signals and collecting meanwhile.
-func (s *session) supervise(cmd *exec.Cmd, relay *relay) syscall.WaitStatus {
+func (s *session) supervise(command *os.Process, relay *relay) syscall.WaitStatus {
 	ended := make(chan struct{})
-	server := s.watchForServer(cmd.Process.Pid, ended)
-	var relaying sync.WaitGroup
-	relaying.Go(func() {
-		relay.run(cmd.Process, ended, func(sig os.Signal) {
+	server := s.watchForServer(command.Pid, ended)
+	var helpers sync.WaitGroup
+	helpers.Go(func() { letGo(s.descriptors, command.Pid, ended) })
+	helpers.Go(func() {
+		relay.run(command, ended, func(sig os.Signal) {
 			poke(s.urgent) // any may be a scheduler's last warning
 			server.signalled(sig)
 		})
 	})
 	if s.member != nil {
+		s.watch = newWatch(s.member)
 		go s.collect(ended)
 	}
-	_ = cmd.Wait() // the status tells the rest
-	end := cmd.ProcessState.Sys().(syscall.WaitStatus)
+	state, _ := command.Wait() // no one else waits for this child
+	end := state.Sys().(syscall.WaitStatus)
 	if s.member != nil {
-		usage := usageOf(cmd.ProcessState)
+		usage := usageOf(state)
 		if server.served(end, usage.CPU) {
 			_ = s.standIn.SetAttribute(run.ServerAttribute, "yes")
 		}
 		s.recordEnd(end, usage)
-		witness(s.member.Dir(), cmd.Process.Pid, end, usage)
-		s.sampler.Stop()
+		s.watch.repair()
+		perfsample.Flush(s.member.Dir())
+		witness(s.member.Dir(), command.Pid, end, usage)
 	}
 	close(ended)
-	relaying.Wait()
+	helpers.Wait()
 	return end
 }
 
 func (s *session) recordEnd(end syscall.WaitStatus, usage ledger.Usage) {
-	_ = s.standIn.SetAttribute(run.ExitAttribute, strconv.Itoa(shellStatus(end))) // a stand-in has room to spare
+	_ = s.standIn.SetAttribute(run.ExitAttribute, strconv.Itoa(endOf(end).Status)) // a stand-in has room to spare
 	s.standIn.Reaped(end, usage)
 }
 
-func shellStatus(end syscall.WaitStatus) int {
+func endOf(end syscall.WaitStatus) End {
 	if end.Signaled() {
-		return 128 + int(end.Signal())
+		return End{128 + int(end.Signal()), end.Signal()}
 	}
-	return end.ExitStatus()
+	return End{Status: end.ExitStatus()}
 }
 
 // close leaves the run, and sums it up if that falls to this `stint run`.
@@ -193,7 +203,7 @@ func (s *session) close(end syscall.WaitStatus) {
 		return
 	}
 	const launcherPatience, scriptPatience = 2 * time.Second, 500 * time.Millisecond
-	switch failed := shellStatus(end) != 0; {
+	switch failed := endOf(end).Status != 0; {
 	case s.launcher != nil: // it may return while the ranks that it killed are still dying
 		await(launcherPatience, func() bool { return s.member.Alone() && !run.AnyAlive(s.member.Dir()) })
 	case failed && s.member.Alone(): // and so may a script
@@ -202,7 +212,7 @@ func (s *session) close(end syscall.WaitStatus) {
 		s.checkpoint(false)
 	}
 	farewell, err := s.member.Leave()
-	if farewell.Last {
+	if farewell.Last && !farewell.Outlived {
 		s.heir.dismiss()
 	}
 	s.warnOfFolder(err)
@@ -211,8 +221,10 @@ func (s *session) close(end syscall.WaitStatus) {
 
 // abandon gives up a run whose command was not started.
 func (s *session) abandon(end syscall.WaitStatus) {
-	if s.member != nil {
+	if s.standIn.Writer != nil {
 		s.recordEnd(end, ledger.Usage{})
+	}
+	if s.member != nil {
 		s.leaveUnused()
 	}
 }
@@ -221,12 +233,16 @@ func (s *session) abandon(end syscall.WaitStatus) {
 func (s *session) leaveUnused() {
 	if s.place == outside && s.RankOf == "" {
 		s.member.Discard()
+		s.heir.dismiss()
 	} else {
 		_, _ = s.member.Leave() // the caller has something worse to report
 	}
 }
 
-func (s *session) checkpoint(durable bool) { s.warnOfFolder(s.member.Checkpoint(durable)) }
+func (s *session) checkpoint(durable bool) {
+	s.watch.repair()
+	s.warnOfFolder(s.member.Checkpoint(durable))
+}
 
 // warnOfFolder speaks once for the node.
 func (s *session) warnOfFolder(err error) {

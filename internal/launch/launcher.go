@@ -1,6 +1,11 @@
 package launch
 
 import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"debug/elf"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -10,13 +15,14 @@ import (
 // A launcher is a command line that starts ranks.
 type launcher struct {
 	words    []string
+	option   func(words []string) option
 	programs []rankProgram // nil if the words are not understood
 }
 
 // A rankProgram is one program of a launcher's command line, which may list several with colons.
 type rankProgram struct {
-	at  int    // its place among the words
-	dir string // where it will start, if not here
+	at   int    // its place among the words
+	path string // its file
 }
 
 // launcherName also matches Debian's mpirun.mpich and MacPorts' mpirun-openmpi-gcc.
@@ -28,54 +34,103 @@ func parseLauncher(command []string) *launcher {
 	if match == nil {
 		return nil
 	}
-	parse := mpirunOption
+	l := &launcher{words: command, option: mpirunOption}
 	if match[1] == "" {
-		parse = srunOption
+		l.option = srunOption
 	}
-	return &launcher{words: command, programs: findPrograms(command, parse)}
+	l.programs = l.findPrograms(1, "")
+	return l
 }
 
 // An option is what a launcher makes of the words that start with one.
 type option struct {
-	words int    // how many it takes up; 0 if that is unsure, or the launcher would not run a prefix
-	dir   string // the ranks' working folder, if it sets that
+	words   int    // how many it takes up; 0 if the launcher would not run a prefix
+	unknown bool   // it may take up more
+	dir     string // the ranks' working folder, if it sets that
 }
 
-func findPrograms(words []string, parse func([]string) option) (programs []rankProgram) {
-	dir := ""
-	for i := 1; i < len(words); {
-		if words[i] != "--" && strings.HasPrefix(words[i], "-") {
-			found := parse(words[i:])
-			if found.words == 0 {
-				return nil
-			}
-			if i += found.words; found.dir != "" {
-				dir = found.dir
-			}
-			continue
+var unknownOption = option{words: 1, unknown: true}
+
+// findPrograms reads the words from the ith on, for ranks that start in dir. It returns nil
+// unless every program exists, which guards against having taken an option's value for one.
+func (l *launcher) findPrograms(i int, dir string) []rankProgram {
+	for l.isOption(i) {
+		found := l.option(l.words[i:])
+		if i, dir = i+found.words, cmp.Or(found.dir, dir); found.words == 0 {
+			return nil
 		}
-		if words[i] == "--" {
-			i++
+		if found.unknown && !l.isOption(i) {
+			return l.findAfterUnknown(i, dir)
 		}
-		if i == len(words) || words[i] == ":" {
-			return nil // srun gives such a part the program of another
-		}
-		programs = append(programs, rankProgram{i, dir})
-		colon := slices.Index(words[i:], ":")
-		if colon < 0 {
-			return programs
-		}
-		i += colon + 1
+	}
+	if i < len(l.words) && l.words[i] == "--" {
+		i++
+	}
+	if i >= len(l.words) || l.words[i] == ":" {
+		return nil // srun gives such a part the program of another
+	}
+	path, err := findProgram(l.words[i], dir, true)
+	if err != nil {
+		return nil
+	}
+	programs := []rankProgram{{i, path}}
+	colon := slices.Index(l.words[i:], ":")
+	if colon < 0 {
+		return programs
+	}
+	if rest := l.findPrograms(i+colon+1, dir); rest != nil {
+		return append(programs, rest...)
 	}
 	return nil
 }
 
-// unknownOption is sure only of an option that is followed by another.
-func unknownOption(words []string) option {
-	if strings.Contains(words[0], "=") || len(words) > 1 && strings.HasPrefix(words[1], "-") {
-		return option{words: 1}
+func (l *launcher) isOption(i int) bool {
+	return i < len(l.words) && l.words[i] != "--" && strings.HasPrefix(l.words[i], "-")
+}
+
+// findAfterUnknown tries the ith word as the program, and as the first of an unknown option's one or two values.
+// A wrong guess would spoil the launch, so it gives up if a word could well be either.
+func (l *launcher) findAfterUnknown(i int, dir string) []rankProgram {
+	asProgram := l.findPrograms(i, dir)
+	if asProgram != nil && (l.words[i] == "--" || linksMPI(asProgram[0].path)) {
+		return asProgram
 	}
-	return option{}
+	asValue := l.findPrograms(i+1, dir)
+	switch {
+	case asProgram == nil && asValue == nil && !l.isOption(i+1):
+		return l.findPrograms(i+2, dir)
+	case asValue == nil:
+		return asProgram
+	case asProgram == nil, wordSet("true false yes").has(l.words[i]):
+		return asValue
+	case isInterpreter(asProgram[0].path, asValue[0].path):
+		return asProgram
+	}
+	return nil
+}
+
+// linksMPI reports whether a file is a program that names an MPI or OpenSHMEM library.
+func linksMPI(path string) bool {
+	file, err := elf.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	libraries, _ := file.ImportedLibraries() // then it names none
+	return slices.ContainsFunc(libraries, func(name string) bool {
+		return strings.HasPrefix(name, "libmpi") || strings.Contains(name, "shmem")
+	})
+}
+
+// isInterpreter reports whether a script's first line names the program, as in python3 and solve.py.
+func isInterpreter(program, script string) bool {
+	file, err := os.Open(script)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	line, _, _ := bufio.NewReader(file).ReadLine() // an empty one names nothing
+	return bytes.HasPrefix(line, []byte("#!")) && bytes.Contains(line, []byte(strings.TrimRight(filepath.Base(program), "0123456789.")))
 }
 
 // withPrefix returns the command line with some words in front of each program.
@@ -85,17 +140,4 @@ func (l *launcher) withPrefix(prefix []string) []string {
 		words = slices.Insert(words, program.at, prefix...)
 	}
 	return words
-}
-
-// locate returns the file of each program, or nil unless all are found. That
-// also guards against having taken an option's value for the program.
-func (l *launcher) locate() (paths []string) {
-	for _, program := range l.programs {
-		path, err := findProgram(l.words[program.at], program.dir, true)
-		if err != nil {
-			return nil
-		}
-		paths = append(paths, path)
-	}
-	return paths
 }

@@ -1,11 +1,21 @@
 package launch
 
 import (
+	"errors"
+	"os"
 	"strings"
 	"testing"
 )
 
 func TestFindingTheRanksProgram(t *testing.T) {
+	dir := t.TempDir()
+	t.Setenv("PATH", dir)
+	t.Chdir(dir)
+	for _, name := range []string{"app", "master", "worker", "first", "second", "true", "python3", "solve.py"} {
+		if err := os.WriteFile(name, []byte("#!/usr/bin/env python\n"), 0o777); err != nil {
+			t.Fatal(err)
+		}
+	}
 	// Each @ is where stint belongs. A line without one is not understood, and is left as it is.
 	for _, want := range []string{
 		"mpirun -np 4 @ ./app -np 2",
@@ -14,7 +24,20 @@ func TestFindingTheRanksProgram(t *testing.T) {
 		"mpirun -np 1 @ master : -np 3 @ worker input",
 		"mpirun --map-by=node -- @ app",
 		"mpirun --novel -np 2 @ app",
-		"mpirun --novel word app",
+		"mpirun --novel word @ app",
+		"mpirun --novel key value -np 2 @ app",
+		"mpirun --novel @ app input",
+		"mpirun --novel -- @ app first",
+		"mpirun --novel true @ app",
+		"mpirun --novel @ python3 solve.py",
+		"mpirun --novel 1 --newer @ master : --novel 2 @ worker",
+		"mpirun --novel first second",
+		"mpirun --novel",
+		"mpirun -np 2 nonesuch app",
+		"mpiexec -n 8 --ppn 4 --cpu-bind depth --depth 8 -d 8 --no-vni @ app",
+		"mpirun --with-ft ulfm --output-directory app --stream-buffering 0 --gomca a app --tmpdir app @ app",
+		"srun --tasks-per-node 4 --tres-bind first --segment 2 --cluster first --extra first --whole @ app first",
+		"srun --part debug -Y 3 @ app",
 		"mpirun --app file",
 		"mpirun -np",
 		"oshrun -np 2 @ app",
@@ -37,9 +60,13 @@ func TestFindingTheRanksProgram(t *testing.T) {
 }
 
 func TestFindingTheRanksFolder(t *testing.T) {
+	t.Chdir(t.TempDir())
+	if err := errors.Join(os.Mkdir("there", 0o777), os.WriteFile("there/app", nil, 0o777)); err != nil {
+		t.Fatal(err)
+	}
 	for _, line := range []string{"mpirun -wdir there app", "srun -Dthere app", "srun --chdir=there app", "srun --chdir there app"} {
-		if got := parseLauncher(strings.Fields(line)).programs[0].dir; got != "there" {
-			t.Errorf("%s starts in %q", line, got)
+		if got := parseLauncher(strings.Fields(line)).programs; len(got) != 1 || got[0].path != "there/app" {
+			t.Errorf("%s starts %v", line, got)
 		}
 	}
 }

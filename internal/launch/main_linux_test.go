@@ -21,6 +21,7 @@ import (
 	"github.com/stint/stint/format"
 	"github.com/stint/stint/internal/cli"
 	"github.com/stint/stint/internal/formats/formattest"
+	_ "github.com/stint/stint/internal/inherit/early" // as in the command
 	"github.com/stint/stint/internal/mpitest"
 	"github.com/stint/stint/trial"
 )
@@ -64,6 +65,7 @@ func install() (err error) {
 	}
 	mpitest.ShareCache()
 	os.Setenv("PATH", bin+":"+os.Getenv("PATH"))
+	os.Unsetenv("SLURM_JOB_ID") // in a batch job, no folder is refused
 	os.Setenv("GORACE", "atexit_sleep_ms=0")
 	const script = `cp "$0" "$1/stint" && ln -s stint "$1/gotimers" && chmod 755 "$1"`
 	return exec.Command("sh", "-c", script, os.Args[0], bin).Run()
@@ -183,7 +185,11 @@ type result struct {
 func (j *job) wait() result {
 	stdout, _ := io.ReadAll(j.output)
 	_ = j.cmd.Wait()
-	return result{j.T, j.cmd.ProcessState.ExitCode(), string(stdout), j.errors.String()}
+	status := j.cmd.ProcessState.ExitCode()
+	if end := j.cmd.ProcessState.Sys().(syscall.WaitStatus); end.Signaled() {
+		status = killedBy(end.Signal())
+	}
+	return result{j.T, status, string(stdout), j.errors.String()}
 }
 
 // finish ends the input first.
@@ -202,7 +208,9 @@ func (s *site) shell(script string) result {
 	return s.run("sh", "-c", script)
 }
 
-const failure = -2 // any status but 0
+const failure = -1000 // any status but 0
+
+func killedBy(sig syscall.Signal) int { return -int(sig) }
 
 // expect checks the status, and that standard error matches each pattern exactly once.
 func (r result) expect(status int, patterns ...string) result {

@@ -1,11 +1,8 @@
 package launch
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
-	"errors"
-	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -17,7 +14,6 @@ import (
 	"github.com/stint/stint/internal/counters"
 	"github.com/stint/stint/internal/formats/run"
 	"github.com/stint/stint/internal/ledger"
-	"github.com/stint/stint/internal/secret"
 	"github.com/stint/stint/internal/toolchain"
 )
 
@@ -31,11 +27,11 @@ func (s *session) plan(ctx context.Context) (err error) {
 		return err
 	}
 	programs := []string{s.path}
-	if launcher != nil {
-		if located := launcher.locate(); located != nil {
-			s.launcher, programs = launcher, located
+	if s.unsure = launcher != nil && launcher.programs == nil; launcher != nil && !s.unsure {
+		s.launcher, programs = launcher, nil
+		for _, program := range launcher.programs {
+			programs = append(programs, program.path)
 		}
-		s.unsure = s.launcher == nil
 	}
 	s.program = filepath.Base(programs[0])
 	// Doing this ahead of the ranks spares them the wait, and their nodes may have no compiler.
@@ -55,59 +51,6 @@ func (s *session) prepare(ctx context.Context, program string) {
 		s.runtime.WhyNoMPI = err.Error()
 		warn(progress, "MPI calls will not be measured: %v", err)
 	}
-}
-
-// joinAnywhere turns to another folder if the right one cannot be written, since
-// a job that has waited days for its nodes should not fail for that.
-func (s *session) joinAnywhere() error {
-	s.id = s.runID()
-	err := s.join(cmp.Or(s.Folder, s.defaultFolder()))
-	unwritable := func(err error) bool { return errors.As(err, &run.FolderError{}) && !errors.Is(err, run.ErrTaken) }
-	if !unwritable(err) || s.RankOf != "" {
-		return err
-	}
-	wanted, cause := s.folder, rootCause(err)
-	if s.Folder != "" {
-		s.Folder = ""
-		err = s.join(s.defaultFolder())
-	}
-	if unwritable(err) {
-		var refuge string
-		if refuge, err = run.Refuge(); err == nil {
-			err = s.join(filepath.Join(refuge, s.defaultFolder()))
-		}
-	}
-	if err == nil && s.place.rank <= 0 {
-		warn(s.Stderr, "cannot write to %s: %v; the run goes to %s instead", wanted, cause, s.folder)
-	}
-	return err
-}
-
-// join enters the run: the one begun outside the launcher, the one that this
-// rank's job names, or a new one. A name that the user did not choose gets a number if it is taken.
-func (s *session) join(folder string) (err error) {
-	description := run.Description{ID: s.id, Command: secret.Args(s.Command), Tags: s.Tags, Started: time.Now(), Checkpoint: s.Checkpoint, Palette: s.Palette}
-	for attempt := 1; ; attempt++ {
-		if s.folder = folder; attempt > 1 {
-			s.folder = fmt.Sprintf("%s-%d", folder, attempt)
-		}
-		if s.absolute, err = absolutePath(s.folder); err != nil {
-			return err
-		}
-		s.member, err = run.Join(s.localRoot(), s.absolute, description, s.place.rank)
-		if !errors.Is(err, run.ErrTaken) || s.Folder != "" {
-			return err
-		}
-	}
-}
-
-// absolutePath does not clean the path, which could turn "link/../run" into another folder.
-func absolutePath(path string) (string, error) {
-	if filepath.IsAbs(path) {
-		return path, nil
-	}
-	here, err := os.Getwd()
-	return strings.TrimSuffix(here, "/") + "/" + path, err
 }
 
 func (s *session) localRoot() string { return run.LocalRoot(s.LocalDir) }
@@ -167,11 +110,24 @@ func (s *session) environment() []string {
 	if s.member != nil {
 		env = append(env, ledger.DirVariable+"="+s.member.Dir())
 	}
-	if s.samples() && !s.runtime.SampleFromOutside {
+	if s.samples() {
 		env = append(env, ledger.SampleVariable+"=1")
 	}
 	if s.Counters != "" {
 		env = append(env, counters.Variable+"="+s.Counters, counters.CollectorVariable+"="+strconv.Itoa(os.Getpid()))
 	}
-	return append(env, s.runtime.Env...)
+	return lastOfEachName(append(env, s.runtime.Env...))
+}
+
+func lastOfEachName(env []string) (kept []string) {
+	places := map[string]int{}
+	for _, entry := range env {
+		name, _, _ := strings.Cut(entry, "=")
+		if i, known := places[name]; known {
+			kept[i] = entry
+		} else {
+			places[name], kept = len(kept), append(kept, entry)
+		}
+	}
+	return kept
 }

@@ -1,33 +1,26 @@
 package launch
 
 import (
-	"os/exec"
-
 	"github.com/stint/stint/internal/perfsample"
 )
 
 func (s *session) samples() bool { return !s.NoSample && s.member != nil && s.launcher == nil }
 
-// startSampled starts the command, and samples it from here if libstint cannot do so from within.
-func (s *session) startSampled() (cmd *exec.Cmd, failure *StartError) {
-	if !s.samples() || !s.runtime.SampleFromOutside {
-		return s.start()
+// wakeSampler spares the command the wait for it.
+func (s *session) wakeSampler() {
+	if s.samples() && s.runtime.SampleFromOutside {
+		perfsample.Wake(s.member.Dir())
 	}
-	var err error
-	s.sampler, err = perfsample.Start(s.standIn.Stacks(), func() (pid int) {
-		if cmd, failure = s.start(); failure != nil {
-			return 0
-		}
-		return cmd.Process.Pid
-	})
+}
+
+// sampleFromOutside has the heir sample the command, if libstint cannot do so from within.
+// For the programs that the command starts, libstint makes the same request.
+func (s *session) sampleFromOutside(pid int) {
 	switch {
-	case failure != nil:
-		s.sampler.Stop()
-	case err != nil && s.runtime.Unbuilt:
-		_ = s.standIn.Warn(s.program + " was not sampled, since libstint could not be built and the kernel refuses perf events: see stint doctor")
-	case err != nil:
-		// Through the ledger, a thousand ranks say it once. A stand-in has room to spare.
-		_ = s.standIn.Warn(s.program + " is a Go or static program, and could not be sampled from outside: " + err.Error())
+	case !s.samples() || !s.runtime.SampleFromOutside:
+	case s.runtime.Unbuilt && perfsample.Check() != nil:
+		s.member.Warn(s.program + " was not sampled, since libstint could not be built and the kernel refuses perf events: see stint doctor")
+	case !perfsample.Request(s.member.Dir(), pid, s.program):
+		s.member.Warn(s.program + " was not sampled, since stint's process for that did not answer")
 	}
-	return cmd, failure
 }

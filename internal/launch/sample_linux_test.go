@@ -303,10 +303,6 @@ func TestRefusedPerfEventsAreExplained(t *testing.T) {
 		expect(0, "static is a Go or static program, and could not be sampled from outside: .*perf_event.* link it dynamically")
 }
 
-func TestAStaticProgramBehindAWrapperIsExplained(t *testing.T) {
-	newSite(t).sample("env", optimised(t, "static", "cc", "-g -static split.c")).warns("if it starts a Go or static program, put `stint run --` directly in front of that")
-}
-
 func TestAScriptIsNamedAfterItsLargestProgram(t *testing.T) {
 	const prelude = "i=0; while [ $i -lt 20000 ]; do i=$((i+1)); done; exec "
 	if p := newSite(t).sample("sh", "-c", prelude+optimised(t, "pie", "cc", "-g -fPIE -pie split.c")); p.Name != "pie" {

@@ -39,7 +39,7 @@ func TestGoProgram(t *testing.T) {
 
 	j := s.start(measured("gotimers", "wait")...).ready()
 	j.signalStint(syscall.SIGTERM)
-	j.wait().expect(143)
+	j.wait().expect(killedBy(syscall.SIGTERM))
 	s.open("out").calls("0", "step", 5).halted(0, "killed by SIGTERM in solve")
 }
 
@@ -88,12 +88,11 @@ func TestDeaths(t *testing.T) {
 	for name, c := range map[string]struct {
 		kill   func(*job, syscall.Signal)
 		signal syscall.Signal
-		status int
 		reason string
 	}{
-		"SIGTERM to stint":     {(*job).signalStint, syscall.SIGTERM, 143, "killed by SIGTERM"},
-		"SIGINT to the group":  {(*job).signalGroup, syscall.SIGINT, 130, "killed by SIGINT"},
-		"SIGKILL to the group": {(*job).signalGroup, syscall.SIGKILL, -1, "died"},
+		"SIGTERM to stint":     {(*job).signalStint, syscall.SIGTERM, "killed by SIGTERM"},
+		"SIGINT to the group":  {(*job).signalGroup, syscall.SIGINT, "killed by SIGINT"},
+		"SIGKILL to the group": {(*job).signalGroup, syscall.SIGKILL, "died"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newSite(t)
@@ -102,7 +101,7 @@ func TestDeaths(t *testing.T) {
 			time.Sleep(open)
 			s.open("out") // a reader stamps the ledger too, so a stalled collector cannot fail the test
 			c.kill(j, c.signal)
-			j.wait().expect(c.status)
+			j.wait().expect(killedBy(c.signal))
 			s.awaitTidy()
 			p := s.open("out").calls("0", "step", 5).halted(0, c.reason+" in solve")
 			if got := p.Threads()[0].Halt.Seconds; got < 0.9*open.Seconds() {
@@ -114,7 +113,7 @@ func TestDeaths(t *testing.T) {
 
 func TestCrash(t *testing.T) {
 	s := newSite(t)
-	s.run(measured(timers(t), "crash")...).expect(139, "This run is incomplete", "timers => solve")
+	s.run(measured(timers(t), "crash")...).expect(killedBy(syscall.SIGSEGV), "This run is incomplete", "timers => solve")
 	s.open("out").calls("0", "step", 5).halted(0, "killed by SIGSEGV in solve")
 }
 
@@ -160,18 +159,22 @@ func TestProgramStartsAfterItsCollectorWasKilled(t *testing.T) {
 	s.open("out").calls("", "step", 5)
 }
 
-func TestLastCheckpointStands(t *testing.T) {
-	s := newSite(t)
-	j := s.start("stint", "run", "-o", "out", "--checkpoint", "20ms", timers(t), "wait").ready()
-	ready := time.Now()
+// awaitCheckpoint returns after one of the run in out has begun and ended.
+func (s *site) awaitCheckpoint() {
 	for range 2 { // the first may have been under way
+		since := time.Now()
 		s.eventually("there is a checkpoint", func() bool {
 			files, _ := filepath.Glob(filepath.Join(s.dir, "out", "*-*.stint"))
 			info, err := os.Stat(files[0])
-			return err == nil && info.ModTime().After(ready)
+			return err == nil && info.ModTime().After(since)
 		})
-		ready = time.Now()
 	}
+}
+
+func TestLastCheckpointStands(t *testing.T) {
+	s := newSite(t)
+	j := s.start("stint", "run", "-o", "out", "--checkpoint", "20ms", timers(t), "wait").ready()
+	s.awaitCheckpoint()
 	j.signalGroup(syscall.SIGSTOP)
 	s.must(os.Rename(s.local, s.local+".lost"))
 	j.signalGroup(syscall.SIGKILL)

@@ -22,8 +22,7 @@ type serverWatch struct {
 // watchForServer looks now and then whether the command listens for requests. In a
 // scheduler's job it does not, since SIGTERM there means that the time has run out.
 func (s *session) watchForServer(pid int, ended <-chan struct{}) *serverWatch {
-	inJob := os.Getenv("SLURM_JOB_ID")+os.Getenv("PBS_JOBID")+os.Getenv("LSB_JOBID")+os.Getenv("JOB_ID")+os.Getenv("FLUX_JOB_ID") != ""
-	if inJob || s.member == nil || s.launcher != nil || s.place != outside || s.runtime.UsesMPI {
+	if inBatchJob() || s.member == nil || s.launcher != nil || s.place != outside || s.runtime.UsesMPI {
 		return nil
 	}
 	w := &serverWatch{pid: pid, started: time.Now()}
@@ -55,7 +54,7 @@ func (w *serverWatch) served(end syscall.WaitStatus, cpu time.Duration) bool {
 	if w == nil || !w.listened.Load() {
 		return false
 	}
-	if status := shellStatus(end); status != 0 {
+	if status := endOf(end).Status; status != 0 {
 		return asksToStop(syscall.Signal(status - 128))
 	}
 	return w.stopped.Load() || cpu < time.Since(w.started)/2

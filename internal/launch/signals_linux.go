@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/stint/stint/internal/inherit"
 )
 
 // The command stays in stint's process group, so that terminals, pipelines, Ctrl-Z
@@ -20,8 +22,42 @@ import (
 // signal says which kind it is. So a bystander idles in the group with all signals
 // blocked: what is pending there has reached the command too.
 
-var relayed = []os.Signal{
+// warnings are the signals by which users and schedulers end a job, or announce its end.
+var warnings = []os.Signal{
 	unix.SIGHUP, unix.SIGINT, unix.SIGQUIT, unix.SIGABRT, unix.SIGUSR1, unix.SIGUSR2, unix.SIGALRM, unix.SIGTERM, unix.SIGXCPU,
+}
+
+// firstRealTime is glibc's SIGRTMIN. The Go runtime neither handles it nor lets us.
+const firstRealTime = syscall.Signal(34)
+
+// relayed leaves out job control, and the signals that stint's own work can raise.
+func relayed() []os.Signal {
+	all := append(slices.Clip(warnings),
+		unix.SIGILL, unix.SIGTRAP, unix.SIGBUS, unix.SIGFPE, unix.SIGSEGV, unix.SIGSYS, unix.SIGVTALRM, unix.SIGWINCH, unix.SIGIO, unix.SIGPWR)
+	for sig := firstRealTime + 1; sig <= 64; sig++ {
+		all = append(all, sig)
+	}
+	return all
+}
+
+// stayDeaf ignores what the command will, as under nohup. It returns the other warnings.
+func stayDeaf() (heard []os.Signal) {
+	for _, sig := range warnings {
+		if inherit.Original.Deaf(sig.(syscall.Signal)) {
+			signal.Ignore(sig)
+		} else {
+			heard = append(heard, sig)
+		}
+	}
+	return heard
+}
+
+// Mimic makes this process die of the signal that killed the command, if one did.
+// A shell ends its loop after Ctrl-C only if it sees that, and launchers report it.
+func (e End) Mimic() {
+	if e.signal != 0 {
+		inherit.Die(e.signal)
+	}
 }
 
 // spreadTime is how long a sender may take to get from one process to the next.
@@ -33,11 +69,20 @@ type relay struct {
 	bystander *bystander
 }
 
-// catchSignals leaves alone those that are ignored, as under nohup, so that the command inherits that.
-func catchSignals() *relay {
-	r := &relay{signals: make(chan os.Signal, 4*len(relayed))}
-	signal.Notify(r.signals, slices.DeleteFunc(slices.Clone(relayed), signal.Ignored)...)
+// catchSignals catches those that end the run even before the command has started.
+func catchSignals(heard []os.Signal) *relay {
+	r := &relay{signals: make(chan os.Signal, 64)}
+	for _, sig := range heard {
+		signal.Notify(r.signals, sig)
+	}
 	return r
+}
+
+// catchAll is for when the command starts, which may stop ignoring a signal.
+func (r *relay) catchAll() {
+	signal.Notify(r.signals, relayed()...)
+	signal.Ignore(unix.SIGPIPE) // a closed standard error must not change the exit status
+	inherit.Ignore(firstRealTime)
 }
 
 // early returns a signal that came before the command was started, or 0.
@@ -48,20 +93,8 @@ func (r *relay) early() syscall.Signal {
 	return (<-r.signals).(syscall.Signal)
 }
 
-// await reports whether a signal came in time.
-func (r *relay) await(patience time.Duration) bool {
-	select {
-	case <-r.signals:
-		return true
-	case <-time.After(patience):
-		return false
-	}
-}
-
-// run relays until the command has ended, and tells onSignal of each signal.
-func (r *relay) run(command *os.Process, ended <-chan struct{}, onSignal func(os.Signal)) {
-	signal.Notify(r.signals, relayed...)                 // the command may stop ignoring one
-	signal.Notify(make(chan os.Signal, 1), unix.SIGPIPE) // a closed standard error must not change the exit status
+// run relays until the command has ended, and tells onWarning of each of the warnings.
+func (r *relay) run(command *os.Process, ended <-chan struct{}, onWarning func(os.Signal)) {
 	r.bystander = startBystander()
 	defer func() { r.bystander.stop() }()
 	for {
@@ -69,7 +102,9 @@ func (r *relay) run(command *os.Process, ended <-chan struct{}, onSignal func(os
 		case <-ended:
 			return
 		case first := <-r.signals:
-			onSignal(first)
+			if slices.Contains(warnings, first) {
+				onWarning(first)
+			}
 			r.pass(command, first)
 		}
 	}

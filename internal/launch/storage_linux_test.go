@@ -5,6 +5,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"testing"
+
+	"github.com/stint/stint/internal/formats/run"
 )
 
 // unprivileged returns the words that run a command as a user whom permissions bind.
@@ -78,7 +80,49 @@ func TestLocalStorageFillsUp(t *testing.T) {
 func TestRunFolderFillsUp(t *testing.T) {
 	s := newSite(t)
 	timers(t)
-	s.withSmallDisk("small", "32k", "stint run -o small/out timers many").
+	s.withSmallDisk("small", "32k", "stint run -o small/out timers many && cp -r small/out copy").
 		expect(0, "warning", "cannot write to small/out: no space left", "stint report "+s.temp)
+	s.open("copy").complete().calls("0", "timer 19999", 1).warns("is read from " + s.temp)
+	if run.Follow(filepath.Join(s.dir, "copy")).Running {
+		t.Error("the run seems to go on")
+	}
 	s.open(s.temp+"/stint-runs-*/*").complete().calls("0", "timer 19999", 1)
+}
+
+func TestRunFolderIsFullFromTheStart(t *testing.T) {
+	newSite(t).withSmallDisk("small", "32k", "{ cat /dev/zero >small/filler 2>&-; stint run -q -o small/out gotimers && stint report small/out; }").
+		expect(0, "no space left on device; the run goes to stint-gotimers-").shows(`(?m)\b5  step$`)
+}
+
+// As systemd's RemoveIPC does at a logout. One process has ended by then, one goes on, and two come later.
+func TestLocalStorageIsEmptied(t *testing.T) {
+	s := newSite(t)
+	j := s.start("stint", "run", "-o", "out", "--checkpoint", "20ms", "sh", "-c",
+		timers(t)+` && timers wait && rm -rf "$STINT_LEDGER_DIR"; timers many; `+staticSplit(t)+"; true").ready()
+	for range 2 {
+		j.awaitCheckpoint()
+		_ = os.RemoveAll(s.spool()) // the repair may be quicker
+	}
+	j.finish().expect(0)
+	s.open("out").complete().calls("", "step", 5+7+5).calls("", "timer 19999", 1).has("thrice => work")
+}
+
+func TestRanksOutlastTheOneThatRepaired(t *testing.T) {
+	s := newSite(t)
+	var jobs []*job
+	for _, rank := range []string{"0", "1"} {
+		jobs = append(jobs, s.start("env", "SLURM_JOB_ID=7", "SLURM_STEP_ID=0", "SLURM_STEP_NUM_TASKS=2", "SLURM_PROCID="+rank,
+			"stint", "run", "-o", "out", "--checkpoint", "20ms", timers(t), "wait").ready())
+	}
+	s.awaitCheckpoint()
+	_ = os.RemoveAll(s.spool()) // the repair may be quicker
+	for _, j := range jobs {
+		j.finish().expect(0)
+	}
+	s.open("out").complete().calls("0", "step", 7).calls("1", "step", 7)
+}
+
+func (s *site) spool() string {
+	spools, _ := filepath.Glob(filepath.Join(s.local, "*"))
+	return spools[0]
 }

@@ -39,6 +39,9 @@ func (s *session) conclude(farewell run.Farewell) {
 	case !farewell.Last:
 		paths = []string{s.absolute}
 	}
+	if farewell.Outlived && !s.Quiet {
+		say(s.Stderr, "the command left processes running; their work is added to %s until they end", s.folder)
+	}
 	s.summarize(paths)
 	if s.Ended != nil {
 		var typed []string

@@ -10,43 +10,45 @@ import (
 	"time"
 
 	"github.com/stint/stint/internal/formats/run"
+	"github.com/stint/stint/internal/inherit"
 	"github.com/stint/stint/internal/ledger"
 )
-
-// mostFollowed bounds the ledgers that have a descriptor and a thread. Any
-// further ones are opened anew at each round, so their end is known to a round.
-const mostFollowed = 256
 
 // weighTime is how old the CPU time and peak memory of a process can be if no one reaps it for stint.
 const weighTime = time.Second
 
-// A watch keeps the ledgers of a spool informed of their processes' lives.
+// A watch keeps the ledgers of a spool informed of their processes' lives. It also
+// holds on to them, so that the spool can be repaired if someone removes its files.
 type watch struct {
-	dir      string
-	listed   time.Time
-	weighed  time.Time
-	known    map[string]bool
-	unseated []string // still unborn, or past mostFollowed
+	member *run.Member
+	// An open ledger takes a descriptor, and any further ones are opened anew at each round. An
+	// awaited one takes a thread too, and the end of any further ones is known only to a round.
+	mostOpen, mostAwaited int
 
-	mu       sync.Mutex
-	followed map[*ledger.Watcher]bool
+	mu      sync.Mutex
+	listed  time.Time
+	weighed time.Time
+	known   map[string]bool
+	pending []string // still unborn, or past mostOpen
+	open    map[string]*ledger.Watcher
+	awaited map[string]bool
+	ended   map[string]ledger.Image
 }
 
-func newWatch(dir string) *watch {
-	return &watch{dir: dir, known: map[string]bool{}, followed: map[*ledger.Watcher]bool{}}
+func newWatch(member *run.Member) *watch {
+	return &watch{
+		member: member, mostOpen: int(min(openFileLimit()/4, 4096)), mostAwaited: int(min(inherit.Original.Tasks/64, 256)),
+		known: map[string]bool{}, open: map[string]*ledger.Watcher{}, awaited: map[string]bool{}, ended: map[string]ledger.Image{},
+	}
 }
 
 // round stamps the ledgers of all who live, and reports whether there are new ones.
 func (w *watch) round() (news bool) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
 	w.stamp()
 	fresh := w.discover()
-	waiting := slices.Concat(w.unseated, fresh)
-	w.unseated = nil
-	for _, path := range waiting {
-		if !w.seat(path) {
-			w.unseated = append(w.unseated, path)
-		}
-	}
+	w.pending = slices.DeleteFunc(append(w.pending, fresh...), w.admit)
 	return len(fresh) > 0
 }
 
@@ -55,10 +57,10 @@ func (w *watch) stamp() {
 	if weigh {
 		w.weighed = time.Now()
 	}
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	for watcher := range w.followed {
-		if watcher.Touch(); weigh {
+	for path, watcher := range w.open {
+		if !w.awaited[path] && !watcher.Alive() {
+			w.retire(watcher, path)
+		} else if watcher.Touch(); weigh {
 			watcher.Weigh()
 		}
 	}
@@ -67,60 +69,73 @@ func (w *watch) stamp() {
 // discover lists the spool only if that has changed, as it may hold thousands of ledgers.
 func (w *watch) discover() (fresh []string) {
 	const timestampGrain = 2 * time.Second
-	if info, err := os.Stat(w.dir); err != nil || info.ModTime().Add(timestampGrain).Before(w.listed) {
+	if info, err := os.Stat(w.member.Dir()); err == nil && info.ModTime().Add(timestampGrain).Before(w.listed) {
 		return nil
 	}
 	w.listed = time.Now()
-	paths, _ := run.Ledgers(w.dir, "") // the next checkpoint reports the cause
+	paths, _ := run.Ledgers(w.member.Dir(), "") // the next checkpoint reports the cause
 	for _, path := range paths {
 		if !w.known[path] {
 			w.known[path], fresh = true, append(fresh, path)
 		}
 	}
+	if len(paths) < len(w.known) || !w.member.Whole() {
+		w.member.Repair(w.ended)
+	}
 	return fresh
 }
 
-// seat reports whether a ledger needs no further visits.
-func (w *watch) seat(path string) bool {
-	watcher, alive, err := run.Look(path)
-	if err != nil {
-		return errors.Is(err, os.ErrNotExist)
-	}
-	if !alive {
-		retire(watcher, path)
-		return true
-	}
+// repair is for just before the spool is read.
+func (w *watch) repair() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if len(w.followed) == mostFollowed {
+	w.pending = append(w.pending, w.discover()...)
+}
+
+// admit reports whether a ledger needs no further visits.
+func (w *watch) admit(path string) bool {
+	watcher, alive, err := run.Look(path)
+	switch {
+	case errors.Is(err, os.ErrNotExist):
+		delete(w.known, path)
+	case err != nil:
+		return false
+	case !alive:
+		w.retire(watcher, path)
+	case len(w.open) >= w.mostOpen:
 		watcher.Close()
 		return false
+	default:
+		watcher.Weigh()
+		if w.open[path] = watcher; len(w.awaited) < w.mostAwaited {
+			w.awaited[path] = true
+			go w.await(watcher, path)
+		}
 	}
-	watcher.Weigh()
-	w.followed[watcher] = true
-	go w.follow(watcher, path)
 	return true
 }
 
-func (w *watch) follow(watcher *ledger.Watcher, path string) {
+func (w *watch) await(watcher *ledger.Watcher, path string) {
 	died := watcher.Wait() == nil
 	if died {
 		watcher.Touch()
 		watcher.Gone()
 	}
 	w.mu.Lock()
-	delete(w.followed, watcher)
-	w.mu.Unlock()
-	if died {
-		retire(watcher, path)
-	} else {
-		watcher.Close()
+	defer w.mu.Unlock()
+	if delete(w.awaited, path); died {
+		w.retire(watcher, path)
 	}
 }
 
 // retire frees the space that a dead process had reserved: for a short one, nearly all of its file.
-func retire(watcher *ledger.Watcher, path string) {
+func (w *watch) retire(watcher *ledger.Watcher, path string) {
 	defer watcher.Close()
+	delete(w.open, path)
+	watcher.Gone()
+	if image, err := watcher.Image(); err == nil {
+		w.ended[path] = image
+	}
 	_ = os.Truncate(path, watcher.Size()) // it only saves space
 }
 

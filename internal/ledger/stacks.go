@@ -9,6 +9,9 @@ import (
 // SampleVariable asks libstint to sample the process, if it is 1.
 const SampleVariable = "STINT_SAMPLE"
 
+// OutsideAttribute is set in the ledger that a sampler keeps for another process.
+const OutsideAttribute = "Sampled From Outside"
+
 // The kinds of cell that hold samples. The first five are frames.
 const (
 	kindSampledThread = 16 // a root; Address is the root of the thread's lane, or 0

@@ -66,6 +66,9 @@ func (w *Watcher) Close() error { return errors.Join(unix.Munmap(w.page), w.file
 // PID returns the id of the ledger's process.
 func (w *Watcher) PID() int { return int(w.header.PID) }
 
+// StandIn reports whether the ledger is that of a `stint run`.
+func (w *Watcher) StandIn() bool { return atomic.LoadUint32(&w.header.Flags)&flagStandIn != 0 }
+
 // Started returns when the ledger's process started.
 func (w *Watcher) Started() time.Time { return time.Unix(0, w.header.StartedUnix) }
 
@@ -109,7 +112,7 @@ func (w *Watcher) Touch() {
 
 // Weigh records the usage of a living process, for the case that it is killed. It costs far more than Touch.
 func (w *Watcher) Weigh() {
-	if atomic.LoadUint32(&w.header.Flags)&flagStandIn == 0 && w.pidIsValid() {
+	if !w.StandIn() && w.pidIsValid() {
 		w.header.noteUsage(UsageOf(w.PID()))
 	}
 }

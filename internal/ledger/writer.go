@@ -46,13 +46,18 @@ func NewWriter(dir string, node int) (*Writer, error) {
 
 // newWriter lets describe change the header before any reader can see it.
 func newWriter(dir string, describe func(*header)) (*Writer, error) {
-	w := &Writer{extend: plainMemory}
-	if dir != "" {
-		var err error
-		if w.extend, err = createFile(dir); err != nil {
-			return nil, err
-		}
+	if dir == "" {
+		return startWriter(plainMemory, describe)
 	}
+	extend, err := createFile(dir)
+	if err != nil {
+		return nil, err
+	}
+	return startWriter(extend, describe)
+}
+
+func startWriter(extend storage, describe func(*header)) (*Writer, error) {
+	w := &Writer{extend: extend}
 	if err := w.grow(); err != nil {
 		return nil, err
 	}

@@ -27,6 +27,7 @@ type mapping struct {
 type file struct {
 	ledger.Module
 	tables func() *tables
+	isGo   func() bool // by the test that libstint makes, and far cheaper than the tables
 }
 
 // tables are what unwinding needs of a file. What cannot be read is empty, and cuts stacks.
@@ -53,6 +54,13 @@ func newFile(module ledger.Module) *file {
 		t := &tables{recipes: map[uint64]*recipe{}}
 		_ = symbols.Guard(func() error { return t.read(module) }) // naming the functions will report it
 		return t
+	}), sync.OnceValue(func() bool {
+		file, err := elf.Open(module.Path)
+		if err != nil {
+			return false
+		}
+		defer file.Close()
+		return file.Section(".go.buildinfo") != nil
 	})}
 }
 

@@ -2,54 +2,131 @@ package perfsample
 
 import (
 	"bytes"
-	"cmp"
+	"errors"
+	"maps"
 	"slices"
+	"time"
 
 	"golang.org/x/sys/unix"
 
 	"github.com/stint/stint/internal/ledger"
 )
 
-// distinctThreads bounds the threads that are told apart. Further ones share the last's number.
-const distinctThreads = 1024
-
-// A follower turns the kernel's records into stacks.
+// A follower turns the kernel's records into a ledger for each process.
 type follower struct {
-	stacks    *ledger.StackWriter
-	command   uint32
-	threads   map[uint32]int
-	lanes     []uint64 // the time up to which each is filled
-	processes map[uint32]addressSpace
+	dir       string
+	threads   map[uint32]*process // all that have events
+	processes map[uint32]*process
 	files     map[ledger.Module]*file
+	looked    uint64 // when visit last did
 }
 
-func newFollower(pid int, stacks *ledger.StackWriter) *follower {
-	return &follower{
-		stacks: stacks, command: uint32(pid), threads: map[uint32]int{uint32(pid): 0},
-		processes: map[uint32]addressSpace{}, files: map[ledger.Module]*file{},
+func newFollower(dir string) *follower {
+	return &follower{dir: dir, threads: map[uint32]*process{}, processes: map[uint32]*process{}, files: map[ledger.Module]*file{}}
+}
+
+// add follows a thread that is about to start a program. Its own process is sampled from within, if at all.
+func (f *follower) add(pid, tid uint32) {
+	if f.processes[pid] == nil {
+		p := &process{Outsider: ledger.Outsider{PID: int(pid)}, skip: true}
+		p.readEnvironment()
+		f.processes[pid] = p
+	}
+	f.addThread(f.processes[pid], tid)
+}
+
+func (f *follower) addThread(p *process, tid uint32) {
+	if f.threads[tid] != p {
+		f.threads[tid] = p
+		p.alive++
 	}
 }
 
-// follow takes the records of all cores in order of time, since code is mapped on one and runs on another.
-func (f *follower) follow(records []record) {
-	slices.SortStableFunc(records, func(a, b record) int { return cmp.Compare(a.time(), b.time()) })
-	for _, r := range records {
-		switch body := &r.body; r.kind {
-		case unix.PERF_RECORD_SAMPLE:
-			f.sample(body)
-		case unix.PERF_RECORD_MMAP:
-			pid, _, start, size, offset := body.u32(), body.u32(), body.u64(), body.u64(), body.u64()
-			path, _, _ := bytes.Cut(*body, []byte{0})
-			f.processes[pid] = append(f.processes[pid], mapping{start, start + size, offset, f.file(string(path))})
-		case unix.PERF_RECORD_FORK:
-			if pid, parent := body.u32(), body.u32(); pid != parent {
-				f.processes[pid] = slices.Clip(f.processes[parent])
-			}
-		case unix.PERF_RECORD_LOST:
-			_, count := body.u64(), body.u64()
-			f.stacks.Lose(int(count))
+func (f *follower) follow(r record) {
+	now, body := r.time(), &r.body
+	if r.kind == unix.PERF_RECORD_LOST {
+		f.lose(body)
+		return
+	}
+	pid := body.u32()
+	p := f.processes[pid]
+	switch {
+	case r.kind == unix.PERF_RECORD_FORK:
+		parent, tid := f.processes[body.u32()], body.u32()
+		if parent == nil {
+			return
+		}
+		if parent.PID != int(pid) {
+			p = f.begin(pid, parent.Program, parent.Env, now)
+			p.space, p.skip = slices.Clip(parent.space), parent.skip
+		}
+		f.addThread(p, tid)
+	case r.kind == unix.PERF_RECORD_COMM && r.misc&unix.PERF_RECORD_MISC_COMM_EXEC != 0:
+		var env []string
+		if body.u32(); p != nil {
+			env = p.Env
+		}
+		f.addThread(f.begin(pid, body.text(), env, now), pid)
+	case p == nil:
+	case r.kind == unix.PERF_RECORD_EXIT:
+		_, tid := body.u32(), body.u32()
+		if f.threads[tid] == p {
+			delete(f.threads, tid)
+			p.alive--
+		}
+		if p.alive == 0 {
+			p.end(now)
+			delete(f.processes, pid)
+		}
+	case p.skip:
+	case r.kind == unix.PERF_RECORD_MMAP:
+		_, start, size, offset := body.u32(), body.u64(), body.u64(), body.u64()
+		p.mapped(mapping{start, start + size, offset, f.file(body.text())})
+	case r.kind == unix.PERF_RECORD_SAMPLE && !p.isLoading():
+		f.sample(p, body)
+	}
+}
+
+// begin ends whatever had the id before.
+func (f *follower) begin(pid uint32, program string, env []string, now uint64) *process {
+	if old := f.processes[pid]; old != nil {
+		old.end(now)
+	}
+	f.processes[pid] = &process{Outsider: ledger.Outsider{PID: int(pid), Program: program, Env: env, Started: now}}
+	return f.processes[pid]
+}
+
+// lose charges lost records to the process that ran when there was room again.
+func (f *follower) lose(body *fields) {
+	_, count, pid := body.u64(), body.u64(), body.u32()
+	if p := f.processes[pid]; p != nil && p.ledger != nil {
+		p.ledger.Lose(int(count))
+	}
+}
+
+// visit weighs the processes once a second, and ends those whose record of exit was lost. One that has
+// just ended may still have records on their way, so it takes two looks.
+func (f *follower) visit(now uint64) {
+	if now-f.looked < uint64(time.Second) {
+		return
+	}
+	f.looked = now
+	for pid, p := range f.processes {
+		if p.vanished != 0 {
+			p.end(p.vanished)
+			delete(f.processes, pid)
+			maps.DeleteFunc(f.threads, func(_ uint32, own *process) bool { return own == p })
+		} else if errors.Is(unix.Kill(p.PID, 0), unix.ESRCH) {
+			p.vanished = now
+		} else if p.ledger != nil {
+			p.ledger.Weigh()
 		}
 	}
+}
+
+func (f *fields) text() string {
+	text, _, _ := bytes.Cut(*f, []byte{0})
+	return string(text)
 }
 
 func (f *follower) file(path string) *file {
@@ -60,8 +137,11 @@ func (f *follower) file(path string) *file {
 	return f.files[module]
 }
 
-func (f *follower) sample(body *fields) {
-	pid, tid, now := body.u32(), body.u32(), body.u64()
+func (f *follower) sample(p *process, body *fields) {
+	if p.ledger == nil && p.open(f.dir) != nil {
+		return // there may be room for the next
+	}
+	tid, now := body.u32(), body.u64()
 	var s sample
 	for chain := fields(body.take(8 * body.u64())); len(chain) > 0; {
 		if address := chain.u64(); int64(address) > 0 { // the others mark whose addresses follow
@@ -69,7 +149,7 @@ func (f *follower) sample(body *fields) {
 		}
 	}
 	if abi := body.u64(); abi != unix.PERF_SAMPLE_REGS_ABI_64 {
-		f.stacks.Lose(1)
+		p.ledger.Lose(1)
 		return
 	}
 	for _, register := range sampledRegisters {
@@ -78,30 +158,7 @@ func (f *follower) sample(body *fields) {
 	s.stack, s.stackStart = body.take(body.u64()), s.registers[stackPointer]
 	s.stack = s.stack[:min(body.u64(), uint64(len(s.stack)))]
 
-	sites, whole := f.processes[pid].unwind(&s)
-	f.stacks.Add(ledger.Stack{Thread: f.thread(tid, now), Sites: sites, Whole: whole, CPU: period})
-}
-
-func (f *follower) thread(tid uint32, now uint64) int {
-	if code := f.processes[f.command]; len(code) > 0 && code[0].file.tables().goSizes.count > 0 {
-		return f.lane(now)
-	}
-	thread, known := f.threads[tid]
-	if !known {
-		if thread = len(f.threads); thread < distinctThreads {
-			f.threads[tid] = thread
-		}
-	}
-	return thread
-}
-
-// lane stands in for the thread in a Go program, whose goroutines wander among
-// threads. It is the first that was free, so a serial program has only one.
-func (f *follower) lane(now uint64) int {
-	lane := slices.IndexFunc(f.lanes, func(filled uint64) bool { return filled < now })
-	if lane < 0 {
-		lane, f.lanes = len(f.lanes), append(f.lanes, 0)
-	}
-	f.lanes[lane] = max(f.lanes[lane]+uint64(period), now)
-	return lane
+	p.sampled += period
+	sites, whole := p.space.unwind(&s)
+	p.ledger.Add(ledger.Stack{Thread: p.thread(tid, now), Sites: sites, Whole: whole, CPU: period})
 }

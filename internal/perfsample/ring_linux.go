@@ -23,7 +23,7 @@ var errNoBuffer = errors.New("the kernel grants no memory for the samples")
 
 // A ring is the buffer in which the kernel leaves the records of one core.
 type ring struct {
-	fd      int
+	cpu, fd int
 	memory  []byte
 	control *unix.PerfEventMmapPage
 	data    []byte
@@ -32,26 +32,47 @@ type ring struct {
 // A record is a copy of what perf_event_open(2) describes, without its header.
 type record struct {
 	kind uint32
+	misc uint16
 	body fields
 }
 
-func openRing(cpu int) (*ring, error) {
-	fd, err := unix.PerfEventOpen(&unix.PerfEventAttr{
-		Size: uint32(unsafe.Sizeof(unix.PerfEventAttr{})),
-		Type: unix.PERF_TYPE_SOFTWARE, Config: unix.PERF_COUNT_SW_TASK_CLOCK, Sample: uint64(period),
+func openEvent(attributes unix.PerfEventAttr, tid, cpu int) (int, error) {
+	attributes.Size, attributes.Type, attributes.Clockid = uint32(unsafe.Sizeof(attributes)), unix.PERF_TYPE_SOFTWARE, unix.CLOCK_MONOTONIC
+	// Leaving out the kernel is what an ordinary user is allowed.
+	attributes.Bits |= unix.PerfBitExcludeKernel | unix.PerfBitExcludeHv | unix.PerfBitUseClockID
+	fd, err := unix.PerfEventOpen(&attributes, tid, cpu, -1, unix.PERF_FLAG_FD_CLOEXEC)
+	return fd, os.NewSyscallError("perf_event_open", err)
+}
+
+// follow opens an event that samples a thread and its descendants while they run on the ring's core.
+func (r *ring) follow(tid int) (int, error) {
+	fd, err := openEvent(unix.PerfEventAttr{
+		Config: unix.PERF_COUNT_SW_TASK_CLOCK, Sample: uint64(period),
 		Sample_type: unix.PERF_SAMPLE_TID | unix.PERF_SAMPLE_TIME | unix.PERF_SAMPLE_CALLCHAIN | unix.PERF_SAMPLE_REGS_USER | unix.PERF_SAMPLE_STACK_USER,
-		// Leaving out the kernel is what an ordinary user is allowed.
-		Bits: unix.PerfBitDisabled | unix.PerfBitInherit | unix.PerfBitEnableOnExec | unix.PerfBitExcludeKernel | unix.PerfBitExcludeHv |
-			unix.PerfBitExcludeCallchainKernel | unix.PerfBitMmap | unix.PerfBitTask | unix.PerfBitSampleIDAll,
+		Bits: unix.PerfBitInherit | unix.PerfBitExcludeCallchainKernel | unix.PerfBitMmap | unix.PerfBitTask | unix.PerfBitComm |
+			unix.PerfBitCommExec | unix.PerfBitSampleIDAll,
 		Sample_regs_user: registerMask(), Sample_stack_user: stackCopy,
-	}, 0, cpu, -1, unix.PERF_FLAG_FD_CLOEXEC)
+	}, tid, r.cpu)
 	if err != nil {
-		return nil, os.NewSyscallError("perf_event_open", err)
+		return 0, err
+	}
+	if err := unix.IoctlSetInt(fd, unix.PERF_EVENT_IOC_SET_OUTPUT, r.fd); err != nil {
+		unix.Close(fd)
+		return 0, err
+	}
+	return fd, nil
+}
+
+// openRing ties the buffer to an event that counts nothing, so that it outlasts the programs.
+func openRing(cpu int) (*ring, error) {
+	fd, err := openEvent(unix.PerfEventAttr{Config: unix.PERF_COUNT_SW_DUMMY, Bits: unix.PerfBitDisabled}, os.Getpid(), cpu)
+	if err != nil {
+		return nil, err
 	}
 	page := os.Getpagesize()
 	for size := largestRing; size >= max(smallestRing, page); size /= 2 {
 		if memory, err := unix.Mmap(fd, 0, page+size, unix.PROT_READ|unix.PROT_WRITE, unix.MAP_SHARED); err == nil {
-			return &ring{fd, memory, (*unix.PerfEventMmapPage)(unsafe.Pointer(&memory[0])), memory[page:]}, nil
+			return &ring{cpu, fd, memory, (*unix.PerfEventMmapPage)(unsafe.Pointer(&memory[0])), memory[page:]}, nil
 		}
 	}
 	unix.Close(fd)
@@ -74,7 +95,7 @@ func (r *ring) drain(records []record) []record {
 		if length < headerSize || length > len(unread) {
 			break
 		}
-		records = append(records, record{binary.NativeEndian.Uint32(unread), unread[headerSize:length]})
+		records = append(records, record{binary.NativeEndian.Uint32(unread), binary.NativeEndian.Uint16(unread[4:]), unread[headerSize:length]})
 		unread = unread[length:]
 	}
 	return records

@@ -1,15 +1,20 @@
-// Package perfsample samples a program into which nothing can be preloaded, a Go or
-// a static one, through the kernel's perf events. It needs no hardware counters.
+// Package perfsample samples programs that libstint cannot, Go and static ones,
+// through the kernel's perf events. It needs no hardware counters.
+//
+// One process on each node does it, on request, so a run that has no such program opens no event.
 package perfsample
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
-	"runtime"
+	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 
@@ -19,69 +24,165 @@ import (
 // period is the CPU time between samples.
 const period = 4 * time.Millisecond
 
-// A Sampler follows one command, with all its threads and descendants.
+// A Sampler follows the threads that ask for it, with all their descendants.
 type Sampler struct {
-	rings   []*ring
-	wake    int // an eventfd that ends the reading
-	release chan struct{}
-	done    chan struct{}
+	dir  string
+	warn func(string)
+
+	mu       sync.Mutex
+	rings    map[int]*ring // by core
+	events   [][]int       // those of each request, one for each core
+	early    []record      // read, but not yet in order
+	follower *follower
 }
 
-// Start calls start, which must start the command and return its process id, or 0.
-// It does so even if sampling fails, and the error then says what to do.
-func Start(stacks *ledger.StackWriter, start func() (pid int)) (*Sampler, error) {
-	s := &Sampler{wake: -1, release: make(chan struct{}), done: make(chan struct{})}
-	started := make(chan error)
-	var pid int
-	// The events belong to one thread and stay off there. Its child inherits them, and exec turns them on.
-	go func() {
-		runtime.LockOSThread()
-		defer runtime.UnlockOSThread()
-		err := s.open()
-		pid = start()
-		started <- err
-		<-s.release // until then, whatever else it started would be sampled too
-	}()
-	if err := <-started; err != nil {
-		s.close()
-		return nil, explain(err)
+// Serve answers the requests in a spool for as long as this process lives.
+func Serve(dir string, warn func(string)) *Sampler {
+	s := &Sampler{dir: dir, warn: warn, rings: map[int]*ring{}, follower: newFollower(dir)}
+	// As a writer too, it never meets the end.
+	if fifo, err := unix.Open(filepath.Join(dir, ledger.RequestsName), unix.O_RDWR|unix.O_NONBLOCK|unix.O_CLOEXEC, 0); err == nil {
+		go s.serve(fifo)
 	}
-	go s.read(newFollower(pid, stacks))
-	return s, nil
+	return s
+}
+
+func (s *Sampler) serve(fifo int) {
+	const longestWait = 100 // milliseconds; a kill of everything loses no more
+	for polled := []unix.PollFd{{Revents: unix.POLLIN}}; ; {
+		s.mu.Lock()
+		s.drain()
+		s.closeFinished(polled[1:])
+		if polled[0].Revents != 0 {
+			_, _ = unix.Read(fifo, make([]byte, 4096)) // the lines say nothing
+			s.answer()
+		}
+		polled = append(polled[:0], unix.PollFd{Fd: int32(fifo), Events: unix.POLLIN})
+		for _, events := range s.events {
+			polled = append(polled, unix.PollFd{Fd: int32(events[0]), Events: unix.POLLIN})
+		}
+		for _, r := range s.rings {
+			polled = append(polled, unix.PollFd{Fd: int32(r.fd), Events: unix.POLLIN})
+		}
+		wait := longestWait
+		if len(s.events) == 0 && len(s.follower.processes) == 0 {
+			wait = -1
+		}
+		s.mu.Unlock()
+		_, _ = unix.Poll(polled, wait) // a signal only makes it early
+	}
+}
+
+// closeFinished takes the result of polling the first event of each request, which hangs up when no thread is left.
+func (s *Sampler) closeFinished(polled []unix.PollFd) {
+	for i := len(s.events) - 1; i >= 0; i-- {
+		if polled[i].Revents&unix.POLLHUP != 0 {
+			closeAll(s.events[i])
+			s.events = slices.Delete(s.events, i, i+1)
+		}
+	}
+}
+
+func closeAll(fds []int) {
+	for _, fd := range fds {
+		unix.Close(fd)
+	}
+}
+
+// Flush records all samples so far.
+func (s *Sampler) Flush() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.drain()
+}
+
+// drain takes the records of all cores in order of time, since code is mapped on one and runs on
+// another. Those that were written meanwhile wait, as an earlier one may yet come from another core.
+func (s *Sampler) drain() {
+	var clock unix.Timespec
+	_ = unix.ClockGettime(unix.CLOCK_MONOTONIC, &clock) // this clock always exists
+	now, records := uint64(clock.Nano()), s.early
+	for _, r := range s.rings {
+		records = r.drain(records)
+	}
+	slices.SortStableFunc(records, func(a, b record) int { return cmp.Compare(a.time(), b.time()) })
+	s.early = nil
+	for _, r := range records {
+		if r.time() <= now || r.time() > now+uint64(time.Second) { // a time namespace shifts our clock
+			s.follower.follow(r)
+		} else {
+			s.early = append(s.early, r)
+		}
+	}
+	s.follower.visit(now)
+}
+
+// attach does nothing for a thread that has inherited events.
+func (s *Sampler) attach(tid int) error {
+	if s.follower.threads[uint32(tid)] != nil {
+		return nil
+	}
+	rings, err := s.ringsFor(tid)
+	if err != nil {
+		return err
+	}
+	var events []int
+	for _, r := range rings {
+		fd, err := r.follow(tid)
+		if err != nil {
+			closeAll(events)
+			return err
+		}
+		events = append(events, fd)
+	}
+	s.events = append(s.events, events)
+	s.follower.add(processOf(tid), uint32(tid))
+	return nil
+}
+
+func processOf(tid int) (pid uint32) {
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", tid)) // then it will start nothing
+	_, rest, _ := strings.Cut(string(status), "\nTgid:")
+	_, _ = fmt.Sscan(rest, &pid)
+	return pid
+}
+
+// ringsFor returns one for each core that a thread or this process may use.
+// The kernel lets threads inherit only an event that is tied to one core.
+func (s *Sampler) ringsFor(tid int) (rings []*ring, err error) {
+	if stackPointer == 0 {
+		return nil, errors.ErrUnsupported
+	}
+	var own, its unix.CPUSet
+	if err := errors.Join(unix.SchedGetaffinity(0, &own), unix.SchedGetaffinity(tid, &its)); err != nil {
+		return nil, err
+	}
+	for cpu := range 8 * int(unsafe.Sizeof(own)) {
+		if !own.IsSet(cpu) && !its.IsSet(cpu) {
+			continue
+		}
+		if s.rings[cpu] == nil {
+			r, err := openRing(cpu)
+			if err != nil {
+				return nil, err
+			}
+			s.rings[cpu] = r
+		}
+		rings = append(rings, s.rings[cpu])
+	}
+	return rings, nil
 }
 
 // Check reports why sampling would fail here, and what to do.
 func Check() error {
-	s := &Sampler{wake: -1, release: make(chan struct{})}
-	defer s.close()
-	if err := s.open(); err != nil {
+	s := &Sampler{rings: map[int]*ring{}}
+	_, err := s.ringsFor(0)
+	for _, r := range s.rings {
+		r.close()
+	}
+	if err != nil {
 		return fmt.Errorf("%w; %s", err, remedy(err, paranoia()))
 	}
 	return nil
-}
-
-func (s *Sampler) open() (err error) {
-	if stackPointer == 0 {
-		return errors.ErrUnsupported
-	}
-	var allowed unix.CPUSet
-	if err := unix.SchedGetaffinity(0, &allowed); err != nil {
-		return err
-	}
-	// The kernel lets threads inherit only an event that is tied to one core.
-	for cpu := 0; len(s.rings) < allowed.Count(); cpu++ {
-		if !allowed.IsSet(cpu) {
-			continue
-		}
-		r, err := openRing(cpu)
-		if err != nil {
-			s.closeRings()
-			return err
-		}
-		s.rings = append(s.rings, r)
-	}
-	s.wake, err = unix.Eventfd(0, unix.EFD_CLOEXEC)
-	return err
 }
 
 func explain(err error) error {
@@ -104,45 +205,4 @@ func remedy(err error, paranoia string) string {
 		return "let the container or sandbox allow perf_event_open (in Docker, --cap-add PERFMON)"
 	}
 	return "use a kernel that has perf events, on x86-64 or Arm64"
-}
-
-func (s *Sampler) read(f *follower) {
-	defer close(s.done)
-	const longestWait = 100 // milliseconds; a kill of everything loses no more
-	polled := []unix.PollFd{{Fd: int32(s.wake), Events: unix.POLLIN}}
-	for _, r := range s.rings {
-		polled = append(polled, unix.PollFd{Fd: int32(r.fd), Events: unix.POLLIN})
-	}
-	for last := false; !last; {
-		_, _ = unix.Poll(polled, longestWait) // a signal only makes it early
-		last = polled[0].Revents != 0
-		var records []record
-		for _, r := range s.rings {
-			records = r.drain(records)
-		}
-		f.follow(records)
-	}
-}
-
-// Stop records the last samples, once the command has ended. A nil Sampler has none.
-func (s *Sampler) Stop() {
-	if s == nil {
-		return
-	}
-	_, _ = unix.Write(s.wake, []byte{1, 0, 0, 0, 0, 0, 0, 1}) // any count but 0, in either byte order
-	<-s.done
-	s.close()
-}
-
-func (s *Sampler) close() {
-	s.closeRings()
-	unix.Close(s.wake)
-	close(s.release)
-}
-
-func (s *Sampler) closeRings() {
-	for _, r := range s.rings {
-		r.close()
-	}
-	s.rings = nil
 }

@@ -9,9 +9,14 @@ import (
 	"path/filepath"
 )
 
-// TempFolder returns the folder NAME-UID among the temporary files, making it if need be.
+// TempPath returns the path of NAME-UID among the temporary files.
+func TempPath(name string) string {
+	return filepath.Join(os.TempDir(), fmt.Sprintf("%s-%d", name, os.Geteuid()))
+}
+
+// TempFolder returns the folder at [TempPath], making it if need be.
 func TempFolder(name string) (string, error) {
-	folder := filepath.Join(os.TempDir(), fmt.Sprintf("%s-%d", name, os.Geteuid()))
+	folder := TempPath(name)
 	if err := os.Mkdir(folder, 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
 		return "", err
 	}

@@ -2,6 +2,8 @@
  * variants do not call each other through their public names, so each is wrapped. */
 #include "runtime.h"
 
+#include "outside.h"
+
 #include <dlfcn.h>
 #include <stdarg.h>
 #include <unistd.h>
@@ -29,16 +31,19 @@ static int failed(int result) {
 }
 
 RUNTIME_API int execve(const char *path, char *const argv[], char *const envp[]) {
+    outside_request(path, false);
     before();
     return failed(next_execve(path, argv, envp));
 }
 
 RUNTIME_API int execvpe(const char *file, char *const argv[], char *const envp[]) {
+    outside_request(file, true);
     before();
     return failed(next_execvpe(file, argv, envp));
 }
 
 RUNTIME_API int fexecve(int fd, char *const argv[], char *const envp[]) {
+    outside_request_fd(fd);
     before();
     return failed(next_fexecve(fd, argv, envp));
 }

@@ -52,7 +52,10 @@ static int add_segment(int fd) {
 
 static int grow(void) {
     if (!ledger_is_file()) return add_segment(-1);
-    int fd = sys_open(path, O_RDWR);
+    /* If someone has emptied the node's local storage, the collector puts the file back at its next round. */
+    enum { PAUSE = 10 * 1000 * 1000, MOST_PAUSES = 100 };
+    int fd;
+    for (int i = 0; (fd = sys_open(path, O_RDWR)) == -ENOENT && i < MOST_PAUSES; i++) sys(nanosleep, &(struct timespec){.tv_nsec = PAUSE}, NULL);
     if (fd < 0) return -fd;
     int error = add_segment(fd);
     sys(close, fd);
@@ -68,6 +71,10 @@ static int create_file(const char *dir) {
     end = bytes_copy(bytes_put_decimal(end, (uint64_t)sys(getpid)), "-", 1);
     bytes_copy(bytes_put_decimal(end, nanoseconds(CLOCK_MONOTONIC)), extension, sizeof extension);
     int fd = sys_open(path, O_RDWR | O_CREAT | O_EXCL), error;
+    if (fd == -ENOENT) { /* the node's local storage may have just been emptied */
+        sys(mkdirat, AT_FDCWD, dir, 0700);
+        fd = sys_open(path, O_RDWR | O_CREAT | O_EXCL);
+    }
     if (fd < 0) return -fd;
     do error = (int)-sys(flock, fd, LOCK_EX);
     while (error == EINTR);

@@ -1,7 +1,8 @@
 /* Each thread's sampler, and the signal handler that takes its stacks. */
 #include "sample.h"
 
-#include <link.h>
+#include "outside.h"
+
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -177,22 +178,11 @@ void sample_after_fork(void) {
     start_timer(own);
 }
 
-/* It looks at the first object, which is the program. */
-static int has_go_note(struct dl_phdr_info *program, size_t size, void *found) {
-    static const char name[] = "Go\0";
-    (void)size;
-    for (const ElfW(Phdr) *segment = program->dlpi_phdr; segment < program->dlpi_phdr + program->dlpi_phnum; segment++)
-        if (segment->p_type == PT_NOTE) *(bool *)found |= memmem((void *)(program->dlpi_addr + segment->p_vaddr), segment->p_memsz, name, sizeof name) != NULL;
-    return 1;
-}
-
 static bool is_wanted(void) {
     const char *wanted = getenv(SAMPLE_VARIABLE), *preloads = getenv("LD_PRELOAD");
     if (!CAN_UNWIND || !wanted || *wanted != '1') return false;
     if (preloads && strstr(preloads, "/vgpreload_core")) return false; /* the time would be Valgrind's, and it takes unwinding for errors */
-    bool is_go = false; /* which has no unwind tables, and is sampled from outside */
-    dl_iterate_phdr(has_go_note, &is_go);
-    return !is_go;
+    return !outside_samples_us();
 }
 
 /* Another library's constructor may start threads before this one's has run. */

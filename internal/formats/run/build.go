@@ -97,8 +97,9 @@ func (b *builder) addPart(p *part) {
 		b.halted[""] = append(b.halted[""], p.Unfinished...)
 		return
 	}
+	processes, aside := splitOffAside(p.processes)
 	b.server = isServer(p.processes)
-	for _, own := range inContextOrder(b.condensed(p.processes)) {
+	for _, own := range inContextOrder(b.condensed(processes)) {
 		if b.server && !own.Running {
 			own.Halt = ""
 		}
@@ -111,6 +112,11 @@ func (b *builder) addPart(p *part) {
 			b.addStandIn(p, own)
 		} else {
 			b.addProcess(own)
+			if samples, found := aside[own.PID]; found && !own.sampling.Only {
+				rank := max(own.Node, 0)
+				samples.image.AddSamplesAside(b.t, ledger.Placement{Node: rank, Context: b.contexts[rank] - 1, Sampled: &b.samples})
+				delete(aside, own.PID)
+			}
 		}
 	}
 }
@@ -190,7 +196,7 @@ func (b *builder) addProcess(p process) {
 	p.image.AddTo(b.t, ledger.Placement{Node: rank, Context: context, Halt: p.Halt, Server: b.server && !p.Running, Sampled: &b.samples})
 	first := b.t.AddThread(trial.ThreadID{Node: rank, Context: context})
 	// These are for the reader alone.
-	for _, key := range []string{JobAttribute, ExitAttribute, WhyNoMPIAttribute, UsesMPIAttribute, PreloadAttribute, ServerAttribute} {
+	for _, key := range []string{JobAttribute, ExitAttribute, WhyNoMPIAttribute, UsesMPIAttribute, PreloadAttribute, ServerAttribute, ledger.OutsideAttribute} {
 		delete(first.Metadata, key)
 	}
 	if p.Halt != "" && p.Node != NoRank {

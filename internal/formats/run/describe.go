@@ -126,11 +126,7 @@ func (b *builder) warnOfSilence() {
 		why = ": " + why
 	}
 	called, seenInSamples := findMPI(b.t)
-	const ample = 100 * time.Millisecond // of CPU time, for some samples
-	switch cpu := b.standIn.Usage.CPU; {
-	case !b.recorded && cpu >= ample && b.standIn.Attributes[PreloadAttribute] != "" && b.standIn.Attributes[UsesMPIAttribute] == "":
-		b.t.Warn("%s used %s of CPU time, but recorded no timer, no MPI call and no sample: "+
-			"if it starts a Go or static program, put `stint run --` directly in front of that", b.t.Name, prose.Quantity(cpu.Seconds(), trial.Seconds))
+	switch {
 	case !b.recorded:
 		b.t.Warn("%s recorded no timer and no MPI call, so there is only its wall time%s", b.t.Name, why)
 	case !called && (seenInSamples || b.standIn.Attributes[UsesMPIAttribute] != ""):

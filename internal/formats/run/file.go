@@ -50,11 +50,15 @@ type header struct {
 	Host  string `json:"host,omitempty"`
 	CPU   string `json:"cpu,omitempty"`
 	Spool string `json:"spool,omitempty"`
+	// Rescue is the folder on the node that gets the last files if the run folder cannot.
+	Rescue string `json:"rescue,omitempty"`
 
 	Job     int       `json:"job,omitempty"` // from 1
 	Jobs    int       `json:"jobs,omitempty"`
 	Written time.Time `json:"written,omitzero"`
 	Final   bool      `json:"final,omitempty"`
+	// Outlived says that the command has ended, but the spool may hold later work of processes that it left behind.
+	Outlived bool `json:"outlived,omitempty"`
 
 	Unreadable []string `json:"unreadable,omitempty"` // why some ledgers are left out
 

@@ -1,6 +1,7 @@
 package run
 
 import (
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -19,13 +20,15 @@ const (
 	claimName = "run" + extension
 )
 
-// ErrTaken says that a folder belongs to another run.
-var ErrTaken = errors.New("the folder already holds a run")
+var (
+	// ErrTaken says that a folder belongs to another run.
+	ErrTaken = errors.New("the folder already holds a run")
+	// ErrUnknownOwner is an ErrTaken by a claim that is empty or damaged.
+	ErrUnknownOwner = fmt.Errorf("%w, whose %s cannot be read", ErrTaken, claimName)
+)
 
 // claim makes the folder a run's, unless it is another's. It returns the run as
 // the first node to come described it, and whether this call was the first.
-//
-// It rests on exclusive creation alone, since shared file systems may lack locks and hard links.
 func claim(folder string, run Description) (_ Description, first bool, _ error) {
 	path := filepath.Join(folder, claimName)
 	if _, err := os.Lstat(path); err != nil {
@@ -33,7 +36,7 @@ func claim(folder string, run Description) (_ Description, first bool, _ error) 
 			return run, false, err
 		}
 		if len(nodeFiles(folder)) == 0 {
-			if err := create(path, os.O_EXCL, &part{header: header{Run: run}}, false); !errors.Is(err, fs.ErrExist) {
+			if err := createOnce(path, &part{header: header{Run: run}}); !errors.Is(err, fs.ErrExist) {
 				return run, err == nil, err
 			}
 		}
@@ -42,26 +45,52 @@ func claim(folder string, run Description) (_ Description, first bool, _ error) 
 	switch {
 	case errors.Is(err, fs.ErrPermission):
 		return run, false, err
-	case err != nil, owner.ID != run.ID:
+	case err != nil:
+		return run, false, ErrUnknownOwner
+	case owner.ID != run.ID:
 		return run, false, ErrTaken
 	}
 	return owner, false, nil
 }
 
-// readClaim gives the claim's creator a moment to fill it.
+// createOnce needs no locks, which shared file systems may lack. Where there are hard links, the file
+// is whole when it appears. So a claim that stays empty is no rank's own, and all ranks turn from it alike.
+func createOnce(path string, p *part) error {
+	draft := filepath.Join(filepath.Dir(path), "."+rand.Text()+".draft")
+	if err := create(draft, os.O_EXCL, p, false); err != nil {
+		return err
+	}
+	defer os.Remove(draft)
+	if err := os.Link(draft, path); err == nil || errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	return create(path, os.O_EXCL, p, false)
+}
+
+// readClaim gives the claim's creator a moment to fill it. A node's file names the owner too.
 func readClaim(folder string) (Description, error) {
 	const patience = 2 * time.Second
-	file := formats.NewFile(filepath.Join(folder, claimName))
 	for pause := time.Millisecond; ; pause *= 2 {
-		p, err := decode(file, headerOnly)
+		p, err := decode(formats.NewFile(filepath.Join(folder, claimName)), headerOnly)
 		if err == nil {
 			return p.Run, nil
+		}
+		for _, path := range nodeFiles(folder) {
+			if p, err := decode(formats.NewFile(path), headerOnly); err == nil {
+				return p.Run, nil
+			}
 		}
 		if errors.As(err, new(*fs.PathError)) || pause > patience {
 			return Description{}, err
 		}
 		time.Sleep(pause)
 	}
+}
+
+// Owner returns the id of the run that has claimed a folder, or "".
+func Owner(folder string) string {
+	owner, _ := readClaim(folder)
+	return owner.ID
 }
 
 // nodeFiles lists what the nodes have written into a folder.

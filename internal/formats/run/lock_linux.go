@@ -22,7 +22,11 @@ const lockName = "lock"
 type lockFile struct{ *os.File }
 
 func openLocks(dir string) (lockFile, error) {
-	file, err := os.OpenFile(filepath.Join(dir, lockName), os.O_RDWR|os.O_CREATE, 0o600)
+	path := filepath.Join(dir, lockName)
+	if isDangling(path) {
+		_ = os.Remove(path) // opening reports the cause
+	}
+	file, err := os.OpenFile(path, os.O_RDWR|os.O_CREATE, 0o600)
 	return lockFile{file}, err
 }
 
@@ -66,8 +70,11 @@ func (f lockFile) heldByOthers(which int64) bool {
 	return err != nil || kind != unix.F_UNLCK
 }
 
+// markRemoved tells those who have the file open that the spool was removed by its last user, and not by an outsider.
+func (f lockFile) markRemoved() { _ = f.Truncate(1) } // this takes no space
+
 // removed reports whether the spool went away while the caller waited for its gate.
 func (f lockFile) removed() bool {
-	var stat unix.Stat_t
-	return unix.Fstat(int(f.Fd()), &stat) != nil || stat.Nlink == 0
+	info, err := f.Stat()
+	return err != nil || info.Size() > 0
 }

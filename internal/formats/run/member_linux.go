@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/stint/stint/internal/curve"
 	"github.com/stint/stint/internal/private"
@@ -27,6 +28,8 @@ type Member struct {
 	locks     lockFile
 	folder    string
 	newFolder bool
+	node      header   // the manifest
+	requests  *os.File // names the FIFO, without being one of its ends
 
 	mu   sync.Mutex // byte locks do not keep one holder's goroutines apart
 	left bool
@@ -43,32 +46,44 @@ func (e FolderError) Unwrap() error { return e.error }
 
 // Join enters the spool of a run under root, making it and claiming the run's
 // folder, an absolute path, if no one on this node has. A rank can join only once.
-func Join(root, folder string, run Description, rank int) (*Member, error) {
+// The founder calls founded before any other member can join.
+func Join(root, folder string, run Description, rank int, founded func(dir string)) (*Member, error) {
 	s := spool(filepath.Join(root, spoolPrefix()+digest(run.ID)+digest(folder)))
-	s.settle() // a launcher's ids come round again
+	s.sweep() // a launcher's ids come round again
 	locks, err := s.enter()
 	if err != nil {
 		return nil, err
 	}
 	m := &Member{spool: s, locks: locks, folder: folder}
-	if _, err = s.manifest(); err != nil {
+	if m.node, err = s.manifest(); err != nil {
 		m.Founder = true
-		err = m.found(run)
-	}
-	if err == nil && rank != NoRank && !s.mark(rankMarker(rank)) {
-		err = FolderError{ErrTaken}
+		err = m.found(run, rank)
+	} else {
+		err = s.admit(rank)
 	}
 	if err == nil {
 		err = locks.share(memberLock)
 	}
 	if err != nil {
 		if m.Founder {
-			s.remove()
+			s.remove(locks)
 		}
 		return nil, errors.Join(err, locks.Close())
 	}
+	if m.Founder {
+		founded(string(s))
+	}
+	m.holdRequests()
+	_ = os.Remove(s.path(outlivedName)) // there is one only if an earlier rank left a process behind
 	locks.unlock(gateLock)
 	return m, nil
+}
+
+func (s spool) admit(rank int) error {
+	if rank != NoRank && !s.mark(rankMarker(rank)) {
+		return FolderError{ErrTaken}
+	}
+	return nil
 }
 
 // enter makes the spool's folder and returns with its gate held.
@@ -102,7 +117,7 @@ func (s spool) enter() (lockFile, error) {
 	}
 }
 
-func (m *Member) found(run Description) error {
+func (m *Member) found(run Description, rank int) error {
 	m.spool.empty()
 	_, err := os.Lstat(m.folder)
 	m.newFolder = err != nil
@@ -110,10 +125,15 @@ func (m *Member) found(run Description) error {
 	if node.Run, _, err = claim(m.folder, run); err != nil {
 		return FolderError{err}
 	}
+	node.Rescue = filepath.Join(private.TempPath(refugeName), "rescued-"+digest(node.Run.ID, node.Run.Started.UnixNano()))
 	restored, err := m.spool.restore(m.folder, node)
 	if err != nil {
 		return err
 	}
+	if err := m.spool.admit(rank); err != nil {
+		return err
+	}
+	m.node = node
 	// This file leads readers to the spool, so it is there before any program starts.
 	if err := writeParts(m.folder, splitJobs(node, restored), false); err != nil {
 		return FolderError{err}
@@ -129,6 +149,11 @@ func (m *Member) Dir() string { return string(m.spool) }
 
 // First reports whether this is the first call with this name among the spool's members.
 func (m *Member) First(name string) bool { return m.spool.mark("once." + name) }
+
+// Warn adds a warning to the node's part of the run, once however often it is given.
+func (m *Member) Warn(text string) {
+	_ = os.Symlink(text, m.spool.path(warningPrefix+digest(text))) // it may be there already
+}
 
 // Alone reports whether all other members have left.
 func (m *Member) Alone() bool { return !m.locks.heldByOthers(memberLock) }
@@ -176,6 +201,8 @@ func (s spool) publish(folder string, parts []*part, durable bool) error {
 type Farewell struct {
 	Last  bool
 	Ranks []int // those that ran on this node
+	// Outlived says that processes go on, so the spool stays for [Adopt].
+	Outlived bool
 	// Paths has one for each job: what to open to see it. If the run folder could
 	// not be written, they lie in a temporary folder or, failing that, are empty.
 	Paths []string
@@ -197,66 +224,73 @@ func (m *Member) Leave() (Farewell, error) {
 	if !m.Alone() {
 		return Farewell{}, nil
 	}
+	outlived := m.spool.isOutlived()
 	parts, err := m.spool.finalSnapshot()
 	if err != nil {
 		return Farewell{Last: true, Paths: []string{m.folder}}, fmt.Errorf("%w: %w", ErrSpoolGone, err)
 	}
-	if m.spool.hasOrphan(parts) { // Outlive or Sweep takes over
+	farewell := Farewell{Last: true, Ranks: slices.Clone(parts[0].Ranks), Outlived: outlived, Paths: pathsOf(m.folder, parts)}
+	if outlived {
+		ended := !hasKilledMember(parts) // or else its command may be what goes on
 		for _, p := range parts {
-			p.Final = false
+			p.Final, p.Outlived = ended, ended
 		}
-		return Farewell{}, m.spool.publish(m.folder, parts, false)
+		if ended {
+			m.spool.mark(outlivedName)
+		} else {
+			farewell = Farewell{}
+		}
+		return farewell, m.spool.publish(m.folder, parts, false)
 	}
-	folder := m.folder
-	if err = m.spool.publish(folder, parts, false); err != nil && !errors.Is(err, ErrVanished) {
-		folder = rescue(parts)
+	if err = m.spool.publish(m.folder, parts, false); err != nil && !errors.Is(err, ErrVanished) {
+		if farewell.Paths = m.spool.rescue(parts); farewell.Paths == nil {
+			return farewell, err
+		}
 	}
-	farewell := Farewell{Last: true, Ranks: slices.Clone(parts[0].Ranks)}
-	if folder != "" {
-		m.spool.remove()
-		farewell.Paths = pathsOf(folder, parts)
-	}
+	m.spool.remove(m.locks)
 	return farewell, err
 }
 
-// hasOrphan reports whether a process goes on after a `stint run` was killed.
-func (s spool) hasOrphan(parts []*part) bool {
-	var killed, running bool
-	for _, p := range parts {
-		for _, own := range p.processes {
-			killed = killed || own.StandIn && own.Attributes[ExitAttribute] == ""
-			running = running || !own.StandIn && own.Running
+// isOutlived gives a moment to helpers that end just after their program, such as MPI's daemon.
+func (s spool) isOutlived() bool {
+	const patience = 150 * time.Millisecond
+	for start := time.Now(); s.hasProcesses(); time.Sleep(patience / 15) {
+		if time.Since(start) > patience {
+			return true
 		}
 	}
-	return killed && (running || s.isExpected())
+	return false
+}
+
+func hasKilledMember(parts []*part) bool {
+	return slices.ContainsFunc(parts[0].processes, func(p process) bool { return p.StandIn && p.Attributes[ExitAttribute] == "" })
 }
 
 func (s spool) finalSnapshot() ([]*part, error) {
 	parts, err := s.snapshot(resolver.Places)
 	for _, p := range parts {
-		p.Final = true
+		p.Final, p.Outlived = true, false
 	}
 	return parts, err
 }
 
-// Refuge returns this user's temporary folder for runs that have no other place.
-func Refuge() (string, error) { return private.TempFolder("stint-runs") }
+const refugeName = "stint-runs"
 
-// rescue returns a new folder that holds the parts, or "".
-func rescue(parts []*part) string {
-	refuge, err := Refuge()
-	if err != nil {
-		return ""
-	}
-	folder, err := os.MkdirTemp(refuge, "rescued-")
-	if err != nil {
-		return ""
+// Refuge returns this user's temporary folder for runs that have no other place.
+func Refuge() (string, error) { return private.TempFolder(refugeName) }
+
+// rescue saves the parts where readers of the run folder will look for them. It returns no paths if it fails.
+func (s spool) rescue(parts []*part) (paths []string) {
+	folder := parts[0].Rescue
+	if _, err := Refuge(); err != nil || os.MkdirAll(folder, 0o700) != nil {
+		return nil
 	}
 	if writeParts(folder, parts, false) != nil {
-		_ = os.RemoveAll(folder) // the spool has it all
-		return ""
+		_ = os.Remove(folder) // the spool has it all
+		return nil
 	}
-	return folder
+	s.publishCurve(folder, parts)
+	return pathsOf(folder, parts)
 }
 
 func pathsOf(folder string, parts []*part) (paths []string) {
@@ -275,7 +309,7 @@ func (m *Member) Discard() {
 	defer m.mu.Unlock()
 	defer m.locks.Close()
 	m.left = true
-	m.spool.remove()
+	m.spool.remove(m.locks)
 	for _, path := range append(nodeFiles(m.folder), filepath.Join(m.folder, claimName)) {
 		_ = os.Remove(path) // the error to report is why the run did not start
 	}

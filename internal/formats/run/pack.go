@@ -19,7 +19,7 @@ const (
 	WhyNoMPIAttribute = "Why No MPI"
 	// UsesMPIAttribute is set if a stand-in's command is known to use MPI.
 	UsesMPIAttribute = "Uses MPI"
-	// PreloadAttribute is set if a stand-in's command is sampled from within, which misses Go and static programs.
+	// PreloadAttribute is in the stand-ins of earlier releases, and means nothing any more.
 	PreloadAttribute = "Sampled Within"
 	// ServerAttribute is set if a stand-in's command listened for requests, and ended as a server should.
 	ServerAttribute = "Server"

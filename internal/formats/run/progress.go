@@ -34,6 +34,9 @@ func Follow(path string) (p Progress) {
 		}
 		seen[node.Node], p.Palette = true, node.Run.Palette
 		curvePath, going := filepath.Join(path, node.Node+curve.Extension), false
+		if saved := rescued(&node.header, headerOnly); saved != nil && !node.Final {
+			curvePath, node = filepath.Join(node.Rescue, node.Node+curve.Extension), saved
+		}
 		if !node.Final {
 			// A node that has missed several checkpoints is taken for lost.
 			going = time.Since(node.Written) < 3*node.Run.Checkpoint+30*time.Second

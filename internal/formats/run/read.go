@@ -4,10 +4,13 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"sync/atomic"
 
 	"github.com/stint/stint/internal/formats"
+	"github.com/stint/stint/internal/private"
 	"github.com/stint/stint/trial"
 )
 
@@ -81,17 +84,36 @@ func read(files []*formats.File, unpack func(*header) bool) (*builder, error) {
 	return b, nil
 }
 
-// newest returns a file's part, from the spool if that is on this node.
+// newest returns a file's part, from the spool or the rescue folder if that is on this node.
 func newest(file *formats.File, unpack func(*header) bool) (*part, error) {
-	p, err := decode(file, func(h *header) bool { return h.Final && unpack(h) })
-	if err != nil || p.Final || p.isClaim() {
+	isLast := func(h *header) bool { return h.Final && !h.Outlived }
+	p, err := decode(file, func(h *header) bool { return isLast(h) && unpack(h) })
+	if err != nil || isLast(&p.header) || p.isClaim() {
 		return p, err
 	}
 	if fresh := pickUp(&p.header); fresh != nil {
 		return fresh, nil
 	}
+	if saved := rescued(&p.header, unpack); saved != nil {
+		return saved, nil
+	}
 	// The spool may have gone just now, and then the file is a newer one.
 	return decode(file, unpack)
+}
+
+// rescued returns the part that a node saved elsewhere when it could not replace its file, or nil.
+func rescued(old *header, unpack func(*header) bool) *part {
+	path := filepath.Join(old.Rescue, old.fileName())
+	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() || !private.IsOwnFolder(old.Rescue) {
+		return nil
+	}
+	p, err := decode(formats.NewFile(path), unpack)
+	if err != nil || p.Run.ID != old.Run.ID || !p.Run.Started.Equal(old.Run.Started) {
+		return nil
+	}
+	p.Warnings = append(p.Warnings, fmt.Sprintf("the run folder could not be written in the end, so the part of %s "+
+		"is read from %s; copy its files into the run folder to keep it", p.Host, old.Rescue))
+	return p
 }
 
 // An Overview is a quick look at a run of any size.

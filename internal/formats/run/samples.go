@@ -20,7 +20,10 @@ func (p process) canMerge() bool { return p.sampling.Only && p.Halt == "" }
 
 func (p process) isShort(span time.Duration) bool { return p.sampling.Life < span/8 }
 
-func (p process) mostlyWaited() bool { return p.sampling.Busy < p.sampling.Life/4 }
+// mostlyWaited cannot be told from outside, where the wait for a core is not seen.
+func (p process) mostlyWaited() bool {
+	return p.sampling.Busy < p.sampling.Life/4 && p.Attributes[ledger.OutsideAttribute] == ""
+}
 
 // spanOf returns the time from the first start to the last end.
 func spanOf(processes []process) time.Duration {
@@ -135,7 +138,27 @@ func condenseRank(processes []process, span time.Duration) (kept []process) {
 	return kept
 }
 
-// addOutsideSamples keeps those of a stand-in whose command made a ledger of its own.
+// splitOffAside takes out, by process id, the samples from outside of processes that have timers.
+// They cannot be placed among those timers, which have counted the same time.
+func splitOffAside(processes []process) (rest []process, aside map[int]process) {
+	timed := map[int]time.Time{}
+	for _, p := range processes {
+		if !p.StandIn && !p.sampling.Only {
+			timed[p.PID] = p.Started
+		}
+	}
+	aside = map[int]process{}
+	for _, p := range processes {
+		if since := timed[p.PID].Sub(p.Started); p.Attributes[ledger.OutsideAttribute] != "" && since > 0 && since < p.sampling.Life {
+			aside[p.PID] = p
+		} else {
+			rest = append(rest, p)
+		}
+	}
+	return rest, aside
+}
+
+// addOutsideSamples is for the runs of earlier releases, which kept the samples from outside in the stand-in.
 func (b *builder) addOutsideSamples(standIn process) {
 	if rank := max(standIn.Node, 0); b.contexts[rank] > 0 {
 		standIn.image.AddSamplesAside(b.t, ledger.Placement{Node: rank, Sampled: &b.samples})

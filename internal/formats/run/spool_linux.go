@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -22,6 +23,10 @@ const (
 	manifestName = "manifest"
 	// folderName is a link to the run folder.
 	folderName = "folder"
+	// outlivedName marks a spool whose command has ended, and left processes behind.
+	outlivedName = "outlived"
+	// warningPrefix starts the name of a link whose target is a warning for the report.
+	warningPrefix = "warning."
 )
 
 type spool string
@@ -51,6 +56,22 @@ func (s spool) mark(name string) bool {
 	return !errors.Is(syscall.Mknod(s.path(name), syscall.S_IFREG|0o600, 0), fs.ErrExist)
 }
 
+func (s spool) has(name string) bool {
+	_, err := os.Lstat(s.path(name))
+	return err == nil
+}
+
+func (s spool) warnings() (warnings []string) {
+	entries, _ := os.ReadDir(string(s)) // reading the ledgers reports the cause
+	for _, entry := range entries {
+		if strings.HasPrefix(entry.Name(), warningPrefix) {
+			warning, _ := os.Readlink(s.path(entry.Name()))
+			warnings = append(warnings, warning)
+		}
+	}
+	return slices.Clip(warnings)
+}
+
 func rankMarker(rank int) string { return fmt.Sprintf("rank.%d", rank) }
 
 // Ledgers returns the paths of the ledgers in a spool whose names start with prefix.
@@ -78,12 +99,16 @@ func Look(path string) (_ *ledger.Watcher, alive bool, _ error) {
 	return w, alive, nil
 }
 
-// AnyAlive reports whether a measured process of a spool is still running.
-func AnyAlive(dir string) (found bool) {
-	paths, _ := Ledgers(dir, "")
+// AnyAlive reports whether a measured process of a spool, or another `stint run`, is still running.
+func AnyAlive(dir string) bool {
+	return spool(dir).anyAlive(func(w *ledger.Watcher) bool { return w.PID() != os.Getpid() })
+}
+
+func (s spool) anyAlive(counts func(*ledger.Watcher) bool) (found bool) {
+	paths, _ := Ledgers(string(s), "")
 	for _, path := range paths {
 		if w, alive, err := Look(path); err == nil {
-			found = found || alive && w.PID() != os.Getpid()
+			found = found || alive && counts(w)
 			w.Close()
 		}
 	}
@@ -117,6 +142,8 @@ func (s spool) snapshot(namer ledger.Namer) ([]*part, error) {
 		switch image, err := copyLedger(path); {
 		case err == nil:
 			processes = append(processes, newProcess(image.WithNames(namer)))
+		case errors.Is(err, fs.ErrNotExist): // the last checkpoint has more than the rest
+			return nil, err
 		case !errors.Is(err, ledger.ErrUnborn):
 			node.Unreadable = append(node.Unreadable, err.Error())
 		}
@@ -124,6 +151,8 @@ func (s spool) snapshot(namer ledger.Namer) ([]*part, error) {
 	if _, err := os.Lstat(s.path(manifestName)); err != nil { // then some ledgers may have gone too
 		return nil, err
 	}
+	node.Outlived = s.has(outlivedName)
+	node.Final, node.Warnings = node.Outlived, s.warnings()
 	return splitJobs(node, processes), nil
 }
 
@@ -185,8 +214,9 @@ func (s spool) empty() {
 
 // remove needs the gate. Once the lock file has gone, a late rank may make a new
 // one and with it a new spool, so the folder goes only if it is still empty.
-func (s spool) remove() {
+func (s spool) remove(locks lockFile) {
 	s.empty()
 	_ = os.Remove(s.path(lockName))
+	locks.markRemoved()
 	_ = os.Remove(string(s))
 }

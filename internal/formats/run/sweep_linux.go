@@ -3,6 +3,7 @@ package run
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -19,64 +20,118 @@ func Sweep(root string) {
 	prefix := spoolPrefix()
 	for _, entry := range entries {
 		if strings.HasPrefix(entry.Name(), prefix) {
-			spool(filepath.Join(root, entry.Name())).settle()
+			spool(filepath.Join(root, entry.Name())).sweep()
 		}
 	}
 }
 
-// Outlive waits for the end of a spool's members and processes, and then sweeps it if they have not.
-func Outlive(dir string) {
-	const longestPause = 200 * time.Millisecond // a program may go on for days
-	pause := 5 * time.Millisecond
-	s := spool(dir)
-	if !strings.HasPrefix(filepath.Base(dir), spoolPrefix()) {
+func (s spool) sweep() {
+	if !s.isOurs() {
 		return
 	}
-	for s.awaitMembers(); s.settle(); s.awaitMembers() {
-		time.Sleep(pause)
-		pause = min(2*pause, longestPause)
+	if locks, err := openLocks(string(s)); err == nil {
+		defer locks.Close()
+		s.settle(locks, false, func() {})
 	}
 }
 
-func (s spool) awaitMembers() {
-	if file, err := os.OpenFile(s.path(lockName), os.O_RDWR, 0); err == nil {
-		defer file.Close()
-		_ = lockFile{file}.lock(memberLock) // settle looks for itself
+// Adopt is Join for a process that sees to a spool after its members have left or were killed.
+// It does not count as one of them, and calls Settle in place of Checkpoint and Leave.
+func Adopt(dir string) (m *Member, err error) {
+	m = &Member{spool: spool(dir)}
+	if !strings.HasPrefix(filepath.Base(dir), spoolPrefix()) || !m.spool.isOurs() {
+		return nil, fmt.Errorf("%s is no spool of this user", dir)
 	}
+	if m.node, err = m.spool.manifest(); err != nil {
+		return nil, err
+	}
+	if m.folder, err = os.Readlink(m.spool.path(folderName)); err != nil {
+		return nil, err
+	}
+	m.locks, err = openLocks(dir)
+	return m, err
 }
 
-// settle packs an abandoned spool into its run folder, and removes it. One that
-// cannot be packed now stays, unless its folder has gone. It reports whether the
-// spool is still in use.
-func (s spool) settle() (inUse bool) {
-	if !s.isOurs() {
-		return false
-	}
-	locks, err := openLocks(string(s))
-	if err != nil {
-		return false
-	}
-	defer locks.Close()
-	if !locks.tryLock(gateLock) || locks.removed() || locks.heldByOthers(memberLock) || AnyAlive(string(s)) || s.isExpected() {
+// CheckpointInterval returns the longest time between two saves of the run.
+func (m *Member) CheckpointInterval() time.Duration { return m.node.Run.Checkpoint }
+
+// AwaitOthers blocks while the spool has members.
+func (m *Member) AwaitOthers() {
+	_ = m.locks.lock(memberLock) // Settle looks for itself
+	m.locks.unlock(memberLock)
+}
+
+// Settle packs and removes the spool if all its processes have ended, and calls flush before that.
+// Otherwise it reports that the spool is in use, after a checkpoint if save is set.
+func (m *Member) Settle(save bool, flush func()) (inUse bool) {
+	return m.spool.settle(m.locks, save, flush)
+}
+
+// settle leaves a spool that cannot be packed now, unless its folder has gone.
+func (s spool) settle(locks lockFile, save bool, flush func()) (inUse bool) {
+	if !locks.tryLock(gateLock) {
 		return true
 	}
-	if err := s.collect(); err == nil || errors.Is(err, fs.ErrNotExist) || errors.Is(err, ErrTaken) {
-		s.remove()
+	defer locks.unlock(gateLock)
+	switch {
+	case locks.removed():
+		return false
+	case locks.heldByOthers(memberLock):
+		return true
+	case s.hasProcesses():
+		if save {
+			_ = s.collect(func() ([]*part, error) { return s.snapshot(resolver.Functions) }) // there is no one to tell
+		}
+		return true
+	}
+	flush()
+	if err := s.collect(s.finalSnapshot); err == nil || errors.Is(err, fs.ErrNotExist) || errors.Is(err, ErrTaken) {
+		s.remove(locks)
 	}
 	return false
 }
 
-// isExpected reports whether a process has been told of the spool, and so may yet make a ledger in it.
-func (s spool) isExpected() bool {
-	entry := []byte(ledger.DirVariable + "=" + string(s) + "\x00")
-	environments, _ := filepath.Glob("/proc/[0-9]*/environ") // only a bad pattern fails
-	return slices.ContainsFunc(environments, func(path string) bool {
-		environment, _ := os.ReadFile(path) // other users' are closed
-		return bytes.Contains(environment, entry)
-	})
+// hasProcesses reports whether a process has a ledger in the spool, or may yet make one.
+func (s spool) hasProcesses() bool {
+	return s.anyAlive(func(w *ledger.Watcher) bool { return !w.StandIn() }) || s.isExpected()
 }
 
-func (s spool) collect() error {
+// isExpected reports whether a process has been told of the spool.
+func (s spool) isExpected() bool {
+	entry, seen := []byte(ledger.DirVariable+"="+string(s)+"\x00"), map[string]bool{}
+	for range 2 { // a daemon may fork and exit between the listing and the look
+		processes, _ := filepath.Glob("/proc/[0-9]*") // only a bad pattern fails
+		if slices.ContainsFunc(processes, func(process string) (told bool) {
+			told, seen[process] = !seen[process] && bytes.Contains(environmentOf(process), entry), true
+			return told
+		}) {
+			return true
+		}
+	}
+	return false
+}
+
+// environmentOf waits for a process that is in the midst of exec, when it has a program but no arguments yet.
+func environmentOf(process string) (environment []byte) {
+	for range 50 {
+		var err error
+		if environment, err = os.ReadFile(process + "/environ"); err != nil || len(environment) > 0 { // other users' are closed
+			break
+		}
+		if _, err := os.Readlink(process + "/exe"); err != nil {
+			break
+		}
+		if arguments, _ := os.ReadFile(process + "/cmdline"); len(arguments) > 0 {
+			environment, _ = os.ReadFile(process + "/environ")
+			break
+		}
+		time.Sleep(time.Millisecond)
+	}
+	return environment
+}
+
+// collect writes only to a folder that is still the run's, and makes none.
+func (s spool) collect(snapshot func() ([]*part, error)) error {
 	folder, err := os.Readlink(s.path(folderName))
 	if err != nil {
 		return err
@@ -85,7 +140,7 @@ func (s spool) collect() error {
 	if err != nil {
 		return err
 	}
-	parts, err := s.finalSnapshot()
+	parts, err := snapshot()
 	if err != nil {
 		return err
 	}

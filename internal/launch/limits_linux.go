@@ -1,0 +1,59 @@
+package launch
+
+import (
+	"os"
+	"path/filepath"
+	"runtime"
+	"strconv"
+	"strings"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/stint/stint/internal/inherit"
+)
+
+// fewTasks is a value of `ulimit -u` under which stint's own threads matter to the command.
+const fewTasks = 1024
+
+// scarceResource names the limit that leaves no room for stint beside the command, if there is one.
+func scarceResource() string {
+	const leastTasks, leastFiles = 64, 32
+	if limit := inherit.Original.Tasks; limit < fewTasks && os.Getuid() != 0 {
+		runtime.GOMAXPROCS(1)
+		if int(limit)-usersTasks() < leastTasks {
+			return "ulimit -u"
+		}
+	}
+	if openFileLimit() < leastFiles {
+		return "ulimit -n"
+	}
+	return ""
+}
+
+// usersTasks counts the threads that count toward `ulimit -u`.
+func usersTasks() (count int) {
+	processes, _ := filepath.Glob("/proc/[0-9]*") // only a bad pattern fails
+	for _, process := range processes {
+		pid, _ := strconv.Atoi(filepath.Base(process))
+		if strings.HasPrefix(statusField(pid, "Uid"), strconv.Itoa(os.Getuid())+"\t") {
+			threads, _ := strconv.Atoi(statusField(pid, "Threads"))
+			count += threads
+		}
+	}
+	return count
+}
+
+func openFileLimit() uint64 {
+	var limit unix.Rlimit
+	_ = unix.Getrlimit(unix.RLIMIT_NOFILE, &limit) // only an unknown resource fails
+	return limit.Cur
+}
+
+// giveWay puts the command in this process's place. Its ledgers stay on the node, as those of a killed run do.
+func (s *session) giveWay() *StartError {
+	if s.member != nil && s.place.rank <= 0 && s.RankOf == "" {
+		warn(s.Stderr, "`%s` leaves no room for stint beside %s, which takes its place; "+
+			"%s can be read on this node, and your next stint run here saves it", s.scarce, s.program, s.folder)
+	}
+	return s.start(inherit.Command.Exec)
+}
