@@ -66,8 +66,9 @@ between any launcher and the program. It exits as the command did.`,
 	live.add(cmd)
 	flags.StringVar(&options.RankOf, launch.RankOfFlag, "", "")
 	flags.StringVar(&options.LocalDir, launch.LocalDirFlag, "", "")
+	flags.StringVar(&options.Spawned, launch.SpawnedFlag, "", "")
 	flags.StringVar(&outlive, launch.OutliveFlag, "", "")
-	for _, name := range []string{launch.RankOfFlag, launch.LocalDirFlag, launch.OutliveFlag} {
+	for _, name := range []string{launch.RankOfFlag, launch.LocalDirFlag, launch.SpawnedFlag, launch.OutliveFlag} {
 		flags.Lookup(name).Hidden = true
 	}
 	return cmd

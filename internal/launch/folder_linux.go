@@ -63,7 +63,7 @@ func (s *session) join(folder string) (err error) {
 		return err
 	}
 	description := run.Description{ID: s.id, Command: secret.Args(s.Command), Tags: s.Tags, Started: time.Now(), Checkpoint: s.Checkpoint, Palette: s.Palette}
-	s.member, err = run.Join(s.localRoot(), s.absolute, description, s.place.rank, func(spool string) {
+	s.member, err = run.Join(s.localRoot(), s.absolute, description, s.rankToJoinAs(), func(spool string) {
 		if s.scarce == "" {
 			s.heir = startHeir(spool)
 		}

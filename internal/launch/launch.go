@@ -24,6 +24,7 @@ const LiveCheckpoint = 2 * time.Second
 const (
 	RankOfFlag   = "rank-of"
 	LocalDirFlag = "local-dir"
+	SpawnedFlag  = "spawned"
 	OutliveFlag  = "outlive"
 )
 
@@ -47,6 +48,8 @@ type Options struct {
 
 	// RankOf is the id of the run, if a `stint run` outside the launcher began it.
 	RankOf string
+	// Spawned says where the rank belongs, if MPI_Comm_spawn started it.
+	Spawned string
 	// LocalDir stands for the variable STINT_LOCAL_DIR, which a launcher may not pass on.
 	LocalDir string
 

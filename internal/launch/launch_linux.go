@@ -22,6 +22,7 @@ type session struct {
 	Options
 
 	place    place
+	spawn    *spawn    // nil unless the rank was spawned
 	path     string    // the command's file
 	program  string    // the name of what is measured
 	launcher *launcher // set if each rank gets a `stint run`
@@ -100,6 +101,11 @@ func Run(ctx context.Context, options Options) (End, error) {
 
 // open does all that takes time before the stand-in, so that it is no part of the run.
 func (s *session) open(relay *relay) error {
+	if s.spawn != nil {
+		if err := s.member.MarkSpawned(); err != nil {
+			return err
+		}
+	}
 	s.goLive(relay)
 	s.wakeSampler()
 	return s.openStandIn()
@@ -122,6 +128,9 @@ func (s *session) openStandIn() (err error) {
 	}
 	host, _ := os.Hostname()
 	attributes := map[string]string{ledger.ProgramAttribute: s.program, "Hostname": host, run.WhyNoMPIAttribute: s.runtime.WhyNoMPI}
+	if s.spawn != nil {
+		attributes[run.JobAttribute] = s.spawn.job
+	}
 	if s.runtime.UsesMPI {
 		attributes[run.UsesMPIAttribute] = "yes"
 	}
@@ -210,6 +219,8 @@ func (s *session) close(end syscall.WaitStatus) {
 		await(scriptPatience, func() bool { return !run.AnyAlive(s.member.Dir()) })
 	case failed: // the launcher is about to kill everyone, perhaps without warning
 		s.checkpoint(false)
+	default:
+		s.awaitSpawned()
 	}
 	farewell, err := s.member.Leave()
 	if farewell.Last && !farewell.Outlived {

@@ -19,9 +19,15 @@ import (
 
 // plan finds the program and builds what measuring it takes. It leaves nothing to clean up.
 func (s *session) plan(ctx context.Context) (err error) {
+	os.Unsetenv(ledger.FirstRankVariable) // that of an enclosing run
 	launcher := parseLauncher(s.Command)
 	if s.place = outside; launcher == nil || s.RankOf != "" {
 		launcher, s.place = nil, findPlace()
+	}
+	if s.Spawned != "" {
+		if err := s.placeSpawned(); err != nil {
+			return err
+		}
 	}
 	if s.path, err = findProgram(s.Command[0], "", s.place != outside); err != nil {
 		return err
@@ -75,12 +81,20 @@ func (s *session) defaultFolder() string {
 
 // words returns the command as it is really run.
 func (s *session) words() []string {
+	if prefix := s.rankPrefix(); s.launcher != nil && prefix != nil {
+		return s.launcher.withPrefix(append(prefix, "--"))
+	}
+	return s.Command
+}
+
+// rankPrefix returns the `stint run` that adds a rank to this run, or nil if none can.
+func (s *session) rankPrefix() []string {
 	self, err := os.Executable()
-	if s.launcher == nil || s.member == nil || err != nil {
-		return s.Command
+	if s.member == nil || err != nil {
+		return nil
 	}
 	prefix := []string{self, "run", "--" + RankOfFlag + "=" + s.id, "--output=" + s.absolute, "--checkpoint=" + s.Checkpoint.String()}
-	if os.Getenv(run.LocalVariable) != "" {
+	if s.LocalDir != "" || os.Getenv(run.LocalVariable) != "" {
 		prefix = append(prefix, "--"+LocalDirFlag+"="+s.localRoot())
 	}
 	if s.Live != nil {
@@ -92,14 +106,14 @@ func (s *session) words() []string {
 	if s.Counters != "" {
 		prefix = append(prefix, "--counters="+s.Counters)
 	}
-	return s.launcher.withPrefix(append(prefix, "--"))
+	return prefix
 }
 
 // environment returns the command's, without what an enclosing run has set.
 func (s *session) environment() []string {
 	env := slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
-		return name == ledger.DirVariable || name == ledger.SampleVariable || name == run.JobVariable
+		return name == ledger.DirVariable || name == ledger.SampleVariable || name == run.JobVariable || name == spawnVariable
 	})
 	if s.launcher != nil && s.member != nil {
 		return env // each rank's `stint run` sees to the rest
@@ -116,7 +130,7 @@ func (s *session) environment() []string {
 	if s.Counters != "" {
 		env = append(env, counters.Variable+"="+s.Counters, counters.CollectorVariable+"="+strconv.Itoa(os.Getpid()))
 	}
-	return lastOfEachName(append(env, s.runtime.Env...))
+	return lastOfEachName(slices.Concat(env, s.spawnEnvironment(), s.runtime.Env))
 }
 
 func lastOfEachName(env []string) (kept []string) {

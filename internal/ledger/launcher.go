@@ -6,6 +6,9 @@ import (
 	"strconv"
 )
 
+// FirstRankVariable has the run's number for rank 0 of a world that MPI_Comm_spawn started.
+const FirstRankVariable = "STINT_FIRST_RANK"
+
 // RankFromLauncher returns the rank that an MPI launcher or Slurm gave this process.
 // The launcher's own variables come first, as mpirun may be running inside a Slurm step.
 func RankFromLauncher() (int, bool) { return rankIn(os.Getenv) }
@@ -13,7 +16,8 @@ func RankFromLauncher() (int, bool) { return rankIn(os.Getenv) }
 func rankIn(getenv func(string) string) (int, bool) {
 	for _, name := range []string{"OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK", "SLURM_PROCID"} {
 		if rank, err := strconv.ParseInt(getenv(name), 10, 32); err == nil && rank >= 0 {
-			return int(rank), true
+			first, _ := strconv.ParseUint(getenv(FirstRankVariable), 10, 30) // 0 unless it was spawned
+			return int(first) + int(rank), true
 		}
 	}
 	return 0, false

@@ -40,6 +40,13 @@ func TestMPI4CallsAndBytesAreExact(t *testing.T) {
 	})
 }
 
+func TestTheStandardABIIsMeasured(t *testing.T) {
+	t.Setenv("MPICH_CC", "cc")
+	libraries := filepath.Join(mpitest.MPICH5.Tool("mpicc"), "../../lib")
+	program := mpitest.Compile(t, mpitest.MPICH5.Tool("mpicc_abi"), "testdata/mpi4.c", "-Wl,-rpath,"+libraries)
+	measure(t, mpitest.MPICH5.Launch(2, program)...).checkExpected(t, 2)
+}
+
 // Debian's gfortran cannot read the modules of conda-forge's MPICH, so Debian's MPICH stands in for mpi_f08.
 // Open MPI's module declares the partitioned calls without their info.
 func TestMPI4InFortran(t *testing.T) {

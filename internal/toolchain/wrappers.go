@@ -124,7 +124,11 @@ func (c Core) compileWrappers(ctx context.Context, lib library, dir string) erro
 		if err != nil {
 			return err
 		}
-		entries = slices.DeleteFunc(entries, func(e calltable.Entry) bool { return !declared[e.Name] })
+		hasFortran := declared["MPI_Status_f2c"]
+		entries = slices.DeleteFunc(entries, func(e calltable.Entry) bool { return !declared[e.Name] || e.IsFortran() && !hasFortran })
+		if hasFortran {
+			flags = append(flags, "-DHAS_FORTRAN")
+		}
 		if declared["MPI_Session_init"] && defines(lib.path, "PMPI_Session_init") {
 			flags = append(flags, "-DHAS_SESSIONS")
 		}

@@ -126,6 +126,8 @@ extern bool threaded;
 
 void world_began(void);
 void world_ending(void);
+/* Returns how many ranks were started together with this one. */
+int world_size(void);
 void session_began(const struct call *call, const void *session);
 void session_ending(const struct call *call, const void *session);
 /* Catches up if MPI was initialised past the wrappers. */
@@ -133,6 +135,14 @@ void world_join(void);
 /* These return the event for the traffic with a rank, or null if it was not started along with this one. */
 const stint_event *comm_peer(MPI_Comm comm, int rank);
 const stint_event *win_peer(MPI_Win win, int rank, enum direction direction);
+
+/* spawn.c */
+
+/* These take the addresses of a call's command and arguments, or of its lists of them, and point them
+ * to new ones that start with `stint run`. The result, which may be null, owns those. */
+struct spawn *prefix_command(const struct call *call, void *command, void *args, int processes, MPI_Info info, int root, MPI_Comm comm);
+struct spawn *prefix_commands(const struct call *call, int count, void *commands, void *args, const int *processes, const void *infos, int root, MPI_Comm comm);
+void free_spawn(struct spawn *spawn);
 
 /* fortran.c */
 
@@ -148,6 +158,7 @@ static inline bool is_ignored(const struct call *call, const void *statuses) {
     return call->binding == C_BINDING ? statuses == MPI_STATUS_IGNORE || statuses == MPI_STATUSES_IGNORE : fortran_ignores(statuses);
 }
 
+#ifdef HAS_FORTRAN
 /* A Fortran status is converted into the space given. */
 static inline const MPI_Status *c_status(const struct call *call, const void *status, MPI_Status *space) {
     if (call->binding == C_BINDING) return status;
@@ -157,5 +168,11 @@ static inline const MPI_Status *c_status(const struct call *call, const void *st
 
 #define HANDLE_AT(call, Kind, f2c, array, i) \
     ((call)->binding == C_BINDING ? ((const Kind *)(array))[i] : f2c(((const MPI_Fint *)(array))[i]))
+#else /* as in the standard ABI of MPI 5 */
+static inline const MPI_Status *c_status(const struct call *call UNUSED, const void *status, MPI_Status *space UNUSED) { return status; }
+
+#define HANDLE_AT(call, Kind, f2c, array, i) ((void)(call), ((const Kind *)(array))[i])
+typedef int MPI_Fint;
+#endif
 
 #endif

@@ -63,11 +63,11 @@ static void put_copy(struct call *call, const void *request, struct pending pend
 }
 
 void expect_exchange(struct call *call, const void *request, MPI_Count count, MPI_Datatype type, int source, int dest) {
-#ifdef MPICH /* it leaves the status of an exchange as some earlier request had it, so the buffer's size is all we have */
-    const bool status_tells = dest == MPI_PROC_NULL;
-#else
+#ifdef OPEN_MPI
     const bool status_tells = true;
     (void)dest;
+#else /* MPICH leaves the status of an exchange as some earlier request had it, so the buffer's size is all we have */
+    const bool status_tells = dest == MPI_PROC_NULL;
 #endif
     if (source == MPI_PROC_NULL) return;
     if (status_tells)

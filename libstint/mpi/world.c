@@ -17,7 +17,7 @@ static struct instance {
     struct instance *next;
 } *instances;
 static pthread_mutex_t instances_mutex = PTHREAD_MUTEX_INITIALIZER;
-static int comm_key, win_key;
+static int comm_key, win_key, ranks_in_world;
 
 #define WORLD_MODEL UINTPTR_MAX
 
@@ -71,6 +71,7 @@ static void open_instance(uintptr_t id, MPI_Group world) {
     *instance = (struct instance){id, world, instances};
     PUBLISH(instances, instance);
     pthread_mutex_unlock(&instances_mutex);
+    STORE(ranks_in_world, ranks);
     describe_library();
     stint_rt_mpi_began(rank, ranks);
 }
@@ -115,6 +116,8 @@ void world_began(void) {
                                            : level == MPI_THREAD_SERIALIZED ? "serialized"
                                                                             : "multiple");
 }
+
+int world_size(void) { return LOAD(ranks_in_world); }
 
 void world_ending(void) { close_instance(WORLD_MODEL); }
 

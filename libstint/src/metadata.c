@@ -44,10 +44,17 @@ static const char *first_set(const char *const *names) {
     return NULL;
 }
 
+int stint_rt_first_rank;
+
 /* The launcher's own variables come first, as mpirun may be running inside a Slurm step. */
 int rank_from_launcher(void) {
     const char *rank = first_set((const char *[]){"OMPI_COMM_WORLD_RANK", "PMI_RANK", "PMIX_RANK", "SLURM_PROCID", NULL});
     return rank && atoi(rank) > 0 ? atoi(rank) : 0;
+}
+
+void metadata_find_first_rank(void) {
+    const char *first = getenv("STINT_FIRST_RANK");
+    stint_rt_first_rank = first && atoi(first) > 0 ? atoi(first) : 0;
 }
 
 bool is_one_of_many_ranks(void) {
@@ -69,6 +76,18 @@ static bool describe_job(char *job, size_t size) {
 
     const char *slurm_job = getenv("SLURM_JOB_ID"), *step = getenv("SLURM_STEP_ID");
     return slurm_job && step && snprintf(job, size, "%s.%s", slurm_job, step) > 0;
+}
+
+void stint_rt_job_name(char *job, size_t size) {
+    bool locked = lock();
+    const struct attribute *known = locked ? attributes : NULL;
+    while (known && strcmp(known->key, "Job") != 0) known = known->next;
+    if (known)
+        snprintf(job, size, "%s", known->value);
+    else
+        snprintf(job, size, "process %d", (int)getpid());
+    if (locked) unlock();
+    stint_set_metadata("Job", job);
 }
 
 static bool describe_command(char *command, size_t size) {

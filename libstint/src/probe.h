@@ -70,6 +70,10 @@ RUNTIME_API void stint_rt_stop(struct stint_lane *lane, stint_timer *timer);
 RUNTIME_API struct node *stint_rt_samples(struct stint_lane *lane, const stint_event *event);
 
 /* What the wrappers of MPI and OpenSHMEM tell the ledger. */
+/* The run's number for rank 0 of this MPI_COMM_WORLD. It is 0 unless the ranks were spawned. */
+RUNTIME_API extern int stint_rt_first_rank;
+/* Gives the name of the job, and makes one up if no launcher started the process. */
+RUNTIME_API void stint_rt_job_name(char *job, size_t size);
 RUNTIME_API void stint_rt_mpi_began(int rank, int ranks);
 RUNTIME_API void stint_rt_mpi_ended(void);
 RUNTIME_API void stint_rt_abort(uint32_t ending, int code);

@@ -45,7 +45,8 @@ __attribute__((constructor)) static void be_born(void) {
     pid = getpid();
     clock_choose();
     birth = clock_instant();
-    node = rank_from_launcher();
+    metadata_find_first_rank();
+    node = stint_rt_first_rank + rank_from_launcher();
     thread_prepare();
     pthread_atfork(before_fork, after_fork, after_fork_in_child);
     errno = saved_errno;
@@ -161,14 +162,14 @@ double process_seconds_per_tick(void) { return clock_seconds_per_tick(birth); }
 
 void stint_set_node(int number) {
     if (!lock()) return;
-    if (process_open()) process_set_node(number);
+    if (process_open()) process_set_node(stint_rt_first_rank + number);
     unlock();
 }
 
 void stint_rt_mpi_began(int rank, int ranks) {
     stint_set_node(rank);
     if (!lock_own_ledger()) return;
-    STORE(ledger->ranks, (uint32_t)ranks);
+    STORE(ledger->ranks, (uint32_t)(stint_rt_first_rank + ranks));
     if (!ledger->mpi_began) STORE(ledger->mpi_began, ticks());
     STORE(ledger->mpi_ended, 0); /* a session may follow another */
     unlock();

@@ -77,6 +77,7 @@ void metadata_prepare_sketch(void);
 void metadata_write_sketch(void);
 void metadata_record_usage(void);
 int rank_from_launcher(void);
+void metadata_find_first_rank(void);
 bool is_one_of_many_ranks(void);
 
 /* secret.c: both return a copy with passwords and tokens masked, for memory_free, or null. */

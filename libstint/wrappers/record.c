@@ -4,7 +4,7 @@
 
 stint_event *peer_event(int rank, enum direction direction) {
     char name[64];
-    snprintf(name, sizeof name, "Message size %s node %d", direction == TO_PEER ? "sent to" : "fetched from", rank);
+    snprintf(name, sizeof name, "Message size %s node %d", direction == TO_PEER ? "sent to" : "fetched from", stint_rt_first_rank + rank);
     return stint_event_new(name);
 }
 

@@ -50,7 +50,7 @@ enum size_event {
 
 enum direction { TO_PEER, FROM_PEER, DIRECTIONS };
 
-/* Returns the event for what is sent to, or fetched from, a rank of the whole job. */
+/* Returns the event for what is sent to, or fetched from, a rank of those that were started together. */
 stint_event *peer_event(int rank, enum direction direction);
 
 void record_size(enum size_event event, uint64_t bytes);

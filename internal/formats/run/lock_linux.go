@@ -15,6 +15,7 @@ const (
 	memberLock           // shared by every `stint run` of the spool
 	collectorLock        // held by the one that watches and packs
 	packLock             // held while writing to the run folder
+	spawnedLock          // shared by the members whose ranks were spawned
 )
 
 const lockName = "lock"

@@ -32,7 +32,7 @@ const NoRank = -1
 const maxHeaderWarnings = 20
 
 // splitJobs makes a part for each job that a node has seen, in order of start.
-// Processes of no job count toward the first, and stand-ins toward all.
+// Processes of no job count toward the first, and stand-ins of no job toward all.
 func splitJobs(node header, processes []process) []*part {
 	slices.SortFunc(processes, func(a, b process) int { return cmp.Or(a.Started.Compare(b.Started), cmp.Compare(a.PID, b.PID)) })
 	indexOf := map[string]int{}
@@ -49,7 +49,7 @@ func splitJobs(node header, processes []process) []*part {
 		parts[i] = &part{header: node}
 	}
 	for _, p := range processes {
-		if !p.StandIn {
+		if !p.StandIn || p.Attributes[JobAttribute] != "" {
 			parts[indexOf[p.Attributes[JobAttribute]]].add(p)
 			continue
 		}

@@ -26,7 +26,7 @@ static void close_session(MPI_Session *session, MPI_Comm *comm) {
 
 static void exchange(MPI_Comm comm) {
     MPI_Request request;
-#ifdef MPICH
+#ifndef OPEN_MPI
     const int room = 3; /* which is taken for the message's size */
 #else
     const int room = 64;
