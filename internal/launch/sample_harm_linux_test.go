@@ -81,3 +81,8 @@ func TestValgrindFindsNothing(t *testing.T) {
 	newSite(t).run("stint", "run", "-q", "-o", "out", "--", "valgrind", "--error-exitcode=1", shapes(t), "work", "0.1").
 		expect(0, "ERROR SUMMARY: 0 errors", "total heap usage: 0 allocs", `\A(==\d+== .*\n)+(stint: .*\n)*\z`)
 }
+
+func TestAddressSanitizerStartsWhateverItsOptions(t *testing.T) {
+	program := optimised(t, "sanitized", "gcc", "-g -pthread -fsanitize=address sanitized.c")
+	newSite(t).sample("sh", "-c", "ASAN_OPTIONS=abort_on_error=1 "+program).has("work$")
+}

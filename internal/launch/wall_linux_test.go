@@ -1,7 +1,11 @@
 package launch_test
 
 import (
+	"cmp"
+	"fmt"
 	"math"
+	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -52,6 +56,23 @@ func TestShortProcessesAreMergedByProgram(t *testing.T) {
 	}
 	if sum < 0.4 || len(p.Threads()) > 6 {
 		t.Errorf("the merged processes have %g s, and there are %d threads", sum, len(p.Threads()))
+	}
+}
+
+func TestTheLedgersOfShortProcessesDoNotPileUp(t *testing.T) {
+	s := newSite(t)
+	const count = 300
+	loop := fmt.Sprintf("for i in {1..%d}; do %s work 0.007; done; echo ready; read; true", count, shapes(t))
+	j := s.start("stint", "run", "-o", "out", "--", "bash", "-c", loop).ready()
+	s.eventually("most ledgers are merged", func() bool {
+		ledgers, _ := filepath.Glob(filepath.Join(s.local, "*", "*"+ledger.Extension))
+		return len(ledgers) < count/2
+	})
+	j.finish().expect(0)
+	p := s.open("out").complete().atLeast("work$", 1.5)
+	th := p.Threads()[slices.IndexFunc(p.Threads(), func(th *trial.Thread) bool { return cmp.Or(th.Metadata["Program"], p.Metadata["Program"]) == "shapes" })]
+	if got := number(t, cmp.Or(th.Metadata[ledger.MergedProcessesKey], p.Metadata[ledger.MergedProcessesKey])); got > count || got < 0.9*count {
+		t.Errorf("%g processes are merged, of %d", got, count)
 	}
 }
 

@@ -33,6 +33,8 @@ type watch struct {
 	open    map[string]*ledger.Watcher
 	awaited map[string]bool
 	ended   map[string]ledger.Image
+
+	compacted int // how many ended ones were left by the last compaction
 }
 
 func newWatch(member *run.Member) *watch {
@@ -49,7 +51,24 @@ func (w *watch) round() (news bool) {
 	w.stamp()
 	fresh := w.discover()
 	w.pending = slices.DeleteFunc(append(w.pending, fresh...), w.admit)
+	w.compact()
 	return len(fresh) > 0
+}
+
+// compact waits each time until many more processes have ended.
+func (w *watch) compact() {
+	const many = 64
+	if len(w.ended) < w.compacted+max(many, w.compacted/4) {
+		return
+	}
+	for path := range w.ended {
+		delete(w.known, path)
+	}
+	w.member.Compact(w.ended)
+	for path := range w.ended {
+		w.known[path] = true
+	}
+	w.compacted = len(w.ended)
 }
 
 func (w *watch) stamp() {

@@ -25,6 +25,11 @@ import (
 
 const coreLibrary = "libstint.so.1"
 
+// preloadDir is another name of a Core's folder. AddressSanitizer refuses to start unless the path of the
+// first library has libasan.so in it, lest that replace malloc, which ours do not. The option
+// that waives this would be lost wherever a script or the program sets options of its own.
+const preloadDir = "before-libasan.so"
+
 // A Core is the folder of a built libstint, with the source that it came from.
 type Core string
 
@@ -75,7 +80,7 @@ func compileCore(ctx context.Context, cc compiler, dir string) error {
 	if err := cc.link(ctx, dir, coreLibrary, append(sources, "-Iinclude", "-ldl")...); err != nil {
 		return err
 	}
-	return os.Symlink(coreLibrary, filepath.Join(dir, "libstint.so"))
+	return errors.Join(os.Symlink(coreLibrary, filepath.Join(dir, "libstint.so")), os.Symlink(".", filepath.Join(dir, preloadDir)))
 }
 
 func sourceDigest() string {

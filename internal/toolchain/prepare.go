@@ -125,9 +125,7 @@ func buildPreloads(ctx context.Context, progress io.Writer) (Core, error) {
 }
 
 func (c Core) preloadEnv() []string {
-	env := append(preload(c.path(coreLibrary), c.path(shimDir, shimLibrary)),
-		// The shim asks the same of ASan, but a program's own default options replace the shim's.
-		prepend("ASAN_OPTIONS", "verify_asan_link_order=0"))
+	env := preload(c.path(preloadDir, coreLibrary), c.path(shimDir, shimLibrary))
 	if self, err := os.Executable(); err == nil {
 		env = append(env, "STINT_BUILDER="+self)
 	}

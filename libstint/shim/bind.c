@@ -107,8 +107,3 @@ any_function bind_entry(struct entry *entry, const void *caller) {
     errno = saved_errno;
     return target;
 }
-
-/* ASan refuses to start after another library, lest that replace malloc, which
- * ours do not. This holds even where a script sets its own ASAN_OPTIONS. */
-RUNTIME_API const char *__asan_default_options(void);
-__attribute__((no_sanitize_address)) const char *__asan_default_options(void) { return "verify_asan_link_order=0"; }

@@ -196,7 +196,7 @@ func (b *builder) addProcess(p process) {
 	p.image.AddTo(b.t, ledger.Placement{Node: rank, Context: context, Halt: p.Halt, Server: b.server && !p.Running, Sampled: &b.samples})
 	first := b.t.AddThread(trial.ThreadID{Node: rank, Context: context})
 	// These are for the reader alone.
-	for _, key := range []string{JobAttribute, ExitAttribute, WhyNoMPIAttribute, UsesMPIAttribute, PreloadAttribute, ServerAttribute, ledger.OutsideAttribute} {
+	for _, key := range []string{JobAttribute, ExitAttribute, WhyNoMPIAttribute, UsesMPIAttribute, PreloadAttribute, ServerAttribute, replacesAttribute, ledger.OutsideAttribute} {
 		delete(first.Metadata, key)
 	}
 	if p.Halt != "" && p.Node != NoRank {

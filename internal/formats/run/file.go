@@ -83,9 +83,12 @@ type process struct {
 	ledger.Process
 	sampling ledger.Sampling
 	image    ledger.Image
+	file     string // in the spool; empty once it is packed
 }
 
-func newProcess(image ledger.Image) process { return process{image.Process(), image.Sampling(), image} }
+func newProcess(image ledger.Image) process {
+	return process{Process: image.Process(), sampling: image.Sampling(), image: image}
+}
 
 func (p *part) encode(w io.Writer) error {
 	buffered := bufio.NewWriterSize(w, 64<<10) // it keeps the first error for Flush

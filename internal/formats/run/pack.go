@@ -21,6 +21,8 @@ const (
 	UsesMPIAttribute = "Uses MPI"
 	// PreloadAttribute is in the stand-ins of earlier releases, and means nothing any more.
 	PreloadAttribute = "Sampled Within"
+	// replacesAttribute has the names of the files that a merged ledger stands for, with spaces between.
+	replacesAttribute = "Replaces"
 	// ServerAttribute is set if a stand-in's command listened for requests, and ended as a server should.
 	ServerAttribute = "Server"
 )

@@ -15,10 +15,14 @@ const bystandersKey = "Minor Processes Left Out"
 // otherPrograms names the row of the programs that are too small for one of their own.
 const otherPrograms = "(other programs)"
 
+// fewSamples is too little time to say anything of a process that has no timers.
+const fewSamples = 12 * time.Millisecond
+
 // canMerge is true of a process of which nothing is lost but its own times and arguments.
 func (p process) canMerge() bool { return p.sampling.Only && p.Halt == "" }
 
-func (p process) isShort(span time.Duration) bool { return p.sampling.Life < span/8 }
+// isShort is also true of short processes that have been merged already.
+func (p process) isShort(span time.Duration) bool { return p.sampling.Life < span/8 || p.Count() > 1 }
 
 // mostlyWaited cannot be told from outside, where the wait for a core is not seen.
 func (p process) mostlyWaited() bool {
@@ -46,8 +50,8 @@ func merged(processes []process, attributes map[string]string) process {
 	return newProcess(ledger.Merge(images, attributes))
 }
 
-// mergedByProgram makes one process of those that share a rank, a job and a program.
-func mergedByProgram(processes []process) (programs []process) {
+// byProgram groups the processes that share a rank, a job and a program.
+func byProgram(processes []process) (programs [][]process) {
 	type key struct {
 		rank         int
 		job, program string
@@ -62,7 +66,7 @@ func mergedByProgram(processes []process) (programs []process) {
 		groups[k] = append(groups[k], p)
 	}
 	for _, k := range keys {
-		programs = append(programs, merged(groups[k], nil))
+		programs = append(programs, groups[k])
 	}
 	return programs
 }
@@ -110,7 +114,6 @@ func condenseRank(processes []process, span time.Duration) (kept []process) {
 	if hasMPI { // one more row on one rank would lower all means of a small job
 		least = total / 20
 	}
-	const fewSamples = 12 * time.Millisecond
 	negligible := func(p process) bool { return p.sampling.Only && p.sampling.Busy < max(least, fewSamples) }
 	var minor, small []process
 	for _, p := range processes {
@@ -123,8 +126,8 @@ func condenseRank(processes []process, span time.Duration) (kept []process) {
 			kept = append(kept, p)
 		}
 	}
-	for _, p := range mergedByProgram(minor) {
-		if negligible(p) {
+	for _, program := range byProgram(minor) {
+		if p := merged(program, nil); negligible(p) {
 			small = append(small, p)
 		} else {
 			kept = append(kept, p)

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/stint/stint/internal/formats"
 	"github.com/stint/stint/internal/ledger"
@@ -127,27 +128,54 @@ func copyLedger(path string) (ledger.Image, error) {
 // resolver serves every snapshot, so that a program's symbols are read once.
 var resolver symbols.Resolver
 
+func (s spool) copyLedgers() (processes []process, unreadable []string, err error) {
+	paths, err := Ledgers(string(s), "")
+	for _, path := range paths {
+		switch image, err := copyLedger(path); {
+		case err == nil:
+			processes = append(processes, newProcess(image))
+			processes[len(processes)-1].file = filepath.Base(path)
+		case errors.Is(err, fs.ErrNotExist):
+			return nil, nil, err
+		case !errors.Is(err, ledger.ErrUnborn):
+			unreadable = append(unreadable, err.Error())
+		}
+	}
+	return withoutReplaced(processes), unreadable, err
+}
+
+// nameSamples spares a short command the reading of symbols for samples that no one will see.
+func nameSamples(processes []process, namer ledger.Namer) {
+	var busy time.Duration
+	for _, p := range processes {
+		busy += p.sampling.Busy
+	}
+	for i, p := range processes {
+		if !p.sampling.Only || busy >= fewSamples {
+			processes[i] = newProcess(p.image.WithNames(namer))
+		}
+		if p.sampling.Only && p.sampling.Busy < fewSamples { // such as the tests that configure builds and removes
+			processes[i].Warnings = p.Warnings
+		}
+	}
+}
+
 // snapshot copies the ledgers, and names their samples. It takes no lock, so no reader can hold up a run.
 func (s spool) snapshot(namer ledger.Namer) ([]*part, error) {
 	node, err := s.manifest()
 	if err != nil {
 		return nil, err
 	}
-	paths, err := Ledgers(string(s), "")
-	if err != nil {
+	const tries = 3 // the collector may be merging ledgers just now
+	processes, unreadable, err := s.copyLedgers()
+	for try := 1; errors.Is(err, fs.ErrNotExist) && try < tries; try++ {
+		processes, unreadable, err = s.copyLedgers()
+	}
+	if err != nil { // the last checkpoint has more than what is left
 		return nil, err
 	}
-	var processes []process
-	for _, path := range paths {
-		switch image, err := copyLedger(path); {
-		case err == nil:
-			processes = append(processes, newProcess(image.WithNames(namer)))
-		case errors.Is(err, fs.ErrNotExist): // the last checkpoint has more than the rest
-			return nil, err
-		case !errors.Is(err, ledger.ErrUnborn):
-			node.Unreadable = append(node.Unreadable, err.Error())
-		}
-	}
+	node.Unreadable = unreadable
+	nameSamples(processes, namer)
 	if _, err := os.Lstat(s.path(manifestName)); err != nil { // then some ledgers may have gone too
 		return nil, err
 	}

@@ -1,0 +1,80 @@
+package run
+
+import (
+	"crypto/rand"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/stint/stint/internal/ledger"
+)
+
+// Compact merges the ledgers of short processes by program, so that a script may start any number.
+// The caller gives the ledgers of ended processes by path. Compact keeps that map up to date.
+//
+// A merged ledger names the files that it replaces, so a kill before they are removed counts nothing twice.
+func (m *Member) Compact(ended map[string]ledger.Image) {
+	const (
+		fewest, most = 32, 256 // the names of the most fit one attribute
+		largest      = 1 << 20 // bytes; a larger ledger would be copied again and again
+	)
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.left || !m.locks.tryLock(packLock) {
+		return
+	}
+	defer m.locks.unlock(packLock)
+	var processes []process
+	for _, path := range slices.Sorted(maps.Keys(ended)) {
+		processes = append(processes, newProcess(ended[path]))
+		processes[len(processes)-1].file = filepath.Base(path)
+	}
+	elapsed := time.Since(m.node.Run.Started)
+	processes = slices.DeleteFunc(withoutReplaced(processes), func(p process) bool {
+		return !p.canMerge() || !p.isShort(elapsed) || len(p.image.Bytes()) > largest
+	})
+	for _, program := range byProgram(processes) {
+		for batch := range slices.Chunk(program, most) {
+			if len(batch) >= fewest {
+				m.spool.replaceByMerged(batch, ended)
+			}
+		}
+	}
+}
+
+// replaceByMerged leaves the ledgers as they are if there is no room for the new one.
+func (s spool) replaceByMerged(processes []process, ended map[string]ledger.Image) {
+	var files []string
+	for _, p := range processes {
+		files = append(files, p.file)
+		s.removeReplaced(p, ended) // what a killed collector has left, and only this ledger names
+	}
+	all := merged(processes, map[string]string{replacesAttribute: strings.Join(files, " ")})
+	path := s.path("merged-" + rand.Text()[:8] + ledger.Extension)
+	if replace(path, all.image.Bytes(), 0o600) == nil {
+		ended[path] = all.image
+		s.removeReplaced(all, ended)
+	}
+}
+
+func (s spool) removeReplaced(p process, ended map[string]ledger.Image) {
+	for _, file := range p.replaces() {
+		_ = os.Remove(s.path(filepath.Base(file))) // readers pass over it anyway
+		delete(ended, s.path(file))
+	}
+}
+
+func (p process) replaces() []string { return strings.Fields(p.Attributes[replacesAttribute]) }
+
+func withoutReplaced(processes []process) []process {
+	replaced := map[string]bool{}
+	for _, p := range processes {
+		for _, file := range p.replaces() {
+			replaced[file] = true
+		}
+	}
+	return slices.DeleteFunc(processes, func(p process) bool { return replaced[p.file] })
+}
