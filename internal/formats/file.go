@@ -38,7 +38,6 @@ type File struct {
 	head    []byte // set by WithHead
 
 	// These are set by SplitByRank.
-	ranked      bool
 	rank        int
 	lineNumbers []int // in the file at Path
 }

@@ -81,7 +81,7 @@ func cutLabel(text []byte) (l label, rest []byte) {
 
 // HasLabels reports whether a line of text starts with a launcher's label.
 func HasLabels(text []byte) bool {
-	if bytes.IndexByte(text, 0) >= 0 {
+	if isBinary := bytes.IndexByte(text[:min(len(text), 256)], 0) >= 0; isBinary {
 		return false
 	}
 	for line := range bytes.Lines(text) {
@@ -133,8 +133,17 @@ func (f *File) SplitByRank() (Output, error) {
 	return s.Output, err
 }
 
-// Rank returns the rank that a launcher's labels give for the file, if they do.
-func (f *File) Rank() (rank int, ok bool) { return f.rank, f.ranked }
+// RanksOfOneJob returns the rank of each file, if they are several that were split from one job's output.
+func RanksOfOneJob(files []*File) map[*File]int {
+	ranks := map[*File]int{}
+	for _, file := range files {
+		if len(files) < 2 || file.lineNumbers == nil || file.Path != files[0].Path {
+			return nil
+		}
+		ranks[file] = file.rank
+	}
+	return ranks
+}
 
 type splitter struct {
 	Output
@@ -146,7 +155,7 @@ type splitter struct {
 
 func (s *splitter) stream(l label) *File {
 	if s.streams[l] == nil {
-		s.streams[l] = &File{Path: s.path, content: []byte{}, rank: l.rank, ranked: l.launcher != noLauncher}
+		s.streams[l] = &File{Path: s.path, content: []byte{}, rank: l.rank}
 		if l.launcher != noLauncher {
 			s.Ranks = append(s.Ranks, s.streams[l])
 		}

@@ -107,25 +107,28 @@ func (p *goParser) readSamples(t *trial.Trial, lines *formats.Lines) (damage err
 	open := false // no blank line has ended the last sample
 	for lines.Next() {
 		line := strings.TrimSpace(lines.Text())
-		if match := goSample.FindStringSubmatch(line); match != nil {
-			values, ok := wholeNumbers(match[1])
-			if !ok || len(values) != len(p.SampleType) {
-				return lines.Errorf("%.40q is not the %d values of a sample", match[1], len(p.SampleType))
-			}
-			p.Sample, sum, open = append(p.Sample, &profile.Sample{Value: values}), sum+values[p.counted], true
-		} else if match := goFrame.FindStringSubmatch(line); match != nil && len(p.Sample) > 0 {
-			p.addFrame(match[0], match[1], match[2], match[3])
-			open = true
-		} else if match := goSetting.FindStringSubmatch(line); match != nil {
-			p.settings[match[1]], _ = strconv.ParseFloat(match[2], 64) // digits
-		} else if goHeading.MatchString(line) {
+		if goHeading.MatchString(line) {
 			lines.Unread()
 			break
-		} else if line == "" {
+		}
+		sample, frame, setting := goSample.FindStringSubmatch(line), goFrame.FindStringSubmatch(line), goSetting.FindStringSubmatch(line)
+		switch {
+		case sample != nil:
+			values, ok := wholeNumbers(sample[1])
+			if !ok || len(values) != len(p.SampleType) {
+				return lines.Errorf("%.40q is not the %d values of a sample", sample[1], len(p.SampleType))
+			}
+			p.Sample, sum, open = append(p.Sample, &profile.Sample{Value: values}), sum+values[p.counted], true
+		case frame != nil && len(p.Sample) > 0:
+			p.addFrame(frame[0], frame[1], frame[2], frame[3])
+			open = true
+		case setting != nil:
+			p.settings[setting[1]], _ = strconv.ParseFloat(setting[2], 64) // digits
+		case line == "":
 			open = false
-		} else if lines.Cut() {
+		case lines.Cut():
 			damage = lines.Errorf("the file is cut short")
-		} else if open && !strings.HasPrefix(line, "# labels:") {
+		case open && !strings.HasPrefix(line, "# labels:"):
 			t.Warn("%v", lines.Errorf("not a frame; the line is left out"))
 		}
 	}

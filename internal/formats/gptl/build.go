@@ -11,6 +11,7 @@ import (
 
 type builder struct {
 	t          *trial.Trial
+	labelled   map[*formats.File]int // the ranks that a launcher gave
 	owners     map[int]*formats.File // by rank
 	summary    *report               // of no use unless no file has a thread's table
 	summarized []*formats.File
@@ -71,6 +72,9 @@ func (b *builder) warn(r *report) {
 
 // rankOf gives the rank of a file whose text does not say it.
 func (b *builder) rankOf(file *formats.File) int {
+	if rank, ok := b.labelled[file]; ok {
+		return rank
+	}
 	if _, rank, ok := splitRank(file.Name()); ok {
 		return rank
 	}

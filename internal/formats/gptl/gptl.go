@@ -87,7 +87,7 @@ func byStem(files []*formats.File) [][]*formats.File {
 }
 
 func read(files []*formats.File, _ formats.Options) (*trial.Trial, error) {
-	b := builder{t: trial.New(), owners: map[int]*formats.File{}}
+	b := builder{t: trial.New(), labelled: formats.RanksOfOneJob(files), owners: map[int]*formats.File{}}
 	if err := formats.ReadEach(b.t, files, parse, b.addReport); err != nil {
 		return nil, err
 	}

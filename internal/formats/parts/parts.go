@@ -27,13 +27,13 @@ func Read(files []*formats.File, parse func(*formats.File) (Part, error)) (*tria
 		part, err := parse(files[0])
 		return part.Trial, err
 	}
-	whole := trial.New()
+	whole, ranks := trial.New(), formats.RanksOfOneJob(files)
 	err := formats.ReadEach(whole, files, parse, func(index int, part Part) error {
 		if len(whole.Metrics()) > 0 && (whole.Shape == trial.FullTree) != (part.Shape == trial.FullTree) {
 			return files[index].Errorf("whole call paths and flat reports cannot be one profile; open them one at a time")
 		}
 		whole.Shape = max(whole.Shape, part.Shape)
-		if rank, labelled := files[index].Rank(); labelled {
+		if rank, labelled := ranks[files[index]]; labelled {
 			return join(whole, part, rank)
 		}
 		return join(whole, part, index)
