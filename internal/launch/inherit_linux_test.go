@@ -81,7 +81,7 @@ func TestRareSignalsArePassedOn(t *testing.T) {
 }
 
 func TestLowLimits(t *testing.T) {
-	for _, limit := range []string{"-v 500000", "-v 200000", "-n 40", "-n 12"} {
+	for _, limit := range []string{"-v 500000", "-v 200000", "-v 150000", "-d 100000", "-n 40", "-n 12"} {
 		t.Run(limit, func(t *testing.T) {
 			s := newSite(t)
 			s.shell("ulimit " + limit + "; stint run -o out " + timers(t)).expect(0)

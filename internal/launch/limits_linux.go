@@ -1,9 +1,11 @@
 package launch
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"runtime"
+	"runtime/debug"
 	"strconv"
 	"strings"
 
@@ -16,15 +18,24 @@ import (
 const fewTasks = 1024
 
 // scarceResource names the limit that leaves no room for stint beside the command, if there is one.
+// Under a limit that is merely low, it makes the Go runtime frugal.
 func scarceResource() string {
-	const leastTasks, leastFiles = 64, 32
+	const leastTasks, leastFiles, leastMemory = 64, 32, 48 << 20
+	if limit := softLimit(unix.RLIMIT_AS); limit != unix.RLIM_INFINITY {
+		var used int64
+		_, _ = fmt.Sscan(statusField(os.Getpid(), "VmSize"), &used) // in KiB
+		room := int64(limit) - used<<10
+		if debug.SetMemoryLimit(max(room, leastMemory) / 2); room < leastMemory {
+			return "ulimit -v"
+		}
+	}
 	if limit := inherit.Original.Tasks; limit < fewTasks && os.Getuid() != 0 {
 		runtime.GOMAXPROCS(1)
 		if int(limit)-usersTasks() < leastTasks {
 			return "ulimit -u"
 		}
 	}
-	if openFileLimit() < leastFiles {
+	if softLimit(unix.RLIMIT_NOFILE) < leastFiles {
 		return "ulimit -n"
 	}
 	return ""
@@ -43,9 +54,9 @@ func usersTasks() (count int) {
 	return count
 }
 
-func openFileLimit() uint64 {
+func softLimit(resource int) uint64 {
 	var limit unix.Rlimit
-	_ = unix.Getrlimit(unix.RLIMIT_NOFILE, &limit) // only an unknown resource fails
+	_ = unix.Getrlimit(resource, &limit) // only an unknown resource fails
 	return limit.Cur
 }
 

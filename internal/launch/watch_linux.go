@@ -39,7 +39,7 @@ type watch struct {
 
 func newWatch(member *run.Member) *watch {
 	return &watch{
-		member: member, mostOpen: int(min(openFileLimit()/4, 4096)), mostAwaited: int(min(inherit.Original.Tasks/64, 256)),
+		member: member, mostOpen: int(min(softLimit(syscall.RLIMIT_NOFILE)/4, 4096)), mostAwaited: int(min(inherit.Original.Tasks/64, 256)),
 		known: map[string]bool{}, open: map[string]*ledger.Watcher{}, awaited: map[string]bool{}, ended: map[string]ledger.Image{},
 	}
 }

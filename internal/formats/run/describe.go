@@ -115,7 +115,8 @@ func (b *builder) warnOfLoners() {
 
 // warnOfSilence says why there is less to see than the user will expect.
 func (b *builder) warnOfSilence() {
-	if b.standIn == nil || b.standIn.Running {
+	outlived := slices.ContainsFunc(slices.Collect(maps.Values(b.nodes)), func(node *header) bool { return node.Outlived })
+	if b.standIn == nil || b.standIn.Running || outlived {
 		return
 	}
 	why := b.standIn.Attributes[WhyNoMPIAttribute]

@@ -46,10 +46,9 @@ __attribute__((constructor)) static void record(void) {
     limit.rlim_cur = limit.rlim_max;
     setrlimit(RLIMIT_NPROC, &limit);
     getrlimit(RLIMIT_AS, &limit);
-    if (limit.rlim_cur != RLIM_INFINITY) {
-        unused = (uintptr_t)(UINT64_C(32) << 30);
-        shrink_threads();
-    }
+    if (limit.rlim_cur != RLIM_INFINITY) unused = (uintptr_t)(UINT64_C(32) << 30);
+    getrlimit(RLIMIT_DATA, &limit);
+    if (unused || limit.rlim_cur != RLIM_INFINITY) shrink_threads();
 }
 
 void *__real_mmap(void *address, size_t size, int protection, int flags, int fd, off_t offset);
