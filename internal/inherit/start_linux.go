@@ -125,7 +125,8 @@ func (im *image) exec() syscall.Errno {
 	call(unix.SYS_PRLIMIT64, 0, unix.RLIMIT_NOFILE, uintptr(unsafe.Pointer(&im.files)), 0)
 	call(unix.SYS_PRLIMIT64, 0, unix.RLIMIT_NPROC, uintptr(unsafe.Pointer(&im.tasks)), 0)
 	setMask(im.Blocked)
-	return call(unix.SYS_EXECVE, uintptr(unsafe.Pointer(im.path)), uintptr(unsafe.Pointer(&im.args[0])), uintptr(unsafe.Pointer(&im.env[0])), 0)
+	args, env := unsafe.Pointer(&im.args[0]), unsafe.Pointer(&im.env[0])
+	return syscall.Errno(call(unix.SYS_EXECVE, uintptr(unsafe.Pointer(im.path)), uintptr(args), uintptr(env), 0))
 }
 
 // Die ends this process by a signal, and leaves no core. It returns if the kernel
@@ -164,7 +165,7 @@ func setIgnored(sig uintptr, ignored bool) {
 
 //go:nosplit
 //go:norace
-func call(number, a, b, c, d uintptr) syscall.Errno {
-	_, _, errno := syscall.RawSyscall6(number, a, b, c, d, 0, 0)
-	return errno
+func call(number, a, b, c, d uintptr) (errno uintptr) {
+	_, _, e := syscall.RawSyscall6(number, a, b, c, d, 0, 0)
+	return uintptr(e)
 }

@@ -45,9 +45,6 @@ type session struct {
 	warned sync.Once
 }
 
-// spokesmanTime is how long a rank leaves it to rank 0 to report what stops them all.
-const spokesmanTime = 3 * time.Second
-
 // Run measures a command and returns how it ended. An error means that it
 // never started; if that is the command's fault, the error is a *StartError.
 func Run(ctx context.Context, options Options) (End, error) {

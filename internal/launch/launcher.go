@@ -17,6 +17,7 @@ type launcher struct {
 	words    []string
 	option   func(words []string) option
 	programs []rankProgram // nil if the words are not understood
+	guesses  int
 }
 
 // A rankProgram is one program of a launcher's command line, which may list several with colons.
@@ -28,6 +29,9 @@ type rankProgram struct {
 // launcherName also matches Debian's mpirun.mpich and MacPorts' mpirun-openmpi-gcc.
 var launcherName = regexp.MustCompile(`^(?:srun|(mpirun|mpiexec|oshrun|shmemrun|orterun|prterun)(?:[.-].+)?)$`)
 
+// mostGuesses bounds the search, which branches at each unknown option.
+const mostGuesses = 1000
+
 // parseLauncher returns nil for a command that is no known launcher.
 func parseLauncher(command []string) *launcher {
 	match := launcherName.FindStringSubmatch(filepath.Base(command[0]))
@@ -38,7 +42,9 @@ func parseLauncher(command []string) *launcher {
 	if match[1] == "" {
 		l.option = srunOption
 	}
-	l.programs = l.findPrograms(1, "")
+	if l.programs = l.findPrograms(1, ""); l.guesses > mostGuesses {
+		l.programs = nil
+	}
 	return l
 }
 
@@ -91,6 +97,9 @@ func (l *launcher) isOption(i int) bool {
 // findAfterUnknown tries the ith word as the program, and as the first of an unknown option's one or two values.
 // A wrong guess would spoil the launch, so it gives up if a word could well be either.
 func (l *launcher) findAfterUnknown(i int, dir string) []rankProgram {
+	if l.guesses++; l.guesses > mostGuesses {
+		return nil
+	}
 	asProgram := l.findPrograms(i, dir)
 	if asProgram != nil && (l.words[i] == "--" || linksMPI(asProgram[0].path)) {
 		return asProgram

@@ -3,6 +3,7 @@ package launch
 import (
 	"errors"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 )
@@ -69,4 +70,21 @@ func TestFindingTheRanksFolder(t *testing.T) {
 			t.Errorf("%s starts %v", line, got)
 		}
 	}
+}
+
+func FuzzLauncher(f *testing.F) {
+	f.Add("-np 2 --novel word sh : -n 1 --newer sh -c true")
+	f.Add("-lun4 -D / --part debug -- sh")
+	f.Add(strings.Repeat("--novel sh : ", 100))
+	f.Fuzz(func(t *testing.T, line string) {
+		for _, name := range []string{"mpirun", "srun"} {
+			l, last := parseLauncher(append([]string{name}, strings.Fields(line)...)), 0
+			for _, program := range l.programs {
+				if program.at <= last || filepath.Base(program.path) != filepath.Base(l.words[program.at]) {
+					t.Errorf("%s %s has the programs %v", name, line, l.programs)
+				}
+				last = program.at
+			}
+		}
+	})
 }

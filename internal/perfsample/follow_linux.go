@@ -112,13 +112,14 @@ func (f *follower) visit(now uint64) {
 	}
 	f.looked = now
 	for pid, p := range f.processes {
-		if p.vanished != 0 {
+		switch {
+		case p.vanished != 0:
 			p.end(p.vanished)
 			delete(f.processes, pid)
 			maps.DeleteFunc(f.threads, func(_ uint32, own *process) bool { return own == p })
-		} else if errors.Is(unix.Kill(p.PID, 0), unix.ESRCH) {
+		case errors.Is(unix.Kill(p.PID, 0), unix.ESRCH):
 			p.vanished = now
-		} else if p.ledger != nil {
+		case p.ledger != nil:
 			p.ledger.Weigh()
 		}
 	}
