@@ -136,10 +136,10 @@ void outside_request_fd(int fd) {
 /* The C library's own call of exec passes no wrapper, so the calling thread asks, and its child inherits the events. */
 #define SPAWN(function, search)                                                                                    \
     RUNTIME_API int function(pid_t *child, const char *file, const posix_spawn_file_actions_t *actions,            \
-                             const posix_spawnattr_t *settings, char *const argv[], char *const envp[]) {          \
+                             const posix_spawnattr_t *how, char *const argv[], char *const envp[]) {               \
         static __typeof__(function) *next;                                                                         \
         outside_request(file, search);                                                                             \
-        return NEXT(next, #function)(child, file, actions, settings, argv, envp);                                  \
+        return NEXT(next, #function)(child, file, actions, how, argv, envp);                                       \
     }
 
 SPAWN(posix_spawn, false)
