@@ -37,7 +37,7 @@ type Side struct {
 	Ranks   int     `json:"ranks"`
 	Threads int     `json:"threads"`
 	Metric  string  `json:"metric"`
-	Total   float64 `json:"total"` // the longest thread's time, or all of another metric
+	Total   float64 `json:"total"` // the command's wall time, else the longest thread's time, or all of another metric
 }
 
 // A Change is one region or call path in both runs.

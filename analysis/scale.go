@@ -39,7 +39,7 @@ type Point struct {
 	At         []float64 `json:"at"` // in the order of the Parameters
 	Runs       int       `json:"runs"`
 	Processors int       `json:"processors"` // ranks or, where those do not vary, threads
-	// Total is the time between MPI's start and end, the longest thread's, or all of another metric.
+	// Total is the time between MPI's start and end, the command's wall time, the longest thread's, or all of another metric.
 	Total      float64         `json:"total"`
 	Efficiency *Efficiency     `json:"efficiency,omitempty"`
 	Scaling    *ScalingFactors `json:"scaling,omitempty"`

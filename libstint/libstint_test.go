@@ -32,7 +32,7 @@ const (
 // A program is built from testdata, with a libstint that has the same sanitizers.
 type program string
 
-func build(t *testing.T, source, sanitizers string) program {
+func build(t *testing.T, source, sanitizers string, more ...string) program {
 	t.Helper()
 	compiler := map[string]string{".c": "cc", ".cc": "c++"}[filepath.Ext(source)]
 	mpitest.Need(t, compiler)
@@ -49,7 +49,7 @@ func build(t *testing.T, source, sanitizers string) program {
 		t.Fatal(err)
 	}
 	path := filepath.Join(t.TempDir(), "app")
-	args := slices.Concat([]string{"-g", "-pthread", "-o", path, filepath.Join("testdata", source)}, strings.Fields(flags), core.CompileFlags(), core.LinkFlags())
+	args := slices.Concat([]string{"-g", "-pthread", "-o", path, filepath.Join("testdata", source)}, strings.Fields(flags), more, core.CompileFlags(), core.LinkFlags())
 	if output, err := exec.CommandContext(t.Context(), compiler, args...).CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, output)
 	}
@@ -249,6 +249,11 @@ func TestFaults(t *testing.T) {
 }
 
 func TestTimersNeverCallMalloc(t *testing.T) {
+	self, _ := os.Executable() // which names the functions, as stint does
+	instrumented := build(t, "allocator.c", "", "-finstrument-functions", "-fno-builtin").run(t, "", keepLedger, "STINT_BUILDER="+self).warned(t).ledger(t)
+	if names := instrumented.RowName(trial.Tree, 1); !strings.HasPrefix(names, "app => cut ") {
+		t.Errorf("the first path is %s", names)
+	}
 	app := build(t, "reentry.c", "") // a sanitizer has a malloc of its own
 	for scenario, want := range map[string]string{"malloc": "heap 799", "handler": "handler 499"} {
 		formattest.Check(t, app.run(t, scenario, keepLedger).warned(t).ledger(t), flatCalls("", 2, want))

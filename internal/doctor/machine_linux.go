@@ -77,7 +77,7 @@ func hasSamples(dir string) bool {
 
 func checkPerfEvents() finding {
 	if err := perfsample.Check(); err != nil {
-		return found(lacks, "perf events", "Go and static programs cannot be sampled: %v", err)
+		return found(lacks, "perf events", "Go and static programs cannot be sampled, and others only at the kernel's tick: %v", err)
 	}
 	return found(works, "perf events", "Go and static programs can be sampled")
 }

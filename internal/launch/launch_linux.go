@@ -51,7 +51,9 @@ func Run(ctx context.Context, options Options) (End, error) {
 	s := &session{Options: options, descriptors: inheritedDescriptors(), stopLive: func() {}, urgent: make(chan struct{}, 1)}
 	defer func() { s.stopLive() }()
 	heard := stayDeaf()
-	s.scarce = scarceResource()
+	if s.scarce = scarceResource(); s.scarce == "" && !s.NoSample {
+		go perfsample.WarmUp()
+	}
 	if err := s.plan(ctx); err != nil {
 		return End{}, err
 	}
