@@ -138,10 +138,10 @@ const stint_event *win_peer(MPI_Win win, int rank, enum direction direction);
 
 /* spawn.c */
 
-/* These take the addresses of a call's command and arguments, or of its lists of them, and point them
+/* These take the addresses of a call's command, arguments and info, or of its lists of them, and point them
  * to new ones that start with `stint run`. The result, which may be null, owns those. */
-struct spawn *prefix_command(const struct call *call, void *command, void *args, int processes, MPI_Info info, int root, MPI_Comm comm);
-struct spawn *prefix_commands(const struct call *call, int count, void *commands, void *args, const int *processes, const void *infos, int root, MPI_Comm comm);
+struct spawn *prefix_command(const struct call *call, void *command, void *args, int processes, void *info, int root, MPI_Comm comm);
+struct spawn *prefix_commands(const struct call *call, int count, void *commands, void *args, const int *processes, void *infos, int root, MPI_Comm comm);
 void free_spawn(struct spawn *spawn);
 
 /* fortran.c */

@@ -14,6 +14,7 @@
 struct program {
     char path[PATH_MAX]; /* used only if the info's "path" led to it */
     char **args;
+    bool owns_info;
 };
 
 struct spawn {
@@ -22,6 +23,7 @@ struct spawn {
     char origin[512];
     int count;
     char **commands, ***args;
+    MPI_Info *infos;
     struct program programs[];
 };
 
@@ -49,11 +51,13 @@ static bool search(const char *dirs, const char *working_dir, const char *comman
 
 /* Returns the command for `stint run`, or null if there is no such program. It is then for MPI to say so, as it would without stint. */
 static char *locate(char *command, MPI_Info info, char found[PATH_MAX]) {
-    char working_dir[PATH_MAX], dirs[PATH_MAX];
-    bool is_bare = !strchr(command, '/');
+    char working_dir[PATH_MAX];
     info_value(info, "wdir", working_dir);
-    if (is_bare && info_value(info, "path", dirs) && search(dirs, working_dir, command, found)) return found;
-    return is_program(working_dir, command) || (is_bare && search(getenv("PATH"), working_dir, command, found)) ? command : NULL;
+#ifndef OPEN_MPI /* which ignores this key */
+    char dirs[PATH_MAX];
+    if (info_value(info, "path", dirs)) return search(dirs, working_dir, command, found) ? found : NULL;
+#endif
+    return is_program(working_dir, command) || (!strchr(command, '/') && search(getenv("PATH"), working_dir, command, found)) ? command : NULL;
 }
 
 static bool prefix_one(struct spawn *spawn, int i, char *command, char **args, MPI_Info info) {
@@ -65,6 +69,11 @@ static bool prefix_one(struct spawn *spawn, int i, char *command, char **args, M
     spawn->args[i] = word;
     char *located = locate(command, info, program->path);
     spawn->commands[i] = located ? spawn->prefix : command;
+    spawn->infos[i] = info;
+    if (located == program->path) { /* or MPICH would look for stint in that path too */
+        if (!(program->owns_info = PMPI_Info_dup(info, &spawn->infos[i]) == MPI_SUCCESS)) return false;
+        PMPI_Info_delete(spawn->infos[i], "path");
+    }
     if (located) {
         char *next = spawn->prefix;
         for (size_t n = 1; n < spawn->prefix_words; n++) {
@@ -85,8 +94,9 @@ static struct spawn *new_spawn(const char *prefix, int count, const int *process
     spawn->count = count;
     spawn->commands = calloc((size_t)count, sizeof *spawn->commands);
     spawn->args = calloc((size_t)count, sizeof *spawn->args);
+    spawn->infos = calloc((size_t)count, sizeof *spawn->infos);
     spawn->prefix = strdup(prefix);
-    if (!spawn->commands || !spawn->args || !spawn->prefix) {
+    if (!spawn->commands || !spawn->args || !spawn->infos || !spawn->prefix) {
         free_spawn(spawn);
         return NULL;
     }
@@ -104,7 +114,11 @@ static struct spawn *new_spawn(const char *prefix, int count, const int *process
 
 void free_spawn(struct spawn *spawn) {
     if (!spawn) return;
-    for (int i = 0; i < spawn->count; i++) free(spawn->programs[i].args);
+    for (int i = 0; i < spawn->count; i++) {
+        free(spawn->programs[i].args);
+        if (spawn->programs[i].owns_info) PMPI_Info_free(&spawn->infos[i]);
+    }
+    free(spawn->infos);
     free(spawn->commands);
     free(spawn->args);
     free(spawn->prefix);
@@ -129,20 +143,22 @@ static struct spawn *prefix_all(int count, char **commands, char ***args, const 
     return spawn;
 }
 
-struct spawn *prefix_command(const struct call *call, void *command, void *args, int processes, MPI_Info info, int root, MPI_Comm comm) {
-    struct spawn *spawn = is_root_in_c(call, root, comm) ? prefix_all(1, command, args, &processes, &info) : NULL;
+struct spawn *prefix_command(const struct call *call, void *command, void *args, int processes, void *info, int root, MPI_Comm comm) {
+    struct spawn *spawn = is_root_in_c(call, root, comm) ? prefix_all(1, command, args, &processes, info) : NULL;
     if (spawn) {
         *(const char **)command = spawn->commands[0];
         *(char ***)args = spawn->args[0];
+        *(MPI_Info *)info = spawn->infos[0];
     }
     return spawn;
 }
 
-struct spawn *prefix_commands(const struct call *call, int count, void *commands, void *args, const int *processes, const void *infos, int root, MPI_Comm comm) {
-    struct spawn *spawn = is_root_in_c(call, root, comm) ? prefix_all(count, *(char ***)commands, *(char ****)args, processes, infos) : NULL;
+struct spawn *prefix_commands(const struct call *call, int count, void *commands, void *args, const int *processes, void *infos, int root, MPI_Comm comm) {
+    struct spawn *spawn = is_root_in_c(call, root, comm) ? prefix_all(count, *(char ***)commands, *(char ****)args, processes, *(MPI_Info **)infos) : NULL;
     if (spawn) {
         *(char ***)commands = spawn->commands;
         *(char ****)args = spawn->args;
+        *(MPI_Info **)infos = spawn->infos;
     }
     return spawn;
 }

@@ -1,7 +1,15 @@
 /* Its two ranks spawn two, which spawn one; then they spawn one of each of two commands. Each process
  * makes as many barriers as its argument says, and rank 0 of each world sends that many bytes to its last. */
+#include <libgen.h>
 #include <mpi.h>
 #include <stdlib.h>
+#include <string.h>
+
+/* Both sides wait, which keeps the worlds in order. MPICH also fails if children end while their parents still connect. */
+static void part(MPI_Comm *other) {
+    MPI_Allreduce(&(int){0}, &(int){0}, 1, MPI_INT, MPI_SUM, *other);
+    MPI_Comm_disconnect(other);
+}
 
 int main(int argc, char **argv) {
     int rank, size, number = argc > 1 ? atoi(argv[1]) : 1;
@@ -18,19 +26,19 @@ int main(int argc, char **argv) {
     if (number <= 2) {
         char *args[] = {number == 1 ? "2" : "3", NULL};
         MPI_Comm_spawn(rank == 0 ? argv[0] : NULL, args, 3 - number, MPI_INFO_NULL, 0, MPI_COMM_WORLD, &children, MPI_ERRCODES_IGNORE);
-        MPI_Bcast(in, 1, MPI_CHAR, 0, children); /* which holds the next spawn back */
-        MPI_Comm_disconnect(&children);
+        part(&children);
     }
     if (number == 1) {
         char *commands[] = {argv[0], argv[0]}, **args[] = {(char *[]){"4", NULL}, (char *[]){"5", NULL}};
         MPI_Info infos[] = {MPI_INFO_NULL, MPI_INFO_NULL};
+#ifdef MPICH /* Open MPI ignores this key */
+        MPI_Info_create(&infos[1]);
+        MPI_Info_set(infos[1], "path", dirname(strdup(argv[0])));
+        commands[1] = basename(strdup(argv[0]));
+#endif
         MPI_Comm_spawn_multiple(2, commands, args, (int[]){1, 1}, infos, 0, MPI_COMM_WORLD, &children, MPI_ERRCODES_IGNORE);
-        MPI_Bcast(in, 1, MPI_CHAR, 0, children);
-        MPI_Comm_disconnect(&children);
+        part(&children);
     }
-    if (parent != MPI_COMM_NULL) {
-        MPI_Bcast(out, 1, MPI_CHAR, rank == 0 ? MPI_ROOT : MPI_PROC_NULL, parent);
-        MPI_Comm_disconnect(&parent);
-    }
+    if (parent != MPI_COMM_NULL) part(&parent);
     return MPI_Finalize();
 }

@@ -131,7 +131,6 @@ var fromFortran = map[string]string{
 	"MPI_Count":         "fortran_count(call, $0)",
 	"const int *":       "(const int *)$0",
 	"const MPI_Count *": "(const MPI_Count *)$0",
-	"MPI_Info":          "PMPI_Info_f2c(*(MPI_Fint *)$0)",
 	"MPI_Comm":          "PMPI_Comm_f2c(*(MPI_Fint *)$0)",
 	"MPI_Datatype":      "PMPI_Type_f2c(*(MPI_Fint *)$0)",
 	"MPI_Op":            "PMPI_Op_f2c(*(MPI_Fint *)$0)",
