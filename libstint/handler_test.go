@@ -39,15 +39,19 @@ func callGraph(t *testing.T, library string) (graph map[function][]function, han
 	}
 	graph = map[function][]function{}
 	var caller function
+	var private []function
 	for _, line := range strings.Split(string(listing), "\n") {
 		if label := functionLabel.FindStringSubmatch(line); label != nil {
 			if caller = (function{hex(label[1]), label[2]}); caller.name == "sampling_on_signal" {
 				handler = caller
+			} else if strings.HasSuffix(caller.name, "_privately") { // called through a pointer
+				private = append(private, caller)
 			}
 		} else if target := branchTarget.FindStringSubmatch(line); target != nil {
 			graph[caller] = append(graph[caller], function{hex(target[1]) - hex(target[3]), target[2]})
 		}
 	}
+	graph[handler] = append(graph[handler], private...)
 	return graph, handler
 }
 
@@ -84,7 +88,7 @@ func TestTheSamplersHandlerCallsNoOtherLibrary(t *testing.T) {
 			for name, way := range imports {
 				t.Errorf("the handler calls %s, by way of %s", name, way)
 			}
-			for _, name := range []string{"cfi_find", "ledger_open", "timer_fired", "meter_keep"} {
+			for _, name := range []string{"cfi_find", "ledger_write_text", "read_maps_privately", "timer_fired", "meter_keep"} {
 				if !slices.Contains(reached, name) {
 					t.Errorf("the search did not reach %s, so it cannot be trusted", name)
 				}

@@ -94,6 +94,9 @@ func (l *launcher) isOption(i int) bool {
 	return i < len(l.words) && l.words[i] != "--" && strings.HasPrefix(l.words[i], "-")
 }
 
+// wrappers run the rest of their line, and are no option's value.
+var wrappers = wordSet("env nice ionice chrt taskset numactl hwloc-bind likwid-pin stdbuf time timeout nohup sh bash gdb valgrind strace")
+
 // findAfterUnknown tries the ith word as the program, and as the first of an unknown option's one or two values.
 // A wrong guess would spoil the launch, so it gives up if a word could well be either.
 func (l *launcher) findAfterUnknown(i int, dir string) []rankProgram {
@@ -101,7 +104,7 @@ func (l *launcher) findAfterUnknown(i int, dir string) []rankProgram {
 		return nil
 	}
 	asProgram := l.findPrograms(i, dir)
-	if asProgram != nil && (l.words[i] == "--" || linksMPI(asProgram[0].path)) {
+	if asProgram != nil && (l.words[i] == "--" || wrappers.has(filepath.Base(l.words[i])) || linksMPI(asProgram[0].path)) {
 		return asProgram
 	}
 	asValue := l.findPrograms(i+1, dir)

@@ -12,7 +12,7 @@ func TestFindingTheRanksProgram(t *testing.T) {
 	dir := t.TempDir()
 	t.Setenv("PATH", dir)
 	t.Chdir(dir)
-	for _, name := range []string{"app", "master", "worker", "first", "second", "true", "python3", "solve.py"} {
+	for _, name := range []string{"app", "master", "worker", "first", "second", "true", "python3", "solve.py", "nice"} {
 		if err := os.WriteFile(name, []byte("#!/usr/bin/env python\n"), 0o777); err != nil {
 			t.Fatal(err)
 		}
@@ -30,6 +30,7 @@ func TestFindingTheRanksProgram(t *testing.T) {
 		"mpirun --novel @ app input",
 		"mpirun --novel -- @ app first",
 		"mpirun --novel true @ app",
+		"mpirun --novel @ nice app",
 		"mpirun --novel @ python3 solve.py",
 		"mpirun --novel 1 --newer @ master : --novel 2 @ worker",
 		"mpirun --novel first second",

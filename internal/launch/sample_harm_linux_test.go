@@ -8,12 +8,11 @@ import (
 )
 
 // atLeast checks the time of the paths that match, which a crowded machine lengthens but never shortens.
-func (p profile) atLeast(pattern string, seconds float64) profile {
+func (p profile) atLeast(pattern string, seconds float64) {
 	p.t.Helper()
 	if got := p.seconds(pattern); got < seconds {
 		p.t.Errorf("%s has %.3f s, want at least %g", pattern, got, seconds)
 	}
-	return p
 }
 
 func (p profile) quiet() profile {
@@ -50,7 +49,10 @@ func TestSignalsStayTheProgramsWhileItIsSampled(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			s, program := newSite(t), optimised(t, "signals", "cc", "-g -pthread -Wl,-z,now signals.c")
 			s.run(program, name).expect(0).prints("ok\n")
-			s.sample(program, name).quiet().atLeast("=> work$", 0.15)
+			p := s.sample(program, name)
+			if p.atLeast("=> work$", 0.15); name != "full_stack" { // whose handler's samples are lost
+				p.quiet()
+			}
 		})
 	}
 }
@@ -85,4 +87,33 @@ func TestValgrindFindsNothing(t *testing.T) {
 func TestAddressSanitizerStartsWhateverItsOptions(t *testing.T) {
 	program := optimised(t, "sanitized", "gcc", "-g -pthread -fsanitize=address sanitized.c")
 	newSite(t).sample("sh", "-c", "ASAN_OPTIONS=abort_on_error=1 "+program).has("work$")
+}
+
+func TestShortThreadsKeepTheirTimeInTheKernel(t *testing.T) {
+	// Where a crowded machine starts threads at its ticks, fewer of those find them in the kernel.
+	newSite(t).sample(shapes(t), "readers").atLeast("reader => read_for$", 0.2)
+}
+
+func TestSamplingTakesNoDescriptorFromOtherThreads(t *testing.T) {
+	newSite(t).sample(shapes(t), "redirect").atLeast("worker => work$", 0.2)
+}
+
+func TestAProcessThatChangesItsUserIsSampled(t *testing.T) {
+	newSite(t).sample(shapes(t), "nobody").atLeast("work$", 0.15)
+}
+
+func TestSamplingEndsAtASandbox(t *testing.T) {
+	newSite(t).sample(shapes(t), "sandbox").warns("ended the sampling").atLeast("work$", 0.05)
+}
+
+func TestTimeThatEscapesIsReported(t *testing.T) {
+	p := newSite(t).sample("sh", "-c", "S=$(command -v "+shapes(t)+"); $S work 0.1; $S work 0.1; env -i $S work 0.5; true").warns("of which only")
+	if total := number(t, p.Metadata["Total CPU Time (s)"]); total < 0.7 || total > 0.85 {
+		t.Errorf("the total CPU time is %g s", total)
+	}
+}
+
+func TestShortStaticProgramsAreSampled(t *testing.T) {
+	program := optimised(t, "static-shapes", "cc", "-g -static -pthread -fno-optimize-sibling-calls shapes.c")
+	newSite(t).sample("bash", "-c", "for i in {1..100}; do "+program+" work 0.003; done").atLeast("work$", 0.15)
 }

@@ -4,19 +4,28 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
+	"strconv"
 	"strings"
 	"sync/atomic"
 	"syscall"
 	"time"
 )
 
+// A listener is a socket that awaits requests, by how plainly it shows a server.
+const (
+	noListener = iota
+	// Computations have these too, through which their processes talk to each other.
+	anyPort // one that the kernel has chosen, or a file that others can reach
+	fixedPort
+)
+
 // A serverWatch tells a server, which runs until it is stopped, from a computation that was cut short.
 // A nil one finds none.
 type serverWatch struct {
-	pid               int
-	started           time.Time
-	listened, stopped atomic.Bool
+	pid     int
+	started time.Time
+	stopped atomic.Bool
+	best    atomic.Int32 // the plainest listener so far
 }
 
 // watchForServer looks now and then whether the command listens for requests. In a
@@ -27,7 +36,7 @@ func (s *session) watchForServer(pid int, ended <-chan struct{}) *serverWatch {
 	}
 	w := &serverWatch{pid: pid, started: time.Now()}
 	go func() {
-		for pause := 100 * time.Millisecond; !w.listened.Load() && sleep(pause, ended); pause = min(2*pause, time.Minute) {
+		for pause := 100 * time.Millisecond; w.best.Load() < fixedPort && sleep(pause, ended); pause = min(2*pause, time.Minute) {
 			w.look()
 		}
 	}()
@@ -35,8 +44,8 @@ func (s *session) watchForServer(pid int, ended <-chan struct{}) *serverWatch {
 }
 
 func (w *serverWatch) look() {
-	if !w.listened.Load() && listens(w.pid) {
-		w.listened.Store(true)
+	if w.best.Load() < fixedPort {
+		w.best.Store(max(plainestListener(w.pid), w.best.Load()))
 	}
 }
 
@@ -49,39 +58,66 @@ func (w *serverWatch) signalled(sig os.Signal) {
 	}
 }
 
-// served reports whether the command was a server that ended in good order: when it was told to, or after being mostly idle.
+// served reports whether the command was a server that ended in good order.
 func (w *serverWatch) served(end syscall.WaitStatus, cpu time.Duration) bool {
-	if w == nil || !w.listened.Load() {
+	if w == nil {
 		return false
 	}
-	if status := endOf(end).Status; status != 0 {
-		return asksToStop(syscall.Signal(status - 128))
+	status := endOf(end).Status
+	stopped, idle := asksToStop(syscall.Signal(status-128)) || status == 0 && w.stopped.Load(), cpu < time.Since(w.started)*3/4
+	switch w.best.Load() {
+	case fixedPort:
+		return stopped || status == 0 && idle
+	case anyPort:
+		return stopped && idle
 	}
-	return w.stopped.Load() || cpu < time.Since(w.started)/2
+	return false
 }
 
-// listens reports whether a process, or one that it has started, has a socket that awaits requests.
-func listens(pid int) bool {
+// plainestListener looks at a process and those that it has started. proc_net(5) describes the tables.
+func plainestListener(pid int) (best int32) {
 	inodes := map[string]bool{}
-	addSockets(inodes, fmt.Sprint("/proc/", pid))
-	if len(inodes) == 0 {
-		return false
+	if addSockets(inodes, fmt.Sprint("/proc/", pid)); len(inodes) == 0 {
+		return noListener
 	}
-	// proc_net(5) describes the tables. 0A is TCP's LISTEN, 07 a socket without a peer, and 00010000 the flag of listen.
-	type table struct {
-		name         string
-		state, inode int // columns
-		listening    string
-	}
-	return slices.ContainsFunc([]table{{"unix", 3, 6, "00010000"}, {"tcp", 3, 9, "0A"}, {"tcp6", 3, 9, "0A"}, {"udp", 3, 9, "07"}, {"udp6", 3, 9, "07"}}, func(t table) bool {
-		content, _ := os.ReadFile(fmt.Sprintf("/proc/%d/net/%s", pid, t.name)) // the process may have ended
+	firstChosen := uint64(32768)
+	ports, _ := os.ReadFile("/proc/sys/net/ipv4/ip_local_port_range") // else the usual one stands
+	_, _ = fmt.Sscan(string(ports), &firstChosen)
+	for _, table := range []string{"unix", "tcp", "tcp6", "udp", "udp6"} {
+		content, _ := os.ReadFile(fmt.Sprintf("/proc/%d/net/%s", pid, table)) // the process may have ended
 		for line := range strings.Lines(string(content)) {
-			if fields := strings.Fields(line); len(fields) > t.inode && fields[t.state] == t.listening && inodes[fields[t.inode]] {
-				return true
+			switch fields := strings.Fields(line); {
+			case table == "unix" && len(fields) > 7 && inodes[fields[6]]:
+				best = max(best, localListener(fields[3], fields[7]))
+			case table != "unix" && len(fields) > 9 && inodes[fields[9]]:
+				_, digits, _ := strings.Cut(fields[1], ":")
+				port, _ := strconv.ParseUint(digits, 16, 16)
+				best = max(best, networkListener(table[:3], fields[3], port > 0 && port < firstChosen))
 			}
 		}
-		return false
-	})
+	}
+	return best
+}
+
+func networkListener(protocol, state string, fixed bool) int32 {
+	const listening, withoutPeer = "0A", "07"
+	switch {
+	case fixed && (state == listening || protocol == "udp" && state == withoutPeer):
+		return fixedPort
+	case state == listening:
+		return anyPort
+	}
+	return noListener
+}
+
+// localListener passes over a socket with an abstract name, or in a private folder such as mkdtemp makes.
+func localListener(flags, path string) int32 {
+	const listening = "00010000"
+	folder, err := os.Stat(filepath.Dir(path))
+	if flags != listening || path[0] == '@' || filepath.IsAbs(path) && err == nil && folder.Mode().Perm() == 0o700 {
+		return noListener
+	}
+	return anyPort
 }
 
 // addSockets passes over whatever ends or closes meanwhile.

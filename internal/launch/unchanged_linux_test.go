@@ -33,7 +33,7 @@ func TestRealProgramsBehaveAsWithoutStint(t *testing.T) {
 				t.Fatalf("the script fails by itself:\n%s%s", want.stdout, want.stderr)
 			}
 			got.expect(want.status).prints(want.stdout)
-			if building.ReplaceAllString(got.stderr, "") != want.stderr {
+			if ownLines.ReplaceAllString(got.stderr, "") != want.stderr {
 				t.Errorf("standard error is\n%s\nwant\n%s", got.stderr, want.stderr)
 			}
 			if p := measured.open(out).complete(); p.Metadata["Samples"] == "" {
@@ -43,4 +43,5 @@ func TestRealProgramsBehaveAsWithoutStint(t *testing.T) {
 	}
 }
 
-var building = regexp.MustCompile(`(?m)^stint: building .*\n`)
+// ownLines are those that stint may add: at first use, and for the database's user, who cannot write to root's ledgers.
+var ownLines = regexp.MustCompile(`(?m)^stint: (building|warning: the command used) .*\n`)

@@ -69,7 +69,8 @@ func TestTheLedgersOfShortProcessesDoNotPileUp(t *testing.T) {
 		return len(ledgers) < count/2
 	})
 	j.finish().expect(0)
-	p := s.open("out").complete().atLeast("work$", 1.5)
+	p := s.open("out").complete()
+	p.atLeast("work$", 1.5)
 	th := p.Threads()[slices.IndexFunc(p.Threads(), func(th *trial.Thread) bool { return cmp.Or(th.Metadata["Program"], p.Metadata["Program"]) == "shapes" })]
 	if got := number(t, cmp.Or(th.Metadata[ledger.MergedProcessesKey], p.Metadata[ledger.MergedProcessesKey])); got > count || got < 0.9*count {
 		t.Errorf("%g processes are merged, of %d", got, count)

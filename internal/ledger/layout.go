@@ -39,6 +39,7 @@ const (
 	flagForked  = 1
 	flagFull    = 2 // the ledger could not grow
 	flagStandIn = 4
+	flagSamples = 8 // it was made for samples
 )
 
 // How a process says that it ended.

@@ -40,6 +40,7 @@ func (w *Writer) describeMerged(images []Image, attributes map[string]string) (s
 	earliest, count := images[0].Process(), 0
 	h := w.header
 	h.Clock, h.SecondsPerTick, h.Node, h.PID, h.Ending = clockMonotonic, math.Float64bits(1e-9), int32(earliest.Node), 0, endingExit
+	h.Flags = flagSamples
 	first, last := earliest.Started, earliest.Started
 	common, warned := earliest.Attributes, map[string]bool{}
 	for _, im := range images {

@@ -44,7 +44,7 @@ type samplingLosses struct {
 	Doubtful uint32 // samples that only the kernel's tick could take, of threads that often sleep
 	Samples  uint32
 	Threads  uint32 // that got no timer
-	Pauses   uint32 // threads that have the sampler's signal blocked
+	Pauses   uint32 // threads that have the sampler's signal blocked, or are in a sandbox
 }
 
 // A Module is an executable or library, as it was when it ran. Code that has no
@@ -77,7 +77,7 @@ type Sampling struct {
 // Sampling sums up the samples.
 func (im Image) Sampling() Sampling {
 	h := im.header()
-	s, timed := Sampling{Only: h.Losses != samplingLosses{}}, h.Ranks > 0 || h.Flags&flagStandIn != 0
+	s, timed := Sampling{Only: h.Flags&flagSamples != 0 || h.Losses != samplingLosses{}}, h.Ranks > 0 || h.Flags&flagStandIn != 0
 	for i := headerCells; i < len(im.cells); i++ {
 		switch f := as[frame](&im.cells[i]); f.Kind {
 		case kindNode, kindSamples, kindMark:
@@ -101,7 +101,7 @@ func (l samplingLosses) warnings(program string) (warnings []string) {
 		warnings = append(warnings, fmt.Sprintf("%s has threads that were not sampled, since the system refused them a timer: raise `ulimit -i`", program))
 	}
 	if l.Pauses > 0 {
-		warnings = append(warnings, fmt.Sprintf("%s has threads that were sent SIGURG while they blocked it, and were not sampled from then on", program))
+		warnings = append(warnings, fmt.Sprintf("%s uses SIGURG or seccomp in a way that ended the sampling of some threads", program))
 	}
 	const leastDoubtful = 64
 	if l.Doubtful >= leastDoubtful {

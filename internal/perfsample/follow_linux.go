@@ -18,11 +18,12 @@ type follower struct {
 	threads   map[uint32]*process // all that have events
 	processes map[uint32]*process
 	files     map[ledger.Module]*file
-	looked    uint64 // when visit last did
+	shortRuns map[string]int // by program: how many of the latest in a row were short
+	looked    uint64         // when visit last did
 }
 
 func newFollower(dir string) *follower {
-	return &follower{dir: dir, threads: map[uint32]*process{}, processes: map[uint32]*process{}, files: map[ledger.Module]*file{}}
+	return &follower{dir: dir, threads: map[uint32]*process{}, processes: map[uint32]*process{}, files: map[ledger.Module]*file{}, shortRuns: map[string]int{}}
 }
 
 // add follows a thread that is about to start a program. Its own process is sampled from within, if at all.
@@ -75,6 +76,7 @@ func (f *follower) follow(r record) {
 			p.alive--
 		}
 		if p.alive == 0 {
+			f.noteLength(p)
 			p.end(now)
 			delete(f.processes, pid)
 		}
@@ -86,6 +88,20 @@ func (f *follower) follow(r record) {
 		f.sample(p, body)
 	}
 }
+
+// kernelName cuts a program's name as the kernel does.
+func kernelName(program string) string { return program[:min(len(program), 15)] }
+
+func (f *follower) noteLength(p *process) {
+	if name := kernelName(p.Program); !p.skip && p.sampled < 4*usualPeriod {
+		f.shortRuns[name]++
+	} else {
+		delete(f.shortRuns, name)
+	}
+}
+
+// wasShort asks for several runs, as a script may well try `app --version` before the real one.
+func (f *follower) wasShort(program string) bool { return f.shortRuns[kernelName(program)] >= 4 }
 
 // begin ends whatever had the id before.
 func (f *follower) begin(pid uint32, program string, env []string, now uint64) *process {
@@ -142,7 +158,7 @@ func (f *follower) sample(p *process, body *fields) {
 	if p.ledger == nil && p.open(f.dir) != nil {
 		return // there may be room for the next
 	}
-	tid, now := body.u32(), body.u64()
+	tid, now, period := body.u32(), body.u64(), time.Duration(body.u64())
 	var s sample
 	for chain := fields(body.take(8 * body.u64())); len(chain) > 0; {
 		if address := chain.u64(); int64(address) > 0 { // the others mark whose addresses follow
@@ -161,5 +177,5 @@ func (f *follower) sample(p *process, body *fields) {
 
 	p.sampled += period
 	sites, whole := p.space.unwind(&s)
-	p.ledger.Add(ledger.Stack{Thread: p.thread(tid, now), Sites: sites, Whole: whole, CPU: period})
+	p.ledger.Add(ledger.Stack{Thread: p.thread(tid, now, period), Sites: sites, Whole: whole, CPU: period})
 }

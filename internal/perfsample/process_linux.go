@@ -80,9 +80,9 @@ func (p *process) end(now uint64) {
 	p.ledger, p.skip = nil, true
 }
 
-func (p *process) thread(tid uint32, now uint64) int {
+func (p *process) thread(tid uint32, now uint64, period time.Duration) int {
 	if p.isGo() {
-		return p.lane(now)
+		return p.lane(now, period)
 	}
 	thread, known := p.threads[tid]
 	if !known {
@@ -95,7 +95,7 @@ func (p *process) thread(tid uint32, now uint64) int {
 
 // lane stands in for the thread in a Go program, whose goroutines wander among
 // threads. It is the first that was free, so a serial program has only one.
-func (p *process) lane(now uint64) int {
+func (p *process) lane(now uint64, period time.Duration) int {
 	lane := slices.IndexFunc(p.lanes, func(filled uint64) bool { return filled < now })
 	if lane < 0 {
 		lane, p.lanes = len(p.lanes), append(p.lanes, 0)

@@ -80,7 +80,7 @@ func (s *Sampler) answer() {
 		case namespace != pidNamespace():
 			s.warn(program + " is a Go or static program in a container, and was not sampled: put `stint run --` inside the container")
 		default:
-			if err := s.attach(tid); err != nil {
+			if err := s.attach(tid, program); err != nil {
 				s.warn(program + " is a Go or static program, and could not be sampled from outside: " + explain(err).Error())
 			}
 		}

@@ -6,6 +6,7 @@ import (
 	"os"
 	"slices"
 	"sync/atomic"
+	"time"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -45,10 +46,11 @@ func openEvent(attributes unix.PerfEventAttr, tid, cpu int) (int, error) {
 }
 
 // follow opens an event that samples a thread and its descendants while they run on the ring's core.
-func (r *ring) follow(tid int) (int, error) {
+func (r *ring) follow(tid int, period time.Duration) (int, error) {
 	fd, err := openEvent(unix.PerfEventAttr{
 		Config: unix.PERF_COUNT_SW_TASK_CLOCK, Sample: uint64(period),
-		Sample_type: unix.PERF_SAMPLE_TID | unix.PERF_SAMPLE_TIME | unix.PERF_SAMPLE_CALLCHAIN | unix.PERF_SAMPLE_REGS_USER | unix.PERF_SAMPLE_STACK_USER,
+		Sample_type: unix.PERF_SAMPLE_TID | unix.PERF_SAMPLE_TIME | unix.PERF_SAMPLE_PERIOD |
+			unix.PERF_SAMPLE_CALLCHAIN | unix.PERF_SAMPLE_REGS_USER | unix.PERF_SAMPLE_STACK_USER,
 		Bits: unix.PerfBitInherit | unix.PerfBitExcludeCallchainKernel | unix.PerfBitMmap | unix.PerfBitTask | unix.PerfBitComm |
 			unix.PerfBitCommExec | unix.PerfBitSampleIDAll,
 		Sample_regs_user: registerMask(), Sample_stack_user: stackCopy,

@@ -21,8 +21,9 @@ import (
 	"github.com/stint/stint/internal/ledger"
 )
 
-// period is the CPU time between samples.
-const period = 4 * time.Millisecond
+// The CPU time between samples. What a process uses after its last sample is lost,
+// so a program that has just been seen to end within a few periods gets the shorter one.
+const usualPeriod, shortPeriod = 4 * time.Millisecond, 250 * time.Microsecond
 
 // A Sampler follows the threads that ask for it, with all their descendants.
 type Sampler struct {
@@ -117,7 +118,7 @@ func (s *Sampler) drain() {
 }
 
 // attach does nothing for a thread that has inherited events.
-func (s *Sampler) attach(tid int) error {
+func (s *Sampler) attach(tid int, program string) error {
 	if s.follower.threads[uint32(tid)] != nil {
 		return nil
 	}
@@ -125,9 +126,13 @@ func (s *Sampler) attach(tid int) error {
 	if err != nil {
 		return err
 	}
+	period := usualPeriod
+	if s.follower.wasShort(program) {
+		period = shortPeriod
+	}
 	var events []int
 	for _, r := range rings {
-		fd, err := r.follow(tid)
+		fd, err := r.follow(tid, period)
 		if err != nil {
 			closeAll(events)
 			return err

@@ -33,6 +33,9 @@ func (r *report) samplesNote() string {
 	if counts.Cut+counts.Lost > 0 {
 		note += fmt.Sprintf(" (%s cut short, %s more lost)", prose.Grouped(counts.Cut), prose.Grouped(counts.Lost))
 	}
+	if r.source.Metadata[sampled.ServerKey] != "" {
+		note += ", without the server's idle time"
+	}
 	return note + "; see --hide-sampled."
 }
 

@@ -14,6 +14,9 @@ const Group = "SAMPLED"
 // AsideMetric holds the samples of a program whose open timers could not be seen.
 const AsideMetric = "sampled CPU time"
 
+// ServerKey is the metadata that marks a server's run, whose idle time is left out.
+const ServerKey = "Server"
+
 // Is reports whether a region is a sampled frame.
 func Is(region *trial.Region) bool { return slices.Contains(region.Groups, Group) }
 

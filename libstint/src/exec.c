@@ -1,6 +1,6 @@
 /* exec runs no destructors, so the profile must end here. The C library's
  * variants do not call each other through their public names, so each is wrapped. */
-#include "runtime.h"
+#include "sample.h"
 
 #include "outside.h"
 
@@ -23,9 +23,11 @@ __attribute__((constructor)) static void find_next(void) {
 static void before(void) {
     find_next();
     process_end(ENDING_EXEC);
+    signal_before_exec();
 }
 
 static int failed(int result) {
+    signal_after_exec();
     process_resume();
     return result;
 }

@@ -50,8 +50,7 @@ static int add_segment(int fd) {
     return 0;
 }
 
-static int grow(void) {
-    if (!ledger_is_file()) return add_segment(-1);
+static int extend_file(void) {
     /* If someone has emptied the node's local storage, the collector puts the file back at its next round. */
     enum { PAUSE = 10 * 1000 * 1000, MOST_PAUSES = 100 };
     int fd;
@@ -83,8 +82,33 @@ static int create_file(const char *dir) {
     return error;
 }
 
+static void extend_privately(void *error) { *(int *)error = extend_file(); }
+
+static int grow(void) {
+    if (!ledger_is_file()) return add_segment(-1);
+    int error;
+    with_private_descriptors(extend_privately, &error);
+    return error;
+}
+
+struct creation {
+    const char *dir;
+    int error;
+};
+
+static void create_privately(void *creation) {
+    struct creation *c = creation;
+    c->error = create_file(c->dir);
+}
+
+void ledger_reserve(size_t size) {
+    while ((size_t)segments[segment_count - 1].count * CELL_SIZE < size && grow() == 0) continue;
+}
+
 int ledger_open(const char *dir) {
-    int error = dir ? create_file(dir) : grow();
+    struct creation creation = {dir, 0};
+    if (dir) with_private_descriptors(create_privately, &creation);
+    int error = dir ? creation.error : grow();
     if (error) {
         path[0] = '\0';
         return error;

@@ -96,6 +96,7 @@ static void add(const struct mapping *code, uintptr_t file_start) {
 
 struct scan {
     uintptr_t wanted;
+    bool done;
     struct mapping file_start; /* the latest mapping of the start of a file */
 };
 
@@ -108,25 +109,27 @@ static void visit(struct scan *scan, struct mapping m) {
     if (scan->wanted >= m.start && scan->wanted < m.end) add(&m, scan->file_start.inode == m.inode ? scan->file_start.start : 0);
 }
 
-static bool read_maps(uintptr_t wanted) {
+static uint64_t time_spent;
+
+static void read_maps_privately(void *request) {
+    struct scan *scan = request;
+    uint64_t began = nanoseconds(CLOCK_THREAD_CPUTIME_ID);
     static char buffer[2 * PATH_MAX];
     int fd = sys_open("/proc/thread-self/maps", O_RDONLY); /* /proc/self goes blank if the main thread ends */
-    if (fd < 0) return false;
-    struct scan scan = {.wanted = wanted};
+    if (fd < 0) return;
     ssize_t got;
     for (size_t held = 0; (got = sys(read, fd, buffer + held, sizeof buffer - held)) > 0;) {
         char *line = buffer, *end = buffer + held + got;
         for (char *newline; (newline = line + bytes_index(line, (size_t)(end - line), '\n')) < end; line = newline + 1) {
             *newline = '\0';
-            visit(&scan, parse_mapping(line));
+            visit(scan, parse_mapping(line));
         }
         bytes_copy(buffer, line, held = (size_t)(end - line));
     }
     sys(close, fd);
-    return got == 0;
+    scan->done = got == 0;
+    time_spent += nanoseconds(CLOCK_THREAD_CPUTIME_ID) - began;
 }
-
-static uint64_t time_spent;
 
 /* A program that never stops loading code loses samples rather than speed. */
 static bool can_afford_scan(void) {
@@ -135,14 +138,14 @@ static bool can_afford_scan(void) {
 }
 
 static bool scan_for(uintptr_t wanted) {
-    uint64_t began = nanoseconds(CLOCK_THREAD_CPUTIME_ID);
     uint32_t unloads_before = OBSERVE(unloads);
     for (uint32_t i = 0; i < module_count; i++) modules[i].seen = false;
-    bool done = can_afford_scan() && read_maps(wanted);
+    struct scan scan = {.wanted = wanted};
+    if (can_afford_scan()) with_private_descriptors(read_maps_privately, &scan);
+    bool done = scan.done;
     for (uint32_t i = 0; done && i < module_count; i++)
         if (!modules[i].seen) STORE(modules[i].loaded, false);
     if (done) PUBLISH(unloads_scanned, unloads_before);
-    time_spent += nanoseconds(CLOCK_THREAD_CPUTIME_ID) - began;
     return done;
 }
 

@@ -116,7 +116,7 @@ static void consider_in_path(const char *name) {
 
 void outside_request(const char *file, bool search) {
     const char *own = getenv("STINT_BUILDER"); /* stint itself, which builds wrappers and reads selection files for us */
-    if (!spool[0] || !file || (own && strcmp(file, own) == 0)) return;
+    if (!spool[0] || LOAD(is_sandboxed) || !file || (own && strcmp(file, own) == 0)) return;
     int saved_errno = errno, cancel_state;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     if (search && !strchr(file, '/'))

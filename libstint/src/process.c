@@ -52,11 +52,11 @@ __attribute__((constructor)) static void be_born(void) {
     errno = saved_errno;
 }
 
-static void write_header(void) {
+static void write_header(uint32_t flags) {
     ledger->clock = clock_is_counter ? TICKS_COUNTER : TICKS_MONOTONIC;
     ledger->pid = (uint32_t)pid;
     ledger->node = node;
-    ledger->flags = forked ? FLAG_FORKED : 0;
+    ledger->flags = flags | (forked ? FLAG_FORKED : 0);
     ledger->started = birth.ticks;
     ledger->started_unix = birth.unix_time;
     ledger->seconds_per_tick = clock_seconds_per_tick(birth);
@@ -74,7 +74,7 @@ static bool open_ledger(void) {
         stint_rt_warn(&warned_of_memory, "nothing will be measured: %s", strerror(error));
         return false;
     }
-    write_header();
+    write_header(0);
     thread_open_main(birth.ticks);
     return true;
 }
@@ -89,7 +89,7 @@ bool process_prepare_for_samples(void) {
 
 bool process_open_for_samples(void) {
     if (!ledger && sample_dir && ledger_open(sample_dir) == 0) {
-        write_header();
+        write_header(FLAG_SAMPLES);
         thread_open_main(birth.ticks);
         metadata_write_sketch();
     }
@@ -141,6 +141,7 @@ static bool lock_own_ledger(void) {
 
 void process_end(uint32_t ending) {
     static bool warned_of_exec;
+    if (LOAD(is_sandboxed) && !measuring) return; /* the collector sees the end */
     if (getpid() == pid) meter_charge(&stint_rt_lane);
     if (!lock_own_ledger()) return;
     if (ending == ENDING_EXEC && measuring) stint_rt_warn(&warned_of_exec, "the program called exec; its profile ends there, and the next program is measured apart");

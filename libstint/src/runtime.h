@@ -39,6 +39,19 @@ char *memory_text(const char *text, size_t length);
 char *memory_string(const char *string);
 char *memory_format(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
+/* descriptors.c */
+
+/* Does work that opens files and closes them again. The work may make only system calls, and must not ask which
+ * thread it is. Its name must end in _privately, by which a test knows that the sampler's signal handler may reach it. */
+void with_private_descriptors(void (*work)(void *), void *argument);
+
+/* confine.c */
+
+/* The program has installed a seccomp filter, so the runtime makes no more system calls by itself. */
+extern bool is_sandboxed;
+/* It is also true of a filter that the program has inherited. */
+bool is_filtered(void);
+
 /* process.c */
 
 /* Opens the ledger if this is the process's first measurement. Needs the lock. */
@@ -147,6 +160,8 @@ extern struct header *ledger; /* null until opened */
 /* Opens a ledger in a new file in dir, or in plain memory if dir is null. Returns 0 or an errno value. */
 int ledger_open(const char *dir);
 bool ledger_is_file(void);
+/* Grows the ledger until its last segment has so many bytes. */
+void ledger_reserve(size_t size);
 /* Hands out adjacent cells and the number of the first, or null if the ledger cannot grow. */
 struct node *ledger_allocate(uint32_t count, uint32_t *number);
 bool ledger_write_text(uint32_t kind, uint32_t id, uint32_t flags, const char *first, const char *second);

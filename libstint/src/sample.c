@@ -36,6 +36,7 @@ static bool ledger_ready;
 static uint32_t thread_count, tree_count, origin_count;
 static struct sampling_losses losses;
 
+bool sampling_has_threads(void) { return LOAD(thread_count) > 0; }
 bool sampling_owns_process(void) { return sys(getpid) == pid; }
 
 static void publish_losses(void) {
@@ -72,6 +73,7 @@ static bool capture(struct sampler *s, const ucontext_t *context) {
 
 static void take_sample(struct sampler *s, bool by_event, const ucontext_t *context) {
     struct weight weight = timer_fired(&s->timer, by_event);
+    if (s->timer.lost) count_loss(&losses.samples, s->timer.lost), s->timer.lost = 0;
     const struct stint_lane *lane = &stint_rt_lane;
     /* The time of MPI's insides, of stint's, and of a pause stays with the open timer. */
     if (!weight.cpu || lane->in_mpi || holds_lock() || lane_is_paused(lane)) return;
@@ -86,7 +88,7 @@ __attribute__((noinline)) void sampling_on_signal(int number, siginfo_t *info, v
     bool by_us = (info->si_code == SI_TIMER || info->si_code == SI_QUEUE) && info->si_value.sival_ptr == SAMPLE_COOKIE;
     if (!by_event && !by_us) return signal_deliver(number, info, context);
     struct sampler *s = own;
-    if (!s) return;
+    if (!s || LOAD(is_sandboxed)) return;
     meter_keep(); /* what the handler does is not the program's work */
     if (info->si_code != SI_QUEUE)
         take_sample(s, by_event, context);
@@ -97,7 +99,7 @@ __attribute__((noinline)) void sampling_on_signal(int number, siginfo_t *info, v
 
 /* Takes the stack by way of the handler, which no sample can then interrupt. */
 void sample_note_origin(const struct node *n) {
-    if (!own || own->paused || stint_rt_lane.in_mpi || __atomic_fetch_add(&origin_count, 1, __ATOMIC_RELAXED) >= MOST_ORIGINS) return;
+    if (!own || own->paused || LOAD(is_sandboxed) || stint_rt_lane.in_mpi || __atomic_fetch_add(&origin_count, 1, __ATOMIC_RELAXED) >= MOST_ORIGINS) return;
     siginfo_t info = {.si_signo = SAMPLE_SIGNAL, .si_code = SI_QUEUE};
     info.si_value.sival_ptr = SAMPLE_COOKIE;
     STORE(own->origin_wanted, n->self);
@@ -124,9 +126,15 @@ void sampling_pause(void) {
 }
 
 void sampling_resume(void) {
-    if (!own || !own->paused || !sampling_owns_process()) return;
+    if (!own || !own->paused || LOAD(is_sandboxed) || !sampling_owns_process()) return;
     count_loss(&losses.pauses, -1u);
     start_timer(own);
+}
+
+void sampling_stop(void) {
+    for (struct sampler *s = OBSERVE(samplers); s; s = s->next) timer_stop(&s->timer);
+    open_ledger();
+    count_loss(&losses.pauses, 1);
 }
 
 static struct sampler *take_sampler(void) {
@@ -142,6 +150,7 @@ static struct sampler *take_sampler(void) {
 uint32_t sampling_number_thread(void) { return __atomic_add_fetch(&thread_count, 1, __ATOMIC_RELAXED); }
 
 void sampling_begin_thread(uint32_t thread, size_t stack_size) {
+    if (LOAD(is_sandboxed)) return;
     struct sampler *s = take_sampler();
     if (!s) return count_loss(&losses.threads, 1);
     if (LOAD(tree_count) < DISTINCT_THREADS) s->tree.root = NULL;
@@ -156,7 +165,7 @@ static void end_thread(void *sampler) {
     struct sampler *s = sampler;
     STORE(own, NULL);
     timer_stop(&s->timer);
-    if (signal_stack_end()) PUBLISH(s->taken, false);
+    if (!LOAD(is_sandboxed) && signal_stack_end()) PUBLISH(s->taken, false);
 }
 
 /* The child has no timers and no ledger, and this is its only thread. */
@@ -172,7 +181,7 @@ void sample_after_fork(void) {
     thread_count = tree_count = origin_count = 0;
     modules_after_fork();
     trees_after_fork();
-    if (!own) return;
+    if (!own || is_sandboxed) return;
     own->thread = 0;
     signal_begin_thread();
     start_timer(own);

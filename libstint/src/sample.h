@@ -30,6 +30,10 @@ uint32_t sampling_number_thread(void);
 void sampling_begin_thread(uint32_t thread, size_t stack_size);
 extern bool sampling_on;
 #define sampling_is_on() LOAD(sampling_on)
+/* Reports whether a sampled process has ever started a thread. */
+bool sampling_has_threads(void);
+/* Ends the sampling of all threads, for good. */
+void sampling_stop(void);
 /* It is false after vfork, when the memory is still the parent's. */
 bool sampling_owns_process(void);
 void sampling_on_signal(int number, siginfo_t *info, void *context);
@@ -52,6 +56,7 @@ struct clocks {
 struct sample_timer {
     bool running;
     bool refused; /* an event, by the kernel */
+    bool fresh;   /* the event is the first, and has not fired */
     int timer;
     void *event;          /* its mapping, or null */
     uint64_t period, due; /* of the event, in CPU time */
@@ -59,6 +64,8 @@ struct sample_timer {
     uint32_t doubtful; /* samples that may have kept step with a periodic loop */
     struct clocks last, reviewed;
     struct weight user, kernel; /* what no sample has taken yet */
+    uint64_t advance;           /* time in the kernel that was sampled before the event had missed it */
+    uint32_t lost;              /* samples that fell due while the signal was blocked */
 };
 
 void timers_prepare(void);
@@ -74,6 +81,9 @@ bool signal_claim(void);
 bool signal_is_handled(void);
 /* Does with a signal that is not ours what the program has asked for. */
 void signal_deliver(int number, siginfo_t *info, ucontext_t *context);
+/* These leave the signal to the next program as this one takes it to be, and take it back if exec fails. */
+void signal_before_exec(void);
+void signal_after_exec(void);
 /* From now on, no sample interrupts a handler that runs on a signal stack. */
 void signal_spare_small_stacks(void);
 
@@ -82,6 +92,7 @@ void signal_spare_small_stacks(void);
 signal_bits mask_for_kernel(signal_bits mask);
 signal_bits mask_for_program(signal_bits mask);
 void signal_begin_thread(void);
+void signal_reveal_mask(void);
 /* Makes a signal pending again if the program has it blocked, and reports whether it did. */
 bool signal_hold(const siginfo_t *info, ucontext_t *context);
 
@@ -97,6 +108,8 @@ size_t signal_stack_size_of_main(void);
 void signal_stack_begin(struct signal_stack *stack, size_t size);
 /* It fails if the thread is ending in a handler, and so still needs the memory. */
 bool signal_stack_end(void);
+/* From now on, signal stacks are as large as their threads' own. */
+void signal_stacks_deepen(void);
 bool signal_stack_has_room(const ucontext_t *context);
 
 /* modules.c */

@@ -46,6 +46,8 @@ void signal_begin_thread(void) {
     if (change(SIG_BLOCK, 0) & REAL) change(SIG_BLOCK, PROXY), change(SIG_UNBLOCK, REAL);
 }
 
+void signal_reveal_mask(void) { change(SIG_SETMASK, mask_for_program(change(SIG_BLOCK, 0))); }
+
 bool signal_hold(const siginfo_t *info, ucontext_t *context) {
     signal_bits *mask = bits_of(&context->uc_sigmask);
     /* With the real one in this mask, the signal can only have come in a wait that unblocks it, such as ppoll. */

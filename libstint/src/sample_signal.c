@@ -38,7 +38,24 @@ static bool install(void) {
 
 bool signal_claim(void) {
     find_next();
+    struct sigaction action;
+    for (int number = 1; number <= SIGSYS; number++) /* from the constructors of other libraries */
+        if (next_sigaction(number, NULL, &action) == 0 && action.sa_flags & SA_ONSTACK && is_function(action.sa_handler)) signal_stacks_deepen();
     return next_sigaction(SAMPLE_SIGNAL, NULL, &programs) == 0 && install();
+}
+
+void signal_before_exec(void) {
+    if (!sampling_is_on() || LOAD(is_sandboxed)) return;
+    if (programs.sa_handler == SIG_IGN) next_sigaction(SAMPLE_SIGNAL, &programs, NULL);
+    signal_reveal_mask();
+}
+
+void signal_after_exec(void) {
+    if (!sampling_is_on() || LOAD(is_sandboxed)) return;
+    int saved_errno = errno;
+    if (programs.sa_handler == SIG_IGN) install();
+    signal_begin_thread();
+    errno = saved_errno;
 }
 
 void signal_deliver(int number, siginfo_t *info, ucontext_t *context) {
@@ -69,6 +86,7 @@ static int set_shared_action(const struct sigaction *action, struct sigaction *o
 
 /* ThreadSanitizer calls it before it is ready to check anything. */
 __attribute__((no_sanitize_thread)) RUNTIME_API int sigaction(int number, const struct sigaction *action, struct sigaction *old) {
+    if (action && action->sa_flags & SA_ONSTACK && sampling_is_on()) signal_stacks_deepen();
     if (!sampling_is_on()) return NEXT(next_sigaction, "sigaction")(number, action, old);
     if (number == SAMPLE_SIGNAL) return set_shared_action(action, old);
     struct sigaction copy;

@@ -2,7 +2,8 @@
  *
  * A thread's own stack, or a coroutine's, may have no room for a signal, so each thread gets a
  * signal stack. The kernel then also uses it for those of the program's handlers that ask for one
- * in vain, and would have run on the thread's stack. So it is as large as that, though hardly touched.
+ * in vain, and would have run on the thread's stack. Once there is such a handler, the signal stacks
+ * of its thread and of all later ones are as large as their own, though hardly touched.
  * A signal stack of the program's takes its place, unless that is too small for a sample. */
 #include "sample.h"
 
@@ -18,14 +19,17 @@ enum {
     HANDLER_NEEDS = 3 << 10,
     USUAL_FRAME = 4 << 10, /* what the kernel puts on the stack; more with AMX or SVE */
     ROOMY = 64 << 10,      /* enough for a sample on top of a handler of the program's */
+    USUAL = 256 << 10,
     LARGEST = 64 << 20,
 };
 
 static const stack_t no_stack = {.ss_flags = SS_DISABLE};
 static __typeof__(sigaltstack) *next_sigaltstack;
+static bool deep;
 
 static THREAD_LOCAL struct {
-    bool sampled;
+    struct signal_stack *memory; /* null unless the thread is sampled */
+    size_t own_size;             /* of the thread's stack */
     stack_t ours;   /* may be no_stack */
     stack_t hidden; /* what the program has asked for, while the kernel has ours */
 } this_thread;
@@ -56,13 +60,27 @@ static bool is_address_space_free(void) {
     return policy != '2' && limit_of(RLIMIT_AS) == RLIM_INFINITY && limit_of(RLIMIT_DATA) == RLIM_INFINITY;
 }
 
-static void reserve(struct signal_stack *stack, size_t size) {
-    size = size < ROOMY ? ROOMY : size > LARGEST ? LARGEST : size;
-    if (stack->size >= size) return;
-    if (stack->memory) sys(munmap, stack->memory, stack->size);
-    stack->memory = is_address_space_free() ? sys_map(NULL, size, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0) : NULL;
-    stack->size = stack->memory ? size : 0;
-    if (stack->memory) sys(madvise, stack->memory, size, MADV_NOHUGEPAGE);
+static size_t wanted_size(void) {
+    size_t size = LOAD(deep) ? this_thread.own_size : 0;
+    return size < USUAL ? USUAL : size > LARGEST ? LARGEST : size;
+}
+
+/* The caller unmaps the memory that is returned, once the kernel has let go of it. */
+static struct signal_stack enlarge(struct signal_stack *stack) {
+    struct signal_stack old = {0};
+    size_t size = wanted_size();
+    void *memory = stack->size < size && is_address_space_free() ? sys_map(NULL, size, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0) : NULL;
+    if (memory) {
+        sys(madvise, memory, size, MADV_NOHUGEPAGE);
+        old = *stack;
+        *stack = (struct signal_stack){memory, size};
+    }
+    this_thread.ours = stack->memory ? (stack_t){.ss_sp = stack->memory, .ss_size = stack->size} : no_stack;
+    return old;
+}
+
+static void release(struct signal_stack stack) {
+    if (stack.memory) sys(munmap, stack.memory, stack.size);
 }
 
 static stack_t present(void) {
@@ -86,21 +104,32 @@ static void settle(void) {
 void signal_stack_begin(struct signal_stack *stack, size_t size) {
     int saved_errno = errno;
     (void)NEXT(next_sigaltstack, "sigaltstack");
-    reserve(stack, size);
-    this_thread.ours = stack->memory ? (stack_t){.ss_sp = stack->memory, .ss_size = stack->size} : no_stack;
+    this_thread.memory = stack;
+    this_thread.own_size = size;
     this_thread.hidden = no_stack;
-    this_thread.sampled = true;
+    release(enlarge(stack));
     settle();
     errno = saved_errno;
 }
 
+void signal_stacks_deepen(void) {
+    STORE(deep, true);
+    if (!this_thread.memory || this_thread.memory->size >= wanted_size() || LOAD(is_sandboxed) || !sampling_owns_process()) return;
+    stack_t before = present();
+    if (before.ss_flags & SS_ONSTACK) return;
+    bool is_ours = before.ss_sp == this_thread.ours.ss_sp;
+    struct signal_stack old = enlarge(this_thread.memory);
+    if (is_ours) sys(sigaltstack, &this_thread.ours, NULL);
+    release(old);
+}
+
 bool signal_stack_end(void) {
-    this_thread.sampled = false;
+    this_thread.memory = NULL;
     return present().ss_sp != this_thread.ours.ss_sp || sys(sigaltstack, &this_thread.hidden, NULL) == 0;
 }
 
 __attribute__((no_sanitize_thread)) RUNTIME_API int sigaltstack(const stack_t *wanted, stack_t *old) {
-    if (!this_thread.sampled) return NEXT(next_sigaltstack, "sigaltstack")(wanted, old);
+    if (!this_thread.memory) return NEXT(next_sigaltstack, "sigaltstack")(wanted, old);
     signal_bits only_ours = SIGNAL_BIT(SAMPLE_SIGNAL), usual;
     sys(rt_sigprocmask, SIG_BLOCK, &only_ours, &usual, sizeof usual);
     int result = next_sigaltstack(wanted, old), saved_errno = errno;

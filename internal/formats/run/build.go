@@ -44,6 +44,8 @@ type builder struct {
 
 	cpu  map[processKey]time.Duration
 	peak int64
+	// These come from the stand-ins, and cover every process that was waited for.
+	commandCPU, ranksCPU, measuredCPU time.Duration
 
 	samples    sampled.Summary
 	bystanders int
@@ -92,6 +94,7 @@ func (b *builder) addPart(p *part) {
 		b.incomplete("a ledger on %s is left out: %s", p.Host, cause)
 	}
 	b.noteWallTime(p)
+	b.noteCPUTime(p)
 	if len(p.processes) < p.Ledgers {
 		b.sampled = true
 		b.halted[""] = append(b.halted[""], p.Unfinished...)
@@ -142,6 +145,23 @@ func (b *builder) noteWallTime(p *part) {
 		}
 	}
 	b.wall = max(b.wall, longest, spanOf(measured))
+}
+
+// noteCPUTime adds up what the commands took, and how much of that is in some ledger.
+func (b *builder) noteCPUTime(p *part) {
+	for _, own := range p.processes {
+		switch {
+		case p.Jobs > 1 || p.Outlived:
+		case own.StandIn && own.Node == NoRank:
+			b.commandCPU, b.measuredCPU = own.Usage.CPU, b.measuredCPU+own.sampling.CPU
+		case own.StandIn:
+			b.ranksCPU += own.Usage.CPU
+		case own.sampling.Only && own.Attributes[ledger.OutsideAttribute] == "": // its usage may include its children's
+			b.measuredCPU += own.sampling.CPU
+		default:
+			b.measuredCPU += max(own.Usage.CPU, own.sampling.CPU)
+		}
+	}
 }
 
 // isServer believes `stint run`, unless there is an MPI process, whose library listens too.

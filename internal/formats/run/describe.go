@@ -127,7 +127,11 @@ func (b *builder) warnOfSilence() {
 		why = ": " + why
 	}
 	called, seenInSamples := findMPI(b.t)
+	const ample = 200 * time.Millisecond
 	switch {
+	case b.samples.Taken > 0 && b.ranksCPU == 0 && !called && b.commandCPU-b.measuredCPU > max(b.measuredCPU, ample):
+		b.t.Warn("the command used %s of CPU time, of which only %s was sampled; the rest went into starting processes, or into some that had "+
+			"no LD_PRELOAD or ran as another user", prose.Quantity(b.commandCPU.Seconds(), trial.Seconds), prose.Quantity(b.measuredCPU.Seconds(), trial.Seconds))
 	case !b.recorded:
 		b.t.Warn("%s recorded no timer and no MPI call, so there is only its wall time%s", b.t.Name, why)
 	case !called && (seenInSamples || b.standIn.Attributes[UsesMPIAttribute] != ""):
@@ -174,6 +178,9 @@ func (b *builder) describe() {
 	if b.wall > 0 {
 		b.t.Metadata[ledger.WallTimeKey] = strconv.FormatFloat(b.wall.Seconds(), 'f', 6, 64)
 	}
+	if b.server {
+		b.t.Metadata[sampled.ServerKey] = "yes"
+	}
 	b.describeUsage()
 	tags.Set(b.t, b.run.Tags)
 }
@@ -186,6 +193,9 @@ func (b *builder) describeUsage() {
 	all := ledger.Usage{Peak: b.peak}
 	for _, cpu := range b.cpu {
 		all.CPU += cpu
+	}
+	if len(b.stale) == 0 && b.exitStatus() != "" {
+		all.CPU = cmp.Or(b.ranksCPU, b.commandCPU, all.CPU)
 	}
 	prefixes := map[string]string{ledger.CPUTimeKey: "Total ", ledger.PeakMemoryKey: "Largest "}
 	for key, value := range all.Metadata() {

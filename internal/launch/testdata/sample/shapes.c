@@ -2,6 +2,7 @@
 #define _GNU_SOURCE
 #include <assert.h>
 #include <fcntl.h>
+#include <linux/seccomp.h>
 #include <pthread.h>
 #include <semaphore.h>
 #include <stdbool.h>
@@ -9,8 +10,10 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <sys/un.h>
 #include <unistd.h>
 
@@ -90,14 +93,51 @@ static void frugal(void) {
 SEPARATE void parse(void) { FINELY_BUSY(0.006) }
 SEPARATE void answer(void) { FINELY_BUSY(0.004) }
 
-/* It is idle for three quarters of its time. The socket's name is in no folder. */
-static void serve(bool listening) {
-    struct sockaddr_un address = {.sun_family = AF_UNIX};
+/* It is idle for three quarters of its time. Without a name, its socket is like those of a pool of processes. */
+static void serve(bool named) {
+    struct sockaddr_un address = {.sun_family = AF_UNIX, .sun_path = "socket"};
+    unlink(address.sun_path);
     int fd = socket(AF_UNIX, SOCK_STREAM, 0);
-    assert(!listening || (bind(fd, (struct sockaddr *)&address, sizeof address.sun_family) == 0 && listen(fd, 1) == 0));
-    for (int i = 0; i < (listening ? 60 : 5); i++) usleep(30000), parse(), answer();
+    assert(bind(fd, (struct sockaddr *)&address, named ? sizeof address : sizeof address.sun_family) == 0 && listen(fd, 1) == 0);
+    for (int i = 0; i < (named ? 60 : 5); i++) usleep(30000), parse(), answer();
     puts("ready"), fflush(stdout);
     pause();
+}
+
+static void *reader(void *unused) {
+    int fd = open("/dev/zero", O_RDONLY);
+    work(0.003), read_for(fd, 0.003);
+    close(fd);
+    return unused;
+}
+
+static void short_readers(void) {
+    pthread_t thread;
+    for (int i = 0; i < 200; i++) assert(pthread_create(&thread, NULL, reader, NULL) == 0 && pthread_join(thread, NULL) == 0);
+}
+
+/* It counts on the lowest free descriptor, while threads that open nothing come and go. */
+static void redirect(void) {
+    pthread_t thread;
+    thread_seconds = 0.002;
+    for (int i = 0; i < 200; i++) {
+        assert(pthread_create(&thread, NULL, worker, NULL) == 0);
+        for (int k = 0; k < 300; k++) assert(close(0) == 0 && open("/dev/null", O_RDONLY) == 0);
+        pthread_join(thread, NULL);
+    }
+}
+
+static void become_nobody(void) {
+    assert(getuid() != 0 || setuid(65534) == 0);
+    work(0.2);
+}
+
+static void sandbox(void) {
+    static volatile long count;
+    work(0.1);
+    assert(prctl(PR_SET_SECCOMP, SECCOMP_MODE_STRICT) == 0);
+    while (count < 100000000) count = count + 1;
+    syscall(SYS_exit, 0);
 }
 
 int main(int argc, char **argv) {
@@ -109,6 +149,10 @@ int main(int argc, char **argv) {
     else if (IS("frugal", 0)) frugal();
     else if (IS("serve", 0)) serve(true);
     else if (IS("hang", 0)) serve(false);
+    else if (IS("readers", 0)) short_readers();
+    else if (IS("redirect", 0)) redirect();
+    else if (IS("nobody", 0)) become_nobody();
+    else if (IS("sandbox", 0)) sandbox();
     else return 2;
     return 0;
 }
