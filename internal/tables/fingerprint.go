@@ -9,6 +9,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/stint/stint/internal/ledger"
 	"github.com/stint/stint/internal/tags"
 	"github.com/stint/stint/trial"
 )
@@ -60,7 +61,14 @@ func (d digest) text(text string) {
 	d.WriteString(text)
 }
 
+// workedOut is the metadata that a run's reader derives from what was measured.
+var workedOut = []string{ledger.WallTimeKey, ledger.CoreWaitKey, ledger.MergedThreadsKey}
+
 func (d digest) pairs(pairs map[string]string) {
+	pairs = maps.Clone(pairs)
+	for _, key := range workedOut {
+		delete(pairs, key)
+	}
 	d.numbers(len(pairs))
 	for _, key := range slices.Sorted(maps.Keys(pairs)) {
 		d.text(key)

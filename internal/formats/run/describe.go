@@ -194,7 +194,8 @@ func (b *builder) describeUsage() {
 	for _, cpu := range b.cpu {
 		all.CPU += cpu
 	}
-	if len(b.stale) == 0 && b.exitStatus() != "" {
+	// With several processes on a rank, a parent's figure may include its children's, and some leave no ledger.
+	if len(b.cpu) > len(b.contexts) && len(b.stale) == 0 && b.exitStatus() != "" {
 		all.CPU = cmp.Or(b.ranksCPU, b.commandCPU, all.CPU)
 	}
 	prefixes := map[string]string{ledger.CPUTimeKey: "Total ", ledger.PeakMemoryKey: "Largest "}
