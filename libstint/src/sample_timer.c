@@ -30,13 +30,14 @@ enum { CLOCK_ALL_TICKS = -4, CLOCK_USER_TICKS = -3 };
 
 #define ALL UINT64_MAX
 
-static uint64_t tick;
+static uint64_t tick, prepared;
 static size_t page_size;
 
 void timers_prepare(void) {
     struct timespec resolution = {0};
     sys(clock_getres, CLOCK_MONOTONIC_COARSE, &resolution);
     tick = (uint64_t)resolution.tv_nsec;
+    prepared = nanoseconds(CLOCK_MONOTONIC);
     page_size = getauxval(AT_PAGESZ);
 }
 
@@ -102,13 +103,22 @@ static void arm(const struct sample_timer *t, uint64_t delay) {
     sys(timer_settime, t->timer, 0, &((struct itimerspec){.it_value.tv_nsec = (long)delay, .it_interval.tv_nsec = 2 * LATE_PERIOD}), NULL);
 }
 
+/* An event adds some 80 microseconds to the start of a thread. Threads that come too quickly for that get theirs at their first review. */
+static bool can_afford_first_event(uint64_t now) {
+    enum { ALLOWANCE = 1000, LEAST_TIME_A_THREAD = 8 * 1000 * 1000 };
+    static uint64_t opened;
+    if (LOAD(opened) > ALLOWANCE + (now - prepared) / LEAST_TIME_A_THREAD) return false;
+    __atomic_add_fetch(&opened, 1, __ATOMIC_RELAXED);
+    return true;
+}
+
 bool timer_start(struct sample_timer *t) {
     struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID, .sigev_signo = SAMPLE_SIGNAL, .sigev_value.sival_ptr = SAMPLE_COOKIE};
     event._sigev_un._tid = (pid_t)sys(gettid);
     *t = (struct sample_timer){.last = read_clocks(), .fresh = true};
     t->reviewed = t->last;
     if (sys(timer_create, CLOCK_THREAD_CPUTIME_ID, &event, &t->timer) != 0) return false;
-    renew_event(t);
+    if (can_afford_first_event(t->last.wall)) renew_event(t);
     PUBLISH(t->running, true);
     arm(t, NEXT_TICK);
     return true;
