@@ -114,7 +114,9 @@ func condenseRank(processes []process, span time.Duration) (kept []process) {
 	if hasMPI { // one more row on one rank would lower all means of a small job
 		least = total / 20
 	}
-	negligible := func(p process) bool { return p.sampling.Only && p.sampling.Busy < max(least, fewSamples) }
+	const tenSamples = 40 * time.Millisecond // a shell gets a few by chance
+	least = max(least, min(tenSamples, total/4), fewSamples)
+	negligible := func(p process) bool { return p.sampling.Only && p.sampling.Busy < least }
 	var minor, small []process
 	for _, p := range processes {
 		idle := p.sampling.Only && p.mostlyWaited() && p.sampling.Busy < largest
