@@ -1,6 +1,6 @@
 BENCHMARKS ?= $(filter-out internal,$(notdir $(wildcard bench/*)))
 # The packages that measured goroutines share state in.
-RACED = . ./cca ./internal/ledger
+RACED = . ./cca ./internal/record/ledger
 
 .PHONY: build demo test setup lint bench clean dist test-arm64 vulncheck
 
@@ -24,7 +24,7 @@ setup:
 lint: setup
 	go vet ./...
 	bin/golangci-lint run
-	npm --prefix internal/web run --silent check
+	npm --prefix internal/ui/web run --silent check
 
 bench:
 	@echo '| what | result | measured / floor |'

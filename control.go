@@ -3,7 +3,7 @@ package stint
 import (
 	"cmp"
 
-	"github.com/stint/stint/internal/ledger"
+	"github.com/stint/stint/internal/record/ledger"
 )
 
 // EnableGroup undoes [DisableGroup].

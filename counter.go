@@ -6,9 +6,9 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/stint/stint/internal/counters"
-	"github.com/stint/stint/internal/goroutine"
-	"github.com/stint/stint/internal/ledger"
+	"github.com/stint/stint/internal/record/counters"
+	"github.com/stint/stint/internal/record/goroutine"
+	"github.com/stint/stint/internal/record/ledger"
 )
 
 // A Counter is a metric that the program counts itself, such as floating-point
@@ -31,7 +31,7 @@ func NewCounter(name string) *Counter {
 
 // Add adds to the counter in the innermost timer that this goroutine has open.
 func (c *Counter) Add(amount uint64) {
-	s := ownSeat()
+	s := ownSlot()
 	checkRoom(s.tree.Count(c.id, float64(amount)))
 	s.leave()
 }
@@ -77,7 +77,7 @@ func (p *process) findCounters() {
 }
 
 // charge comes before a start or a stop. It returns the size that the lane had.
-func (s *seat) charge() (size int) {
+func (s *slot) charge() (size int) {
 	if size = s.tree.Size(); s.pin == nil {
 		return size
 	}
@@ -94,7 +94,7 @@ func (s *seat) charge() (size int) {
 }
 
 // settle comes after it.
-func (s *seat) settle(size int) {
+func (s *slot) settle(size int) {
 	switch p := self(); {
 	case p.machine.ids == nil:
 	case s.pin == nil && !s.tree.Idle():
@@ -114,7 +114,7 @@ func (s *seat) settle(size int) {
 
 // chargeCaller brings the counts of the calling goroutine's open timers up to date.
 func chargeCaller() {
-	if s := findSeat(goroutine.Current()); s != nil {
+	if s := findSlot(goroutine.Current()); s != nil {
 		s.charge()
 		s.leave()
 	}

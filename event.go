@@ -23,7 +23,7 @@ func NewEvent(name string) *Event {
 
 // Trigger records a value.
 func (e *Event) Trigger(value float64) {
-	s := ownSeat()
+	s := ownSlot()
 	checkRoom(s.tree.Trigger(e.id, value))
 	s.leave()
 }

@@ -6,7 +6,7 @@ import (
 
 	"github.com/stint/stint"
 	"github.com/stint/stint/internal/formats/formattest"
-	"github.com/stint/stint/internal/goroutine"
+	"github.com/stint/stint/internal/record/goroutine"
 	"github.com/stint/stint/trial"
 )
 

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"sync"
 
-	"github.com/stint/stint/internal/ledger"
+	"github.com/stint/stint/internal/record/ledger"
 )
 
 // A Lane is a call tree that the program passes around itself, for a task that

@@ -1,6 +1,6 @@
 package stint
 
-import "github.com/stint/stint/internal/ledger"
+import "github.com/stint/stint/internal/record/ledger"
 
 // Mark begins a phase of the whole process, and ends the one before. Phases colour the curve
 // of `stint run --live`, and however short they are, each gets its right share of the time.

@@ -2,13 +2,13 @@
 
 package stint
 
-import "github.com/stint/stint/internal/goroutine"
+import "github.com/stint/stint/internal/record/goroutine"
 
 // The hot path. probe_amd64.s does the same in fewer instructions.
 
 func startQuickly(t *Timer) {
 	number, now := goroutine.Probe()
-	if s := recentSeat(number); s != nil {
+	if s := recentSlot(number); s != nil {
 		if path := s.tree.Find(t.key.Load()); path != nil {
 			s.tree.Enter(path, now)
 			s.handOver()
@@ -20,7 +20,7 @@ func startQuickly(t *Timer) {
 
 func stopQuickly(t *Timer) {
 	number, now := goroutine.Probe()
-	if s := recentSeat(number); s != nil && s.tree.TryStop(t.key.Load(), now) {
+	if s := recentSlot(number); s != nil && s.tree.TryStop(t.key.Load(), now) {
 		s.leave()
 		return
 	}

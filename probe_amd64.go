@@ -5,7 +5,7 @@ package stint
 import (
 	"unsafe"
 
-	"github.com/stint/stint/internal/ledger"
+	"github.com/stint/stint/internal/record/ledger"
 )
 
 func startQuickly(t *Timer)
@@ -15,9 +15,9 @@ func stopQuickly(t *Timer)
 //
 //nolint:unused // the linter does not read assembly
 const (
-	seatTop     = unsafe.Offsetof(seat{}.tree) + ledger.LaneTop
-	seatTable   = unsafe.Offsetof(seat{}.tree) + ledger.LaneTable
-	seatRoot    = unsafe.Offsetof(seat{}.tree) + ledger.LaneRoot
+	slotTop     = unsafe.Offsetof(slot{}.tree) + ledger.LaneTop
+	slotTable   = unsafe.Offsetof(slot{}.tree) + ledger.LaneTable
+	slotRoot    = unsafe.Offsetof(slot{}.tree) + ledger.LaneRoot
 	nodeID      = ledger.NodeID
 	nodeUp      = ledger.NodeUp
 	nodeCalls   = ledger.NodeCalls

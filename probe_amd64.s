@@ -7,18 +7,18 @@
 #include "go_asm.h"
 #include "textflag.h"
 
-// Leaves the caller's seat in SI and the timer's key in DI, as recentSeat would.
-#define FIND_SEAT(missing) \
+// Leaves the caller's slot in SI and the timer's key in DI, as recentSlot would.
+#define FIND_SLOT(missing) \
 	MOVQ    (TLS), AX                              \
 	MOVQ    ·numberOffset(SB), BX                  \
 	MOVQ    (AX)(BX*1), AX                         \
 	MOVL    AX, BX                                 \
-	ANDL    $((1<<const_recentSeatBits)-1), BX     \
+	ANDL    $((1<<const_recentSlotBits)-1), BX     \
 	LEAQ    ·recent(SB), SI                        \
 	MOVQ    (SI)(BX*8), SI                         \
 	TESTQ   SI, SI                                 \
 	JEQ     missing                                \
-	CMPQ    AX, seat_owner(SI)                     \
+	CMPQ    AX, slot_owner(SI)                     \
 	JNE     missing                                \
 	MOVL    Timer_key(DI), DI
 
@@ -31,18 +31,18 @@
 // func startQuickly(t *Timer)
 TEXT ·startQuickly(SB), NOSPLIT, $0-8
 	MOVQ t+0(FP), DI
-	FIND_SEAT(slow)
+	FIND_SLOT(slow)
 
 	// Lane.Find
-	MOVQ  const_seatTop(SI), BX
+	MOVQ  const_slotTop(SI), BX
 	MOVQ  $const_slotFactor, AX
 	IMULQ BX, AX
 	SHRQ  $32, AX
 	ADDL  DI, AX
-	MOVL  const_seatTable+8(SI), CX
+	MOVL  const_slotTable+8(SI), CX
 	DECL  CX
 	ANDL  CX, AX
-	MOVQ  const_seatTable(SI), CX
+	MOVQ  const_slotTable(SI), CX
 	MOVQ  (CX)(AX*8), CX
 	CMPL  DI, const_nodeID(CX)
 	JNE   slow
@@ -50,7 +50,7 @@ TEXT ·startQuickly(SB), NOSPLIT, $0-8
 	JNE   slow
 
 	// Lane.Enter
-	MOVQ CX, const_seatTop(SI)
+	MOVQ CX, const_slotTop(SI)
 	INCQ const_nodeCalls(CX)
 	READ_COUNTER
 	MOVQ AX, const_nodeStarted(CX)
@@ -64,25 +64,25 @@ slow:
 // func stopQuickly(t *Timer)
 TEXT ·stopQuickly(SB), NOSPLIT, $0-8
 	MOVQ t+0(FP), DI
-	FIND_SEAT(slow)
+	FIND_SLOT(slow)
 
-	// Lane.TryStop, unless that would leave a borrowed seat idle
-	MOVQ const_seatTop(SI), CX
+	// Lane.TryStop, unless that would leave a borrowed slot idle
+	MOVQ const_slotTop(SI), CX
 	CMPL DI, const_nodeID(CX)
 	JNE  slow
 	MOVQ const_nodeUp(CX), BX
-	CMPB seat_kept(SI), $0
+	CMPB slot_kept(SI), $0
 	JEQ  borrowed
 
 stop:
-	MOVQ BX, const_seatTop(SI)
+	MOVQ BX, const_slotTop(SI)
 	READ_COUNTER
 	LEAQ -1(AX)(AX*1), AX
 	ADDQ AX, const_nodeSpan(CX)
 	RET
 
 borrowed:
-	CMPQ BX, const_seatRoot(SI)
+	CMPQ BX, const_slotRoot(SI)
 	JNE  stop
 
 slow:

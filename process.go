@@ -7,13 +7,13 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/stint/stint/internal/goroutine"
-	"github.com/stint/stint/internal/ledger"
-	"github.com/stint/stint/internal/secret"
+	"github.com/stint/stint/internal/profile/secret"
+	"github.com/stint/stint/internal/record/goroutine"
+	"github.com/stint/stint/internal/record/ledger"
 )
 
 type process struct {
-	mainSeat  seat
+	mainSlot  slot
 	ledger    *ledger.Writer
 	machine   machineCounters
 	collected bool // `stint run` watches the ledger
@@ -22,7 +22,7 @@ type process struct {
 // self opens the ledger on first use, so that importing this package costs a program nothing.
 var self = sync.OnceValue(func() *process {
 	numberOffset = goroutine.Locate()
-	p := &process{mainSeat: seat{kept: true}}
+	p := &process{mainSlot: slot{kept: true}}
 	rank, _ := ledger.RankFromLauncher()
 	if dir := os.Getenv(ledger.DirVariable); dir != "" {
 		var err error
@@ -35,7 +35,7 @@ var self = sync.OnceValue(func() *process {
 		p.ledger, _ = ledger.NewWriter("", rank)
 	}
 	// A new ledger has room for all of these.
-	_ = p.ledger.OpenMain(&p.mainSeat.tree)
+	_ = p.ledger.OpenMain(&p.mainSlot.tree)
 	for key, value := range describeProcess() {
 		if value != "" {
 			_ = p.ledger.SetAttribute(key, value)
@@ -75,7 +75,7 @@ func SetNode(node int) { self().ledger.SetNode(node) }
 func Close() error {
 	p := self()
 	chargeCaller()
-	tidyEndedSeats()
+	tidyEndedSlots()
 	p.ledger.End()
 	if p.collected {
 		return nil

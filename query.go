@@ -3,7 +3,7 @@ package stint
 import (
 	"slices"
 
-	"github.com/stint/stint/internal/ledger"
+	"github.com/stint/stint/internal/record/ledger"
 	"github.com/stint/stint/trial"
 )
 
@@ -14,7 +14,7 @@ func Snapshot() *trial.Trial { return snapshot(0) }
 func snapshot(maxThreads int) *trial.Trial {
 	p := self()
 	chargeCaller()
-	tidyEndedSeats()
+	tidyEndedSlots()
 	image, t := p.ledger.Image(), trial.New()
 	process := image.Process()
 	t.Name = process.Attributes[ledger.ProgramAttribute]

@@ -5,8 +5,8 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/stint/stint/internal/goroutine"
-	"github.com/stint/stint/internal/ledger"
+	"github.com/stint/stint/internal/record/goroutine"
+	"github.com/stint/stint/internal/record/ledger"
 )
 
 // A Timer measures a piece of code: its calls and its time, on each call path
@@ -96,7 +96,7 @@ func startSlowly(t *Timer) {
 	if t.disabled.Load() {
 		return
 	}
-	s := ownSeat()
+	s := ownSlot()
 	size := s.charge()
 	start(&s.tree, t)
 	s.settle(size)
@@ -104,7 +104,7 @@ func startSlowly(t *Timer) {
 }
 
 func stopSlowly(t *Timer) {
-	s := findSeat(goroutine.Current())
+	s := findSlot(goroutine.Current())
 	if s == nil {
 		t.stoppedUnstarted()
 		return

@@ -6,7 +6,7 @@ import (
 	"os"
 	"sync/atomic"
 
-	"github.com/stint/stint/internal/ledger"
+	"github.com/stint/stint/internal/record/ledger"
 )
 
 // A fault is a kind of misuse. Each is reported once, with the first timer that it befell.

@@ -13,7 +13,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/stint/stint/internal/spell"
+	"github.com/stint/stint/internal/base/spell"
 	"github.com/stint/stint/trial"
 )
 

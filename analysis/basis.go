@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/stint/stint/internal/account"
-	"github.com/stint/stint/internal/clock"
-	"github.com/stint/stint/internal/cubemodel"
+	"github.com/stint/stint/internal/analyze/breakdown"
+	"github.com/stint/stint/internal/profile/clock"
+	"github.com/stint/stint/internal/profile/cubemodel"
 	"github.com/stint/stint/trial"
 )
 
@@ -127,14 +127,14 @@ func (b *basis) describe(run int) string {
 
 // advice names some metrics that all the runs have.
 func (b *basis) advice() string {
-	const mostNamed = 3
+	const maxNamed = 3
 	var shared []string
 	for _, m := range b.trials[0].Metrics() {
 		lacks := func(t *trial.Trial) bool {
 			own := t.Metric(m.Name)
 			return own == nil || quantityOf(t, own) != quantityOf(b.trials[0], m)
 		}
-		if !m.Hidden && len(shared) < mostNamed && !slices.ContainsFunc(b.trials, lacks) {
+		if !m.Hidden && len(shared) < maxNamed && !slices.ContainsFunc(b.trials, lacks) {
 			shared = append(shared, m.Name)
 		}
 	}
@@ -167,7 +167,7 @@ func (b *basis) ranksInThread(run int) int {
 	if b.metrics[run] != b.trials[run].TimeMetric() {
 		return 1
 	}
-	return max(account.SummedRanks(b.trials[run]), 1)
+	return max(breakdown.SummedRanks(b.trials[run]), 1)
 }
 
 func processOf(th *trial.Thread) trial.ThreadID {
@@ -194,10 +194,10 @@ func (b *basis) amount(run int) (total, mean float64, err error) {
 	if err != nil {
 		return 0, 0, err
 	}
-	all := extent{wall: account.WallTime(t, metric)}
+	all := extent{wall: breakdown.WallTime(t, metric)}
 	ofProcess := map[trial.ThreadID]float64{}
 	for _, th := range t.Threads() {
-		whole := account.Whole(t, trial.Flat, exclusive.Row(th), inclusive.Row(th))
+		whole := breakdown.Whole(t, trial.Flat, exclusive.Row(th), inclusive.Row(th))
 		if all.sum += whole; b.byProcess {
 			ofProcess[processOf(th)] += whole
 			whole = ofProcess[processOf(th)]

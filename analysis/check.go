@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/stint/stint/internal/align"
-	"github.com/stint/stint/internal/ranktest"
+	"github.com/stint/stint/internal/analyze/ranktest"
+	"github.com/stint/stint/internal/profile/align"
 	"github.com/stint/stint/trial"
 )
 

@@ -11,8 +11,8 @@ import (
 	"gonum.org/v1/gonum/mathext"
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/stint/stint/internal/kmeans"
-	"github.com/stint/stint/internal/prose"
+	"github.com/stint/stint/internal/analyze/kmeans"
+	"github.com/stint/stint/internal/profile/humanize"
 	"github.com/stint/stint/trial"
 )
 
@@ -174,13 +174,13 @@ func (c *Clustering) addGroups(t *trial.Trial, g kmeans.Grouping) [][]int {
 		for i, position := range positions {
 			threads[i], ids[i] = all[position], all[position].ID.String()
 		}
-		c.Groups = append(c.Groups, Group{prose.NamingFor(all).List(threads), ids})
+		c.Groups = append(c.Groups, Group{humanize.NamingFor(all).List(threads), ids})
 	}
 	return members
 }
 
 func (c *Clustering) distinguish(s *spread, members [][]int) {
-	const leastShare = 0.01
+	const minShare = 0.01
 	if len(members) == 1 {
 		return
 	}
@@ -209,11 +209,11 @@ func (c *Clustering) distinguish(s *spread, members [][]int) {
 	apart := func(d Distinction) float64 { return slices.Max(d.Means) - slices.Min(d.Means) }
 	slices.SortStableFunc(c.Regions, func(a, b Distinction) int { return cmp.Compare(apart(b), apart(a)) })
 	widest := apart(c.Regions[0])
-	c.Regions = slices.DeleteFunc(c.Regions, func(d Distinction) bool { return d.Share < leastShare && apart(d) < widest/5 })
+	c.Regions = slices.DeleteFunc(c.Regions, func(d Distinction) bool { return d.Share < minShare && apart(d) < widest/5 })
 }
 
 func (c *Clustering) addComponents(s *spread, covariance *mat.SymDense) error {
-	const mostComponents, leastShare, leastWeight = 3, 0.01, 0.1
+	const maxComponents, minShare, minWeight = 3, 0.01, 0.1
 	var eigen mat.EigenSym
 	if !eigen.Factorize(covariance, true) {
 		return errors.New("the values have no principal components that can be computed")
@@ -222,14 +222,14 @@ func (c *Clustering) addComponents(s *spread, covariance *mat.SymDense) error {
 	eigen.VectorsTo(&vectors)
 	for j, variance := range slices.Backward(eigen.Values(nil)) {
 		component := Component{Share: min(variance/s.variance, 1)}
-		if len(c.Components) == mostComponents || component.Share < leastShare {
+		if len(c.Components) == maxComponents || component.Share < minShare {
 			break
 		}
 		weights := mat.Col(nil, j, &vectors)
 		// A direction's sign is arbitrary, so let its largest weight be positive.
 		sign := math.Copysign(1, slices.MaxFunc(weights, func(a, b float64) int { return cmp.Compare(math.Abs(a), math.Abs(b)) }))
 		for i := range weights {
-			if weights[i] *= sign; math.Abs(weights[i]) >= leastWeight {
+			if weights[i] *= sign; math.Abs(weights[i]) >= minWeight {
 				component.Loadings = append(component.Loadings, Loading{s.names[i], weights[i]})
 			}
 		}
@@ -243,16 +243,16 @@ func (c *Clustering) addComponents(s *spread, covariance *mat.SymDense) error {
 
 // correlate lists the pairs that vary together by more than chance would have any of them.
 func (c *Clustering) correlate(s *spread, covariance *mat.SymDense) {
-	const mostRegions, leastR, alpha = 16, 0.5, 0.05
+	const maxRegions, minR, alpha = 16, 0.5, 0.05
 	regions := 0 // those that vary enough to matter, which come first
-	for regions < min(len(s.names), mostRegions) && s.stats[regions].StdDev >= s.stats[0].StdDev/20 {
+	for regions < min(len(s.names), maxRegions) && s.stats[regions].StdDev >= s.stats[0].StdDev/20 {
 		regions++
 	}
 	pairs, freedom := float64(regions*(regions-1)/2), float64(c.Threads-2)
 	for a := range regions {
 		for b := a + 1; b < regions; b++ {
 			r := max(-1, min(1, covariance.At(a, b)/math.Sqrt(covariance.At(a, a)*covariance.At(b, b))))
-			if p := mathext.RegIncBeta(freedom/2, 0.5, 1-r*r); math.Abs(r) >= leastR && p*pairs < alpha {
+			if p := mathext.RegIncBeta(freedom/2, 0.5, 1-r*r); math.Abs(r) >= minR && p*pairs < alpha {
 				slope := covariance.At(a, b) / covariance.At(a, a)
 				c.Correlations = append(c.Correlations, Correlation{s.names[a], s.names[b], r, slope, s.stats[b].Mean - slope*s.stats[a].Mean})
 			}

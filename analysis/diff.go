@@ -6,8 +6,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/stint/stint/internal/account"
-	"github.com/stint/stint/internal/align"
+	"github.com/stint/stint/internal/analyze/breakdown"
+	"github.com/stint/stint/internal/profile/align"
 	"github.com/stint/stint/trial"
 )
 
@@ -107,7 +107,7 @@ func rankCount(t *trial.Trial) int {
 	for _, th := range t.Threads() {
 		ranks[th.ID.Node] = true
 	}
-	return max(len(ranks), account.SummedRanks(t))
+	return max(len(ranks), breakdown.SummedRanks(t))
 }
 
 type comparison struct {

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/stint/stint/internal/prose"
-	"github.com/stint/stint/internal/remap"
+	"github.com/stint/stint/internal/profile/humanize"
+	"github.com/stint/stint/internal/profile/remap"
 	"github.com/stint/stint/trial"
 )
 
@@ -74,7 +74,7 @@ func (s Selection) threads(t *trial.Trial) ([]*trial.Thread, error) {
 	}
 	for _, id := range s.Threads {
 		if threads[id] = true; t.Thread(id) == nil {
-			return nil, fmt.Errorf("%s has no thread %s; it has %s", nameOf(t), id, prose.ThreadList(t.Threads()))
+			return nil, fmt.Errorf("%s has no thread %s; it has %s", nameOf(t), id, humanize.ThreadList(t.Threads()))
 		}
 	}
 	var chosen []*trial.Thread
@@ -88,7 +88,7 @@ func (s Selection) threads(t *trial.Trial) ([]*trial.Thread, error) {
 		}
 	}
 	if i := slices.IndexFunc(s.Ranks, func(rank int) bool { return !found[rank] }); i >= 0 {
-		return nil, fmt.Errorf("%s has no rank %d; it has %s", nameOf(t), s.Ranks[i], prose.ThreadList(t.Threads()))
+		return nil, fmt.Errorf("%s has no rank %d; it has %s", nameOf(t), s.Ranks[i], humanize.ThreadList(t.Threads()))
 	}
 	return chosen, nil
 }

@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/stint/stint/internal/model"
+	"github.com/stint/stint/internal/analyze/scalefit"
 )
 
 // A Model is a formula for a region's mean exclusive value: Constant plus the Terms.
@@ -90,15 +90,15 @@ func power(exponent float64) string {
 }
 
 func (s *Scaling) addModels(table *series, repeats [][]int) {
-	const leastPoints, goodPoints = 3, 5
-	points := make([]model.Point, len(s.Points))
+	const minPoints, goodPoints = 3, 5
+	points := make([]scalefit.Point, len(s.Points))
 	for i, p := range s.Points {
 		points[i].At = p.At
 	}
 	for parameter, name := range s.Parameters {
-		switch count := model.Lines(points, parameter); {
-		case count < leastPoints:
-			s.Missing = append(s.Missing, fmt.Sprintf("No models: they need at least %d values of %s, and better %d, with all else the same; the runs have %d.", leastPoints, name, goodPoints, count))
+		switch count := scalefit.Lines(points, parameter); {
+		case count < minPoints:
+			s.Missing = append(s.Missing, fmt.Sprintf("No models: they need at least %d values of %s, and better %d, with all else the same; the runs have %d.", minPoints, name, goodPoints, count))
 			return
 		case count < goodPoints:
 			s.Missing = append(s.Missing, fmt.Sprintf("The models are doubtful: they rest on %d values of %s, and should have %d.", count, name, goodPoints))
@@ -116,9 +116,9 @@ func (s *Scaling) addModels(table *series, repeats [][]int) {
 		if slices.Min(values) == 0 && slices.Max(values) == 0 {
 			continue
 		}
-		found := model.Search(points)
+		found := scalefit.Search(points)
 		if shared >= 0 && s.Kind != "weak" && falls(points, shared) {
-			if divided := model.SearchShared(points, shared); divided.SMAPE < found.SMAPE || found.At(farOut(points, shared)) < 0 {
+			if divided := scalefit.SearchShared(points, shared); divided.SMAPE < found.SMAPE || found.At(farOut(points, shared)) < 0 {
 				found = divided
 			}
 		}
@@ -129,7 +129,7 @@ func (s *Scaling) addModels(table *series, repeats [][]int) {
 }
 
 // falls reports whether the values tend to shrink as a parameter grows.
-func falls(points []model.Point, parameter int) bool {
+func falls(points []scalefit.Point, parameter int) bool {
 	trend := 0
 	for _, a := range points {
 		for _, b := range points {
@@ -142,13 +142,13 @@ func falls(points []model.Point, parameter int) bool {
 }
 
 // farOut is a place well beyond the points, at which a model must still make sense.
-func farOut(points []model.Point, parameter int) []float64 {
+func farOut(points []scalefit.Point, parameter int) []float64 {
 	at := slices.Clone(points[len(points)-1].At)
 	at[parameter] *= 4
 	return at
 }
 
-func (s *Scaling) export(event string, found model.Model, values []float64) Model {
+func (s *Scaling) export(event string, found scalefit.Model, values []float64) Model {
 	m := Model{Event: event, Constant: found.Constant, Terms: []Term{}, SMAPE: 100 * found.SMAPE, RSS: found.RSS, Values: values}
 	for _, term := range found.Terms {
 		factors := make([]Factor, len(term.Factors))

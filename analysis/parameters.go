@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/stint/stint/internal/tags"
+	"github.com/stint/stint/internal/profile/tags"
 	"github.com/stint/stint/trial"
 )
 

@@ -6,8 +6,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/stint/stint/internal/prose"
-	"github.com/stint/stint/internal/ranktest"
+	"github.com/stint/stint/internal/analyze/ranktest"
+	"github.com/stint/stint/internal/profile/humanize"
 )
 
 // A judge decides from the runs of both sides whether the candidate is worse.
@@ -19,7 +19,7 @@ type judge struct {
 }
 
 func (v *Verdict) test(runs *series) {
-	if least := ranktest.RunsFor(v.Alpha / 3); ranktest.LeastP(v.BaselineRuns, v.CandidateRuns) >= v.Alpha/3 {
+	if least := ranktest.RunsFor(v.Alpha / 3); ranktest.MinP(v.BaselineRuns, v.CandidateRuns) >= v.Alpha/3 {
 		v.Result, v.RunsNeeded = "inconclusive", least
 		v.Missing = append(v.Missing, fmt.Sprintf("Too few runs to tell a change from noise: %d of the baseline and %d of the candidate. Take at least %d of each, and better 10.",
 			v.BaselineRuns, v.CandidateRuns, least))
@@ -42,10 +42,10 @@ func (j judge) sample(values []float64, weight float64) ranktest.Sample {
 
 func (j judge) testEach() {
 	// The whole run has a third of the weight, which four runs a side can reach.
-	const leastShare, wholeWeight = 0.001, 0.5
+	const minShare, wholeWeight = 0.001, 0.5
 	names, samples := []string{WholeRun}, []ranktest.Sample{j.sample(j.runs.totals, wholeWeight)}
 	for row, share := range j.runs.shares() {
-		if share >= leastShare {
+		if share >= minShare {
 			names, samples = append(names, j.runs.names[row]), append(samples, j.sample(j.runs.values[row], share))
 		}
 	}
@@ -71,7 +71,7 @@ func (j judge) testEach() {
 	}
 	if untested > 0 {
 		j.Missing = append(j.Missing, fmt.Sprintf("Too few runs to test the smaller regions: %s with %s of the whole count only toward the whole run. More runs would test them.",
-			prose.Counted(untested, "region"), prose.Percent(untestedShare)))
+			humanize.Counted(untested, "region"), humanize.Percent(untestedShare)))
 	}
 	slices.SortStableFunc(j.Tests[1:], func(a, b Test) int {
 		return cmp.Compare(math.Abs(b.Candidate-b.Baseline), math.Abs(a.Candidate-a.Baseline))
@@ -173,7 +173,7 @@ func (j judge) conclude() {
 func (j judge) runsToSettle(t Test) int {
 	// A change is found nine times in ten once it is this many times the half-width of a 95% interval.
 	const margin = (1.96 + 1.28) / 1.96
-	const mostRuns = 10_000
+	const maxRuns = 10_000
 	taken := max(j.BaselineRuns, j.CandidateRuns)
 	least, most := j.bounds(t)
 	halfWidth := math.Abs(math.Log1p(j.worse*most)-math.Log1p(j.worse*least)) / 2
@@ -185,5 +185,5 @@ func (j judge) runsToSettle(t Test) int {
 	if !finite(needed) { // some runs lack the region
 		return 2 * taken
 	}
-	return int(math.Ceil(max(min(needed, mostRuns), 1.5*float64(taken))))
+	return int(math.Ceil(max(min(needed, maxRuns), 1.5*float64(taken))))
 }

@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/stint/stint/internal/account"
+	"github.com/stint/stint/internal/analyze/breakdown"
 	"github.com/stint/stint/trial"
 )
 
@@ -122,7 +122,7 @@ type workload struct{ seconds, instructions, cycles float64 }
 
 func (p *Point) measure(table *series, runs []int) (work workload, err error) {
 	n := float64(len(runs))
-	var times account.Times
+	var times breakdown.Times
 	inMPI := true
 	for _, run := range runs {
 		t := table.trials[run]
@@ -130,22 +130,22 @@ func (p *Point) measure(table *series, runs []int) (work workload, err error) {
 			p.Total, inMPI = p.Total+table.totals[run]/n, false
 			continue
 		}
-		book, err := account.Open(t, table.metrics[run])
+		b, err := breakdown.Open(t, table.metrics[run])
 		if err != nil {
 			return work, err
 		}
-		own := book.Times()
-		if e, _ := efficiency(book); e == nil {
-			own, inMPI = account.Times{Runtime: table.totals[run], MeanOutside: table.wholes[run]}, false
+		own := b.Times()
+		if e, _ := efficiency(b); e == nil {
+			own, inMPI = breakdown.Times{Runtime: table.totals[run], MeanOutside: table.wholes[run]}, false
 		}
 		times.MeanOutside, times.MaxOutside = times.MeanOutside+own.MeanOutside/n, times.MaxOutside+own.MaxOutside/n
 		p.Total += own.Runtime / n
 		for counter, sum := range map[trial.Counter]*float64{trial.Instructions: &work.instructions, trial.Cycles: &work.cycles} {
 			if metric := t.CounterMetric(counter); metric != nil {
-				if book, err = account.Open(t, metric); err != nil {
+				if b, err = breakdown.Open(t, metric); err != nil {
 					return work, err
 				}
-				*sum += book.Times().MeanOutside / n
+				*sum += b.Times().MeanOutside / n
 			}
 		}
 	}

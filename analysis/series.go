@@ -3,8 +3,8 @@ package analysis
 import (
 	"math"
 
-	"github.com/stint/stint/internal/account"
-	"github.com/stint/stint/internal/align"
+	"github.com/stint/stint/internal/analyze/breakdown"
+	"github.com/stint/stint/internal/profile/align"
 	"github.com/stint/stint/trial"
 )
 
@@ -56,19 +56,19 @@ func (s *series) groupWaiting() error {
 	}
 	group := s.addRow(Waiting)
 	for run, t := range s.trials {
-		book, err := account.Open(t, s.metrics[run])
+		b, err := breakdown.Open(t, s.metrics[run])
 		if err != nil {
 			return err
 		}
 		threads := float64(s.threads(run))
-		for _, thread := range book.Threads {
-			booked := book.Booked(thread)
-			for i, id := range booked.IDs {
+		for _, thread := range b.Threads {
+			attributed := b.Attributed(thread)
+			for i, id := range attributed.IDs {
 				into := group
-				if book.Classes[id].Useful() {
+				if b.Classes[id].Useful() {
 					into = s.values[s.rows.Of[run][id]]
 				}
-				into[run] += booked.Values[i] / threads
+				into[run] += attributed.Values[i] / threads
 			}
 		}
 	}

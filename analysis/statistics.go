@@ -6,8 +6,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/stint/stint/internal/align"
-	"github.com/stint/stint/internal/clock"
+	"github.com/stint/stint/internal/profile/align"
+	"github.com/stint/stint/internal/profile/clock"
 	"github.com/stint/stint/trial"
 )
 

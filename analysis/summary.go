@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/stint/stint/internal/account"
-	"github.com/stint/stint/internal/diagnosis"
-	"github.com/stint/stint/internal/sampled"
+	"github.com/stint/stint/internal/analyze/breakdown"
+	"github.com/stint/stint/internal/analyze/diagnosis"
+	"github.com/stint/stint/internal/profile/sampled"
 	"github.com/stint/stint/trial"
 )
 
-// A Summary says where a run's time went, and what is worth mending.
+// A Summary says where a run's time went, and what is worth fixing.
 type Summary struct {
 	Name     string     `json:"name"`
 	Ranks    int        `json:"ranks"`
@@ -55,14 +55,14 @@ type Step struct {
 	Share     float64 `json:"share"`     // of the whole, from 0 to 1
 }
 
-// A Finding is one thing that is worth mending, in plain words.
+// A Finding is one thing that is worth fixing, in plain words.
 type Finding struct {
 	// Kind is one of halt, imbalance, slow-rank, slow-node, serial, small-messages,
 	// short-timers, communication, synchronization and io. More may come.
 	Kind     string   `json:"kind"`
 	Title    string   `json:"title"`
 	Evidence []string `json:"evidence"`
-	Saving   float64  `json:"saving"` // the wall time that mending it could save, at most
+	Saving   float64  `json:"saving"` // the wall time that fixing it could save, at most
 	Event    string   `json:"event,omitempty"`
 	Threads  string   `json:"threads,omitempty"` // those to blame, as in "ranks 0-63,128"
 	Command  []string `json:"command"`           // stint's arguments that show more, without the profile's path
@@ -74,21 +74,21 @@ func Summarize(t *trial.Trial) (*Summary, error) {
 	if err != nil {
 		return nil, err
 	}
-	book, err := account.Open(t, metric)
+	b, err := breakdown.Open(t, metric)
 	if err != nil {
 		return nil, err
 	}
 	s := &Summary{
-		Name: t.Name, Ranks: len(book.Ranks), Threads: len(book.Threads), Complete: !t.Incomplete,
+		Name: t.Name, Ranks: len(b.Ranks), Threads: len(b.Threads), Complete: !t.Incomplete,
 		Metric: metric.Name, Unit: metric.Unit, HotPath: []Step{}, Findings: []Finding{}, Missing: []string{},
 	}
-	all := extent{wall: account.WallTime(t, metric), longest: book.Longest()}
-	for _, a := range book.Threads {
+	all := extent{wall: breakdown.WallTime(t, metric), longest: b.Longest()}
+	for _, a := range b.Threads {
 		all.sum += a.Whole
 	}
 	s.Total = all.total(metric)
 	if metric == t.TimeMetric() {
-		err = s.examine(book)
+		err = s.examine(b)
 	} else {
 		s.lack("No time split, efficiency or findings: the profile has no time metric.")
 	}
@@ -99,23 +99,23 @@ func Summarize(t *trial.Trial) (*Summary, error) {
 		s.lack("No hot path: the profile has no whole call paths.")
 		return s, nil
 	}
-	s.HotPath, err = hotPath(book, all.sum/float64(s.Threads))
+	s.HotPath, err = hotPath(b, all.sum/float64(s.Threads))
 	return s, err
 }
 
 func (s *Summary) lack(why string) { s.Missing = append(s.Missing, why) }
 
-func (s *Summary) examine(book *account.Book) error {
-	switch split := book.Split(); {
-	case book.OnlyMPI():
+func (s *Summary) examine(b *breakdown.Breakdown) error {
+	switch split := b.Split(); {
+	case b.OnlyMPI():
 		s.lack("No time split: only MPI's calls were timed.")
-	case split[account.Communicating]+split[account.Waiting]+split[account.InputOutput]+split[account.Starting] == 0:
+	case split[breakdown.Communicating]+split[breakdown.Waiting]+split[breakdown.InputOutput]+split[breakdown.Starting] == 0:
 		s.lack("No time split: no region is known as MPI, waiting or I/O.")
 	default:
-		s.Time = &TimeSplit{split[account.Computing], split[account.Communicating], split[account.Waiting], split[account.InputOutput], split[account.Starting]}
+		s.Time = &TimeSplit{split[breakdown.Computing], split[breakdown.Communicating], split[breakdown.Waiting], split[breakdown.InputOutput], split[breakdown.Starting]}
 	}
 	var why string
-	if s.Efficiency, why = efficiency(book); s.Threads == 1 && account.SummedRanks(book.Trial) == 0 {
+	if s.Efficiency, why = efficiency(b); s.Threads == 1 && breakdown.SummedRanks(b.Trial) == 0 {
 		s.Efficiency, why = nil, "the profile has one thread"
 	} else if s.Ranks == 1 && s.Efficiency != nil {
 		s.Efficiency, why = nil, "the profile has one rank"
@@ -123,31 +123,31 @@ func (s *Summary) examine(book *account.Book) error {
 	if s.Efficiency == nil {
 		s.lack("No parallel efficiency: " + why + ".")
 	}
-	findings, err := diagnosis.Examine(book)
+	findings, err := diagnosis.Examine(b)
 	for _, f := range findings {
 		s.Findings = append(s.Findings, Finding(f))
 	}
 	return err
 }
 
-func efficiency(book *account.Book) (e *Efficiency, whyNot string) {
-	times := book.Times()
+func efficiency(b *breakdown.Breakdown) (e *Efficiency, whyNot string) {
+	times := b.Times()
 	switch {
-	case !book.UsesMPI():
+	case !b.UsesMPI():
 		return nil, "no MPI call was timed"
-	case account.SummedRanks(book.Trial) > 0:
+	case breakdown.SummedRanks(b.Trial) > 0:
 		return nil, "the profile has only the sum over its ranks"
-	case book.OnlyMPI(), times.MaxOutside <= 0:
+	case b.OnlyMPI(), times.MaxOutside <= 0:
 		return nil, "nothing was timed between MPI's calls"
 	}
 	e = newEfficiency(times)
-	if book.UsesOpenMP() {
+	if b.UsesOpenMP() {
 		e.Thread = number(min(times.MeanUseful/times.MeanOutside, 1))
 	}
 	return e, ""
 }
 
-func newEfficiency(times account.Times) *Efficiency {
+func newEfficiency(times breakdown.Times) *Efficiency {
 	return &Efficiency{
 		Parallel:      min(times.MeanOutside/times.Runtime, 1),
 		LoadBalance:   min(times.MeanOutside/times.MaxOutside, 1),
@@ -158,10 +158,10 @@ func newEfficiency(times account.Times) *Efficiency {
 
 // hotPath follows the largest callee from the largest root, until a region spends
 // more in itself than in that callee, is a call of MPI, or is a small part of the run.
-func hotPath(book *account.Book, whole float64) ([]Step, error) {
-	const leastShare = 0.05
-	t := book.Trial
-	column, err := t.Values(trial.Tree, trial.Inclusive, book.Metric)
+func hotPath(b *breakdown.Breakdown, whole float64) ([]Step, error) {
+	const minShare = 0.05
+	t := b.Trial
+	column, err := t.Values(trial.Tree, trial.Inclusive, b.Metric)
 	if err != nil {
 		return nil, err
 	}
@@ -175,14 +175,14 @@ func hotPath(book *account.Book, whole float64) ([]Step, error) {
 	isSampled := func(id trial.ID) bool { return sampled.Is(t.Region(t.Path(id).Region)) }
 	steps := []Step{}
 	children, choices := t.Children()
-	for own, least := 0.0, leastShare*whole; len(choices) > 0 && whole > 0; {
+	for own, least := 0.0, minShare*whole; len(choices) > 0 && whole > 0; {
 		id := slices.MaxFunc(choices, func(a, b trial.ID) int { return cmp.Compare(inclusive(a), inclusive(b)) })
 		value := inclusive(id)
 		if value <= own || len(steps) > 0 && value < least {
 			break
 		}
 		steps = append(steps, Step{t.Region(t.Path(id).Region).Name, value, min(value/whole, 1)})
-		if book.Classes[t.Path(id).Region].MPI {
+		if b.Classes[t.Path(id).Region].MPI {
 			break
 		}
 		own, choices = value, children[id]
@@ -191,7 +191,7 @@ func hotPath(book *account.Book, whole float64) ([]Step, error) {
 		}
 		// What sampling leaves to the root is time spent waiting, which is most of a server's.
 		if len(steps) == 1 && slices.ContainsFunc(choices, isSampled) {
-			own, least = 0, leastShare*(value-own)
+			own, least = 0, minShare*(value-own)
 		}
 	}
 	return steps, nil

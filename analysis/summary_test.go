@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"github.com/stint/stint/analysis"
-	"github.com/stint/stint/internal/ledger"
-	"github.com/stint/stint/internal/sampled"
+	"github.com/stint/stint/internal/profile/sampled"
+	"github.com/stint/stint/internal/record/ledger"
 	"github.com/stint/stint/trial"
 )
 

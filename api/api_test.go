@@ -19,15 +19,15 @@ import (
 	"golang.org/x/tools/go/packages"
 
 	"github.com/stint/stint/internal/cli"
-	"github.com/stint/stint/internal/mpitest"
-	"github.com/stint/stint/internal/toolchain"
+	"github.com/stint/stint/internal/measure/toolchain"
+	"github.com/stint/stint/internal/testenv/mpitest"
 )
 
 const module = "github.com/stint/stint"
 
 var update = flag.Bool("update", false, "add what is new to the records")
 
-// compare fails for a line that is gone, which -update does not mend, and for one that is not yet recorded.
+// compare fails for a line that is gone, which -update does not fix, and for one that is not yet recorded.
 func compare(t *testing.T, record string, offered []string) {
 	t.Helper()
 	text, err := os.ReadFile(record)

@@ -13,7 +13,7 @@ func TestImportRules(t *testing.T) {
 	rules := []struct{ importer, forbidden, why string }{
 		{`trial|libstint`, `.*`, "everything else stands on it"},
 		{``, `format|cubepl|analysis|cca|internal/(launch|toolchain|report)`, "package stint lands in other people's programs"},
-		{`internal/formats.*|internal/ledger`, `format|cubepl|analysis|internal/(report|launch|store|web)`, "readers know nothing of reports"},
+		{`internal/formats.*|internal/record/ledger`, `format|cubepl|analysis|internal/(report|launch|store|web)`, "readers know nothing of reports"},
 		{`analysis|cubepl|internal/(report.*|web)`, `format|internal/(ledger|launch)`, "reports are given a trial"},
 		{`analysis|cubepl`, `internal/formats.*`, "analyses know nothing of formats"},
 		{`format|cubepl|analysis|cca|internal/.*`, `internal/cli`, "commands call the rest, never the reverse"},

@@ -9,8 +9,8 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/stint/stint/internal/spell"
-	"github.com/stint/stint/internal/wiring"
+	"github.com/stint/stint/internal/base/spell"
+	"github.com/stint/stint/internal/component/wiring"
 )
 
 // A Framework knows classes of components, and runs scripts that create and

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/stint/stint/cca"
-	"github.com/stint/stint/internal/proxygen/proxytest"
+	"github.com/stint/stint/internal/component/proxygen/proxytest"
 )
 
 // A component is made of its SetServices.

@@ -8,8 +8,8 @@ import (
 	"sync"
 
 	"github.com/stint/stint/cubepl/internal/syntax"
-	"github.com/stint/stint/internal/cubemodel"
-	"github.com/stint/stint/internal/lazyregexp"
+	"github.com/stint/stint/internal/base/lazyregexp"
+	"github.com/stint/stint/internal/profile/cubemodel"
 	"github.com/stint/stint/trial"
 )
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/stint/stint/internal/cubemodel"
+	"github.com/stint/stint/internal/profile/cubemodel"
 )
 
 // An evaluation is a term compiled for one cell at a time.
@@ -145,7 +145,7 @@ type matchKey struct {
 
 // matches remembers its answers, since many call paths share a region's name.
 func (m *machine) matches(t *term, text string) bool {
-	const mostKept = 1 << 18
+	const maxKept = 1 << 18
 	matched, known := m.matched[matchKey{t, text}]
 	if known {
 		return matched
@@ -156,7 +156,7 @@ func (m *machine) matches(t *term, text string) bool {
 		failf("the pattern /%.60s/ takes over %v on %.60q", t.pattern, matchTimeout, text)
 	}
 	m.spend(int64(time.Since(start) / stepTime))
-	if m.matched == nil || len(m.matched) == mostKept {
+	if m.matched == nil || len(m.matched) == maxKept {
 		m.matched = map[matchKey]bool{}
 	}
 	m.matched[matchKey{t, text}] = matched

@@ -1,7 +1,7 @@
 package cubepl
 
 import (
-	"github.com/stint/stint/internal/cubemodel"
+	"github.com/stint/stint/internal/profile/cubemodel"
 	"github.com/stint/stint/trial"
 )
 

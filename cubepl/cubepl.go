@@ -16,7 +16,7 @@ import (
 	"sync"
 
 	"github.com/stint/stint/cubepl/internal/syntax"
-	"github.com/stint/stint/internal/cubemodel"
+	"github.com/stint/stint/internal/profile/cubemodel"
 	"github.com/stint/stint/trial"
 )
 

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/stint/stint/cubepl/internal/syntax"
-	"github.com/stint/stint/internal/cubemodel"
+	"github.com/stint/stint/internal/profile/cubemodel"
 	"github.com/stint/stint/trial"
 )
 

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/stint/stint/cubepl/internal/syntax"
-	"github.com/stint/stint/internal/cubemodel"
-	"github.com/stint/stint/internal/spell"
+	"github.com/stint/stint/internal/base/spell"
+	"github.com/stint/stint/internal/profile/cubemodel"
 	"github.com/stint/stint/trial"
 )
 

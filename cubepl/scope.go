@@ -4,7 +4,7 @@ import (
 	"math"
 	"sync"
 
-	"github.com/stint/stint/internal/cubemodel"
+	"github.com/stint/stint/internal/profile/cubemodel"
 	"github.com/stint/stint/trial"
 )
 

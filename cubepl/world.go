@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"sync"
 
-	"github.com/stint/stint/internal/cubemodel"
+	"github.com/stint/stint/internal/profile/cubemodel"
 	"github.com/stint/stint/trial"
 )
 

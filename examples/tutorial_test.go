@@ -12,8 +12,8 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/stint/stint/internal/cli"
-	"github.com/stint/stint/internal/mpitest"
-	"github.com/stint/stint/internal/proxygen/proxytest"
+	"github.com/stint/stint/internal/component/proxygen/proxytest"
+	"github.com/stint/stint/internal/testenv/mpitest"
 )
 
 func TestMain(m *testing.M) {

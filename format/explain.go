@@ -10,10 +10,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/stint/stint/internal/atomicfile"
+	"github.com/stint/stint/internal/base/atomicfile"
+	"github.com/stint/stint/internal/base/lazyregexp"
+	"github.com/stint/stint/internal/base/shell"
 	"github.com/stint/stint/internal/formats"
-	"github.com/stint/stint/internal/lazyregexp"
-	"github.com/stint/stint/internal/shell"
 )
 
 // A noProfile is the error for a path in which nothing was recognised.

@@ -13,7 +13,7 @@ import (
 
 	"github.com/stint/stint/format"
 	"github.com/stint/stint/internal/formats/formattest"
-	"github.com/stint/stint/internal/mpitest"
+	"github.com/stint/stint/internal/testenv/mpitest"
 )
 
 var labelForms = map[string]string{

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/stint/stint/internal/base/spell"
 	"github.com/stint/stint/internal/formats"
-	"github.com/stint/stint/internal/spell"
 )
 
 // Info describes a format. The last three fields tell how it is written.

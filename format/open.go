@@ -7,7 +7,7 @@ import (
 
 	"github.com/stint/stint/cubepl"
 	"github.com/stint/stint/internal/formats"
-	"github.com/stint/stint/internal/secret"
+	"github.com/stint/stint/internal/profile/secret"
 	"github.com/stint/stint/trial"
 )
 

@@ -9,7 +9,6 @@ import (
 	"github.com/stint/stint/internal/formats/dynaprof"
 	"github.com/stint/stint/internal/formats/folded"
 	"github.com/stint/stint/internal/formats/gamess"
-	"github.com/stint/stint/internal/formats/google"
 	"github.com/stint/stint/internal/formats/gprof"
 	"github.com/stint/stint/internal/formats/gptl"
 	"github.com/stint/stint/internal/formats/gyro"
@@ -28,6 +27,7 @@ import (
 	"github.com/stint/stint/internal/formats/snap"
 	"github.com/stint/stint/internal/formats/tabular"
 	"github.com/stint/stint/internal/formats/tau"
+	"github.com/stint/stint/internal/formats/taudump"
 )
 
 // readers are tried in this order: those with a magic number before those that
@@ -49,7 +49,7 @@ var readers = []formats.Reader{
 
 	// text with a fixed header
 	caliper.Reader,
-	pprof.Reader,
+	taudump.Reader,
 	tau.Reader,
 
 	// text that must be searched
@@ -61,7 +61,7 @@ var readers = []formats.Reader{
 	gamess.Reader,
 	ipm.Reader,
 	hpm.Reader,
-	google.Reader,
+	pprof.Reader,
 	gprof.Reader,
 	paraver.Reader,
 
@@ -81,8 +81,8 @@ var writers = []formats.Writer{
 	tau.Writer,
 	ppk.Writer,
 	cube.Writer,
-	google.Writer,
-	renamed(google.Writer, google.Reader.Name), // so that what is written can be named as it is read
+	pprof.Writer,
+	renamed(pprof.Writer, pprof.Reader.Name), // so that what is written can be named as it is read
 	folded.Writer,
 }
 

@@ -9,7 +9,7 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/stint/stint/internal/atomicfile"
+	"github.com/stint/stint/internal/base/atomicfile"
 	"github.com/stint/stint/internal/formats"
 	"github.com/stint/stint/trial"
 )

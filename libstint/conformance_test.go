@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/stint/stint/internal/ledger"
+	"github.com/stint/stint/internal/record/ledger"
 	"github.com/stint/stint/trial"
 )
 

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/stint/stint/internal/mpitest"
-	"github.com/stint/stint/internal/toolchain"
+	"github.com/stint/stint/internal/measure/toolchain"
+	"github.com/stint/stint/internal/testenv/mpitest"
 )
 
 var (

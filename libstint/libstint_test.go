@@ -12,9 +12,9 @@ import (
 
 	"github.com/stint/stint/format"
 	"github.com/stint/stint/internal/formats/formattest"
-	"github.com/stint/stint/internal/ledger"
-	"github.com/stint/stint/internal/mpitest"
-	"github.com/stint/stint/internal/toolchain"
+	"github.com/stint/stint/internal/measure/toolchain"
+	"github.com/stint/stint/internal/record/ledger"
+	"github.com/stint/stint/internal/testenv/mpitest"
 	"github.com/stint/stint/trial"
 )
 

@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"github.com/stint/stint/internal/formats/formattest"
-	"github.com/stint/stint/internal/mpitest"
-	"github.com/stint/stint/internal/selection"
+	"github.com/stint/stint/internal/measure/selection"
+	"github.com/stint/stint/internal/testenv/mpitest"
 	"github.com/stint/stint/trial"
 )
 

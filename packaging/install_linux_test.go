@@ -14,7 +14,7 @@ import (
 	"testing"
 
 	"github.com/stint/stint/internal/cli"
-	"github.com/stint/stint/internal/mpitest"
+	"github.com/stint/stint/internal/testenv/mpitest"
 )
 
 const module = "github.com/stint/stint"

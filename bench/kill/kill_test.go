@@ -6,7 +6,7 @@ import (
 	"os"
 	"testing"
 
-	"github.com/stint/stint/internal/mpitest"
+	"github.com/stint/stint/internal/testenv/mpitest"
 )
 
 func TestKilledRunsKeepTheirCalls(t *testing.T) {

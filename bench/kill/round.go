@@ -16,7 +16,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/stint/stint/internal/mpitest"
+	"github.com/stint/stint/internal/testenv/mpitest"
 )
 
 // build puts stint and the workers into bin.

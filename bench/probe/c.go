@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"github.com/stint/stint/bench/internal/measure"
-	"github.com/stint/stint/internal/toolchain"
+	"github.com/stint/stint/internal/measure/toolchain"
 )
 
 //go:embed testdata/probe.c

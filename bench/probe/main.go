@@ -11,7 +11,7 @@ import (
 
 	"github.com/stint/stint"
 	"github.com/stint/stint/bench/internal/measure"
-	"github.com/stint/stint/internal/ledger"
+	"github.com/stint/stint/internal/record/ledger"
 )
 
 // Many short rounds, so that the median is one that nothing interrupted.

@@ -12,8 +12,8 @@ import (
 	"time"
 
 	"github.com/stint/stint/bench/internal/measure"
-	"github.com/stint/stint/internal/proxygen/cxxproxy"
-	"github.com/stint/stint/internal/toolchain"
+	"github.com/stint/stint/internal/component/proxygen/cxxproxy"
+	"github.com/stint/stint/internal/measure/toolchain"
 )
 
 //go:embed testdata

@@ -19,13 +19,13 @@ import (
 	"strings"
 
 	"github.com/stint/stint/bench/internal/measure"
-	"github.com/stint/stint/internal/prose"
+	"github.com/stint/stint/internal/profile/humanize"
 )
 
 const (
-	mostMemory = 4 << 30
-	// mostGrowth allows for noise, and for caches that hold more of a small run.
-	mostGrowth = 15
+	maxMemory = 4 << 30
+	// maxGrowth allows for noise, and for caches that hold more of a small run.
+	maxGrowth = 15
 )
 
 // Each step runs in the folder that holds the run.
@@ -46,7 +46,7 @@ var ranks = flag.Int("ranks", 20_000, "the ranks of the large run")
 func main() {
 	flag.Parse()
 	if !withinBounds() {
-		log.Fatalf("a command needed more than %d GiB, or grew more than %d times", mostMemory>>30, mostGrowth)
+		log.Fatalf("a command needed more than %d GiB, or grew more than %d times", maxMemory>>30, maxGrowth)
 	}
 }
 
@@ -60,11 +60,11 @@ func withinBounds() bool {
 	within := true
 	for _, step := range steps {
 		whole, tenth := take(stint, large, step), take(stint, small, step)
-		what := fmt.Sprintf("`%s`, %s ranks", step, prose.Grouped(*ranks))
+		what := fmt.Sprintf("`%s`, %s ranks", step, humanize.Grouped(*ranks))
 		measure.Ratio(what+": CPU time, to a tenth's", whole.CPU, tenth.CPU, 1)
 		measure.Row(what+": memory, to a tenth's", fmt.Sprintf("%.2f", float64(whole.Peak)/float64(tenth.Peak)),
 			fmt.Sprintf("%d MiB / %d MiB", whole.Peak>>20, tenth.Peak>>20))
-		within = within && whole.Peak <= min(mostMemory, mostGrowth*tenth.Peak) && whole.CPU <= mostGrowth*tenth.CPU
+		within = within && whole.Peak <= min(maxMemory, maxGrowth*tenth.Peak) && whole.CPU <= maxGrowth*tenth.CPU
 	}
 	return within
 }

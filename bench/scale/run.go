@@ -10,7 +10,7 @@ import (
 
 	"github.com/stint/stint/bench/internal/measure"
 	"github.com/stint/stint/internal/formats/run"
-	"github.com/stint/stint/internal/ledger"
+	"github.com/stint/stint/internal/record/ledger"
 )
 
 // The root has 99 stages of 100 callees each, which makes 10,000 call paths. A rank

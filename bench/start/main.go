@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/stint/stint/bench/internal/measure"
-	"github.com/stint/stint/internal/mpitest"
+	"github.com/stint/stint/internal/testenv/mpitest"
 )
 
 const rounds = 21

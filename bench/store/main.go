@@ -18,9 +18,9 @@ import (
 
 	"github.com/stint/stint/bench/internal/measure"
 	"github.com/stint/stint/bench/internal/workload"
-	"github.com/stint/stint/internal/pgtest"
-	"github.com/stint/stint/internal/store"
-	"github.com/stint/stint/internal/tables"
+	"github.com/stint/stint/internal/db/store"
+	"github.com/stint/stint/internal/db/tables"
+	"github.com/stint/stint/internal/testenv/pgtest"
 	"github.com/stint/stint/trial"
 )
 

@@ -9,8 +9,8 @@ import (
 
 	"github.com/stint/stint/bench/internal/measure"
 	"github.com/stint/stint/bench/internal/workload"
-	"github.com/stint/stint/internal/sparktest"
-	"github.com/stint/stint/internal/tables"
+	"github.com/stint/stint/internal/db/tables"
+	"github.com/stint/stint/internal/testenv/sparktest"
 )
 
 const sums = "SELECT region, sum(exclusive), max(exclusive) FROM thread_regions GROUP BY region"

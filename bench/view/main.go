@@ -19,8 +19,8 @@ import (
 	"time"
 
 	"github.com/stint/stint/bench/internal/measure"
-	"github.com/stint/stint/internal/prose"
-	"github.com/stint/stint/internal/web"
+	"github.com/stint/stint/internal/profile/humanize"
+	"github.com/stint/stint/internal/ui/web"
 	"github.com/stint/stint/trial"
 )
 
@@ -60,7 +60,7 @@ func measureLargeRun() {
 	}
 	column := measure.Must(t.Values(trial.Flat, trial.Exclusive, t.TimeMetric()))
 	floor := measure.Timed(func() { column.Total() })()
-	size := fmt.Sprintf("%s ranks × %d regions", prose.Grouped(*threads), *regions)
+	size := fmt.Sprintf("%s ranks × %d regions", humanize.Grouped(*threads), *regions)
 	measure.Ratio("stint view, "+size+": deriving its columns, which is part of loading", loading, floor, 1)
 	measure.Ratio("the first screen after that", get(""), floor, 1)
 	time.Sleep(2 * time.Second) // the summary is being read
@@ -76,7 +76,7 @@ func measureLargeRun() {
 	measure.Row("one slow rank's column of the heat map, over the next highest", fmt.Sprintf("%.1f×", contrast(body)), "")
 	formula := "metric=" + url.QueryEscape("=metric::time(i) / metric::visits(e)")
 	measure.Ratio("a new formula in the table", get("ask/regions?"+formula), floor, 1)
-	measure.Row("the largest answer", prose.Quantity(float64(largest), trial.Bytes), "")
+	measure.Row("the largest answer", humanize.Quantity(float64(largest), trial.Bytes), "")
 	if *serve > 0 {
 		fmt.Println(server.URL())
 		time.Sleep(*serve)

@@ -17,7 +17,7 @@ import (
 
 	"github.com/stint/stint/bench/internal/measure"
 	"github.com/stint/stint/format"
-	"github.com/stint/stint/internal/mpitest"
+	"github.com/stint/stint/internal/testenv/mpitest"
 )
 
 var (

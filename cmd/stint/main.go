@@ -7,7 +7,7 @@ import (
 	"os"
 
 	"github.com/stint/stint/internal/cli"
-	_ "github.com/stint/stint/internal/inherit/early" // see its comment
+	_ "github.com/stint/stint/internal/measure/inherit/early" // see its comment
 )
 
 func main() {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/stint/stint/internal/classic"
+	"github.com/stint/stint/internal/component/classic"
 )
 
 func newCCACommand() *cobra.Command {

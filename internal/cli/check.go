@@ -8,19 +8,19 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stint/stint/analysis"
-	"github.com/stint/stint/internal/budget"
+	"github.com/stint/stint/internal/analyze/budget"
 	"github.com/stint/stint/internal/formats"
-	"github.com/stint/stint/internal/report"
-	"github.com/stint/stint/internal/terminal"
+	"github.com/stint/stint/internal/ui/report"
+	"github.com/stint/stint/internal/ui/terminal"
 	"github.com/stint/stint/trial"
 )
 
 type checkFlags struct {
 	dataFlags
-	alpha                    float64
-	leastEffect, largeEffect float64
-	budgets                  string
-	all, markdown, asJSON    bool
+	alpha                  float64
+	minEffect, largeEffect float64
+	budgets                string
+	all, markdown, asJSON  bool
 }
 
 func newCheckCommand() *cobra.Command {
@@ -43,7 +43,7 @@ exceeded budget. Otherwise it exits 2, and says how many runs to take.`,
 		RunE: f.run,
 	}
 	flags := cmd.Flags()
-	flags.Float64Var(&f.leastEffect, "least-effect", 5, "the smallest change that counts, in `PERCENT`")
+	flags.Float64Var(&f.minEffect, "least-effect", 5, "the smallest change that counts, in `PERCENT`")
 	flags.Float64Var(&f.largeEffect, "large-effect", 0, "the change of the whole run that a pass rules out, in `PERCENT` (default 20, or twice the least effect)")
 	flags.Float64Var(&f.alpha, "alpha", 0.05, "the `CHANCE` of a false alarm, over all regions")
 	flags.StringVar(&f.budgets, "budgets", "", "a `FILE` with lines such as \"1.5s solve\" and \"20% MPI_Allreduce\"")
@@ -62,9 +62,9 @@ func (f *checkFlags) sides(cmd *cobra.Command, paths []string) (baseline, candid
 		err = errors.New("give either --markdown or --json")
 	case !(f.alpha > 0 && f.alpha < 1):
 		err = errors.New("--alpha must lie between 0 and 1")
-	case !(f.leastEffect > 0):
+	case !(f.minEffect > 0):
 		err = errors.New("--least-effect must be above 0")
-	case cmd.Flags().Changed("large-effect") && !(f.largeEffect >= f.leastEffect):
+	case cmd.Flags().Changed("large-effect") && !(f.largeEffect >= f.minEffect):
 		err = errors.New("--large-effect must not be below --least-effect")
 	case dash >= 0 && dash < len(paths) && (dash > 0 || f.budgets != ""):
 		return paths[:dash], paths[dash:], nil
@@ -87,7 +87,7 @@ func (f *checkFlags) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	options := analysis.CheckOptions{Alpha: f.alpha, LeastEffect: f.leastEffect / 100, LargeEffect: f.largeEffect / 100}
+	options := analysis.CheckOptions{Alpha: f.alpha, LeastEffect: f.minEffect / 100, LargeEffect: f.largeEffect / 100}
 	var candidate []*trial.Trial
 	if candidate, options.Metric, err = f.openRuns(cmd, candidatePaths); err != nil {
 		return err

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/stint/stint/internal/spell"
+	"github.com/stint/stint/internal/base/spell"
 )
 
 // A choice is a flag whose value is one of a few names.

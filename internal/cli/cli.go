@@ -15,8 +15,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/stint/stint/internal/secret"
-	"github.com/stint/stint/internal/terminal"
+	"github.com/stint/stint/internal/profile/secret"
+	"github.com/stint/stint/internal/ui/terminal"
 )
 
 // commands lists the commands in the order of the help.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/stint/stint/internal/toolchain"
+	"github.com/stint/stint/internal/measure/toolchain"
 )
 
 func newConfigCommand() *cobra.Command {

@@ -11,8 +11,8 @@ import (
 	"github.com/stint/stint/cubepl"
 	"github.com/stint/stint/format"
 	"github.com/stint/stint/internal/formats/tabular"
-	"github.com/stint/stint/internal/sampled"
-	"github.com/stint/stint/internal/terminal"
+	"github.com/stint/stint/internal/profile/sampled"
+	"github.com/stint/stint/internal/ui/terminal"
 	"github.com/stint/stint/trial"
 )
 

@@ -9,12 +9,12 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/stint/stint/internal/db/store"
+	"github.com/stint/stint/internal/db/tables"
 	"github.com/stint/stint/internal/formats/tabular"
-	"github.com/stint/stint/internal/prose"
-	"github.com/stint/stint/internal/report"
-	"github.com/stint/stint/internal/store"
-	"github.com/stint/stint/internal/tables"
-	"github.com/stint/stint/internal/terminal"
+	"github.com/stint/stint/internal/profile/humanize"
+	"github.com/stint/stint/internal/ui/report"
+	"github.com/stint/stint/internal/ui/terminal"
 )
 
 const filterHelp = `A filter is terms, with commas or spaces between, which all must hold:
@@ -171,7 +171,7 @@ func newDBTagCommand() *cobra.Command {
 				if err := s.Edit(cmd.Context(), entries, edit); err != nil {
 					return err
 				}
-				notify(cmd, "changed %s", prose.Counted(len(entries), "trial"))
+				notify(cmd, "changed %s", humanize.Counted(len(entries), "trial"))
 				return nil
 			})
 		},
@@ -193,7 +193,7 @@ func newDBRemoveCommand() *cobra.Command {
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, terms []string) error {
 			return withTrials(cmd, terms, func(s *store.Store, entries []tables.Entry) error {
-				trials := prose.Counted(len(entries), "trial")
+				trials := humanize.Counted(len(entries), "trial")
 				if filter, _ := store.ParseFilter(terms...); len(entries) > 1 && !filter.OnlyIDs() && !force {
 					return usageErrorf("the filter matches %s; 'stint db list' shows them, and --force removes them", trials)
 				}

@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/stint/stint/internal/shell"
-	"github.com/stint/stint/internal/store"
+	"github.com/stint/stint/internal/base/shell"
+	"github.com/stint/stint/internal/db/store"
 )
 
 type addFlags struct {

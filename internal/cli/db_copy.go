@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/stint/stint/internal/prose"
-	"github.com/stint/stint/internal/store"
+	"github.com/stint/stint/internal/db/store"
+	"github.com/stint/stint/internal/profile/humanize"
 )
 
 func newDBCopyCommand() *cobra.Command {
@@ -73,6 +73,6 @@ func copyTrials(cmd *cobra.Command, from, to string, filter store.Filter) error 
 			copied++
 		}
 	}
-	notify(cmd, "copied %s to %s, and passed over %d that it had", prose.Counted(copied, "trial"), target, len(entries)-copied)
+	notify(cmd, "copied %s to %s, and passed over %d that it had", humanize.Counted(copied, "trial"), target, len(entries)-copied)
 	return nil
 }

@@ -5,10 +5,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/stint/stint/internal/chart"
-	"github.com/stint/stint/internal/report"
-	"github.com/stint/stint/internal/store"
-	"github.com/stint/stint/internal/terminal"
+	"github.com/stint/stint/internal/db/store"
+	"github.com/stint/stint/internal/ui/chart"
+	"github.com/stint/stint/internal/ui/report"
+	"github.com/stint/stint/internal/ui/terminal"
 )
 
 func newDBHistoryCommand() *cobra.Command {

@@ -3,14 +3,14 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/stint/stint/internal/doctor"
+	"github.com/stint/stint/internal/measure/doctor"
 )
 
 func newDoctorCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "doctor",
-		Short: "Say what works on this machine, and how to mend the rest",
-		Long: `Try each thing that measuring needs, and say how to mend what fails. This builds
+		Short: "Say what works on this machine, and how to fix the rest",
+		Long: `Try each thing that measuring needs, and say how to fix what fails. This builds
 whatever the cache lacks, so the first call takes a while.
 
 Run it on a compute node too, since those often differ from the login node. It

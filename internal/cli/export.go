@@ -9,10 +9,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stint/stint/format"
-	"github.com/stint/stint/internal/atomicfile"
+	"github.com/stint/stint/internal/base/atomicfile"
 	"github.com/stint/stint/internal/formats/tabular"
-	"github.com/stint/stint/internal/terminal"
-	"github.com/stint/stint/internal/web"
+	"github.com/stint/stint/internal/ui/terminal"
+	"github.com/stint/stint/internal/ui/web"
 	"github.com/stint/stint/trial"
 )
 

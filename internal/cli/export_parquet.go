@@ -11,10 +11,10 @@ import (
 
 	"github.com/stint/stint/analysis"
 	"github.com/stint/stint/format"
-	"github.com/stint/stint/internal/archive"
-	"github.com/stint/stint/internal/prose"
-	"github.com/stint/stint/internal/tables"
-	"github.com/stint/stint/internal/terminal"
+	"github.com/stint/stint/internal/db/archive"
+	"github.com/stint/stint/internal/db/tables"
+	"github.com/stint/stint/internal/profile/humanize"
+	"github.com/stint/stint/internal/ui/terminal"
 	"github.com/stint/stint/trial"
 )
 
@@ -137,7 +137,7 @@ func (f *exportFlags) convertOnSpark(cmd *cobra.Command, runs [][]string) error 
 		}
 	}
 	stderr.Close()
-	notify(cmd, "converted %d of %s into %s", converted, prose.Counted(len(runs), "run"), f.output)
+	notify(cmd, "converted %d of %s into %s", converted, humanize.Counted(len(runs), "run"), f.output)
 	if converted < len(runs) {
 		return exitStatus(exitFailure)
 	}

@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/stint/stint/internal/shell"
-	"github.com/stint/stint/internal/toolchain"
+	"github.com/stint/stint/internal/base/shell"
+	"github.com/stint/stint/internal/measure/toolchain"
 )
 
 func newInstallCommand() *cobra.Command {

@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stint/stint/format"
-	"github.com/stint/stint/internal/store"
-	"github.com/stint/stint/internal/tables"
+	"github.com/stint/stint/internal/db/store"
+	"github.com/stint/stint/internal/db/tables"
 	"github.com/stint/stint/trial"
 )
 

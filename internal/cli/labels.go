@@ -8,10 +8,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/stint/stint/internal/secret"
-	"github.com/stint/stint/internal/store"
-	"github.com/stint/stint/internal/tables"
-	"github.com/stint/stint/internal/tags"
+	"github.com/stint/stint/internal/db/store"
+	"github.com/stint/stint/internal/db/tables"
+	"github.com/stint/stint/internal/profile/secret"
+	"github.com/stint/stint/internal/profile/tags"
 )
 
 // labelFlags say how a run is filed.

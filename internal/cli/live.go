@@ -6,8 +6,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/stint/stint/internal/launch"
-	"github.com/stint/stint/internal/web"
+	"github.com/stint/stint/internal/measure/launch"
+	"github.com/stint/stint/internal/ui/web"
 	"github.com/stint/stint/trial"
 )
 

@@ -47,7 +47,7 @@ func readMerged(paths []string, read func(...string) (*trial.Trial, error)) (t *
 }
 
 func parseRanks(ranges []string) (ranks []int, err error) {
-	const mostRanks = 1 << 24
+	const maxRanks = 1 << 24
 	for _, text := range ranges {
 		from, to, isRange := strings.Cut(strings.TrimSpace(text), "-")
 		if !isRange {
@@ -58,8 +58,8 @@ func parseRanks(ranges []string) (ranks []int, err error) {
 		if errFirst != nil || errLast != nil || last < first {
 			return nil, usageErrorf("--rank takes ranks and rising ranges, as in 0-63,128, not %q", text)
 		}
-		if last-first >= mostRanks-len(ranks) {
-			return nil, usageErrorf("--rank %s is over the limit of %d ranks", text, mostRanks)
+		if last-first >= maxRanks-len(ranks) {
+			return nil, usageErrorf("--rank %s is over the limit of %d ranks", text, maxRanks)
 		}
 		for offset := range last - first + 1 {
 			ranks = append(ranks, first+offset)

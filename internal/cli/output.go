@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/stint/stint/internal/terminal"
+	"github.com/stint/stint/internal/ui/terminal"
 )
 
 // printText runs write on standard output. A pipe gets the text as it is; a

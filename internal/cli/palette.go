@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/stint/stint/internal/curve"
 	"github.com/stint/stint/internal/formats"
-	"github.com/stint/stint/internal/ledger"
+	"github.com/stint/stint/internal/profile/timeseries"
+	"github.com/stint/stint/internal/record/ledger"
 )
 
 // paletteFlags colour the phases of a curve.
@@ -25,7 +25,7 @@ func (f *paletteFlags) add(cmd *cobra.Command) {
 }
 
 // palette only warns of mistakes: no job that has waited for its nodes should fail for a colour.
-func (f *paletteFlags) palette(cmd *cobra.Command) (p curve.Palette) {
+func (f *paletteFlags) palette(cmd *cobra.Command) (p timeseries.Palette) {
 	var faults []error
 	if f.cactus != "" {
 		skipped, err := p.ReadCactus(formats.NewFile(f.cactus))

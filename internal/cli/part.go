@@ -7,8 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stint/stint/analysis"
-	"github.com/stint/stint/internal/prose"
-	"github.com/stint/stint/internal/report"
+	"github.com/stint/stint/internal/profile/humanize"
+	"github.com/stint/stint/internal/ui/report"
 	"github.com/stint/stint/trial"
 )
 
@@ -94,7 +94,7 @@ func chooseThreads(t *trial.Trial, names []string) ([]*trial.Thread, error) {
 		}
 		th := t.Thread(id)
 		if th == nil {
-			return nil, usageErrorf("no thread %s; the profile has %s", id, prose.ThreadList(t.Threads()))
+			return nil, usageErrorf("no thread %s; the profile has %s", id, humanize.ThreadList(t.Threads()))
 		}
 		if !slices.Contains(chosen, th) {
 			chosen = append(chosen, th)

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/stint/stint/internal/atomicfile"
-	"github.com/stint/stint/internal/chart"
+	"github.com/stint/stint/internal/base/atomicfile"
+	"github.com/stint/stint/internal/ui/chart"
 )
 
 // A plotFlag is --plot, whose file's extension chooses the kind of image.

@@ -12,7 +12,7 @@ import (
 
 	"github.com/stint/stint/internal/formats"
 	"github.com/stint/stint/internal/formats/tau"
-	"github.com/stint/stint/internal/report/taupprof"
+	"github.com/stint/stint/internal/ui/report/taupprof"
 	"github.com/stint/stint/trial"
 )
 

@@ -6,7 +6,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/stint/stint/internal/terminal"
+	"github.com/stint/stint/internal/ui/terminal"
 )
 
 // showProgress keeps a line on a terminal up to date, once the work has lasted

@@ -10,11 +10,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/stint/stint/internal/atomicfile"
-	"github.com/stint/stint/internal/proxygen"
-	"github.com/stint/stint/internal/proxygen/cxxproxy"
-	"github.com/stint/stint/internal/proxygen/goproxy"
-	"github.com/stint/stint/internal/selection"
+	"github.com/stint/stint/internal/base/atomicfile"
+	"github.com/stint/stint/internal/component/proxygen"
+	"github.com/stint/stint/internal/component/proxygen/cxxproxy"
+	"github.com/stint/stint/internal/component/proxygen/goproxy"
+	"github.com/stint/stint/internal/measure/selection"
 )
 
 type proxyFlags struct {

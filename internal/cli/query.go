@@ -8,13 +8,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/stint/stint/internal/archive"
+	"github.com/stint/stint/internal/db/archive"
+	"github.com/stint/stint/internal/db/query"
+	"github.com/stint/stint/internal/db/store"
+	"github.com/stint/stint/internal/db/tables"
 	"github.com/stint/stint/internal/formats/tabular"
-	"github.com/stint/stint/internal/query"
-	"github.com/stint/stint/internal/report"
-	"github.com/stint/stint/internal/store"
-	"github.com/stint/stint/internal/tables"
-	"github.com/stint/stint/internal/terminal"
+	"github.com/stint/stint/internal/ui/report"
+	"github.com/stint/stint/internal/ui/terminal"
 )
 
 type queryFlags struct {

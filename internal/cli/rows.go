@@ -3,7 +3,7 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/stint/stint/internal/report"
+	"github.com/stint/stint/internal/ui/report"
 )
 
 // rowFlags say how many rows a table shows.

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/stint/stint/internal/launch"
+	"github.com/stint/stint/internal/measure/launch"
 )
 
 func newRunCommand() *cobra.Command {

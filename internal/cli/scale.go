@@ -9,9 +9,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stint/stint/analysis"
-	"github.com/stint/stint/internal/chart"
-	"github.com/stint/stint/internal/report"
-	"github.com/stint/stint/internal/terminal"
+	"github.com/stint/stint/internal/ui/chart"
+	"github.com/stint/stint/internal/ui/report"
+	"github.com/stint/stint/internal/ui/terminal"
 )
 
 type scaleFlags struct {

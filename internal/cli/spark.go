@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/stint/stint/internal/spark"
+	"github.com/stint/stint/internal/db/spark"
 )
 
 // sparkFlags move a command's work to a cluster.

@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/stint/stint/internal/prose"
-	"github.com/stint/stint/internal/store"
-	"github.com/stint/stint/internal/tables"
+	"github.com/stint/stint/internal/db/store"
+	"github.com/stint/stint/internal/db/tables"
+	"github.com/stint/stint/internal/profile/humanize"
 	"github.com/stint/stint/trial"
 )
 
@@ -54,7 +54,7 @@ func loadOne(cmd *cobra.Command, terms ...string) (t *trial.Trial, e tables.Entr
 	err = withTrials(cmd, terms, func(s *store.Store, entries []tables.Entry) error {
 		if e = entries[len(entries)-1]; len(entries) > 1 {
 			return usageErrorf("%s matches %s, and this takes one; add ,last for the newest, which is %s",
-				strings.Join(terms, " "), prose.Counted(len(entries), "trial"), store.Path(e.ID))
+				strings.Join(terms, " "), humanize.Counted(len(entries), "trial"), store.Path(e.ID))
 		}
 		t, err = s.Load(cmd.Context(), e)
 		return err

@@ -4,8 +4,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stint/stint/analysis"
-	"github.com/stint/stint/internal/report"
-	"github.com/stint/stint/internal/terminal"
+	"github.com/stint/stint/internal/ui/report"
+	"github.com/stint/stint/internal/ui/terminal"
 )
 
 func newSummaryCommand() *cobra.Command {
@@ -14,10 +14,10 @@ func newSummaryCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "summary [--json] PATH...",
 		Short: "Say on one screen what is wrong with a run",
-		Long: `Say on one screen where a run's time went, and what is worth mending.
+		Long: `Say on one screen where a run's time went, and what is worth fixing.
 
 It shows the hot path, the time split into computation, communication, waiting and
-I/O, POP's efficiencies, and at most five findings, ranked by the time that mending
+I/O, POP's efficiencies, and at most five findings, ranked by the time that fixing
 each could save. A healthy run has none.`,
 		Example: `  stint summary run1
   stint summary --json profile.cubex | jq .efficiency`,
@@ -44,12 +44,12 @@ each could save. A healthy run has none.`,
 
 // source returns the arguments with which another command opens the same profile.
 func (f *dataFlags) source(paths []string) []string {
-	const mostPaths = 4
+	const maxPaths = 4
 	var words []string
 	if f.from != "" {
 		words = []string{"--from", f.from}
 	}
-	if len(paths) > mostPaths {
+	if len(paths) > maxPaths {
 		paths = []string{"PATH..."}
 	}
 	return append(words, paths...)

@@ -16,12 +16,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stint/stint/format"
-	"github.com/stint/stint/internal/activity"
-	"github.com/stint/stint/internal/curve"
+	"github.com/stint/stint/internal/analyze/activity"
 	"github.com/stint/stint/internal/formats/run"
-	"github.com/stint/stint/internal/prose"
-	"github.com/stint/stint/internal/report"
-	"github.com/stint/stint/internal/terminal"
+	"github.com/stint/stint/internal/profile/humanize"
+	"github.com/stint/stint/internal/profile/timeseries"
+	"github.com/stint/stint/internal/ui/report"
+	"github.com/stint/stint/internal/ui/terminal"
 	"github.com/stint/stint/trial"
 )
 
@@ -130,7 +130,7 @@ func (f *topFlags) look(cmd *cobra.Command, path string, before *trial.Trial, he
 	m.Now = activity.Between(before, m.Trial, room, room/2)
 	m.Busiest = m.Busiest[:min(len(m.Busiest), room-len(m.Places))]
 
-	quantities := curve.Quantities(progress.Curves)
+	quantities := timeseries.Quantities(progress.Curves)
 	if len(quantities) == 0 {
 		return m, nil
 	}
@@ -142,17 +142,17 @@ func (f *topFlags) look(cmd *cobra.Command, path string, before *trial.Trial, he
 	if chosen < 0 {
 		return m, usageErrorf("nothing to plot has %q in its name; there are: %s", f.quantity, strings.Join(names, "; "))
 	}
-	choice := curve.Choice{Quantity: quantities[chosen], Palette: progress.Palette}
+	choice := timeseries.Choice{Quantity: quantities[chosen], Palette: progress.Palette}
 	if m.Quantity = choice.Quantity; len(f.ranks) > 0 {
 		choice.Ranks = func(rank int) bool {
 			_, chosen := slices.BinarySearch(f.ranks, rank)
 			return chosen
 		}
-		m.Quantity.Name += " on " + prose.RanksOf(f.ranks).String()
+		m.Quantity.Name += " on " + humanize.RanksOf(f.ranks).String()
 	}
-	m.Plot = curve.Draw(progress.Curves, progress.Going, choice)
+	m.Plot = timeseries.Draw(progress.Curves, progress.Going, choice)
 	if m.Plot.Ranks == 0 && len(f.ranks) > 0 && !m.Running { // while it runs, they may yet report
-		return m, usageErrorf("the run has no curve of %s", prose.RanksOf(f.ranks))
+		return m, usageErrorf("the run has no curve of %s", humanize.RanksOf(f.ranks))
 	}
 	return m, nil
 }

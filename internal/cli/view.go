@@ -15,8 +15,8 @@ import (
 
 	"github.com/stint/stint/format"
 	"github.com/stint/stint/internal/formats/run"
-	"github.com/stint/stint/internal/sampled"
-	"github.com/stint/stint/internal/web"
+	"github.com/stint/stint/internal/profile/sampled"
+	"github.com/stint/stint/internal/ui/web"
 	"github.com/stint/stint/trial"
 )
 

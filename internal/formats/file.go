@@ -175,12 +175,12 @@ func (f *File) WithHead(buffer []byte) *File {
 		n, _ := io.ReadFull(r, buffer)
 		peeked.head = buffer[:n]
 	}
-	MendLineEnds(peeked.head)
+	FixLineEnds(peeked.head)
 	return peeked
 }
 
-// MendLineEnds turns each CR into LF, if that is how the text ends its lines.
-func MendLineEnds(text []byte) {
+// FixLineEnds turns each CR into LF, if that is how the text ends its lines.
+func FixLineEnds(text []byte) {
 	if endsLinesWithCR(text) {
 		copy(text, bytes.ReplaceAll(text, []byte("\r"), []byte("\n")))
 	}

@@ -5,15 +5,15 @@ import (
 	"io"
 	"os"
 
-	"github.com/stint/stint/internal/lazyregexp"
+	"github.com/stint/stint/internal/base/lazyregexp"
 )
 
 // HasHeading reports whether a match of heading starts a line of text. It is the
 // Sniff of a report that may follow a job's output. A line that a README quotes,
 // indented or fenced, does not count. For speed, heading should start with a literal.
 func HasHeading(text []byte, heading *lazyregexp.Regexp) bool {
-	const mostMatches, quotingIndent = 16, 4
-	for _, match := range heading.FindAllIndex(text, mostMatches) {
+	const maxMatches, quotingIndent = 16, 4
+	for _, match := range heading.FindAllIndex(text, maxMatches) {
 		above := text[:match[0]]
 		indent := above[bytes.LastIndexByte(above, '\n')+1:]
 		if len(indent) < quotingIndent && len(bytes.Trim(indent, " ")) == 0 && bytes.Count(above, []byte("```"))%2 == 0 {

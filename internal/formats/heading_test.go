@@ -6,8 +6,8 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/stint/stint/internal/base/lazyregexp"
 	"github.com/stint/stint/internal/formats"
-	"github.com/stint/stint/internal/lazyregexp"
 )
 
 func TestHasHeading(t *testing.T) {

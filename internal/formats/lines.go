@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/stint/stint/internal/lazyregexp"
+	"github.com/stint/stint/internal/base/lazyregexp"
 )
 
 // MaxLine bounds one line. TAU's metadata and deep stacks reach a few hundred kilobytes.

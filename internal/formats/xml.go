@@ -32,14 +32,14 @@ type XML struct {
 // starts with a tag, so that a job's output may stand above it.
 func (f *File) ReadXML(read func(*XML) error) error { return f.ReadXMLThrough(transform.Nop, read) }
 
-// ReadXMLThrough is ReadXML for a tool whose text is XML only once it is mended.
-func (f *File) ReadXMLThrough(mend transform.Transformer, read func(*XML) error) error {
+// ReadXMLThrough is ReadXML for a tool whose text is XML only once it is fixed.
+func (f *File) ReadXMLThrough(fix transform.Transformer, read func(*XML) error) error {
 	r, err := f.OpenText()
 	if err != nil {
 		return err
 	}
 	defer r.Close()
-	return read(newXML(f, transform.NewReader(r, mend)))
+	return read(newXML(f, transform.NewReader(r, fix)))
 }
 
 // XMLRoot returns the name of the first element in the file's head, or "".

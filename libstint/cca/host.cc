@@ -1,5 +1,5 @@
 /* The process in which `stint cca` keeps C++ components. It knows nothing of
- * scripts: internal/classic sends it requests, and has checked their names.
+ * scripts: internal/component/classic sends it requests, and has checked their names.
  *
  * A request comes on descriptor 3 and its reply goes to 4, which leaves the standard
  * streams to the components. Either is a list of fields that end in a zero byte, after

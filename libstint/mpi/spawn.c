@@ -1,5 +1,5 @@
 /* Puts `stint run` in front of the programs that a rank spawns. The launcher starts those, on
- * any node and with none of this rank's environment. internal/launch/spawn_linux.go is the other side. */
+ * any node and with none of this rank's environment. internal/measure/launch/spawn_linux.go is the other side. */
 #define _GNU_SOURCE
 #include <limits.h>
 #include <stdio.h>

@@ -1,5 +1,5 @@
 /* Loads the wrappers for a library from the cache, and has stint build them
- * if it could not foresee that library. internal/toolchain is the other side. */
+ * if it could not foresee that library. internal/measure/toolchain is the other side. */
 #define _GNU_SOURCE
 #include "shim.h"
 

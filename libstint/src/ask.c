@@ -1,5 +1,5 @@
 /* Asks the stint command what only it can read: a program's symbols, and a selective
- * instrumentation file. internal/toolchain/answer.go is the other side, and describes the answers. */
+ * instrumentation file. internal/measure/toolchain/answer.go is the other side, and describes the answers. */
 #include "runtime.h"
 
 #include <dlfcn.h>

@@ -169,7 +169,7 @@ static struct rule read_rule(struct machine *m, uint8_t op, uint64_t target) {
 }
 
 static void execute(struct machine *m, uint8_t byte) {
-    enum { MOST_REMEMBERED = sizeof m->states->remembered / sizeof *m->states->remembered };
+    enum { MAX_REMEMBERED = sizeof m->states->remembered / sizeof *m->states->remembered };
     struct cursor *c = &m->code;
     struct rule *cfa = &m->rules->cfa;
     uint8_t op = byte >= OP_ADVANCE ? byte & 0xc0 : byte;
@@ -181,7 +181,7 @@ static void execute(struct machine *m, uint8_t byte) {
     case OP_ADVANCE: m->location += operand * m->common->code_factor; break;
     case OP_ADVANCE_1: case OP_ADVANCE_2: case OP_ADVANCE_4: m->location += read_unsigned(c, 1u << (op - OP_ADVANCE_1)) * m->common->code_factor; break;
     case OP_REMEMBER_STATE:
-        if (!(c->failed = m->remembered == MOST_REMEMBERED)) m->states->remembered[m->remembered++] = *m->rules;
+        if (!(c->failed = m->remembered == MAX_REMEMBERED)) m->states->remembered[m->remembered++] = *m->rules;
         break;
     case OP_RESTORE_STATE:
         if (!(c->failed = m->remembered == 0)) *m->rules = m->states->remembered[--m->remembered];

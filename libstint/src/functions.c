@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-/* internal/ledger knows these timers by their group, and shows no sampled row beside them. */
+/* internal/record/ledger knows these timers by their group, and shows no sampled row beside them. */
 #define GROUP "FUNCTION"
 
 struct symbol {

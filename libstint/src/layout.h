@@ -1,4 +1,4 @@
-/* The ledger's layout, as docs/ledger.md describes it and internal/ledger mirrors it. */
+/* The ledger's layout, as docs/ledger.md describes it and internal/record/ledger mirrors it. */
 #ifndef STINT_LAYOUT_H
 #define STINT_LAYOUT_H
 

@@ -52,9 +52,9 @@ static int add_segment(int fd) {
 
 static int extend_file(void) {
     /* If someone has emptied the node's local storage, the collector puts the file back at its next round. */
-    enum { PAUSE = 10 * 1000 * 1000, MOST_PAUSES = 100 };
+    enum { PAUSE = 10 * 1000 * 1000, MAX_PAUSES = 100 };
     int fd;
-    for (int i = 0; (fd = sys_open(path, O_RDWR)) == -ENOENT && i < MOST_PAUSES; i++) sys(nanosleep, &(struct timespec){.tv_nsec = PAUSE}, NULL);
+    for (int i = 0; (fd = sys_open(path, O_RDWR)) == -ENOENT && i < MAX_PAUSES; i++) sys(nanosleep, &(struct timespec){.tv_nsec = PAUSE}, NULL);
     if (fd < 0) return -fd;
     int error = add_segment(fd);
     sys(close, fd);

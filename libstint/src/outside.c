@@ -1,4 +1,4 @@
-/* Asks for samples from outside. internal/perfsample describes the request, and answers it. */
+/* Asks for samples from outside. internal/measure/perfsample describes the request, and answers it. */
 #include "runtime.h"
 
 #include "outside.h"
@@ -59,7 +59,7 @@ bool outside_samples_us(void) {
 
 /* Waits for a moment, as the sampler cannot follow the threads that a program has started already. */
 static void send_request(const char *path) {
-    enum { PAUSE = 200 * 1000, MOST_PAUSES = 10 * 1000 };
+    enum { PAUSE = 200 * 1000, MAX_PAUSES = 10 * 1000 };
     const char *slash = strrchr(path, '/');
     char fifo[strlen(spool) + 32], link[sizeof fifo], request[128] = "", digits[16] = "", *thread = digits + sizeof digits - 1;
     int length = (int)readlink("/proc/self/ns/pid", request, 32);
@@ -78,7 +78,7 @@ static void send_request(const char *path) {
     bool asked = symlink(request, link) == 0 && write(fd, "\n", 1) == 1;
     close(fd);
     struct stat status;
-    for (int i = 0; asked && i < MOST_PAUSES && lstat(link, &status) == 0; i++) nanosleep(&(struct timespec){.tv_nsec = PAUSE}, NULL);
+    for (int i = 0; asked && i < MAX_PAUSES && lstat(link, &status) == 0; i++) nanosleep(&(struct timespec){.tv_nsec = PAUSE}, NULL);
     unlink(link);
 }
 

@@ -9,7 +9,7 @@
 
 enum {
     DISTINCT_THREADS = 1024, /* further ones go on with the trees of those that have ended */
-    MOST_ORIGINS = 1 << 14,
+    MAX_ORIGINS = 1 << 14,
 };
 
 /* Samplers are reused but never freed, so their list can be walked at any time. */
@@ -99,7 +99,7 @@ __attribute__((noinline)) void sampling_on_signal(int number, siginfo_t *info, v
 
 /* Takes the stack by way of the handler, which no sample can then interrupt. */
 void sample_note_origin(const struct node *n) {
-    if (!own || own->paused || LOAD(is_sandboxed) || stint_rt_lane.in_mpi || __atomic_fetch_add(&origin_count, 1, __ATOMIC_RELAXED) >= MOST_ORIGINS) return;
+    if (!own || own->paused || LOAD(is_sandboxed) || stint_rt_lane.in_mpi || __atomic_fetch_add(&origin_count, 1, __ATOMIC_RELAXED) >= MAX_ORIGINS) return;
     siginfo_t info = {.si_signo = SAMPLE_SIGNAL, .si_code = SI_QUEUE};
     info.si_value.sival_ptr = SAMPLE_COOKIE;
     STORE(own->origin_wanted, n->self);

@@ -22,7 +22,7 @@ enum {
     NEXT_TICK = 1,
     SAMPLES_A_REVIEW = 16,
     /* An event adds up to 3 microseconds to each wait, so it is for threads that wait no more often than this. */
-    LEAST_TIME_A_WAIT = 400 * 1000,
+    MIN_TIME_A_WAIT = 400 * 1000,
 };
 
 /* The thread's CPU time as the ticks count it: all, and that in user mode. linux/posix-timers.h defines them. */
@@ -105,9 +105,9 @@ static void arm(const struct sample_timer *t, uint64_t delay) {
 
 /* An event adds some 80 microseconds to the start of a thread. Threads that come too quickly for that get theirs at their first review. */
 static bool can_afford_first_event(uint64_t now) {
-    enum { ALLOWANCE = 1000, LEAST_TIME_A_THREAD = 8 * 1000 * 1000 };
+    enum { ALLOWANCE = 1000, MIN_TIME_A_THREAD = 8 * 1000 * 1000 };
     static uint64_t opened;
-    if (LOAD(opened) > ALLOWANCE + (now - prepared) / LEAST_TIME_A_THREAD) return false;
+    if (LOAD(opened) > ALLOWANCE + (now - prepared) / MIN_TIME_A_THREAD) return false;
     __atomic_add_fetch(&opened, 1, __ATOMIC_RELAXED);
     return true;
 }
@@ -133,7 +133,7 @@ void timer_stop(struct sample_timer *t) {
 /* Chooses between the event and the timer alone, and draws a new period whenever the samples have doubled. */
 static void review(struct sample_timer *t) {
     uint64_t waits = t->last.waits - t->reviewed.waits;
-    bool affordable = waits * LEAST_TIME_A_WAIT <= t->last.wall - t->reviewed.wall, doubled = (t->samples & (t->samples - 1)) == 0;
+    bool affordable = waits * MIN_TIME_A_WAIT <= t->last.wall - t->reviewed.wall, doubled = (t->samples & (t->samples - 1)) == 0;
     t->reviewed = t->last;
     t->fresh = false;
     if (!affordable)

@@ -1,4 +1,4 @@
-/* Masks passwords and tokens before they are recorded. This follows Go's internal/secret
+/* Masks passwords and tokens before they are recorded. This follows Go's internal/profile/secret
  * function by function, and that explains the rules. A test holds the two to the same results. */
 #include "runtime.h"
 

@@ -1,4 +1,4 @@
-/* Applies the patterns of a selective instrumentation file, as internal/selection does. */
+/* Applies the patterns of a selective instrumentation file, as internal/measure/selection does. */
 #include "runtime.h"
 
 #include <string.h>

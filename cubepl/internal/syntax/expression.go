@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/stint/stint/internal/spell"
+	"github.com/stint/stint/internal/base/spell"
 )
 
 // Parse reads a program, which is one expression.

@@ -9,8 +9,8 @@ import (
 	"io"
 	"slices"
 
+	"github.com/stint/stint/internal/base/lazyregexp"
 	"github.com/stint/stint/internal/formats"
-	"github.com/stint/stint/internal/lazyregexp"
 )
 
 // A table is a json-split file. Its rows come before the columns that explain

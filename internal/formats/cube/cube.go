@@ -10,8 +10,8 @@ import (
 
 	"golang.org/x/text/runes"
 
-	"github.com/stint/stint/internal/cubemodel"
 	"github.com/stint/stint/internal/formats"
+	"github.com/stint/stint/internal/profile/cubemodel"
 	"github.com/stint/stint/trial"
 )
 

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/stint/stint/internal/cubemodel"
+	"github.com/stint/stint/internal/profile/cubemodel"
 	"github.com/stint/stint/trial"
 )
 

@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/stint/stint/internal/cubemodel"
 	"github.com/stint/stint/internal/formats"
+	"github.com/stint/stint/internal/profile/cubemodel"
 	"github.com/stint/stint/trial"
 )
 

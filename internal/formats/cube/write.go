@@ -7,8 +7,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/stint/stint/internal/cubemodel"
 	"github.com/stint/stint/internal/formats"
+	"github.com/stint/stint/internal/profile/cubemodel"
 	"github.com/stint/stint/trial"
 )
 

@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/stint/stint/internal/cubemodel"
+	"github.com/stint/stint/internal/profile/cubemodel"
 	"github.com/stint/stint/trial"
 )
 

@@ -6,8 +6,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/stint/stint/internal/cubemodel"
-	"github.com/stint/stint/internal/lazyregexp"
+	"github.com/stint/stint/internal/base/lazyregexp"
+	"github.com/stint/stint/internal/profile/cubemodel"
 	"github.com/stint/stint/trial"
 )
 

@@ -9,9 +9,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/stint/stint/internal/base/lazyregexp"
 	"github.com/stint/stint/internal/formats"
 	"github.com/stint/stint/internal/formats/parts"
-	"github.com/stint/stint/internal/lazyregexp"
 	"github.com/stint/stint/trial"
 )
 

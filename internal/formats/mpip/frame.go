@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/stint/stint/internal/lazyregexp"
+	"github.com/stint/stint/internal/base/lazyregexp"
 )
 
 // A frame is one level of a call site's stack.

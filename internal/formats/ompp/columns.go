@@ -21,7 +21,7 @@ func isCounter(column string) bool {
 	return paired && !slices.Contains(timePairs, name)
 }
 
-// inRowOrder mends a heading: ompP names the counters before the MPI columns, but
+// inRowOrder fixes a heading: ompP names the counters before the MPI columns, but
 // prints their values after them.
 func inRowOrder(columns []string) []string {
 	var first, last []string

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/stint/stint/internal/lazyregexp"
+	"github.com/stint/stint/internal/base/lazyregexp"
 )
 
 // maxThreads is far above what Extrae is run on.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/stint/stint/internal/lazyregexp"
+	"github.com/stint/stint/internal/base/lazyregexp"
 	"github.com/stint/stint/trial"
 )
 

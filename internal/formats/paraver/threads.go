@@ -4,7 +4,7 @@ import "github.com/stint/stint/trial"
 
 // A header alone is believed for this many threads without a record, and for as
 // many more as have one.
-const mostSilentThreads = 4096
+const maxSilentThreads = 4096
 
 // thread returns nil if the header has no such thread. Each number is from 1.
 func (r *reducer) thread(application, task, number uint64) *thread {
@@ -36,7 +36,7 @@ func (r *reducer) label(th *trial.Thread, key, level string, index int) {
 // addSilentThreads adds those that the header lists and no record names.
 func (r *reducer) addSilentThreads() {
 	heard := len(r.trial.Threads())
-	if silent := len(r.threads) - heard; silent > mostSilentThreads+heard {
+	if silent := len(r.threads) - heard; silent > maxSilentThreads+heard {
 		r.trial.Warn("%d of the header's %d threads have no record, and are left out", silent, len(r.threads))
 		return
 	}

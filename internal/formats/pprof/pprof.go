@@ -1,248 +1,158 @@
-// Package pprof reads the dump that TAU's `pprof -d` prints. It has nothing to
-// do with Google's pprof.
+// Package pprof reads the profiles of gperftools and pprof, and writes pprof's
+// protobuf. All kinds that hold stacks become a profile.Profile first, so that
+// naming addresses and building the tree are done once.
 package pprof
 
 import (
 	"bytes"
-	"strings"
+	"errors"
 
+	"github.com/google/pprof/profile"
+
+	"github.com/stint/stint/internal/base/lazyregexp"
 	"github.com/stint/stint/internal/formats"
-	"github.com/stint/stint/internal/formats/tau"
-	"github.com/stint/stint/internal/formats/tau/taurows"
-	"github.com/stint/stint/internal/lazyregexp"
+	"github.com/stint/stint/internal/formats/parts"
 	"github.com/stint/stint/trial"
 )
 
-// Reader reads one dump. Its title also speaks for the writer of the same name.
-var Reader = formats.Reader{Name: "pprof", Title: "reads dumps of TAU's pprof -d; writes Google's protobuf", Sniff: sniff, Read: read}
+// Reader reads one file a process.
+var Reader = formats.Reader{
+	Name:  "google",
+	Title: "gperftools and pprof: protobuf, CPU and heap profiles, text reports",
+	Sniff: func(file *formats.File) bool { return kindOf(file.Head()) != unknown },
+	Runs:  runs,
+	Read:  read,
+}
 
-var (
-	tagLine    = lazyregexp.New(`^\d+\s+(templated_functions\S*)`)
-	belowTag   = lazyregexp.New(`^.*\n\s*%time\s`)
-	eventsLine = lazyregexp.New(`^\d+\s+userevents$`)
+type kind int
+
+const (
+	unknown kind = iota
+	protobuf
+	binaryCPU
+	symbolized
+	legacy // heap, contention and Java profiles, which pprof's library reads
+	goText
+	report
 )
 
-func sniff(file *formats.File) bool {
-	_, rest, found := bytes.Cut(file.Head(), []byte(" templated_functions"))
-	return found && belowTag.Match(rest[:min(len(rest), 1024)])
-}
+var legacyHeader = lazyregexp.New(`^\s*(heap profile: *\d+: *\d+ *\[|--- (heapz|contentionz|contention:|mutex:|threadz)|\w+ profile: total \d+\r?\n)`)
 
-type loader struct {
-	*taurows.Builder
-	lines  *formats.Lines
-	metric *trial.Metric
-	timers map[string]taurows.Timer // by the name in the file
-
-	thread                                   *trial.Thread // whose records are being gathered
-	exclusive, inclusive, calls, subroutines column
-	counted                                  map[string]bool // the names whose calls it has
-	events                                   []taurows.Event
-
-	summarised bool
-}
-
-type column struct {
-	timers []taurows.Timer
-	values []float64
-}
-
-func (c *column) add(timer taurows.Timer, value float64) {
-	c.timers, c.values = append(c.timers, timer), append(c.values, value)
-}
-
-func read(files []*formats.File, _ formats.Options) (*trial.Trial, error) {
-	if len(files) > 1 {
-		return nil, files[1].Errorf("a dump of pprof holds a whole run; open one at a time")
+func kindOf(head []byte) kind {
+	if words, ok := cpuHeader(head); ok {
+		if words.at(2) == javaVersion {
+			return legacy
+		}
+		return binaryCPU
 	}
-	l := loader{Builder: taurows.New(), timers: map[string]taurows.Timer{}, counted: map[string]bool{}}
-	err := files[0].ReadLines(l.readAll)
-	l.endThread()
 	switch {
-	case len(l.timers) == 0 && err != nil:
+	case startsProtobuf(head):
+		return protobuf
+	case isGoText(head):
+		return goText
+	case legacyHeader.Match(head[:min(len(head), 256)]):
+		return legacy
+	case symbolTableAt(head) >= 0:
+		return symbolized
+	case isReport(head):
+		return report
+	}
+	return unknown
+}
+
+// runs keeps heap profiles apart: their numbers count the dumps of one process.
+func runs(files []*formats.File) (runs [][]*formats.File) {
+	var ranks []*formats.File
+	for _, file := range files {
+		if file.StartsWith("heap profile:") {
+			runs = append(runs, []*formats.File{file})
+		} else {
+			ranks = append(ranks, file)
+		}
+	}
+	return append(runs, parts.Numbered(ranks)...)
+}
+
+// read also takes executables among the files, as pprof does, for those that have moved.
+func read(files []*formats.File, _ formats.Options) (*trial.Trial, error) {
+	profiles, given, err := formats.SplitExecutables(files)
+	if err != nil {
 		return nil, err
-	case len(l.timers) == 0:
-		return nil, files[0].Errorf("the dump has no thread's rows; make it without -s")
-	case err != nil:
-		l.Trial.Incomplete = true
-		l.Trial.Warn("%v; the records before it are kept", err)
 	}
-	return l.Finish(), nil
+	modules := &modules{given: given}
+	return parts.Read(profiles, func(file *formats.File) (parts.Part, error) {
+		t := trial.New()
+		return parts.Part{Trial: t}, readFile(t, file, modules)
+	})
 }
 
-// next returns the next line that is not blank, trimmed, or "" at the end.
-func (l *loader) next() string {
-	for l.lines.Next() {
-		if line := strings.TrimSpace(l.lines.Text()); line != "" {
-			return line
-		}
-	}
-	return ""
-}
-
-func (l *loader) readAll(lines *formats.Lines) error {
-	l.lines = lines
-	for l.metric == nil {
-		line := l.next()
-		if line == "" {
-			return lines.Errorf(`there is no line "N templated_functions", which begins a dump of pprof`)
-		}
-		if match := tagLine.FindStringSubmatch(line); match != nil {
-			l.metric = l.Metric(tau.MetricName(match[1]))
-		}
-	}
-	// The summaries come last, and can be worked out from the threads.
-	for !l.summarised {
-		line := l.next()
-		if line == "" || lines.Cut() {
-			return lines.Errorf("the file is cut short: it ends before the summaries")
-		}
-		if err := l.readRecord(line); err != nil {
+func readFile(t *trial.Trial, file *formats.File, modules *modules) error {
+	kind := kindOf(file.Head())
+	switch kind {
+	case report:
+		return readReport(t, file)
+	case goText:
+		p, err := readGoText(t, file)
+		if err != nil {
 			return err
 		}
+		return convert(t, p)
 	}
-	return nil
-}
-
-func (l *loader) readRecord(line string) error {
-	switch who, rest := cutField(line); who {
-	case "%time", "NumSamples":
-	case "t", "m", "<", ">":
-		l.summarised = true
-	case "userevent":
-		return l.readEvent(cutField(rest))
-	default:
-		// The count of user events is that of all threads, and of no use.
-		if strings.Contains(who, ",") || !eventsLine.MatchString(line) {
-			return l.readTimer(who, rest)
-		}
-	}
-	return nil
-}
-
-// readTimer reads `INDEX "NAME" excl|incl VALUE PERCENT GROUP="..."` and the row below it.
-func (l *loader) readTimer(who, record string) error {
-	if err := l.enterThread(who); err != nil {
-		return err
-	}
-	if index, _ := cutField(record); index == "-1" {
-		if fields := strings.Fields(l.next()); len(fields) > 3 && fields[3] != "0" {
-			l.Trial.Incomplete = true
-			l.Trial.Warn("the dump was made with -n, so it lacks the lesser timers")
-		}
-		return nil
-	}
-	groups := ""
-	if at := strings.LastIndex(record, `GROUP="`); at >= 0 && strings.HasSuffix(record, `"`) {
-		record, groups = record[:at], strings.Trim(record[at+len("GROUP="):], `"`)
-	}
-	name, fields := cutName(record)
-	if len(fields) != 3 || fields[0] != "excl" && fields[0] != "incl" {
-		return l.lines.Errorf("expected a quoted name, excl or incl, and 2 numbers")
-	}
-	value, err := formats.ParsePrinted(fields[1])
-	if err != nil {
-		return l.lines.Errorf("%w", err)
-	}
-	row := strings.Fields(l.next())
-	if len(row) < 6 {
-		return l.lines.Errorf("the row with the calls of %q is missing or cut short", name)
-	}
-	counts, err := l.floats(row[3:5])
+	content, err := file.Bytes()
 	if err != nil {
 		return err
 	}
-	l.addTimer(name, groups, fields[0] == "excl", value, counts)
-	return nil
-}
-
-func (l *loader) addTimer(name, groups string, exclusive bool, value float64, counts []float64) {
-	timer, ok := l.timers[name]
-	if !ok {
-		timer = l.Timer(name, groups)
-		l.timers[strings.Clone(name)] = timer
-	}
-	if exclusive {
-		l.exclusive.add(timer, value)
-	} else {
-		l.inclusive.add(timer, value)
-	}
-	if !l.counted[name] {
-		l.counted[name] = true
-		l.calls.add(timer, counts[0])
-		l.subroutines.add(timer, counts[1])
-	}
-}
-
-// readEvent reads `INDEX "NAME" count max min mean stddev`, and skips the row below it.
-func (l *loader) readEvent(who, record string) error {
-	if err := l.enterThread(who); err != nil {
-		return err
-	}
-	name, fields := cutName(record)
-	if len(fields) != 5 {
-		return l.lines.Errorf("expected a quoted name and 5 numbers")
-	}
-	v, err := l.floats(fields)
-	if err != nil {
-		return err
-	}
-	samples := trial.Samples{Count: v[0], Max: v[1], Min: v[2], Mean: v[3], SumSqr: (v[3]*v[3] + v[4]*v[4]) * v[0]}
-	l.events = append(l.events, taurows.Event{ID: l.EventID(name), Samples: samples})
-	l.next()
-	return nil
-}
-
-func (l *loader) enterThread(who string) error {
-	id, err := trial.ParseThreadID(strings.ReplaceAll(who, ",", "."))
+	p, err := parse(kind, content)
+	var cut cutError
 	switch {
+	case errors.As(err, &cut) && len(p.Sample) > 0:
+		t.Incomplete = true
+		t.Warn("%v; the samples before it are kept", file.Errorf("%w", err))
 	case err != nil:
-		return l.lines.Errorf("a record begins with node,context,thread, not %.40q", who)
-	case l.thread != nil && l.thread.ID == id:
-		return nil
-	case l.Trial.Thread(id) != nil:
-		return l.lines.Errorf("thread %s is listed a second time", id)
+		return file.Errorf("%w", err)
 	}
-	l.endThread()
-	l.thread = l.Trial.AddThread(id)
+	for _, warning := range modules.symbolize(p, file.Path) {
+		t.Warn("%s", warning)
+	}
+	if kind == binaryCPU {
+		dropSignalFrames(p)
+	}
+	if err := p.RemoveUninteresting(); err != nil {
+		return file.Errorf("%w", err)
+	}
+	if err := convert(t, p); err != nil {
+		return file.Errorf("%w", err)
+	}
 	return nil
 }
 
-func (l *loader) endThread() {
-	store := func(kind trial.Kind, metric *trial.Metric, c *column) {
-		l.Set(l.thread, kind, metric, c.timers, c.values)
-		c.timers, c.values = c.timers[:0], c.values[:0]
+func parse(kind kind, content []byte) (*profile.Profile, error) {
+	switch kind {
+	case binaryCPU:
+		return parseCPU(content)
+	case symbolized:
+		return parseSymbolized(content)
+	case protobuf:
+		return parseProtobuf(content)
+	case legacy:
+		return parseLegacy(content)
 	}
-	store(trial.Exclusive, l.metric, &l.exclusive)
-	store(trial.Inclusive, l.metric, &l.inclusive)
-	store(trial.Calls, nil, &l.calls)
-	store(trial.Subroutines, nil, &l.subroutines)
-	l.SetEvents(l.thread, l.events)
-	l.events = l.events[:0]
-	clear(l.counted)
+	return nil, errors.New("not a profile or report of gperftools or pprof")
 }
 
-func (l *loader) floats(fields []string) (values []float64, err error) {
-	values = make([]float64, len(fields))
-	for i, field := range fields {
-		if values[i], err = formats.ParsePrinted(field); err != nil {
-			return nil, l.lines.Errorf("%w", err)
-		}
+// parseLegacy knows a whole heap profile of gperftools by the map that ends it.
+func parseLegacy(content []byte) (*profile.Profile, error) {
+	text := bytes.TrimLeft(content, "\ufeff\r\n")
+	if bytes.HasPrefix(text, []byte("heap profile:")) && !bytes.Contains(text, []byte("\n")) {
+		text = bytes.ReplaceAll(text, []byte("\r"), []byte("\n"))
 	}
-	return values, nil
-}
-
-func cutField(text string) (field, rest string) {
-	if at := strings.IndexAny(text, " \t"); at >= 0 {
-		return text[:at], strings.TrimSpace(text[at:])
+	header, _, _ := bytes.Cut(text, []byte("\n"))
+	if !bytes.Contains(header, []byte("@ heapprofile")) || bytes.Contains(text, []byte("MAPPED_LIBRARIES:")) {
+		return profile.ParseData(text)
 	}
-	return text, ""
-}
-
-// cutName returns what lies between the outermost quotes, and the fields after them.
-func cutName(record string) (name string, fields []string) {
-	first, last := strings.IndexByte(record, '"'), strings.LastIndexByte(record, '"')
-	if first == last {
-		return "", nil
+	p, err := profile.ParseData(text[:bytes.LastIndexByte(text, '\n')+1])
+	if err != nil {
+		return nil, err
 	}
-	return record[first+1 : last], strings.Fields(record[last+1:])
+	return p, cutError(len(content))
 }

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/stint/stint/internal/ledger"
-	"github.com/stint/stint/internal/sampled"
+	"github.com/stint/stint/internal/profile/sampled"
+	"github.com/stint/stint/internal/record/ledger"
 	"github.com/stint/stint/trial"
 )
 

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/stint/stint/internal/ledger"
+	"github.com/stint/stint/internal/record/ledger"
 )
 
 // Compact merges the ledgers of short processes by program, so that a script may start any number.

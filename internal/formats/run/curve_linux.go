@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/stint/stint/internal/curve"
+	"github.com/stint/stint/internal/profile/timeseries"
 )
 
 // curveName is the node's curve in its spool, through which it passes from collector to collector.
@@ -26,7 +26,7 @@ func (m *Member) Trace() error {
 	if m.curve == nil {
 		m.curve = m.spool.curve()
 	}
-	reading := curve.Reading{At: time.Now()}
+	reading := timeseries.Reading{At: time.Now()}
 	for _, path := range paths {
 		if image, err := copyLedger(path); err == nil { // a checkpoint reports the cause
 			reading.Add(image)
@@ -45,9 +45,9 @@ func (m *Member) endTracing() {
 	m.traced = true
 }
 
-func (s spool) curve() *curve.Curve {
+func (s spool) curve() *timeseries.Curve {
 	c, _ := readCurve(s.path(curveName)) // there is none before the first reading
-	return cmp.Or(c, &curve.Curve{})
+	return cmp.Or(c, &timeseries.Curve{})
 }
 
 // publishCurve copies the curve into the run folder, with a last reading if the parts are final.
@@ -55,7 +55,7 @@ func (s spool) curve() *curve.Curve {
 func (s spool) publishCurve(folder string, parts []*part) {
 	c := s.curve()
 	if parts[0].Final {
-		var last curve.Reading
+		var last timeseries.Reading
 		for i, p := range parts {
 			for _, own := range p.processes {
 				if !own.StandIn || i == 0 {
@@ -71,7 +71,7 @@ func (s spool) publishCurve(folder string, parts []*part) {
 		}
 	}
 	if len(c.Times) >= 2 {
-		_ = replace(filepath.Join(folder, parts[0].Node+curve.Extension), c.Encode(), 0o666) // the parts meet the same fault, and report it
+		_ = replace(filepath.Join(folder, parts[0].Node+timeseries.Extension), c.Encode(), 0o666) // the parts meet the same fault, and report it
 	}
 }
 

@@ -9,17 +9,17 @@ import (
 	"strings"
 	"time"
 
-	"github.com/stint/stint/internal/ledger"
-	"github.com/stint/stint/internal/prose"
-	"github.com/stint/stint/internal/sampled"
-	"github.com/stint/stint/internal/secret"
-	"github.com/stint/stint/internal/shell"
-	"github.com/stint/stint/internal/tags"
+	"github.com/stint/stint/internal/base/shell"
+	"github.com/stint/stint/internal/profile/humanize"
+	"github.com/stint/stint/internal/profile/sampled"
+	"github.com/stint/stint/internal/profile/secret"
+	"github.com/stint/stint/internal/profile/tags"
+	"github.com/stint/stint/internal/record/ledger"
 	"github.com/stint/stint/trial"
 )
 
-// mostNamed keeps a list of hosts in a warning to a line.
-const mostNamed = 8
+// maxNamed keeps a list of hosts in a warning to a line.
+const maxNamed = 8
 
 func (b *builder) incomplete(format string, args ...any) {
 	b.t.Incomplete = true
@@ -29,7 +29,7 @@ func (b *builder) incomplete(format string, args ...any) {
 func (b *builder) warnOfHalts() {
 	anyHalted := false
 	for _, reason := range slices.Sorted(maps.Keys(b.halted)) {
-		ranks := prose.RanksOf(sortedSet(b.halted[reason]))
+		ranks := humanize.RanksOf(sortedSet(b.halted[reason]))
 		switch {
 		case ranks.Empty():
 			continue
@@ -48,14 +48,14 @@ func (b *builder) warnOfHalts() {
 }
 
 // subject spares a serial program's user the word rank.
-func (b *builder) subject(ranks prose.Ranks) string {
+func (b *builder) subject(ranks humanize.Ranks) string {
 	if b.size <= 1 && len(b.ranks) <= 1 {
 		return "the program"
 	}
 	return ranks.String()
 }
 
-func (b *builder) missing() (gaps prose.Ranks) {
+func (b *builder) missing() (gaps humanize.Ranks) {
 	next := 0
 	for _, rank := range append(slices.Clip(b.ranks), b.size) {
 		if rank = min(rank, b.size); rank > next {
@@ -85,17 +85,17 @@ func (b *builder) warnOfGaps() {
 	}
 	// The oldest comes first, as a node that was lost is the one to name.
 	slices.SortFunc(b.stale, func(x, y *header) int { return x.Written.Compare(y.Written) })
-	const mostStale = 3
-	for _, node := range b.stale[:min(len(b.stale), mostStale)] {
+	const maxStale = 3
+	for _, node := range b.stale[:min(len(b.stale), maxStale)] {
 		who := node.Host
 		if len(node.Ranks) > 0 {
-			who += " (" + prose.RanksOf(node.Ranks).String() + ")"
+			who += " (" + humanize.RanksOf(node.Ranks).String() + ")"
 		}
 		b.incomplete("%s %s: its values are those of a checkpoint %v into the run, %v ago",
 			who, staleNode, roughly(node.Written.Sub(b.run.Started)), roughly(time.Since(node.Written)))
 	}
-	if len(b.stale) > mostStale {
-		b.incomplete("the same holds for %s", listed(hostsOf(b.stale[mostStale:])))
+	if len(b.stale) > maxStale {
+		b.incomplete("the same holds for %s", listed(hostsOf(b.stale[maxStale:])))
 	}
 }
 
@@ -131,13 +131,13 @@ func (b *builder) warnOfSilence() {
 	switch {
 	case b.samples.Taken > 0 && b.ranksCPU == 0 && !called && b.commandCPU-b.measuredCPU > max(b.measuredCPU, ample):
 		b.t.Warn("the command used %s of CPU time, of which only %s was sampled; the rest went into starting processes, or into some that had "+
-			"no LD_PRELOAD or ran as another user", prose.Quantity(b.commandCPU.Seconds(), trial.Seconds), prose.Quantity(b.measuredCPU.Seconds(), trial.Seconds))
+			"no LD_PRELOAD or ran as another user", humanize.Quantity(b.commandCPU.Seconds(), trial.Seconds), humanize.Quantity(b.measuredCPU.Seconds(), trial.Seconds))
 	case !b.recorded:
 		b.t.Warn("%s recorded no timer and no MPI call, so there is only its wall time%s", b.t.Name, why)
 	case !called && (seenInSamples || b.standIn.Attributes[UsesMPIAttribute] != ""):
 		b.t.Warn("%s uses MPI, but no MPI call was recorded%s", b.t.Name, why)
 	case len(b.silent) > 0:
-		b.t.Warn("%s recorded no timer and no MPI call, only wall time", prose.RanksOf(sortedSet(b.silent)))
+		b.t.Warn("%s recorded no timer and no MPI call, only wall time", humanize.RanksOf(sortedSet(b.silent)))
 	}
 }
 
@@ -212,8 +212,8 @@ func hostsOf(nodes []*header) (hosts []string) {
 }
 
 func listed(items []string) string {
-	if len(items) > mostNamed {
-		return fmt.Sprintf("%s and %d more", strings.Join(items[:mostNamed], ", "), len(items)-mostNamed)
+	if len(items) > maxNamed {
+		return fmt.Sprintf("%s and %d more", strings.Join(items[:maxNamed], ", "), len(items)-maxNamed)
 	}
 	return strings.Join(items, ", ")
 }

@@ -18,9 +18,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/stint/stint/internal/curve"
 	"github.com/stint/stint/internal/formats"
-	"github.com/stint/stint/internal/ledger"
+	"github.com/stint/stint/internal/profile/timeseries"
+	"github.com/stint/stint/internal/record/ledger"
 )
 
 const (
@@ -38,8 +38,8 @@ type Description struct {
 	Tags    map[string]string `json:"tags,omitempty"`
 	Started time.Time         `json:"started"`
 
-	Checkpoint time.Duration `json:"checkpoint,omitempty"` // the longest pause between two
-	Palette    curve.Palette `json:"palette,omitzero"`
+	Checkpoint time.Duration      `json:"checkpoint,omitempty"` // the longest pause between two
+	Palette    timeseries.Palette `json:"palette,omitzero"`
 }
 
 // A header describes one node's part of one job. The claim has only Run.

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/stint/stint/internal/formats"
-	"github.com/stint/stint/internal/ledger"
+	"github.com/stint/stint/internal/record/ledger"
 )
 
 const (

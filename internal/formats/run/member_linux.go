@@ -10,8 +10,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/stint/stint/internal/curve"
-	"github.com/stint/stint/internal/private"
+	"github.com/stint/stint/internal/base/private"
+	"github.com/stint/stint/internal/profile/timeseries"
 )
 
 // A Member is one `stint run` among those that share a spool. Its methods may be
@@ -35,7 +35,7 @@ type Member struct {
 	left bool
 
 	tracing sync.Mutex // apart from mu, so that a slow file system does not hold up the curve
-	curve   *curve.Curve
+	curve   *timeseries.Curve
 	traced  bool
 }
 

@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/stint/stint/internal/lazyregexp"
+	"github.com/stint/stint/internal/base/lazyregexp"
 )
 
 // LocalVariable names the folder for spools, in place of /dev/shm.
@@ -19,10 +19,10 @@ const LocalVariable = "STINT_LOCAL_DIR"
 
 // LocalRoot returns the node-local folder in which spools lie: the chosen one, unless that is empty.
 func LocalRoot(chosen string) string {
-	const memory, leastFree = "/dev/shm", 16 << 20
+	const memory, minFree = "/dev/shm", 16 << 20
 	root := cmp.Or(chosen, os.Getenv(LocalVariable))
 	var space unix.Statfs_t
-	if root == "" && unix.Access(memory, unix.W_OK) == nil && unix.Statfs(memory, &space) == nil && space.Bavail*uint64(space.Bsize) >= leastFree {
+	if root == "" && unix.Access(memory, unix.W_OK) == nil && unix.Statfs(memory, &space) == nil && space.Bavail*uint64(space.Bsize) >= minFree {
 		return memory
 	}
 	root = cmp.Or(root, os.TempDir())

@@ -8,16 +8,16 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/stint/stint/internal/curve"
 	"github.com/stint/stint/internal/formats"
+	"github.com/stint/stint/internal/profile/timeseries"
 )
 
 // Progress is how a run has gone so far.
 type Progress struct {
 	Running  bool
-	Curves   []*curve.Curve // one for each node that has one
-	Going    []*curve.Curve // those of them that are not finished
-	Palette  curve.Palette
+	Curves   []*timeseries.Curve // one for each node that has one
+	Going    []*timeseries.Curve // those of them that are not finished
+	Palette  timeseries.Palette
 	Warnings []string
 }
 
@@ -33,9 +33,9 @@ func Follow(path string) (p Progress) {
 			continue
 		}
 		seen[node.Node], p.Palette = true, node.Run.Palette
-		curvePath, going := filepath.Join(path, node.Node+curve.Extension), false
+		curvePath, going := filepath.Join(path, node.Node+timeseries.Extension), false
 		if saved := rescued(&node.header, headerOnly); saved != nil && !node.Final {
-			curvePath, node = filepath.Join(node.Rescue, node.Node+curve.Extension), saved
+			curvePath, node = filepath.Join(node.Rescue, node.Node+timeseries.Extension), saved
 		}
 		if !node.Final {
 			// A node that has missed several checkpoints is taken for lost.
@@ -57,12 +57,12 @@ func Follow(path string) (p Progress) {
 	return p
 }
 
-func readCurve(path string) (*curve.Curve, error) {
+func readCurve(path string) (*timeseries.Curve, error) {
 	data, err := formats.NewFile(path).Bytes()
 	if err != nil {
 		return nil, err
 	}
-	c, err := curve.Decode(data)
+	c, err := timeseries.Decode(data)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}

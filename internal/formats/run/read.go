@@ -9,8 +9,8 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"github.com/stint/stint/internal/base/private"
 	"github.com/stint/stint/internal/formats"
-	"github.com/stint/stint/internal/private"
 	"github.com/stint/stint/trial"
 )
 

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/stint/stint/internal/ledger"
+	"github.com/stint/stint/internal/record/ledger"
 )
 
 // bystandersKey is the metadata that counts the processes left out.

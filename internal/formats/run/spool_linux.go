@@ -11,10 +11,10 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/stint/stint/internal/base/private"
 	"github.com/stint/stint/internal/formats"
-	"github.com/stint/stint/internal/ledger"
-	"github.com/stint/stint/internal/private"
-	"github.com/stint/stint/internal/symbols"
+	"github.com/stint/stint/internal/measure/symbols"
+	"github.com/stint/stint/internal/record/ledger"
 )
 
 // A spool is the private, node-local folder of one run. Beside the ledgers it

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/stint/stint/internal/ledger"
+	"github.com/stint/stint/internal/record/ledger"
 )
 
 // Sweep collects and removes the spools that killed runs have left under root.

@@ -102,7 +102,7 @@ func (b *buffers) read(file *formats.File) error {
 		return file.Errorf("%w", err)
 	}
 	b.text, _, _ = transform.Append(unicode.BOMOverride(transform.Nop), b.text, b.raw.Bytes()) // it replaces what it cannot decode
-	formats.MendLineEnds(b.text)
+	formats.FixLineEnds(b.text)
 	if err != nil {
 		return file.Errorf("offset %d: %w", b.raw.Len(), err)
 	}

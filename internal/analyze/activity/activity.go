@@ -1,0 +1,134 @@
+// Package activity says what a running program is doing now, from two looks at it.
+package activity
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/stint/stint/internal/analyze/runstate"
+	"github.com/stint/stint/internal/profile/humanize"
+	"github.com/stint/stint/internal/profile/sampled"
+	"github.com/stint/stint/trial"
+)
+
+// Now is what a run is doing.
+type Now struct {
+	Busiest []Busy
+	Places  []Place
+}
+
+// A Busy is a region, with its share of the time between the two looks.
+type Busy struct {
+	Region *trial.Region
+	Share  float64
+}
+
+// A Place is where some threads are, or were when the run was cut short.
+type Place struct {
+	Threads string `json:"threads"`
+	State   string `json:"state"` // Path completes it
+	Path    string `json:"path"`
+	Stuck   bool   `json:"stuck"` // they have been in one call for long
+}
+
+// stuckSeconds is how long a call must have lasted to be pointed out.
+const stuckSeconds = 5
+
+// Between compares two looks at one run, and keeps at most some regions and places.
+// Without an earlier look, it covers the whole run so far.
+func Between(before, after *trial.Trial, maxRegions, maxPlaces int) Now {
+	busiest := busy(before, after, after.Threads())
+	return Now{busiest[:min(len(busiest), maxRegions)], Places(before, after, maxPlaces)}
+}
+
+// busy ranks regions by how much their exclusive time grew on some threads.
+func busy(before, after *trial.Trial, threads []*trial.Thread) (all []Busy) {
+	growth := exclusive(after, threads)
+	if before != nil {
+		for id, seconds := range exclusive(before, threads) {
+			if same, ok := after.FindRegion(before.Region(trial.ID(id)).Name); ok {
+				growth[same] -= seconds
+			}
+		}
+	}
+	whole := 0.0
+	for id, seconds := range growth {
+		if seconds > 1e-6 { // less is the clock being calibrated
+			all, whole = append(all, Busy{after.Region(trial.ID(id)), seconds}), whole+seconds
+		}
+	}
+	for i := range all {
+		all[i].Share /= whole
+	}
+	all = slices.DeleteFunc(all, func(b Busy) bool { return b.Share < 0.0005 })
+	slices.SortStableFunc(all, func(a, b Busy) int { return cmp.Compare(b.Share, a.Share) })
+	return all
+}
+
+// exclusive adds up each region's time on the threads of t that have the same ids as some others.
+func exclusive(t *trial.Trial, threads []*trial.Thread) []float64 {
+	sums := make([]float64, t.Len(trial.Flat))
+	column, err := t.Values(trial.Flat, trial.Exclusive, t.TimeMetric())
+	if err != nil { // a run's values are in memory
+		return sums
+	}
+	for _, other := range threads {
+		if th := t.Thread(other.ID); th != nil {
+			row := column.Row(th)
+			for i, id := range row.IDs {
+				sums[id] += row.Values[i]
+			}
+		}
+	}
+	return sums
+}
+
+// Places groups the threads by where they are, the smallest group first. If there is
+// an earlier look, the samples since then tell what a group does between its timers.
+func Places(before, after *trial.Trial, most int) []Place {
+	groups := slices.DeleteFunc(runstate.Groups(after), func(g *runstate.Group) bool {
+		if !g.Halted { // a helper that has no timer open is not finished, just out of sight
+			g.Threads = slices.DeleteFunc(g.Threads, func(th *trial.Thread) bool { return th.ID.Thread != 0 })
+		}
+		return len(g.Threads) == 0
+	})
+	places := []Place{}
+	if len(groups) == 0 {
+		return places
+	}
+	odd, rest, norm := runstate.Cut(groups, most)
+	for _, g := range append(slices.Clip(odd), norm) {
+		p := Place{Threads: humanize.ThreadList(g.Threads), State: g.State(), Path: runstate.OpenPath(after, g.Path)}
+		if g.Reason == "still running" {
+			p.State, p.Stuck = runningState(g), g.Shortest >= stuckSeconds
+			if doing := busy(before, after, g.Threads); before != nil && len(doing) > 0 && sampled.Is(doing[0].Region) && (p.Stuck || g.Path == trial.None) {
+				p.Path = busyIn(p.Path, doing[0].Region.Name)
+			}
+		}
+		places = append(places, p)
+	}
+	if rest != "" {
+		places = append(places, Place{Threads: rest})
+	}
+	return places
+}
+
+func busyIn(path, function string) string {
+	if path == "" {
+		return "(busy in " + function + ")"
+	}
+	return path + " (busy in " + function + ")"
+}
+
+func runningState(g *runstate.Group) string {
+	shortest, longest := humanize.Quantity(g.Shortest, trial.Seconds), humanize.Quantity(g.Longest, trial.Seconds)
+	switch {
+	case g.Path == trial.None:
+		return "outside timers and MPI"
+	case g.Longest == 0:
+		return "in"
+	case shortest == longest:
+		return "for " + longest + " in"
+	}
+	return "for " + shortest + " to " + longest + " in"
+}

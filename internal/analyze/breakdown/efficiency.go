@@ -1,0 +1,94 @@
+package breakdown
+
+import (
+	"slices"
+
+	"github.com/stint/stint/trial"
+)
+
+// Times are what POP's efficiencies are ratios of.
+type Times struct {
+	Runtime     float64 // the longest rank's window
+	MeanOutside float64 // MPI, over ranks
+	MaxOutside  float64
+	MeanUseful  float64 // over the ranks and their OpenMP workers
+}
+
+// Times returns the run's times between MPI_Init and MPI_Finalize.
+func (b *Breakdown) Times() Times {
+	var times Times
+	for _, a := range b.Ranks {
+		times.Runtime, times.MaxOutside = max(times.Runtime, a.Window), max(times.MaxOutside, a.Outside())
+		times.MeanOutside += a.Outside() / float64(len(b.Ranks))
+	}
+	working := b.working()
+	for _, a := range working {
+		times.MeanUseful += a.Useful() / float64(len(working))
+	}
+	return times
+}
+
+// Longest returns the largest Whole of any thread.
+func (b *Breakdown) Longest() float64 {
+	longest := 0.0
+	for _, a := range b.Threads {
+		longest = max(longest, a.Whole)
+	}
+	return longest
+}
+
+// UsesMPI reports whether any time was spent in MPI.
+func (b *Breakdown) UsesMPI() bool {
+	return slices.ContainsFunc(b.Ranks, func(a *Account) bool { return a.InMPI+a.Spent[Starting] > 0 })
+}
+
+// UsesOpenMP reports whether OpenMP's threads were measured.
+func (b *Breakdown) UsesOpenMP() bool {
+	return slices.ContainsFunc(b.Threads, func(a *Account) bool { return a.Worker })
+}
+
+// OnlyMPI reports whether nothing else was timed, not even the program as a whole.
+func (b *Breakdown) OnlyMPI() bool {
+	for id, class := range b.Classes {
+		if !class.MPI && !b.Trial.Region(trial.ID(id)).Repeats {
+			return false
+		}
+	}
+	return true
+}
+
+// working leaves out the helper threads of an MPI or OpenMP program, which would dilute its shares.
+func (b *Breakdown) working() []*Account {
+	if !b.UsesMPI() && !b.UsesOpenMP() {
+		return b.Threads
+	}
+	working := slices.Clone(b.Ranks)
+	for rank, team := range b.Teams {
+		for _, a := range team {
+			if a != b.Ranks[rank] && (a.Worker || a.InMPI > 0) {
+				working = append(working, a)
+			}
+		}
+	}
+	return working
+}
+
+// Split returns the mean time that a working thread spent on each activity. No
+// rank leaves a call such as MPI_Allreduce before all have entered it, so its time
+// there beyond the quickest rank's is taken for waiting.
+func (b *Breakdown) Split() (mean [activities]float64) {
+	working := b.working()
+	for _, a := range working {
+		for activity, spent := range a.Spent {
+			mean[activity] += spent / float64(len(working))
+		}
+	}
+	for id, class := range b.Classes {
+		if class.Activity == Communicating && class.Role == "all2all" {
+			s := b.OverRanks()[id]
+			waited := min(max(s.Sum-s.Min*float64(s.Count), 0)/float64(len(working)), mean[Communicating])
+			mean[Communicating], mean[Waiting] = mean[Communicating]-waited, mean[Waiting]+waited
+		}
+	}
+	return mean
+}

@@ -1,0 +1,145 @@
+// Package diagnosis looks through a run's accounts for what is worth fixing.
+// Each kind of fault has a file, and estimates the wall time that it costs.
+package diagnosis
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/stint/stint/internal/analyze/breakdown"
+	"github.com/stint/stint/internal/profile/align"
+	"github.com/stint/stint/internal/profile/humanize"
+	"github.com/stint/stint/trial"
+)
+
+// A Finding has the fields of analysis.Finding, which explains them.
+type Finding struct {
+	Kind     string
+	Title    string
+	Evidence []string
+	Saving   float64
+	Event    string
+	Threads  string
+	Command  []string
+}
+
+// What a fault must cost to be a finding. A noisy machine causes less.
+const (
+	minShare   = 0.1  // of the runtime
+	minSeconds = 0.01 // a slice of the scheduler's time
+	// POP calls an efficiency of 0.8 acceptable. Communication, I/O and barriers are
+	// no faults in themselves, so they must take more than the rest.
+	acceptableLoss = 0.2
+)
+
+const maxFindings = 5
+
+type examination struct {
+	*breakdown.Breakdown
+	times    breakdown.Times
+	findings []Finding
+
+	explainedMPI, explainedWaits float64 // by earlier findings, so that none is counted twice
+}
+
+// Examine returns the findings, the most costly first. The breakdown is that of the main time metric.
+func Examine(b *breakdown.Breakdown) ([]Finding, error) {
+	e := &examination{Breakdown: b, times: b.Times()}
+	if !b.UsesMPI() {
+		e.times.Runtime = cmp.Or(breakdown.WallTime(b.Trial, b.Metric), b.Longest())
+	}
+	stop, hung := e.halted()
+	if hung { // every other figure is then a symptom
+		return stop, nil
+	}
+	calls, err := b.Trial.Values(trial.Flat, trial.Calls, nil)
+	if err != nil {
+		return nil, err
+	}
+	if !b.OnlyMPI() {
+		counts := calls.Total()
+		e.rankImbalance(counts)
+		e.threadImbalance(calls)
+		e.serialThreads()
+		if err := e.smallMessages(counts); err != nil {
+			return nil, err
+		}
+		if err := e.shortTimers(counts); err != nil {
+			return nil, err
+		}
+		e.overheads()
+	}
+	slices.SortStableFunc(e.findings, func(a, b Finding) int { return cmp.Compare(b.Saving, a.Saving) })
+	all := slices.Concat(stop, e.findings)
+	return all[:min(len(all), maxFindings)], nil
+}
+
+func (e *examination) matters(saving float64) bool { return e.exceeds(saving, minShare) }
+
+func (e *examination) exceeds(saving, share float64) bool {
+	return saving >= minSeconds && saving >= share*e.times.Runtime && e.times.Runtime > 0
+}
+
+func (e *examination) add(f Finding) {
+	f.Saving = min(f.Saving, e.times.Runtime)
+	e.findings = append(e.findings, f)
+}
+
+// name words a region for a sentence.
+func (e *examination) name(id trial.ID) string {
+	const room = 44
+	region := e.Trial.Region(id)
+	if region.Program {
+		return humanize.Shorten(region.Name, room) + " (outside other regions)"
+	}
+	return humanize.Shorten(cmp.Or(e.Classes[id].Call, align.WithoutLocation(region.Name)), room)
+}
+
+// callers is the command that shows a region among its callers.
+func (e *examination) callers(id trial.ID) []string {
+	filter := []string{"--filter", align.BareName(e.Trial.Region(id).Name)}
+	if e.Trial.Shape == trial.FlatList {
+		return append([]string{"report"}, filter...)
+	}
+	return append([]string{"report", "--view", "callers"}, filter...)
+}
+
+// sideBySide is the command that shows two threads.
+func sideBySide(a, b *breakdown.Account) []string {
+	names := humanize.NamingFor([]*trial.Thread{a.Thread, b.Thread})
+	return []string{"report", "--thread", names.ID(a.Thread) + "," + names.ID(b.Thread)}
+}
+
+func seconds(value float64) string { return humanize.Quantity(value, trial.Seconds) }
+
+func threadList(accounts ...*breakdown.Account) string {
+	threads := make([]*trial.Thread, len(accounts))
+	for i, a := range accounts {
+		threads[i] = a.Thread
+	}
+	return humanize.ThreadList(threads)
+}
+
+// largest returns the region with the highest score above zero, or None.
+func (e *examination) largest(score func(trial.ID) float64) (best trial.ID, value float64) {
+	best = trial.None
+	for id := range trial.ID(len(e.Classes)) {
+		if s := score(id); s > value {
+			best, value = id, s
+		}
+	}
+	return best, value
+}
+
+// verb agrees with one thread or several.
+func verb(count int, one, several string) string {
+	if count == 1 {
+		return one
+	}
+	return several
+}
+
+func sentence(format string, args ...any) string {
+	return humanize.Capital(fmt.Sprintf(format, args...))
+}

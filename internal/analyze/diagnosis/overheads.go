@@ -1,0 +1,121 @@
+package diagnosis
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+
+	"github.com/stint/stint/internal/analyze/breakdown"
+	"github.com/stint/stint/internal/profile/humanize"
+	"github.com/stint/stint/internal/record/ledger"
+	"github.com/stint/stint/trial"
+)
+
+// shortTimers looks for regions that are called so often that the probes show in
+// the times. A profile does not record what its probes cost, so that is assumed.
+func (e *examination) shortTimers(counts trial.Row) error {
+	const short, often = 10e-6, 10_000 // seconds a call; calls a thread
+	probe := 150e-9
+	if cmp.Or(e.Trial.Origin, e.Trial.Format) == "stint" {
+		probe = 40e-9
+	}
+	threads := float64(len(e.Threads))
+	if !slices.ContainsFunc(counts.Values, func(count float64) bool { return count/threads >= often }) {
+		return nil
+	}
+	inclusive, err := e.Trial.Values(trial.Flat, trial.Inclusive, e.Metric)
+	if err != nil {
+		return err
+	}
+	times := inclusive.Total()
+	var cost, topCount, topEach float64
+	top, timers := trial.None, 0
+	for i, id := range counts.IDs {
+		count := counts.Values[i] / threads
+		time, timed := times.At(id)
+		each := time / counts.Values[i]
+		if !timed || count < often || each >= short || e.Classes[id].MPI || e.Trial.Region(id).Repeats {
+			continue
+		}
+		// About half of a probe's cost falls inside the timer.
+		cost, timers = cost+count*min(probe, 2*each), timers+1
+		if count > topCount {
+			top, topCount, topEach = id, count, each
+		}
+	}
+	if !e.matters(cost) {
+		return nil
+	}
+	f := Finding{
+		Kind: "short-timers", Saving: cost, Event: e.Trial.Region(top).Name, Command: []string{"report", "--sort", "calls"},
+		Title: fmt.Sprintf("Measuring distorts %s, which is too short to time", e.name(top)),
+		Evidence: []string{
+			fmt.Sprintf("A thread calls it %s times, for %s each; a probe costs roughly %s.", humanize.Quantity(math.Round(topCount), trial.Count), seconds(topEach), seconds(probe)),
+			"Remove the timer, or move it out of the loop.",
+		},
+	}
+	if timers > 1 {
+		f.Evidence[1] = fmt.Sprintf("Remove it and %s as short, or move them out of their loops.", humanize.Counted(timers-1, "other timer"))
+	}
+	e.add(f)
+	return nil
+}
+
+// overheads reports MPI, I/O and barriers that are large with no cause found for it.
+func (e *examination) overheads() {
+	ranks := float64(len(e.Ranks))
+	mean := func(wanted func(breakdown.Class) bool) (sum float64, top trial.ID, most float64) {
+		top, most = e.largest(func(id trial.ID) float64 {
+			if !wanted(e.Classes[id]) {
+				return 0
+			}
+			sum += e.OverRanks()[id].Sum / ranks
+			return e.OverRanks()[id].Sum / ranks
+		})
+		return sum, top, most
+	}
+	report := func(kind, title string, saving float64, top trial.ID, most float64, advice ...string) {
+		if top == trial.None || !e.exceeds(saving, acceptableLoss) {
+			return
+		}
+		e.add(Finding{
+			Kind: kind, Title: title, Saving: saving, Event: e.Trial.Region(top).Name, Command: e.callers(top),
+			Evidence: append([]string{fmt.Sprintf("The largest part is %s, with %s on average.", e.name(top), seconds(most))}, advice...),
+		})
+	}
+	share := func(time float64) string { return humanize.Percent(min(time/e.times.Runtime, 1)) }
+
+	var inFiles, inMPIFiles float64 // from the accounts, which leave out what MPI_Finalize writes
+	for _, a := range e.Ranks {
+		inFiles += a.Spent[breakdown.InputOutput] / ranks
+	}
+	_, top, most := mean(func(c breakdown.Class) bool { return c.Activity == breakdown.InputOutput })
+	if top != trial.None && e.Classes[top].MPI {
+		inMPIFiles = inFiles
+	}
+	report("io", "Reading and writing files takes "+share(inFiles)+" of the run", inFiles, top, most)
+
+	if inMPI := e.times.Runtime - e.times.MaxOutside; ranks > 1 && e.UsesMPI() {
+		_, top, most = mean(func(c breakdown.Class) bool {
+			return c.MPI && (c.Activity == breakdown.Communicating || c.Activity == breakdown.Waiting)
+		})
+		unexplained := min(inMPI, e.times.Runtime-e.times.MeanOutside-e.explainedMPI) - inMPIFiles
+		report("communication", "Every rank spends at least "+share(inMPI)+" of the run in "+breakdown.Library(e.Trial), unexplained, top, most, e.whyInMPI(inMPI))
+	}
+
+	waits, top, most := mean(func(c breakdown.Class) bool { return c.OpenMP && c.Activity == breakdown.Waiting })
+	report("synchronization", "Threads wait in OpenMP for "+share(waits)+" of the run", waits-e.explainedWaits, top, most,
+		"Their work is uneven from one pass to the next, too fine, or on shared cores.")
+}
+
+// whyInMPI uses the run's CPU time, if it is known. A rank that waits in MPI spins,
+// so one that had less CPU time than that was kept from its core.
+func (e *examination) whyInMPI(inMPI float64) string {
+	cpu, err := strconv.ParseFloat(e.Trial.Metadata["Total "+ledger.CPUTimeKey], 64)
+	if cpu /= float64(len(e.Ranks)); err == nil && cpu < 0.75*inMPI {
+		return fmt.Sprintf("A rank had a core for only %s of the run, so the node is probably crowded.", humanize.Percent(cpu/e.Longest()))
+	}
+	return "The ranks exchange much, wait on each other in turn, or share cores."
+}

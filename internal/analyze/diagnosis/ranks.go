@@ -1,0 +1,215 @@
+package diagnosis
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/stint/stint/internal/analyze/breakdown"
+	"github.com/stint/stint/internal/profile/humanize"
+	"github.com/stint/stint/trial"
+)
+
+// A load is the ranks' times in one region or in all, parted into the slow and the rest.
+type load struct {
+	slow, rest         []*breakdown.Account
+	slowMean, restMean float64
+	mean, max, min     float64
+	slowest, quickest  *breakdown.Account
+	restLevel          bool // the rest differ little, compared with the slow
+}
+
+func newLoad(ranks []*breakdown.Account, values []float64) load {
+	l := load{max: slices.Max(values), min: slices.Min(values)}
+	l.slowest, l.quickest = ranks[slices.Index(values, l.max)], ranks[slices.Index(values, l.min)]
+	for _, value := range values {
+		l.mean += value / float64(len(values))
+	}
+	restMax := l.min
+	for i, value := range values {
+		if value > l.mean+(l.max-l.mean)/4 {
+			l.slow, l.slowMean = append(l.slow, ranks[i]), l.slowMean+value
+		} else {
+			l.rest, l.restMean, restMax = append(l.rest, ranks[i]), l.restMean+value, max(restMax, value)
+		}
+	}
+	l.slowMean, l.restMean = l.slowMean/float64(max(len(l.slow), 1)), l.restMean/float64(max(len(l.rest), 1))
+	l.restLevel = restMax-l.min < (l.max-restMax)/2
+	return l
+}
+
+// rankImbalance looks first for what one rank does alone, then at the ranks' totals,
+// then for regions whose imbalances cancel in those totals.
+func (e *examination) rankImbalance(calls trial.Row) {
+	ranks := float64(len(e.Ranks))
+	if ranks < 2 {
+		return
+	}
+	totals, meanInMPI := make([]float64, len(e.Ranks)), 0.0
+	for i, a := range e.Ranks {
+		totals[i], meanInMPI = a.Outside(), meanInMPI+a.InMPI/ranks
+	}
+	// An uneven region costs time only where other ranks wait for it, or end early.
+	lost := max(meanInMPI+e.polling(calls), e.times.MaxOutside-e.times.MeanOutside)
+	var uneven []trial.ID
+	for id, s := range e.OverRanks() {
+		saving := min(s.Max-s.Sum/ranks, lost)
+		switch {
+		case !e.Classes[id].Useful() || !e.matters(saving):
+		case s.Sum-s.Max < s.Max/10:
+			e.serialRegion(trial.ID(id), s, saving)
+			totals[slices.Index(e.Ranks, s.Top)] -= s.Max - (s.Sum-s.Max)/(ranks-1)
+			lost, e.explainedMPI = lost-saving, e.explainedMPI+saving
+		default:
+			uneven = append(uneven, trial.ID(id))
+		}
+	}
+	var slow []*breakdown.Account
+	if all := newLoad(e.Ranks, totals); e.matters(min(all.max-all.mean, lost)) {
+		saving := min(all.max-all.mean, lost)
+		named := e.unevenTotals(all, saving)
+		uneven, slow = slices.DeleteFunc(uneven, func(id trial.ID) bool { return id == named }), all.slow
+		lost, e.explainedMPI = lost-saving, e.explainedMPI+saving
+	}
+	for _, id := range uneven {
+		s := e.OverRanks()[id]
+		if saving := min(s.Max-s.Sum/ranks, lost); e.matters(saving) && !slices.Contains(slow, s.Top) {
+			e.add(e.imbalance(id, e.regionLoad(id), saving))
+			lost, e.explainedMPI = lost-saving, e.explainedMPI+saving
+		}
+	}
+}
+
+// polling returns the mean time in the program's own regions that run once for each
+// MPI_Test or MPI_Iprobe, if those take long. Such a loop waits too, though outside MPI.
+func (e *examination) polling(calls trial.Row) (seconds float64) {
+	ranks := float64(len(e.Ranks))
+	poll, inPolls := e.largest(func(id trial.ID) float64 {
+		if call := e.Classes[id].Call; strings.HasPrefix(call, "MPI_Test") || call == "MPI_Iprobe" || call == "MPI_Parrived" {
+			return e.OverRanks()[id].Sum / ranks
+		}
+		return 0
+	})
+	if !e.exceeds(inPolls, minShare/2) {
+		return 0
+	}
+	polls, _ := calls.At(poll)
+	for i, id := range calls.IDs {
+		if e.Classes[id].Useful() && math.Abs(calls.Values[i]-polls) < polls/20 {
+			seconds += e.OverRanks()[id].Sum / ranks
+		}
+	}
+	return seconds
+}
+
+func (e *examination) regionLoad(id trial.ID) load {
+	return newLoad(e.Ranks, e.AttributedTo(id, e.Ranks))
+}
+
+func (e *examination) serialRegion(id trial.ID, s breakdown.Spread, saving float64) {
+	l, who := e.regionLoad(id), threadList(s.Top)
+	e.add(Finding{
+		Kind: "serial", Saving: saving, Event: e.Trial.Region(id).Name, Threads: who, Command: sideBySide(s.Top, l.quickest),
+		Title:    fmt.Sprintf("A serial part: %s alone runs %s", who, e.name(id)),
+		Evidence: append([]string{sentence("%s spends %s in it, %s of the run.", who, seconds(s.Max), humanize.Percent(min(s.Max/e.times.Runtime, 1)))}, e.waitsOf(l)...),
+	})
+}
+
+// unevenTotals blames a region if one holds most of the slow ranks' excess, and returns it.
+func (e *examination) unevenTotals(all load, saving float64) trial.ID {
+	slow, total := e.Spreads(all.slow), 0.0
+	excess := func(id trial.ID) float64 {
+		s := e.OverRanks()[id]
+		if !e.Classes[id].Useful() || slices.ContainsFunc(e.findings, func(f Finding) bool { return f.Event == e.Trial.Region(id).Name }) {
+			return 0
+		}
+		return max(slow[id].Sum/float64(len(all.slow))-(s.Sum-slow[id].Sum)/float64(len(all.rest)), 0)
+	}
+	for id := range trial.ID(len(e.Classes)) {
+		total += excess(id)
+	}
+	id, most := e.largest(excess)
+	f := e.imbalance(trial.None, all, saving)
+	switch {
+	case id == trial.None:
+	case most >= total/2:
+		if own := e.regionLoad(id); len(own.slow) > 0 {
+			f = e.imbalance(id, own, saving)
+		}
+	default:
+		f.Evidence = slices.Insert(f.Evidence, 1, fmt.Sprintf("The excess is spread over many regions; the largest part, %s, is in %s.", seconds(most), e.name(id)))
+	}
+	if host := e.sharedHost(all); host != "" {
+		f.Kind, f.Threads = "slow-node", threadList(all.slow...)
+		f.Title = fmt.Sprintf("Node %s is slow, or has more work: its %s hold up the rest", host, f.Threads)
+	}
+	e.add(f)
+	return id
+}
+
+// imbalance words an uneven load in a region, or in None for the ranks' totals.
+func (e *examination) imbalance(id trial.ID, l load, saving float64) Finding {
+	f := Finding{Kind: "imbalance", Saving: saving, Threads: threadList(l.slow...), Command: sideBySide(l.slowest, l.quickest)}
+	where, there := "", "working"
+	if id != trial.None {
+		where, there, f.Event = " in "+e.name(id), "there", e.Trial.Region(id).Name
+	}
+	if len(l.slow) == 1 && len(l.rest) > 1 && l.restLevel {
+		f.Kind, f.Title = "slow-rank", fmt.Sprintf("Load imbalance%s: %s alone is slow", where, f.Threads)
+		f.Evidence = []string{sentence("%s spends %s %s, and the others %s on average.", f.Threads, seconds(l.max), there, seconds(l.restMean))}
+		if host := hostOf(l.slowest); host != "" {
+			f.Evidence[0] += " It ran on " + host + "."
+		}
+	} else {
+		f.Title = fmt.Sprintf("Load imbalance%s: %s %s longest", where, f.Threads, verb(len(l.slow), "takes", "take"))
+		f.Evidence = []string{sentence("%s spends %s %s and %s only %s; the mean is %s.",
+			threadList(l.slowest), seconds(l.max), there, threadList(l.quickest), seconds(l.min), seconds(l.mean))}
+		if len(f.Threads) > 30 {
+			f.Title = fmt.Sprintf("Load imbalance%s: %s of %s ranks take longest", where, humanize.Grouped(len(l.slow)), humanize.Grouped(len(e.Ranks)))
+			f.Evidence = append(f.Evidence, "The slow ones are "+f.Threads+".")
+		}
+	}
+	f.Evidence = append(f.Evidence, e.waitsOf(l)...)
+	return f
+}
+
+// waitsOf names the MPI call in which the other ranks lose most to the slow ones.
+func (e *examination) waitsOf(l load) []string {
+	slow := e.Spreads(l.slow)
+	id, longer := e.largest(func(id trial.ID) float64 {
+		if class := e.Classes[id]; !class.MPI || strings.HasPrefix(class.Call, "MPI_Init") || class.Call == "MPI_Session_init" {
+			return 0
+		}
+		return (e.OverRanks()[id].Sum-slow[id].Sum)/float64(len(l.rest)) - slow[id].Sum/float64(len(l.slow))
+	})
+	if id == trial.None || longer < (l.slowMean-l.restMean)/4 {
+		return nil
+	}
+	return []string{fmt.Sprintf("The %s %s longer in %s.", verb(len(l.rest), "other waits", "others wait"), seconds(min(longer, l.slowMean-l.restMean)), e.name(id))}
+}
+
+// sharedHost returns the node whose ranks, nearly all of them, are the slow ones.
+func (e *examination) sharedHost(l load) string {
+	host := hostOf(l.slowest)
+	if len(l.slow) < 2 || slices.ContainsFunc(l.slow, func(a *breakdown.Account) bool { return hostOf(a) != host }) {
+		return ""
+	}
+	neighbours := 0
+	for _, a := range l.rest {
+		if hostOf(a) == host {
+			neighbours++
+		}
+	}
+	if neighbours == len(l.rest) || 4*neighbours > len(l.slow) {
+		return ""
+	}
+	return host
+}
+
+// hostOf is empty where all ranks share a node, since a trial keeps that name for itself.
+func hostOf(a *breakdown.Account) string {
+	m := a.Thread.Metadata
+	return cmp.Or(m["Hostname"], m["hostname"], m["host"], m["Node Name"])
+}

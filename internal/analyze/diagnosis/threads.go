@@ -1,0 +1,176 @@
+package diagnosis
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/stint/stint/internal/analyze/breakdown"
+	"github.com/stint/stint/internal/profile/humanize"
+	"github.com/stint/stint/internal/profile/sampled"
+	"github.com/stint/stint/trial"
+)
+
+// An unevenRegion is how the threads within ranks share a region.
+type unevenRegion struct {
+	excess      float64 // of the slowest thread over the mean, averaged over ranks
+	worst       breakdown.Spread
+	worstExcess float64
+}
+
+// threadImbalance compares the threads of one rank that run a region.
+func (e *examination) threadImbalance(calls *trial.Column) {
+	if len(e.Threads) == len(e.Ranks) {
+		return
+	}
+	regions, slack := make([]unevenRegion, len(e.Classes)), 0.0
+	spreads := make([]breakdown.Spread, len(e.Classes))
+	for _, team := range e.Teams {
+		var used []trial.ID
+		for _, a := range team {
+			if !e.comparable(a) {
+				continue
+			}
+			attributed, working := e.Attributed(a), a.Useful()
+			for i, id := range attributed.IDs {
+				if e.Trial.Region(id).Program { // where samples leave the time that a thread was blocked
+					working -= attributed.Values[i]
+				}
+				if spreads[id].Count == 0 {
+					used = append(used, id)
+				}
+				spreads[id].Add(a, attributed.Values[i])
+			}
+			slack += max(e.times.Runtime-working, 0) / float64(len(e.Threads))
+		}
+		for _, id := range used {
+			s, r := spreads[id], &regions[id]
+			excess := s.Max - s.Sum/float64(s.Count)
+			if r.excess += excess / float64(len(e.Teams)); excess > r.worstExcess {
+				r.worst, r.worstExcess = s, excess
+			}
+			spreads[id] = breakdown.Spread{}
+		}
+	}
+	for id, r := range regions {
+		id, saving := trial.ID(id), min(r.excess, slack)
+		if !e.Classes[id].Useful() || e.Trial.Region(id).Program || !e.matters(saving) {
+			continue
+		}
+		l, alike := e.teamLoad(id, r.worst.Top, calls)
+		if saving = min(saving, l.max-l.mean); alike && e.matters(saving) && l.slowest.Useful() > e.times.Runtime/3 {
+			who := threadList(l.slow...)
+			e.add(Finding{
+				Kind: "imbalance", Saving: saving, Event: e.Trial.Region(id).Name, Threads: who, Command: sideBySide(l.slowest, l.quickest),
+				Title: fmt.Sprintf("Load imbalance between threads in %s", e.name(id)),
+				Evidence: []string{fmt.Sprintf("Thread %s spends %s there and thread %s only %s; the mean is %s.",
+					l.slowest.Thread.ID, seconds(l.max), l.quickest.Thread.ID, seconds(l.min), seconds(l.mean))},
+			})
+			slack, e.explainedWaits = slack-saving, e.explainedWaits+saving
+		}
+	}
+}
+
+// comparable is false of a thread whose time says little of its share of the work. With too few cores, evening that out saves nothing.
+func (e *examination) comparable(a *breakdown.Account) bool { return !e.Merged(a) && !e.Crowded(a) }
+
+// teamLoad returns a region's load over those of one rank's threads that run it.
+// The lanes that goroutines take turns in are used unevenly by design, so they are
+// alike only if they make as many calls.
+func (e *examination) teamLoad(id trial.ID, member *breakdown.Account, calls *trial.Column) (l load, alike bool) {
+	var members []*breakdown.Account
+	var values []float64
+	sameCalls, lanes := true, false
+	usual, _ := calls.At(member.Thread, id)
+	for _, a := range e.Threads {
+		if a.Thread.ID.Node != member.Thread.ID.Node || !e.comparable(a) || !e.Overlap(a, member) {
+			continue
+		}
+		attributed := e.Attributed(a)
+		if at := slices.Index(attributed.IDs, id); at >= 0 {
+			members, values = append(members, a), append(values, attributed.Values[at])
+			count, _ := calls.At(a.Thread, id)
+			// A lane has no time outside its timers.
+			isLane := !a.Worker && !slices.ContainsFunc(attributed.IDs, func(id trial.ID) bool { return e.Trial.Region(id).Program })
+			sameCalls, lanes = sameCalls && count == usual, lanes || isLane
+		}
+	}
+	return newLoad(members, values), sameCalls || !lanes
+}
+
+// serialThreads looks for time in which a rank's first thread works alone.
+func (e *examination) serialThreads() {
+	if len(e.Threads) == len(e.Ranks) {
+		return
+	}
+	byRegion, ranks := make([]float64, len(e.Classes)), float64(len(e.Ranks))
+	var serial, saving float64
+	var master, worker *breakdown.Account
+	for rank, team := range e.Teams {
+		first := e.Ranks[rank]
+		helpers := e.helpers(team, first)
+		if len(helpers) == 0 {
+			continue
+		}
+		alone := e.aloneTime(first, helpers, byRegion)
+		serial, saving = serial+alone/ranks, saving+alone*(1-1/float64(len(helpers)+1))/ranks
+		if master == nil {
+			master, worker = first, helpers[0]
+		}
+	}
+	id, most := e.largest(func(id trial.ID) float64 { return byRegion[id] / ranks })
+	if !e.matters(saving) || id == trial.None {
+		return
+	}
+	evidence := fmt.Sprintf("Of those %s, %s is in %s.", seconds(serial), seconds(most), e.name(id))
+	if most > 0.95*serial {
+		evidence = fmt.Sprintf("It spends those %s mostly in %s.", seconds(serial), e.name(id))
+	}
+	e.add(Finding{
+		Kind: "serial", Saving: saving, Event: e.Trial.Region(id).Name, Command: sideBySide(master, worker),
+		Title:    fmt.Sprintf("A serial part: one thread works alone for %s of the run", humanize.Percent(min(serial/e.times.Runtime, 1))),
+		Evidence: []string{evidence},
+	})
+	e.explainedWaits += saving
+}
+
+// helpers returns OpenMP's workers, else the other threads if at least two do real work.
+func (e *examination) helpers(team []*breakdown.Account, first *breakdown.Account) []*breakdown.Account {
+	var workers, busy []*breakdown.Account
+	for _, a := range team {
+		switch {
+		case a == first:
+		case a.Worker:
+			workers = append(workers, a)
+		case e.matters(a.Useful()) && !e.Merged(a) && a.Thread.ID.Context == first.Thread.ID.Context:
+			busy = append(busy, a)
+		}
+	}
+	if len(workers) > 0 || len(busy) < 2 {
+		return workers
+	}
+	return busy
+}
+
+// aloneTime adds the first thread's serial regions to byRegion. Without OpenMP's
+// constructs in a tree, its time beyond the longest helper's must be serial.
+func (e *examination) aloneTime(first *breakdown.Account, helpers []*breakdown.Account, byRegion []float64) float64 {
+	if helpers[0].Worker && e.Trial.Shape == trial.FullTree {
+		e.Serial(first, byRegion)
+		return max(first.Outside()-max(first.InOpenMP, helpers[0].Useful()), 0)
+	}
+	longest, shared := 0.0, map[trial.ID]bool{}
+	for _, a := range helpers {
+		longest = max(longest, a.Whole)
+		for _, id := range e.Attributed(a).IDs {
+			shared[id] = !e.Trial.Region(id).Program
+		}
+	}
+	own, attributed := 0.0, e.Attributed(first)
+	isSampled := sampled.CountsOf(e.Trial).Taken > 0 // then the program's own row is time spent waiting
+	for i, id := range attributed.IDs {
+		if e.Classes[id].Useful() && !shared[id] && (!isSampled || !e.Trial.Region(id).Program) {
+			own, byRegion[id] = own+attributed.Values[i], byRegion[id]+attributed.Values[i]
+		}
+	}
+	return max(min(first.Outside()-longest, own), 0)
+}

@@ -1,0 +1,132 @@
+package tables
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/stint/stint/internal/analyze/breakdown"
+	"github.com/stint/stint/internal/formats/tabular"
+	"github.com/stint/stint/internal/profile/tags"
+	"github.com/stint/stint/internal/record/ledger"
+	"github.com/stint/stint/trial"
+)
+
+// An Entry is what a list of trials says of one.
+type Entry struct {
+	ID          int64             `json:"id"`
+	Application string            `json:"application"`
+	Experiment  string            `json:"experiment"`
+	Name        string            `json:"name"`
+	Format      string            `json:"format"`
+	Started     time.Time         `json:"started"`
+	Complete    bool              `json:"complete"`
+	Ranks       int64             `json:"ranks"`
+	Threads     int64             `json:"threads"`
+	Seconds     *float64          `json:"seconds"` // the command's wall time, else the longest thread's time
+	Tags        map[string]string `json:"tags"`
+	Fingerprint string            `json:"fingerprint"`
+}
+
+// Timestamp writes a time so that the order of texts is that of times.
+func Timestamp(t time.Time) string { return t.UTC().Format("2006-01-02T15:04:05.000Z") }
+
+// Describe makes a trial's entry. Written stands in for the start of a run that does not state it.
+func Describe(t *trial.Trial, written time.Time) (e Entry, err error) {
+	e = Entry{
+		Application: application(t), Experiment: "default", Name: t.Name, Format: cmp.Or(t.Origin, t.Format),
+		Started: cmp.Or(started(t), written).UTC().Truncate(time.Millisecond), Complete: !t.Incomplete,
+		Ranks: int64(tabular.Ranks(t)), Threads: int64(len(t.Threads())), Tags: tags.Of(t),
+	}
+	if e.Fingerprint, err = fingerprint(t); err != nil {
+		return e, err
+	}
+	e.Seconds, err = longest(t)
+	return e, err
+}
+
+// stated looks in the first thread too, for what differs from rank to rank.
+func stated(t *trial.Trial, key string) string {
+	return cmp.Or(t.Metadata[key], t.Threads()[0].Metadata[key])
+}
+
+// application never falls back on the trial's name, which differs from run to run.
+func application(t *trial.Trial) string {
+	for _, key := range []string{ledger.ProgramAttribute, "Executable", "File", "Command", "cmdline"} {
+		if words := strings.Fields(stated(t, key)); len(words) > 0 {
+			return cmp.Or(words[0][strings.LastIndex(words[0], "/")+1:], words[0])
+		}
+	}
+	return "unknown"
+}
+
+func started(t *trial.Trial) time.Time {
+	if micro, err := strconv.ParseInt(stated(t, "Starting Timestamp"), 10, 64); err == nil && micro > 0 && time.UnixMicro(micro).Year() < 9999 {
+		return time.UnixMicro(micro)
+	}
+	for _, key := range []string{"Start Time", "UTC Time", "Local Time", "Time"} {
+		if at, err := time.Parse(time.RFC3339, stated(t, key)); err == nil {
+			return at
+		}
+	}
+	return time.Time{}
+}
+
+func longest(t *trial.Trial) (*float64, error) {
+	metric := t.TimeMetric()
+	if metric == nil || metric.Unit != trial.Seconds {
+		return nil, nil
+	}
+	if wall := breakdown.WallTime(t, metric); wall > 0 {
+		return &wall, nil
+	}
+	values, err := loadColumns(t, trial.Flat, metric, trial.Exclusive, trial.Inclusive)
+	if err != nil {
+		return nil, err
+	}
+	seconds := 0.0
+	for _, th := range t.Threads() {
+		seconds = max(seconds, breakdown.Whole(t, trial.Flat, values[0].Row(th), values[1].Row(th)))
+	}
+	if math.IsNaN(seconds) || math.IsInf(seconds, 0) {
+		return nil, nil
+	}
+	return &seconds, nil
+}
+
+func loadColumns(t *trial.Trial, view trial.View, metric *trial.Metric, kinds ...trial.Kind) (all []*trial.Column, err error) {
+	all = make([]*trial.Column, len(kinds))
+	for i, kind := range kinds {
+		if all[i], err = t.Values(view, kind, metric); err != nil {
+			return nil, err
+		}
+	}
+	return all, nil
+}
+
+// Row returns the entry's row of [Trials].
+func (e Entry) Row() Row {
+	var seconds any
+	if e.Seconds != nil {
+		seconds = *e.Seconds
+	}
+	return Row{
+		Clean(e.Application), Clean(e.Experiment), Clean(e.Name), e.Format, Timestamp(e.Started),
+		truth(e.Complete), e.Ranks, e.Threads, seconds, e.Fingerprint,
+	}
+}
+
+// Pairs returns the rows of [Tags] or [Metadata].
+func Pairs(pairs map[string]string) Rows {
+	return func(yield func(Row, error) bool) {
+		for _, key := range slices.Sorted(maps.Keys(pairs)) {
+			if !yield(Row{Clean(key), Clean(pairs[key])}, nil) {
+				return
+			}
+		}
+	}
+}

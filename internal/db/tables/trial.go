@@ -1,0 +1,139 @@
+package tables
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/stint/stint/analysis"
+	"github.com/stint/stint/internal/profile/tags"
+	"github.com/stint/stint/trial"
+)
+
+// Of returns the rows of a trial in memory, for one goroutine.
+func Of(t *trial.Trial, e Entry) Source { return &loaded{t: t, entry: e} }
+
+type loaded struct {
+	t     *trial.Trial
+	entry Entry
+	names [trial.User + 1]*rowNames
+}
+
+func (l *loaded) Rows(table *Table, match Match) Rows {
+	switch table {
+	case Trials:
+		return func(yield func(Row, error) bool) { yield(l.entry.Row(), nil) }
+	case Tags:
+		return Pairs(l.entry.Tags)
+	case Metadata:
+		return Pairs(tags.Others(l.t))
+	case Regions:
+		return l.regions
+	case Threads:
+		return l.threads(match)
+	case ThreadRegions:
+		return l.cells(trial.Flat, match)
+	case ThreadPaths:
+		return l.cells(trial.Tree, match)
+	}
+	return l.cells(trial.User, match)
+}
+
+var regionKinds = []trial.Kind{trial.Exclusive, trial.Inclusive, trial.Calls, trial.Subroutines}
+
+// metrics has one nil for a trial that only counts calls.
+func (l *loaded) metrics() []*trial.Metric {
+	listed := slices.DeleteFunc(slices.Clone(l.t.Metrics()), func(m *trial.Metric) bool { return m.Hidden })
+	if len(listed) == 0 {
+		return []*trial.Metric{nil}
+	}
+	return listed
+}
+
+func (l *loaded) regions(yield func(Row, error) bool) {
+	metrics := l.metrics()
+	main := l.t.DefaultMetric()
+	for _, metric := range metrics {
+		columns, err := loadColumns(l.t, trial.Flat, metric, regionKinds...)
+		if err != nil {
+			yield(nil, err)
+			return
+		}
+		var summaries []summary
+		var totals []trial.Row
+		for i, column := range columns {
+			s, err := l.summarize(column, regionKinds[i], metric)
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			summaries, totals = append(summaries, s), append(totals, s.total)
+		}
+		var name, unit any
+		if metric != nil {
+			name, unit = Clean(metric.Name), textOrNull(string(metric.Unit))
+		}
+		var row Row
+		for _, id := range union(totals) {
+			region := l.t.Region(id)
+			row = append(row[:0], Clean(region.Name), textOrNull(cmp.Or(region.Groups...)), name, unit, truth(metric == main), truth(region.Repeats))
+			for _, s := range summaries {
+				row = s.appendTo(row, id)
+			}
+			if !yield(row, nil) {
+				return
+			}
+		}
+	}
+}
+
+// A summary describes one column over all threads.
+type summary struct {
+	total, mean trial.Row
+	spreads     map[trial.ID]analysis.Stats // nil for a count of calls, which has only a total
+	zeros       bool
+}
+
+func (l *loaded) summarize(column *trial.Column, kind trial.Kind, metric *trial.Metric) (summary, error) {
+	s := summary{total: column.Total(), zeros: column.Zeros}
+	if kind > trial.Exclusive {
+		return s, nil
+	}
+	s.mean, s.spreads = column.Mean(len(l.t.Threads())), map[trial.ID]analysis.Stats{}
+	if metric == nil {
+		return s, nil
+	}
+	all, err := analysis.Statistics(l.t, trial.Flat, kind, metric.Name)
+	for _, stats := range all {
+		s.spreads[stats.ID] = stats
+	}
+	return s, err
+}
+
+func (s summary) appendTo(row Row, id trial.ID) Row {
+	total, present := s.total.At(id)
+	row = append(row, numberOrNull(total, present || s.zeros))
+	if s.spreads == nil {
+		return row
+	}
+	mean, present := s.mean.At(id)
+	row = append(row, numberOrNull(mean, present || s.zeros))
+	spread, present := s.spreads[id]
+	for _, value := range []float64{spread.Min, spread.Max, spread.StdDev} {
+		row = append(row, numberOrNull(value, present || s.zeros))
+	}
+	return row
+}
+
+// union returns the ids that any of the rows has. Mostly they all have the same.
+func union(rows []trial.Row) (ids []trial.ID) {
+	for _, row := range rows {
+		if len(ids) == 0 {
+			ids = row.IDs
+		} else if len(row.IDs) > 0 && !slices.Equal(ids, row.IDs) {
+			ids = slices.Concat(ids, row.IDs)
+			slices.Sort(ids)
+			ids = slices.Compact(ids)
+		}
+	}
+	return ids
+}

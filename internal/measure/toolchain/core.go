@@ -1,0 +1,113 @@
+// Package toolchain builds libstint with the user's own compilers, keeps it in
+// a cache, and says how to link a program with it or preload it into one.
+//
+// The cache holds a folder for each version of the source and, in that, one for
+// each compiler, with libstint, the shim, and the wrappers for each MPI or
+// OpenSHMEM library. Finding a runtime that is already built starts no compiler.
+package toolchain
+
+import (
+	"context"
+	"crypto/sha256"
+	"embed"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"github.com/stint/stint/internal/measure/toolchain/calltable"
+	"github.com/stint/stint/libstint"
+)
+
+const coreLibrary = "libstint.so.1"
+
+// preloadDir is another name of a Core's folder. AddressSanitizer refuses to start unless the path of the
+// first library has libasan.so in it, lest that replace malloc, which ours do not. The option
+// that waives this would be lost wherever a script or the program sets options of its own.
+const preloadDir = "before-libasan.so"
+
+// A Core is the folder of a built libstint, with the source that it came from.
+type Core string
+
+// BuildCore returns libstint for the user's compiler, building it on first use.
+// An installed stint uses the one in its prefix, unless STINT_CACHE is set and there is a compiler.
+func BuildCore(ctx context.Context, progress io.Writer) (Core, error) {
+	if core, found := installedCore(); found {
+		if _, err := userCompiler().identity(); err != nil || os.Getenv("STINT_CACHE") == "" {
+			return core, nil
+		}
+	}
+	root, err := CacheRoot()
+	if err != nil {
+		return "", err
+	}
+	return buildCoreIn(ctx, root, progress)
+}
+
+func versionName() string { return runtime.GOARCH + "-" + sourceDigest() }
+
+func buildCoreIn(ctx context.Context, root string, progress io.Writer) (Core, error) {
+	if runtime.GOOS != "linux" {
+		return "", errors.New("the C runtime needs Linux")
+	}
+	versionDir := filepath.Join(root, versionName())
+	cc := userCompiler()
+	identity, err := cc.identity()
+	if err != nil {
+		// A compute node may have no compiler, but share the cache of a node that has.
+		if built, _ := fs.Glob(os.DirFS(versionDir), "cc-*/"+coreLibrary); len(built) > 0 {
+			return Core(filepath.Join(versionDir, filepath.Dir(built[0]))), nil
+		}
+		return "", fmt.Errorf("cannot build libstint: %w", err)
+	}
+	core := product{
+		dir:   filepath.Join(versionDir, fmt.Sprintf("cc-%.6x", sha256.Sum256([]byte(identity)))),
+		what:  "libstint",
+		build: func(dir string) error { return compileCore(ctx, cc, dir) },
+	}
+	return Core(core.dir), core.ensure(ctx, progress)
+}
+
+func compileCore(ctx context.Context, cc compiler, dir string) error {
+	if err := os.CopyFS(dir, libstint.Source); err != nil {
+		return unwritable(err)
+	}
+	sources, _ := fs.Glob(libstint.Source, "src/*.c") // only a bad pattern fails
+	if err := cc.link(ctx, dir, coreLibrary, append(sources, "-Iinclude", "-ldl")...); err != nil {
+		return err
+	}
+	return errors.Join(os.Symlink(coreLibrary, filepath.Join(dir, "libstint.so")), os.Symlink(".", filepath.Join(dir, preloadDir)))
+}
+
+func sourceDigest() string {
+	digest := sha256.New()
+	fmt.Fprintln(digest, libraryFlags)
+	for _, source := range []embed.FS{libstint.Source, calltable.Source} {
+		// Embedded files cannot fail to be read.
+		_ = fs.WalkDir(source, ".", func(path string, _ fs.DirEntry, _ error) error {
+			content, _ := source.ReadFile(path)
+			fmt.Fprintln(digest, path, len(content))
+			digest.Write(content)
+			return nil
+		})
+	}
+	return fmt.Sprintf("%.6x", digest.Sum(nil))
+}
+
+func (c Core) path(elem ...string) string { return filepath.Join(string(c), filepath.Join(elem...)) }
+
+// CompileFlags returns what a compiler needs to find the headers. Programs test
+// for __GASP_PSHMEM__ before they include pshmem.h, and only -I puts that ahead of Open MPI's.
+func (c Core) CompileFlags() []string { return []string{"-I" + c.path("include"), "-D__GASP_PSHMEM__"} }
+
+// LinkFlags returns what links a program that runs without LD_LIBRARY_PATH. They
+// may stand before the program's own files, even where --as-needed is the default.
+func (c Core) LinkFlags() []string { return c.linkFlags(string(c), "stint") }
+
+func (c Core) linkFlags(dir, library string) []string {
+	return []string{"-L" + dir, "-Wl,-rpath," + strings.Join(c.searchPath(dir), ":"), "-Wl,--push-state,--no-as-needed", "-l" + library, "-Wl,--pop-state"}
+}

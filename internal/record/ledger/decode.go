@@ -1,0 +1,306 @@
+package ledger
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/stint/stint/internal/profile/sampled"
+	"github.com/stint/stint/trial"
+)
+
+// The metrics of a measured run.
+const (
+	TimeMetric     = "TIME"
+	SentMetric     = "bytes sent"
+	ReceivedMetric = "bytes received"
+)
+
+// Thread metadata that bounds the parallel part of an MPI run, in seconds since the process started.
+const (
+	MPIBeganKey = "MPI_Init returned"
+	MPIEndedKey = "MPI_Finalize called"
+)
+
+// StartedKey is the thread metadata that says when a process started, in microseconds since 1970.
+const StartedKey = "Starting Timestamp"
+
+// A Placement says where a process belongs in a trial.
+type Placement struct {
+	Node, Context int
+	// Halt replaces the process's own reason for not having finished, if it has one.
+	Halt string
+	// Server says that the process waited for requests until it was stopped. It has then
+	// finished, and the time that it spent idle outside its timers is no part of its profile.
+	Server bool
+	// MaxThreads, unless 0, folds all further lanes into the last of that many threads.
+	MaxThreads int
+	// Sampled, unless nil, gathers what the processes' samples tell together.
+	Sampled *sampled.Summary
+}
+
+// tally is what the decoder works out for one cell.
+type tally struct {
+	thread      *trial.Thread // nil if the cell is no part of a tree
+	path        trial.ID
+	ticks       uint64
+	calleeTicks uint64
+	calleeCalls uint64
+	open        bool // it and all its callers
+}
+
+// A timer is kept as the ledger spells it, since the trial mostly has its region from another process.
+type timer struct {
+	name, groups string
+	phase        bool
+}
+
+type decoder struct {
+	Image
+	t       *trial.Trial
+	place   Placement
+	process Process
+	rate    float64
+	end     uint64
+	timers  map[uint32]timer
+	regions map[uint32]trial.ID
+	events  map[uint32]event
+	tallies []tally
+}
+
+// AddTo adds the process's threads to a trial, counting open timers up to the
+// last moment at which it is known to have lived. Cells that refer to something
+// newer than the image are passed over.
+func (im Image) AddTo(t *trial.Trial, place Placement) {
+	d := im.decoder(t, place)
+	d.placeCells()
+	d.addTicks()
+	d.addStacks()
+	d.storeValues()
+	d.describe()
+}
+
+func (im Image) decoder(t *trial.Trial, place Placement) *decoder {
+	d := &decoder{
+		Image: im, t: t, place: place, process: im.Process(),
+		rate: im.header().rate(), end: im.lastAlive(),
+		timers: map[uint32]timer{}, regions: map[uint32]trial.ID{}, events: map[uint32]event{},
+		tallies: make([]tally, len(im.cells)),
+	}
+	t.Shape = trial.FullTree
+	d.readNames()
+	return d
+}
+
+func (im Image) lastAlive() uint64 {
+	h := im.header()
+	last := max(h.Started, cmp.Or(h.Ended, h.Seen))
+	for i := headerCells; i < len(im.cells); i++ {
+		if n := as[node](&im.cells[i]); n.Kind == kindNode || n.Kind == kindThread || n.Kind == kindMark {
+			last = max(last, n.Started)
+		}
+	}
+	return last
+}
+
+func (d *decoder) readNames() {
+	for head, fields := range d.texts(kindTimer, kindEvent) {
+		switch head.Kind {
+		case kindTimer:
+			d.timers[head.ID] = timer{fields[0], fields[1], head.Flags&timerIsPhase != 0}
+		case kindEvent:
+			d.events[head.ID] = event{fields[0], CounterKind(head.Flags)}
+		}
+	}
+}
+
+// region adds timers to the trial as they are met, which leaves out those that never ran.
+func (d *decoder) region(timer uint32) (trial.ID, bool) {
+	if id, ok := d.regions[timer]; ok {
+		return id, true
+	}
+	named, ok := d.timers[timer]
+	if !ok {
+		return 0, false
+	}
+	id, known := d.t.FindRegion(named.name)
+	if known && (d.t.Region(id).Program || sampled.Is(d.t.Region(id))) { // another process has this name
+		named.name += " (timer)"
+		id, known = d.t.FindRegion(named.name)
+	}
+	if !known {
+		groups := strings.FieldsFunc(named.groups, func(r rune) bool { return r == '|' })
+		id = d.t.AppendRegion(trial.Region{Name: named.name, Groups: groups, Phase: named.phase})
+	}
+	d.regions[timer] = id
+	return id, true
+}
+
+// rootPath is named after the program, unless a timer is too.
+func (d *decoder) rootPath() trial.ID {
+	name := cmp.Or(d.process.Attributes[ProgramAttribute], "program")
+	id, known := d.t.FindRegion(name)
+	taken := known && !d.t.Region(id).Program
+	for _, timer := range d.timers {
+		taken = taken || timer.name == name
+	}
+	if taken {
+		name += " (program)"
+	}
+	id = d.t.AddRegion(name)
+	d.t.Region(id).Program = true
+	return d.t.AddPath(trial.None, id)
+}
+
+func (d *decoder) placeCells() {
+	root := d.rootPath()
+	for i := headerCells; i < len(d.cells); i++ {
+		switch n := as[node](&d.cells[i]); n.Kind {
+		case kindThread, kindLane:
+			d.tallies[i] = tally{thread: d.thread(int(n.Parent)), path: root, open: true}
+		case kindNode:
+			parent := d.parent(i)
+			if parent == nil || n.Calls == 0 {
+				continue
+			}
+			if region, ok := d.region(n.ID); ok {
+				d.tallies[i] = tally{thread: parent.thread, path: d.t.AddPath(parent.path, region), open: parent.open && n.isOpen()}
+			}
+		case kindSamples:
+			d.addSamples(i)
+		}
+	}
+}
+
+func (d *decoder) thread(number int) *trial.Thread {
+	if limit := d.place.MaxThreads; limit > 0 {
+		number = min(number, limit-1)
+	}
+	return d.t.AddThread(trial.ThreadID{Node: d.place.Node, Context: d.place.Context, Thread: number})
+}
+
+func (d *decoder) parent(i int) *tally {
+	if parent := as[node](&d.cells[i]).Parent; uint64(parent) < uint64(i) && d.tallies[parent].thread != nil {
+		return &d.tallies[parent]
+	}
+	return nil
+}
+
+func (d *decoder) addSamples(i int) {
+	s, lane := as[samples](&d.cells[i]), d.parent(i)
+	switch e, named := d.events[as[node](&d.cells[i]).ID]; {
+	case !named || lane == nil || s.Count == 0:
+	case e.kind != 0:
+		d.addCount(e, lane, s.Sum)
+	default:
+		count := float64(s.Count)
+		d.t.AddSamples(lane.thread, d.t.AddUserEvent(e.name), trial.Samples{Count: count, Min: s.Min, Max: s.Max, Mean: s.Sum / count, SumSqr: s.SumSqr})
+	}
+}
+
+// addTicks goes from the leaves up. A caller lasts at least as long as its
+// callees, which may have been copied later or have outlived the last stamp.
+func (d *decoder) addTicks() {
+	for i := len(d.cells) - 1; i >= headerCells; i-- {
+		n, own := as[node](&d.cells[i]), &d.tallies[i]
+		if own.thread == nil {
+			continue
+		}
+		span := n.Span
+		if n.isOpen() {
+			span += 2*d.end - 1
+		}
+		own.ticks = max(uint64(max(int64(span), 0))/2, own.calleeTicks)
+		if n.Kind == kindNode {
+			parent := d.parent(i)
+			parent.calleeTicks += own.ticks
+			parent.calleeCalls += n.Calls
+		}
+	}
+}
+
+func (d *decoder) timeMetric() *trial.Metric {
+	return d.t.AddMetric(trial.Metric{Name: TimeMetric, Unit: trial.Seconds, Main: true})
+}
+
+// storeValues gives each thread whole rows, which share their ids and need no room to grow.
+func (d *decoder) storeValues() {
+	time := d.timeMetric()
+	columns := map[*trial.Column]func(cell int) float64{
+		d.t.Store(trial.Tree, trial.Inclusive, time):  func(i int) float64 { return d.seconds(d.tallies[i].ticks) },
+		d.t.Store(trial.Tree, trial.Exclusive, time):  func(i int) float64 { return d.seconds(d.tallies[i].ticks - d.tallies[i].calleeTicks) },
+		d.t.Store(trial.Tree, trial.Calls, nil):       func(i int) float64 { return float64(as[node](&d.cells[i]).Calls) },
+		d.t.Store(trial.Tree, trial.Subroutines, nil): func(i int) float64 { return float64(d.tallies[i].calleeCalls) },
+	}
+	cellsOf := map[*trial.Thread][]int{}
+	for i, own := range d.tallies {
+		if own.thread == nil {
+			continue
+		}
+		cellsOf[own.thread] = append(cellsOf[own.thread], i)
+		if n := as[node](&d.cells[i]); n.Sent != 0 || n.Received != 0 {
+			d.addBytes(own, SentMetric, n.Sent)
+			d.addBytes(own, ReceivedMetric, n.Received)
+		}
+	}
+	for thread, cells := range cellsOf {
+		slices.SortFunc(cells, func(a, b int) int { return cmp.Compare(d.tallies[a].path, d.tallies[b].path) })
+		ids := make([]trial.ID, len(cells))
+		for i, cell := range cells {
+			ids[i] = d.tallies[cell].path
+		}
+		for column, valueOf := range columns {
+			row := trial.Row{IDs: ids, Values: make([]float64, len(cells))}
+			for i, cell := range cells {
+				row.Values[i] = valueOf(cell)
+			}
+			if samples := column.Row(thread); len(samples.IDs) > 0 {
+				row = trial.Row{IDs: slices.Concat(samples.IDs, row.IDs), Values: slices.Concat(samples.Values, row.Values)}
+			}
+			column.SetRow(thread, row)
+		}
+	}
+}
+
+func (d *decoder) addBytes(own tally, name string, bytes uint64) {
+	column := d.t.Store(trial.Tree, trial.Exclusive, d.t.AddMetric(trial.Metric{Name: name, Unit: trial.Bytes}))
+	column.Zeros = true
+	column.Add(own.thread, own.path, float64(bytes))
+}
+
+func (d *decoder) seconds(ticks uint64) float64 { return float64(ticks) * d.rate }
+
+// describe puts what is known of the process on its first thread.
+func (d *decoder) describe() {
+	h, first := d.header(), d.thread(0)
+	first.SetMetadata(StartedKey, strconv.FormatInt(d.process.Started.UnixMicro(), 10))
+	if d.process.PID != 0 {
+		first.SetMetadata("pid", strconv.Itoa(d.process.PID))
+	}
+	maps.Copy(first.Metadata, d.process.Usage.Metadata())
+	maps.Copy(first.Metadata, d.process.Attributes)
+	for key, tick := range map[string]uint64{MPIBeganKey: h.MPIBegan, MPIEndedKey: h.MPIEnded} {
+		if tick != 0 {
+			first.SetMetadata(key, strconv.FormatFloat(d.seconds(tick-h.Started), 'f', 9, 64))
+		}
+	}
+	for _, warning := range d.process.Warnings {
+		d.t.Warn("%s", warning)
+	}
+	if d.process.Halt != "" && !d.place.Server {
+		d.markHalts(cmp.Or(d.place.Halt, d.process.Halt))
+	}
+}
+
+// markHalts says where the first thread, and each that had a timer open, was stopped.
+func (d *decoder) markHalts(reason string) {
+	d.t.Incomplete = true
+	d.thread(0).Halt = &trial.Halt{Reason: reason, Path: trial.None}
+	for i, own := range d.tallies { // a callee comes after its caller, and so has the last word
+		if n := as[node](&d.cells[i]); own.open && n.Kind == kindNode {
+			own.thread.Halt = &trial.Halt{Reason: reason, Path: own.path, Seconds: d.seconds(d.end - n.Started)}
+		}
+	}
+}

@@ -1,0 +1,211 @@
+package ledger
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/stint/stint/internal/profile/sampled"
+	"github.com/stint/stint/trial"
+)
+
+// briefThread is the CPU time below which threads that have only samples are merged.
+// If together they stay below it, they are left out, or they would dilute every mean.
+const briefThread = uint64(20 * time.Millisecond)
+
+// The metadata of a process's first thread that says how far its threads can be compared.
+const (
+	// MergedThreadsKey lists the threads that each stand for many short ones, with commas between.
+	MergedThreadsKey = "Merged Threads"
+	// CoreWaitKey is the share of the sampled time that was spent waiting for a core, if it is a tenth or more.
+	CoreWaitKey = "Share Waiting For A Core"
+)
+
+// A graft is where a trunk's calls go in the trial.
+type graft struct {
+	thread *trial.Thread
+	path   trial.ID
+	scale  float64 // seconds for each nanosecond of CPU time
+}
+
+// addStacks hangs the sampled frames under their timers, whose exclusive time they take.
+func (d *decoder) addStacks() {
+	mainRoot, threads := d.roots()
+	tree, grafts := d.callTree(mainRoot), map[*trunk]graft{}
+	var loose []*trunk
+	for _, t := range tree.trunks {
+		switch timer, lane := d.tallyAt(uint64(t.timer)), d.tallyAt(t.thread.Address); {
+		case t.all == 0:
+		case timer != nil:
+			grafts[t] = d.takeFrom(timer, t)
+		case t.timer != 0: // it is newer than the image
+		case lane != nil: // these came before the thread's first timer, with which its root begins
+			lane.ticks += d.ticks(float64(t.ready) * 1e-9)
+			grafts[t] = d.takeFrom(lane, t)
+		default:
+			loose = append(loose, t)
+		}
+	}
+	if len(loose)+len(grafts) > 0 {
+		metric := d.timeMetric()
+		d.addThreads(loose, threads, metric, grafts)
+		d.storeCalls(tree, metric, grafts)
+		if s := d.Sampling(); s.CPU <= s.Busy*9/10 {
+			d.thread(0).SetMetadata(CoreWaitKey, strconv.FormatFloat(1-s.CPU.Seconds()/s.Busy.Seconds(), 'f', 2, 64))
+		}
+		if d.place.Server {
+			d.dropIdleTime(grafts)
+		}
+	}
+	d.summary().Lost += int(d.header().Losses.Samples)
+}
+
+// dropIdleTime cuts each root down to its timers and samples.
+func (d *decoder) dropIdleTime(grafts map[*trunk]graft) {
+	sampledInRoot := map[*tally]float64{}
+	for t, g := range grafts {
+		sampledInRoot[cmp.Or(d.tallyAt(uint64(t.timer)), d.tallyAt(t.thread.Address))] += g.scale * float64(t.own)
+	}
+	for i := range d.tallies {
+		if root := &d.tallies[i]; root.thread != nil && as[node](&d.cells[i]).Kind == kindThread {
+			root.ticks = min(root.ticks, root.calleeTicks+d.ticks(sampledInRoot[root]))
+		}
+	}
+}
+
+// AddSamplesAside adds only the samples, to one thread and as a metric of their own.
+// That is for those taken from outside a program with timers, which could not tell which was open.
+func (im Image) AddSamplesAside(t *trial.Trial, place Placement) {
+	d := im.decoder(t, place)
+	tree, grafts := d.callTree(0), map[*trunk]graft{}
+	if len(tree.calls) == 0 || im.Sampling().Busy < time.Duration(briefThread) {
+		return
+	}
+	metric := t.AddMetric(trial.Metric{Name: sampled.AsideMetric, Unit: trial.Seconds})
+	for _, trunk := range tree.trunks {
+		grafts[trunk] = d.addRoot(d.thread(0), trunk, metric)
+	}
+	d.storeCalls(tree, metric, grafts)
+	d.summary().Lost += int(d.header().Losses.Samples)
+}
+
+// roots returns the cell of the main thread's root, and how many threads have one.
+func (d *decoder) roots() (main uint32, threads int) {
+	for i := headerCells; i < len(d.cells); i++ {
+		if n := as[node](&d.cells[i]); n.Kind == kindThread || n.Kind == kindLane {
+			if threads = max(threads, int(n.Parent)+1); n.Parent == 0 {
+				main = uint32(i)
+			}
+		}
+	}
+	return main, threads
+}
+
+func (d *decoder) tallyAt(cell uint64) *tally {
+	if cell < uint64(len(d.tallies)) && d.tallies[cell].thread != nil {
+		return &d.tallies[cell]
+	}
+	return nil
+}
+
+func (d *decoder) ticks(seconds float64) uint64 { return uint64(seconds / d.rate) }
+
+func (d *decoder) summary() *sampled.Summary {
+	d.place.Sampled = cmp.Or(d.place.Sampled, new(sampled.Summary))
+	return d.place.Sampled
+}
+
+// takeFrom shares out by CPU time what the thread spent ready to run. That is an
+// estimate, and so must be held to what the timer really has.
+func (d *decoder) takeFrom(timer *tally, t *trunk) graft {
+	left := timer.ticks - timer.calleeTicks
+	scale := min(float64(t.ready)*1e-9, d.seconds(left)) / float64(t.all)
+	if below := float64(t.all - t.own); below > 0 {
+		taken := min(d.ticks(scale*below), left)
+		timer.calleeTicks, scale = timer.calleeTicks+taken, d.seconds(taken)/below
+	}
+	return graft{timer.thread, timer.path, scale}
+}
+
+// addThreads numbers the threads that have only samples after those that have timers.
+func (d *decoder) addThreads(trunks []*trunk, next int, metric *trial.Metric, grafts map[*trunk]graft) {
+	add := func(number int, t *trunk) {
+		thread := d.thread(number)
+		grafts[t] = d.addRoot(thread, t, metric)
+		d.t.Store(trial.Tree, trial.Calls, nil).Add(thread, grafts[t].path, 1)
+		d.t.Store(trial.Tree, trial.Subroutines, nil).Add(thread, grafts[t].path, 0)
+	}
+	slices.SortStableFunc(trunks, func(a, b *trunk) int { return cmp.Compare(a.thread.Parent, b.thread.Parent) })
+	var brief []*trunk
+	var loads []uint64
+	var briefTime uint64
+	for _, t := range trunks {
+		if t.all >= briefThread || d.process.Attributes[MergedProcessesKey] != "" {
+			add(next, t)
+			next++
+		} else {
+			brief, loads, briefTime = append(brief, t), append(loads, t.all), briefTime+t.all
+		}
+	}
+	if briefTime < briefThread {
+		return
+	}
+	rows := spread(loads, uint64(d.life()))
+	for i, t := range brief {
+		t.ready = t.all // they waited for a core at the same time, and mostly for each other
+		add(next+rows[i], t)
+	}
+	var numbers []string
+	for row := range slices.Max(rows) + 1 {
+		numbers = append(numbers, strconv.Itoa(next+row))
+	}
+	d.thread(0).SetMetadata(MergedThreadsKey, strings.Join(numbers, ","))
+}
+
+// addRoot gives a thread a root that lasts as long as its samples.
+func (d *decoder) addRoot(thread *trial.Thread, t *trunk, metric *trial.Metric) graft {
+	g := graft{thread, d.rootPath(), float64(t.ready) * 1e-9 / float64(max(t.all, 1))}
+	d.t.Store(trial.Tree, trial.Inclusive, metric).Add(thread, g.path, g.scale*float64(t.all))
+	d.t.Store(trial.Tree, trial.Exclusive, metric).Add(thread, g.path, g.scale*float64(t.own))
+	return g
+}
+
+func (d *decoder) storeCalls(tree *callTree, metric *trial.Metric, grafts map[*trunk]graft) {
+	summary := d.summary()
+	for _, t := range tree.trunks {
+		if g, ok := grafts[t]; ok {
+			t.path = g.path
+			summary.Taken, summary.Cut = summary.Taken+t.counts.Taken, summary.Cut+t.counts.Cut
+			for source, cpu := range t.lines {
+				summary.AddLine(source, g.scale*float64(cpu))
+			}
+		}
+	}
+	timerNames := map[string]bool{}
+	for _, timer := range d.timers {
+		timerNames[timer.name] = true
+	}
+	inclusive, exclusive := d.t.Store(trial.Tree, trial.Inclusive, metric), d.t.Store(trial.Tree, trial.Exclusive, metric)
+	for _, c := range tree.calls {
+		if g, ok := grafts[c.trunk]; ok && c.all > 0 {
+			c.path = d.t.AddPath(c.caller.path, d.sampledRegion(c.function.region, timerNames))
+			inclusive.Add(g.thread, c.path, g.scale*float64(c.all))
+			exclusive.Add(g.thread, c.path, g.scale*float64(c.own))
+		}
+	}
+}
+
+// sampledRegion leaves a timer, or the program, its name.
+func (d *decoder) sampledRegion(region trial.Region, timerNames map[string]bool) trial.ID {
+	id, known := d.t.FindRegion(region.Name)
+	if timerNames[region.Name] || known && !sampled.Is(d.t.Region(id)) {
+		region.Name += " (sampled)"
+		id, known = d.t.FindRegion(region.Name)
+	}
+	if !known {
+		id = d.t.AppendRegion(region)
+	}
+	return id
+}

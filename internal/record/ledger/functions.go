@@ -1,0 +1,105 @@
+package ledger
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"regexp"
+	"strings"
+
+	"github.com/stint/stint/internal/profile/sampled"
+	"github.com/stint/stint/trial"
+)
+
+// A function is what a sampled frame shows.
+type function struct {
+	region trial.Region
+	role   role
+}
+
+// A role says how a function is shown.
+type role uint8
+
+const (
+	ordinary role = iota
+	starter       // left out where it is above all of the program's own code
+	ours          // left out, with all that it calls unless it starts a thread
+	opaque        // all that it calls is left out
+)
+
+var (
+	starterModules   = regexp.MustCompile(`^(libc|libpthread|ld|ld64|libasan|libtsan|libclang_rt)[.-]`)
+	starterFunctions = regexp.MustCompile(`^(_start|__libc_start_.*|_*clone3?|start_thread|thread_start|runtime\.(goexit|main|mstart[01]?|rt0_go))$`)
+	mpiModules       = regexp.MustCompile(`^libmpi(ch|fort|_mpifh|_usempi\w*)?\.so`)
+)
+
+func roleOf(name, module string) role {
+	switch {
+	case strings.HasPrefix(module, "libstint"):
+		return ours
+	case strings.HasPrefix(name, "MPI_"), mpiModules.MatchString(module):
+		return opaque
+	case starterModules.MatchString(module), starterFunctions.MatchString(name):
+		return starter
+	}
+	return ordinary
+}
+
+// An instruction is a frame's address, as the reader sees it.
+type instruction struct {
+	functions []*function // the one that was called, then those inlined into it
+	source    sampled.Source
+	unnamed   bool
+}
+
+// A directory finds the functions of one ledger.
+type directory struct {
+	modules      map[uint32]Module
+	places       map[site][]Place
+	instructions map[site]*instruction
+	functions    map[string]*function
+}
+
+func (im Image) directory() *directory {
+	return &directory{im.modules(), im.places(), map[site]*instruction{}, map[string]*function{}}
+}
+
+func (dir *directory) instruction(f *frame) *instruction {
+	at := site{f.Module, f.Address}
+	if known := dir.instructions[at]; known != nil {
+		return known
+	}
+	module, places := dir.modules[f.Module].Path, dir.places[at]
+	in := &instruction{unnamed: len(places) == 0}
+	if in.unnamed {
+		places = []Place{{Function: nameByOffset(module, f.Address-uint64(f.Into))}}
+	}
+	for _, p := range places {
+		in.functions = append(in.functions, dir.function(p, module))
+		in.source = sampled.Source{Function: p.Function, File: p.File, Line: p.Line}
+	}
+	dir.instructions[at] = in
+	return in
+}
+
+// nameByOffset gives what addr2line and objdump take, for the function's first instruction.
+func nameByOffset(module string, offset uint64) string {
+	if !strings.HasPrefix(module, "/") {
+		return cmp.Or(module, "[generated code]")
+	}
+	return fmt.Sprintf("%s+%#x", path.Base(strings.TrimSuffix(module, " (deleted)")), offset)
+}
+
+func (dir *directory) function(p Place, module string) *function {
+	name := p.Function
+	if strings.HasPrefix(name, "PMPI_") {
+		name = name[1:]
+	}
+	f := dir.functions[name]
+	if f == nil {
+		region := trial.Region{Name: name, Groups: []string{sampled.Group}, Module: module, File: p.Home, Line: p.FirstLine}
+		f = &function{region, roleOf(name, path.Base(module))}
+		dir.functions[name] = f
+	}
+	return f
+}

@@ -1,0 +1,55 @@
+package ledger
+
+import (
+	"fmt"
+	"os/exec"
+	"reflect"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/stint/stint/internal/testenv/mpitest"
+)
+
+var wordStart = regexp.MustCompile(`([a-z]|MPI)([A-Z])`)
+
+// The C compiler checks every named field of the Go structs, and the constants, against layout.h.
+func TestCHasTheSameLayout(t *testing.T) {
+	mpitest.Need(t, "cc")
+	var source strings.Builder
+	source.WriteString("#include <stddef.h>\n#include \"layout.h\"\n")
+	same := func(expression string, value any) {
+		fmt.Fprintf(&source, "_Static_assert(%[1]s == %[2]d, \"Go has %[2]d for %[1]s\");\n", expression, value)
+	}
+	for value, name := range map[any]string{header{}: "header", node{}: "node", samples{}: "node", text{}: "text", moreText{}: "more_text",
+		frame{}: "frame", samplingLosses{}: "sampling_losses"} {
+		same("sizeof(struct "+name+")", reflect.TypeOf(value).Size())
+		for _, field := range reflect.VisibleFields(reflect.TypeOf(value)) {
+			if field.IsExported() {
+				member := strings.ToLower(wordStart.ReplaceAllString(field.Name, "${1}_$2"))
+				same(fmt.Sprintf("offsetof(struct %s, %s)", name, member), field.Offset)
+				same(fmt.Sprintf("sizeof(((struct %s *)0)->%s)", name, member), field.Type.Size())
+			}
+		}
+	}
+	for name, value := range map[string]uint64{
+		"LEDGER_MAGIC": magic, "LEDGER_VERSION": Version, "CELL_SIZE": cellSize, "HEADER_CELLS": headerCells,
+		"MAX_BYTES": MaxBytes, "MAX_DEPTH": MaxDepth, "MAX_TEXT": maxText,
+		"TICKS_COUNTER": clockCounter, "TICKS_MONOTONIC": clockMonotonic, "FLAG_FORKED": flagForked, "FLAG_FULL": flagFull,
+		"ENDING_EXIT": endingExit, "ENDING_EXEC": endingExec, "ENDING_ABORT": endingAbort, "TIMER_IS_PHASE": timerIsPhase,
+		"OWN_COUNT": uint64(OwnCount), "MACHINE_COUNT": uint64(MachineCount), "MACHINE_TIME": uint64(MachineTime),
+		"KIND_THREAD": kindThread, "KIND_LANE": kindLane, "KIND_NODE": kindNode, "KIND_SAMPLES": kindSamples,
+		"KIND_TIMER": kindTimer, "KIND_EVENT": kindEvent, "KIND_ATTRIBUTE": kindAttribute, "KIND_WARNING": kindWarning,
+		"KIND_SAMPLED_THREAD": kindSampledThread, "KIND_ANCHOR": kindAnchor, "KIND_FRAME": kindFrame, "KIND_GAP": kindGap,
+		"KIND_MARK": kindMark, "KIND_MARK_NAME": kindMarkName, "MAX_MARKS": MaxMarks, "COLOUR_GIVEN": ColourGiven,
+		"KIND_ORIGIN": kindOrigin, "KIND_MODULE": kindModule,
+	} {
+		same(name, value)
+	}
+
+	cc := exec.CommandContext(t.Context(), "cc", "-std=c11", "-fsyntax-only", "-I../../../libstint/src", "-xc", "-")
+	cc.Stdin = strings.NewReader(source.String())
+	if output, err := cc.CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, output)
+	}
+}

@@ -1,0 +1,90 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/stint/stint/internal/profile/humanize"
+	"github.com/stint/stint/internal/profile/remap"
+	"github.com/stint/stint/trial"
+)
+
+// callers shows each region between those that call it and those that it calls.
+// The row of a caller or a callee has the values of that one call.
+func (r *report) callers(m measure) body {
+	pairs := callPairs(r.t)
+	wanted := r.Filter.wanted(r.t, trial.Flat)
+	return func(s scope) error {
+		regions, err := r.sheet(r.t, trial.Flat, m, s, trial.Exclusive)
+		if err != nil {
+			return err
+		}
+		calls, err := r.sheet(pairs, trial.Tree, m, s, regions.lead)
+		if err != nil {
+			return err
+		}
+		regions.spreads, calls.spreads = nil, nil
+		into, outOf := map[trial.ID][]trial.ID{}, map[trial.ID][]trial.ID{}
+		for _, id := range calls.rankedByCost() {
+			into[calls.regionID(id)] = append(into[calls.regionID(id)], id)
+			outOf[callerOf(pairs, id)] = append(outOf[callerOf(pairs, id)], id)
+		}
+		shown, rest := cut(regions.ranked(r.Sort, wanted), cmp.Or(r.Top, callersRegions))
+		if r.Sort == ByName {
+			sortByName(shown, func(id trial.ID) string { return r.t.Region(id).Name })
+		}
+		var entries []entry
+		for i, id := range shown {
+			if i > 0 {
+				entries = append(entries, entry{})
+			}
+			entries = append(entries, entry{regions, id, label{mark: markOf(r.t.Region(id)), name: r.t.Region(id).Name, style: bold}})
+			entries = append(entries, r.neighbours(calls, into[id], "  called by ", func(id trial.ID) trial.ID { return callerOf(pairs, id) })...)
+			entries = append(entries, r.neighbours(calls, outOf[id], "  calls ", calls.regionID)...)
+		}
+		r.entries(regions, entries, "region", len(rest), regions.exclusiveShare(rest))
+		return nil
+	}
+}
+
+// rankedByCost puts first the calls that cost most, wherever below them the cost lies.
+func (sh *sheet) rankedByCost() []trial.ID {
+	ids, inclusive := sh.ranked("", nil), sh.values[trial.Inclusive]
+	slices.SortStableFunc(ids, func(a, b trial.ID) int { return cmp.Compare(inclusive.at(b), inclusive.at(a)) })
+	return ids
+}
+
+func (r *report) neighbours(calls *sheet, ids []trial.ID, relation string, region func(trial.ID) trial.ID) []entry {
+	const usual = 8
+	shown, rest := cut(ids, r.limit(usual))
+	var entries []entry
+	for _, id := range shown {
+		entries = append(entries, entry{calls, id, label{indent: relation, mark: markOf(r.t.Region(region(id))), name: r.t.Region(region(id)).Name}})
+	}
+	if len(rest) > 0 {
+		entries = append(entries, entry{label: label{indent: relation, name: humanize.Grouped(len(rest)) + " more", style: faint}})
+	}
+	return entries
+}
+
+func callerOf(pairs *trial.Trial, id trial.ID) trial.ID {
+	return pairs.Path(pairs.Path(id).Parent).Region
+}
+
+// callPairs merges the call paths that end in the same two regions. Where a pair
+// recurs on a path, only its outermost call counts toward its inclusive value.
+func callPairs(t *trial.Trial) *trial.Trial {
+	pairs := remap.New(t, trial.CutPaths)
+	for id := range trial.ID(t.Len(trial.Tree)) {
+		if path := t.Path(id); path.Parent != trial.None {
+			pairs.To[id] = pairs.AddPath(pairs.AddPath(trial.None, t.Path(path.Parent).Region), path.Region)
+		}
+	}
+	outermost := slices.Clone(pairs.To)
+	for id, depth := range nesting(t, func(id trial.ID) trial.ID { return pairs.To[id] }) {
+		if depth > 1 {
+			outermost[id] = trial.None
+		}
+	}
+	return pairs.Finish(outermost)
+}

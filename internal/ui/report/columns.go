@@ -1,0 +1,158 @@
+package report
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/stint/stint/internal/formats/tabular"
+	"github.com/stint/stint/internal/profile/humanize"
+	"github.com/stint/stint/trial"
+)
+
+// On a narrow terminal, the later kinds of column give way to names first.
+const (
+	essential = iota
+	spareThreads
+	spareMax
+	spareCalls
+	spareBar
+	spareTraffic
+	spareWhere
+	spareMin
+	spareOther
+)
+
+// An entry is a row of a sheet, as a table shows it.
+type entry struct {
+	sheet *sheet // nil for a line without values
+	id    trial.ID
+	label
+}
+
+// profileTable lays out entries, under the columns that suit sh.
+func (r *report) profileTable(sh *sheet, entries []entry, nameTitle string) *table {
+	tb := &table{nameTitle: nameTitle}
+	for _, e := range entries {
+		tb.labels = append(tb.labels, e.label)
+	}
+	add := func(title string, spare int, fill func(*sheet, trial.ID) cell) {
+		cells := make([]cell, len(entries))
+		for i, e := range entries {
+			if e.sheet != nil {
+				cells[i] = fill(e.sheet, e.id)
+			}
+		}
+		tb.add(title, spare, cells)
+	}
+	kind := func(kind trial.Kind) func(*sheet, trial.ID) cell {
+		return func(sh *sheet, id trial.ID) cell { return quantity(sh.values[kind].at(id), sh.unit(kind)) }
+	}
+
+	add("share", essential, func(sh *sheet, id trial.ID) cell { return percent(sh.share(id)) })
+	if r.screen.Width > 0 {
+		add("", spareBar, r.bar)
+	}
+	add(sh.lead.String(), essential, kind(sh.lead))
+	if sh.spreads != nil {
+		r.addSpread(entries, add)
+	}
+	if !r.brief {
+		add(other(sh.lead).String(), spareOther, kind(other(sh.lead)))
+	}
+	add("calls", r.spareUnless(ByCalls, spareCalls), kind(trial.Calls))
+	for i, metric := range sh.beside {
+		if slices.ContainsFunc(sh.besides[i].Values, func(value float64) bool { return value != 0 }) {
+			add(strings.TrimPrefix(metric.Name, "bytes "), spareTraffic, func(sh *sheet, id trial.ID) cell {
+				if isSampledRow(sh, id) {
+					return quantity(absent, "")
+				}
+				return quantity(sh.besides[i].at(id), metric.Unit)
+			})
+		}
+	}
+	return tb
+}
+
+func (r *report) addSpread(entries []entry, add func(string, int, func(*sheet, trial.ID) cell)) {
+	names := r.names
+	if !r.brief {
+		add("min", spareMin, (*sheet).minCell)
+	}
+	add("max", r.spareUnless(ByMax, spareMax), (*sheet).maxCell)
+	add("on", spareWhere, func(sh *sheet, id trial.ID) cell {
+		if s := sh.spreads[id]; s.largest != nil && (s.max > s.min || s.threads == 1 && s.max != 0) {
+			return cell{text: names.ID(s.largest), style: faint}
+		}
+		return cell{}
+	})
+	if anyEntry(entries, (*sheet).partial) {
+		add(names.Noun+"s", spareThreads, func(sh *sheet, id trial.ID) cell { return cell{text: humanize.Grouped(sh.spreads[id].threads)} })
+	}
+}
+
+func anyEntry(entries []entry, holds func(*sheet, trial.ID) bool) bool {
+	return slices.ContainsFunc(entries, func(e entry) bool { return e.sheet != nil && holds(e.sheet, e.id) })
+}
+
+// spareUnless keeps the column that the rows are sorted by.
+func (r *report) spareUnless(order Order, spare int) int {
+	if r.Sort == order {
+		return essential
+	}
+	return spare
+}
+
+func (sh *sheet) unit(kind trial.Kind) trial.Unit {
+	if kind == trial.Calls || sh.metric == nil {
+		return trial.Count
+	}
+	return sh.metric.Unit
+}
+
+// minCell has no value beside a mean that counts threads without one, since the
+// least of the others could exceed that mean.
+func (sh *sheet) minCell(id trial.ID) cell {
+	if sh.meanHasGaps(id) {
+		return quantity(absent, "")
+	}
+	return quantity(sh.spreads[id].min, sh.unit(sh.lead))
+}
+
+// partial reports whether some threads have a row's value and some lack it.
+func (sh *sheet) partial(id trial.ID) bool {
+	return sh.spreads != nil && sh.spreads[id].threads > 0 && sh.spreads[id].threads < sh.count
+}
+
+func (sh *sheet) meanHasGaps(id trial.ID) bool {
+	return sh.partial(id) && sh.combine == tabular.Mean && sh.mergeable && !sh.values[sh.lead].zeros
+}
+
+// maxCell marks a large row on which one thread is well above the mean.
+func (sh *sheet) maxCell(id trial.ID) cell {
+	const largeShare, imbalance = 0.01, 1.25
+	largest := sh.spreads[id].max
+	c := quantity(largest, sh.unit(sh.lead))
+	if sh.combine == tabular.Mean && sh.share(id) >= largeShare && largest > imbalance*sh.values[sh.lead].at(id) {
+		c.style = yellow
+	}
+	return c
+}
+
+// bar draws a row's share, in eighths of a column.
+func (r *report) bar(sh *sheet, id trial.ID) cell {
+	if isMPI(sh.region(id)) {
+		return r.shareBar(sh.share(id), cyan)
+	}
+	return r.shareBar(sh.share(id), green)
+}
+
+func (p *printer) shareBar(share float64, s style) cell {
+	if math.IsNaN(share) {
+		return cell{}
+	}
+	length := min(max(p.screen.Width/10-3, 5), 16)
+	eighths := int(math.Round(8 * float64(length) * min(max(share, 0), 1)))
+	blocks := []rune(strings.Repeat("█", eighths/8) + string([]rune(" ▏▎▍▌▋▊▉")[eighths%8]) + spaces(length))
+	return cell{text: string(blocks[:length]), style: s}
+}

@@ -1,0 +1,43 @@
+package report
+
+import (
+	"github.com/stint/stint/internal/analyze/runstate"
+	"github.com/stint/stint/internal/profile/humanize"
+	"github.com/stint/stint/internal/ui/terminal"
+	"github.com/stint/stint/trial"
+)
+
+// incomplete says that a run is incomplete, if so, and where each thread was.
+func (p *printer) incomplete(t *trial.Trial, maxGroups int) {
+	if !t.Incomplete {
+		return
+	}
+	groups := runstate.Groups(t)
+	if groups == nil {
+		p.println(p.paint(alarm, "This run is incomplete."), " The values cover only a part of it.\n")
+		return
+	}
+	p.println(p.paint(alarm, "This run is incomplete."), " Where each ", humanize.NamingFor(t.Threads()).Noun, " was last seen:")
+	odd, rest, norm := runstate.Cut(groups, maxGroups)
+	for _, g := range odd {
+		p.haltGroup(t, g)
+	}
+	if rest != "" {
+		p.println("  ", rest, "; stint report --all lists them")
+	}
+	p.haltGroup(t, norm)
+	p.println()
+}
+
+func (p *printer) haltGroup(t *trial.Trial, g *runstate.Group) {
+	const indent = "      "
+	p.println("  ", p.paint(bold, humanize.ThreadList(g.Threads)), ": ", terminal.Line(g.State()))
+	if g.Path == trial.None {
+		return
+	}
+	path := terminal.Line(runstate.OpenPath(t, g.Path))
+	if p.screen.Width > 0 {
+		path = humanize.Shorten(path, p.screen.Width-len(indent))
+	}
+	p.println(indent, path)
+}

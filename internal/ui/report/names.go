@@ -1,0 +1,28 @@
+package report
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/stint/stint/internal/analyze/breakdown"
+	"github.com/stint/stint/trial"
+)
+
+func isMPI(region *trial.Region) bool { return breakdown.Classify(region).MPI }
+
+func inGroup(region *trial.Region, group string) bool {
+	return slices.ContainsFunc(region.Groups, func(own string) bool { return strings.EqualFold(own, group) })
+}
+
+func regionLabel(region *trial.Region) label {
+	l := label{name: region.Name, mark: markOf(region)}
+	switch {
+	case region.Repeats:
+		l.remark = "(also counted in another row)"
+	case region.Phase && !region.Program:
+		l.remark = "(phase)"
+	case isMPI(region):
+		l.style = cyan
+	}
+	return l
+}

@@ -1,0 +1,62 @@
+package report
+
+import (
+	"github.com/stint/stint/internal/profile/remap"
+	"github.com/stint/stint/trial"
+)
+
+// foldRecursion returns a trial in which each call of a deeply recursive region
+// counts toward the outermost one, and how deep each such region went. A
+// recursion of a few levels is easier to read as it is.
+func foldRecursion(t *trial.Trial) (*trial.Trial, map[trial.ID]int) {
+	const deep = 8
+	depths := map[trial.ID]int{}
+	for id, depth := range nesting(t, func(id trial.ID) trial.ID { return t.Path(id).Region }) {
+		if region := t.Path(trial.ID(id)).Region; depth >= deep {
+			depths[region] = max(depths[region], depth)
+		}
+	}
+	if len(depths) == 0 {
+		return t, nil
+	}
+	folded := remap.New(t, trial.FullTree)
+	for id := range trial.ID(t.Len(trial.Tree)) {
+		path, parent := t.Path(id), trial.None
+		if path.Parent != trial.None {
+			parent = folded.To[path.Parent]
+		}
+		if depths[path.Region] > 0 {
+			folded.To[id] = ancestorAt(folded.Trial, parent, path.Region)
+		}
+		if folded.To[id] == trial.None {
+			folded.To[id] = folded.AddPath(parent, path.Region)
+		}
+	}
+	return folded.Finish(nil), depths
+}
+
+// ancestorAt returns the nearest path from id upward that ends in a region, or None.
+func ancestorAt(t *trial.Trial, id, region trial.ID) trial.ID {
+	for id != trial.None && t.Path(id).Region != region {
+		id = t.Path(id).Parent
+	}
+	return id
+}
+
+// nesting counts for each path how many of its frames, itself included, have its key.
+func nesting[Key comparable](t *trial.Trial, key func(trial.ID) Key) []int {
+	children, pending := t.Children()
+	depths, open := make([]int, len(children)), map[Key]int{}
+	for len(pending) > 0 {
+		id := pending[len(pending)-1]
+		pending = pending[:len(pending)-1]
+		if id < 0 { // a complemented id marks the way back out
+			open[key(^id)]--
+			continue
+		}
+		open[key(id)]++
+		depths[id] = open[key(id)]
+		pending = append(append(pending, ^id), children[id]...)
+	}
+	return depths
+}

@@ -1,0 +1,219 @@
+// Package report prints a trial for people: a short header, then a table of
+// regions, call paths, callers, user events or messages.
+//
+// Within the package an absent value is NaN, and prints as a dash.
+package report
+
+import (
+	"io"
+	"math"
+
+	"github.com/stint/stint/internal/formats/tabular"
+	"github.com/stint/stint/internal/profile/humanize"
+	"github.com/stint/stint/internal/profile/remap"
+	"github.com/stint/stint/internal/ui/terminal"
+	"github.com/stint/stint/trial"
+)
+
+// A View is a kind of table.
+type View string
+
+// The views, as --view names them.
+const (
+	Flat    View = "flat"
+	Tree    View = "tree"
+	Callers View = "callers"
+	User    View = "user"
+	Peers   View = "peers"
+	Costs   View = "costs"
+	Lines   View = "lines"
+)
+
+// An Order is what rows are ranked by.
+type Order string
+
+// The orders, as --sort names them.
+const (
+	ByExclusive Order = "exclusive"
+	ByInclusive Order = "inclusive"
+	ByCalls     Order = "calls" // for user events, by their count
+	ByMax       Order = "max"
+	ByName      Order = "name" // the largest rows are still the ones shown
+)
+
+// All is the Top that leaves nothing out.
+const All = math.MaxInt
+
+// Options choose what a report shows. Each zero value picks what suits the trial
+// and the view.
+type Options struct {
+	View    View
+	Metrics []*trial.Metric // a table each
+	Threads tabular.Threads
+	Only    []*trial.Thread // a table each, in place of Threads
+	Phase   string          // the region under which to look
+	Filter  Filter
+	Sort    Order
+	Top     int
+	Screen  terminal.Screen
+}
+
+// Write prints a report.
+func Write(w io.Writer, t *trial.Trial, o Options) error {
+	p := newPrinter(w, o.Screen)
+	p.incomplete(t, o.limit(haltGroups))
+	r := newReport(p, t, o)
+	if o.Phase != "" {
+		var err error
+		if r.t, err = remap.UnderPhase(t, o.Phase); err != nil {
+			return err
+		}
+		r.subject += ", under " + o.Phase
+	}
+	if err := r.write(); err != nil {
+		return err
+	}
+	return p.Flush()
+}
+
+// How much is shown unless Top says otherwise.
+const (
+	flatRows        = 30
+	treeRows        = 50
+	callersRegions  = 10
+	haltGroups      = 10
+	briefRows       = 5
+	briefHaltGroups = 4
+)
+
+// limit applies All, but no other Top, to a list beside the main one.
+func (o Options) limit(usual int) int {
+	if o.Top == All {
+		return All
+	}
+	return usual
+}
+
+type report struct {
+	*printer
+	Options
+	t       *trial.Trial
+	source  *trial.Trial // of which t may be a part
+	names   humanize.Naming
+	subject string
+	brief   bool
+}
+
+func newReport(p *printer, t *trial.Trial, o Options) *report {
+	return &report{printer: p, Options: o, t: t, source: t, names: humanize.NamingFor(t.Threads()), subject: programName(t)}
+}
+
+// A body prints a view's table for one choice of threads. Making it does the
+// work that all of them share.
+type body func(scope) error
+
+func (r *report) write() error {
+	switch r.View {
+	case User:
+		r.title("")
+		return r.eachScope(tabular.Sum, r.userHeading, r.userEvents())
+	case Costs:
+		r.title("")
+		return r.eachScope(tabular.Sum, r.costsHeading, r.costs())
+	case Lines:
+		return r.lines()
+	case Peers:
+		r.title("")
+		r.peers()
+		return nil
+	}
+	for i, m := range r.measures() {
+		if i > 0 {
+			r.println()
+		}
+		if err := r.writeMeasure(m); err != nil {
+			return err
+		}
+	}
+	if !r.brief {
+		r.samplesAside()
+	}
+	r.hints()
+	return nil
+}
+
+func (r *report) writeMeasure(m measure) error {
+	if err := m.classify(r.t); err != nil {
+		return err
+	}
+	totals, err := r.totals(m)
+	if err != nil {
+		return err
+	}
+	r.title(r.extent(m.metric, totals))
+	heading := func(s scope) string { return r.heading(m.metric, s, totals) }
+	return r.eachScope(r.usualThreads(m.metric), heading, r.profile(m))
+}
+
+func (r *report) profile(m measure) body {
+	switch {
+	case r.View == Tree && r.t.Shape == trial.FullTree:
+		return r.tree(m)
+	case r.View == Tree && r.t.Shape == trial.CutPaths:
+		return r.list(m, trial.Tree, "This profile has only caller pairs or cut call paths. They overlap, and are listed as they are.")
+	case r.View == Callers && r.t.Shape != trial.FlatList:
+		return r.callers(m)
+	case r.View == Tree || r.View == Callers:
+		return r.list(m, trial.Flat, "This profile has no call paths, so its regions are listed.")
+	}
+	return r.list(m, trial.Flat, "")
+}
+
+// usualThreads prefers the mean, unless that would mislead: a mean of maxima is no
+// maximum, and where a rank's threads do different things, a region of one of them dwindles.
+func (r *report) usualThreads(metric *trial.Metric) tabular.Threads {
+	const crowd = 64 // threads a rank
+	threads, ranks := len(r.t.Threads()), tabular.Ranks(r.t)
+	switch {
+	case metric != nil && metric.Rule != trial.Sum, threads > crowd*ranks:
+		return tabular.Sum
+	case threads == ranks:
+		return tabular.Mean
+	}
+	calls, err := r.t.Values(trial.Flat, trial.Calls, nil)
+	if err != nil {
+		return tabular.Mean // the table will report it
+	}
+	var entered, byFew int
+	for id, s := range spreads(r.t, trial.Flat, calls) {
+		if s.threads > 0 && !r.t.Region(trial.ID(id)).Program {
+			if entered++; 2*s.threads <= threads {
+				byFew++
+			}
+		}
+	}
+	if byFew > 0 && 2*byFew >= entered {
+		return tabular.Sum
+	}
+	return tabular.Mean
+}
+
+// eachScope prints a heading and a body for the threads together, or for each chosen one.
+func (r *report) eachScope(usual tabular.Threads, heading func(scope) string, body body) error {
+	for i, s := range r.scopes(usual) {
+		if i > 0 {
+			r.println()
+		}
+		r.println(heading(s))
+		if !r.brief {
+			r.println()
+		}
+		if err := body(s); err != nil {
+			return err
+		}
+		if err := r.failed(); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,219 @@
+package web
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io"
+	"maps"
+	"net/url"
+	"slices"
+	"strconv"
+
+	"github.com/stint/stint/internal/formats/run"
+	"github.com/stint/stint/internal/profile/humanize"
+	"github.com/stint/stint/internal/profile/timeseries"
+	"github.com/stint/stint/trial"
+)
+
+// exportBudget bounds the answers in a file, which must pass through mail.
+const exportBudget = 8 << 20
+
+// An exporter asks what a reader is likely to, the likeliest first, until the file is full.
+type exporter struct {
+	*Site
+	cargo
+	size int
+}
+
+// Export writes the site as one file that needs no server, and returns what it had to reduce.
+func (s *Site) Export(w io.Writer) (reduced []string, err error) {
+	e := &exporter{Site: s, cargo: cargo{Offline: true, Answers: map[string]json.RawMessage{}, Reduced: []string{}}}
+	d := document{}
+	if d.Overview, err = s.overview(query{}); err != nil {
+		return nil, err
+	}
+	if len(s.runs) > 1 {
+		e.compareRuns(d.Overview)
+	}
+	for i := range s.runs {
+		e.keep("overview", inRun(i))
+	}
+	for i, src := range s.runs {
+		p, err := src.current(false)
+		if err != nil {
+			return nil, err
+		}
+		r := runExporter{exporter: e, profile: p, base: inRun(i), progress: src.follow(), limit: e.size + (exportBudget-e.size)/(len(s.runs)-i)}
+		for _, loss := range r.export() {
+			if len(s.runs) > 1 {
+				loss = label(src.Name) + ": " + loss
+			}
+			e.Reduced = append(e.Reduced, loss)
+		}
+	}
+	if d.Cargo = e.cargo; len(d.Cargo.Reduced) > maxLosses {
+		d.Cargo.Reduced = append(d.Cargo.Reduced[:maxLosses:maxLosses], "the other runs are reduced likewise")
+	}
+	if err := d.embedAssets(); err != nil {
+		return nil, err
+	}
+	return d.Cargo.Reduced, index().Execute(w, d)
+}
+
+const maxLosses = 8
+
+func inRun(i int) url.Values {
+	if i == 0 {
+		return url.Values{}
+	}
+	return url.Values{"run": {strconv.Itoa(i)}}
+}
+
+func (e *exporter) keep(topic string, q url.Values) {
+	name := key(topic, q)
+	e.Answers[name] = e.reply(topic, query{maps.Clone(q)})
+	e.size += len(name) + len(e.Answers[name])
+}
+
+// compareRuns adds the difference and the scaling, in each metric of the page's menu while there is room.
+func (e *exporter) compareRuns(o *overview) {
+	metrics := slices.DeleteFunc(slices.Clone(o.Metrics), func(name string) bool { return name == o.Metric })
+	for i, metric := range slices.Insert(metrics, 0, "") {
+		if e.size > exportBudget/4 {
+			e.Reduced = append(e.Reduced, fmt.Sprintf("the runs are compared in %d of %d metrics; --metric chooses the first", i, len(o.Metrics)))
+			return
+		}
+		e.keep("diff", url.Values{"metric": {metric}})
+		e.keep("diff", url.Values{"metric": {metric}, "combine": {"sum"}})
+		e.keep("scale", url.Values{"metric": {metric}})
+	}
+}
+
+// A runExporter adds the answers about one run.
+type runExporter struct {
+	*exporter
+	*profile
+	base  url.Values
+	limit int
+
+	progress run.Progress
+}
+
+// ask keeps an answer, given pairs of a parameter and its value.
+func (r *runExporter) ask(topic string, pairs ...string) {
+	q := maps.Clone(r.base)
+	for i := 0; i < len(pairs); i += 2 {
+		q.Set(pairs[i], pairs[i+1])
+	}
+	r.keep(topic, q)
+}
+
+// each adds items for as long as they take no more than a share of the room that is left, and returns how many.
+func (r *runExporter) each(items int, share float64, add func(i int)) (added int) {
+	for stop := r.size + int(share*float64(r.limit-r.size)); added < items && r.size < stop; added++ {
+		add(added)
+	}
+	return added
+}
+
+func (r *runExporter) export() (reduced []string) {
+	lose := func(kept, all int, format string) {
+		if kept < all {
+			reduced = append(reduced, fmt.Sprintf(format, humanize.Grouped(kept), humanize.Grouped(all)))
+		}
+	}
+	if r.each(1, 1, func(int) { r.addViews("") }) == 0 {
+		return []string{"only the summary is kept"}
+	}
+	r.addCurves()
+	r.ask("matrix")
+	r.ask("events")
+	r.ask("metadata")
+	threads, regions := r.t.Threads(), r.listed("regions")
+	lose(len(regions.Rows), len(regions.Rows)+regions.Omitted, "the table has the %s largest of %s regions")
+	if paths := r.listed("paths"); r.t.Shape != trial.FlatList {
+		lose(len(paths.Rows), len(paths.Rows)+paths.Omitted, "the call tree has the %s largest of %s paths")
+	}
+	lose(maxRows, r.t.Len(trial.User), "it has the %s most frequent of %s user events")
+	lose(usualBins, len(threads), "plots have %s bins for %s "+r.naming.Noun+"s, and each keeps its largest value")
+
+	pages := max((len(regions.Rows)+regions.Omitted+heatRows-1)/heatRows-1, 0)
+	kept := r.each(pages, 0.15, func(i int) {
+		r.ask("heat", "page", strconv.Itoa(i+1))
+		r.ask("heat", "page", strconv.Itoa(i+1), "kind", "inclusive")
+	})
+	lose((kept+1)*heatRows, len(regions.Rows)+regions.Omitted, "the heat map has the %s largest of %s regions")
+	kept = r.each(len(regions.Rows), 0.4, func(i int) { r.addSpread("", regions.Rows[i].Name) })
+	lose(kept, len(regions.Rows), "the spread is kept for the %s largest of %s regions")
+
+	var others []string
+	for _, m := range r.metrics {
+		if usual, _ := r.findMetric(r.options.Metric); m != usual.metric {
+			others = append(others, m.Name)
+		}
+	}
+	kept = r.each(len(others), 0.6, func(i int) { r.addViews(others[i]) })
+	lose(kept+1, len(others)+1, "it has %s of %s metrics; --metric chooses the first")
+	others = others[:kept]
+	if len(threads) > 1 {
+		kept = r.each(len(threads), 0.7, func(i int) { r.addThread("", threads[i]) })
+		lose(kept, len(threads), "the first %s of %s "+r.naming.Noun+"s can be shown alone")
+	}
+	complete := r.each(len(others), 1, func(i int) {
+		r.each(len(regions.Rows), 1, func(j int) { r.addSpread(others[i], regions.Rows[j].Name) })
+		r.each(len(threads), 1, func(j int) { r.addThread(others[i], threads[j]) })
+	})
+	if complete < len(others) || len(others) > 0 && r.size >= r.limit {
+		reduced = append(reduced, "the further metrics lack some spreads and single "+r.naming.Noun+"s")
+	}
+	return reduced
+}
+
+// listed returns the rows of a view, or none if they cannot be had.
+func (r *runExporter) listed(topic string) *rows {
+	answer, _ := r.answer(topic, query{maps.Clone(r.base)})
+	found, _ := answer.(*rows)
+	return cmp.Or(found, &rows{})
+}
+
+func (r *runExporter) addViews(metric string) {
+	other := "sum"
+	if sc, err := r.scope(query{url.Values{"metric": {metric}}}, r.options.Metric); err == nil && sc.combine == "sum" {
+		other = "mean"
+	}
+	for _, combine := range []string{"", other} {
+		r.ask("regions", "metric", metric, "combine", combine)
+		r.ask("paths", "metric", metric, "combine", combine)
+	}
+	r.ask("heat", "metric", metric)
+	r.ask("heat", "metric", metric, "kind", "inclusive")
+	r.addSpread(metric, "")
+}
+
+func (r *runExporter) addCurves() {
+	if len(r.progress.Curves) == 0 && !r.progress.Running {
+		return
+	}
+	r.ask("now")
+	r.ask("curve")
+	quantities := timeseries.Quantities(r.progress.Curves)
+	r.each(len(quantities), 0.2, func(i int) { r.ask("curve", "quantity", label(quantities[i].Name)) })
+}
+
+func (r *runExporter) addSpread(metric, region string) {
+	r.ask("spread", "metric", metric, "region", region)
+	r.ask("spread", "metric", metric, "region", region, "kind", "inclusive")
+}
+
+func (r *runExporter) addThread(metric string, th *trial.Thread) {
+	r.ask("regions", "metric", metric, "threads", r.naming.ID(th))
+	r.ask("paths", "metric", metric, "threads", r.naming.ID(th))
+	if metric == "" {
+		if len(r.progress.Curves) > 0 {
+			r.ask("curve", "threads", r.naming.ID(th))
+		}
+		r.ask("events", "threads", r.naming.ID(th))
+		r.ask("metadata", "threads", r.naming.ID(th))
+	}
+}

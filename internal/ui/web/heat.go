@@ -1,0 +1,67 @@
+package web
+
+import (
+	"math"
+	"slices"
+
+	"github.com/stint/stint/internal/profile/sampled"
+	"github.com/stint/stint/trial"
+)
+
+// heatRows is the number of regions on a page of the heat map.
+const heatRows = 40
+
+type heatRow struct {
+	Name     string `json:"name"`
+	Activity string `json:"activity"`
+	Sampled  bool   `json:"sampled,omitempty"`
+	Mean     exact  `json:"mean"`
+	Values   series `json:"values"` // the largest in each bin, so that one slow rank still shows
+}
+
+type heat struct {
+	heading
+	axis
+	Kind    string    `json:"kind"`
+	Rows    []heatRow `json:"rows"`
+	Page    int       `json:"page"`
+	Pages   int       `json:"pages"`
+	Regions int       `json:"regions"`
+}
+
+// heat ranks regions by their largest value, since one that is slow on a single rank has a small mean.
+func (sc *scope) heat(q query) (any, error) {
+	column, kind, err := sc.column(trial.Flat, q.kind())
+	if err != nil {
+		return nil, err
+	}
+	sh := &sheet{scope: sc, view: trial.Flat, lead: kind}
+	f := sc.figure(trial.Flat, column)
+	for i := range sh.figures {
+		sh.figures[i] = f
+	}
+	q.Set("sort", "max")
+	ids := slices.DeleteFunc(sh.ranked(q), func(id trial.ID) bool { return f.tallies[id].min == 0 && f.tallies[id].max == 0 })
+	h := &heat{heading: sc.heading(), axis: sc.axis(q), Kind: kind.String(), Rows: []heatRow{}, Regions: len(ids), Pages: (len(ids) + heatRows - 1) / heatRows}
+	h.Page = q.whole("page", 0, 0, max(h.Pages-1, 0))
+	ids, _ = first(ids[h.Page*heatRows:], heatRows)
+	for _, id := range ids {
+		region, mean := sc.t.Region(id), f.tallies[id].sum/float64(len(sc.threads))
+		h.Rows = append(h.Rows, heatRow{sc.labels[id], activityOf(region), sampled.Is(region), exact(mean), slices.Repeat(series{absent}, len(h.bins))})
+	}
+	inParallel(len(h.bins), func(bin int) {
+		largest := slices.Repeat([]float64{absent}, len(ids))
+		for _, th := range h.bins[bin] {
+			row := column.Row(th)
+			for i, id := range ids {
+				if value, ok := row.At(id); (ok || column.Zeros) && (value > largest[i] || math.IsNaN(largest[i])) {
+					largest[i] = value
+				}
+			}
+		}
+		for i, value := range largest {
+			h.Rows[i].Values[bin] = value
+		}
+	})
+	return h, nil
+}

@@ -1,0 +1,189 @@
+package web
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/stint/stint/internal/analyze/activity"
+	"github.com/stint/stint/internal/formats/run"
+	"github.com/stint/stint/internal/profile/sampled"
+	"github.com/stint/stint/internal/profile/timeseries"
+)
+
+// A follower keeps a run's curves, and reads them again no more often than is cheap.
+type follower struct {
+	mu       sync.Mutex
+	progress run.Progress
+	due      time.Time
+}
+
+func (s *source) follow() run.Progress {
+	const minPause = 100 * time.Millisecond
+	f := &s.follower
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if began := time.Now(); s.Folder != "" && (f.due.IsZero() || f.progress.Running && began.After(f.due)) {
+		f.progress = run.Follow(s.Folder)
+		f.due = time.Now().Add(max(minPause, restFactor*time.Since(began)/2))
+	}
+	return f.progress
+}
+
+type phase struct {
+	Name   string `json:"name"`
+	Colour string `json:"colour"`
+	Share  exact  `json:"share"`
+	Shares series `json:"shares"`
+}
+
+type plot struct {
+	Running    bool     `json:"running"`
+	Fleeting   bool     `json:"fleeting"`
+	Quantities []string `json:"quantities"`
+	Quantity   string   `json:"quantity"`
+	Meaning    string   `json:"meaning"`
+	Unit       string   `json:"unit"`
+	Ranks      int      `json:"ranks"`
+	Times      []exact  `json:"times"`
+	Values     series   `json:"values"`
+	Mean       exact    `json:"mean"`
+	Whole      exact    `json:"whole"`
+	Phases     []phase  `json:"phases"`
+	Notes      []string `json:"notes"`
+}
+
+func (s *Site) curve(q query) (*plot, error) {
+	const maxQuantities, maxPhases, maxNotes = 200, 100, 5
+	progress := s.source(q, "run", 0).follow()
+	p := &plot{Running: progress.Running, Fleeting: s.options.Fleeting, Quantities: []string{}, Times: []exact{}, Phases: []phase{}}
+	p.Notes, _ = first(progress.Warnings, maxNotes)
+	quantities, _ := first(timeseries.Quantities(progress.Curves), maxQuantities)
+	if len(quantities) == 0 {
+		return p, nil
+	}
+	for _, each := range quantities {
+		p.Quantities = append(p.Quantities, label(each.Name))
+	}
+	chosen := max(slices.Index(p.Quantities, q.Get("quantity")), 0)
+	choice := timeseries.Choice{Quantity: quantities[chosen], Palette: s.options.Palette.Over(progress.Palette)}
+	choice.Window, _ = strconv.ParseFloat(q.Get("window"), 64)
+	var err error
+	if choice.Ranks, err = parseRanks(q.Get("threads")); err != nil {
+		return nil, err
+	}
+	drawn := timeseries.Draw(progress.Curves, progress.Going, choice)
+	p.Quantity, p.Meaning, p.Unit = p.Quantities[chosen], choice.Quantity.Meaning, choice.Quantity.Unit
+	p.Ranks, p.Values, p.Mean, p.Whole = drawn.Ranks, drawn.Values, exact(drawn.Mean), exact(drawn.Whole)
+	for _, at := range drawn.Times {
+		p.Times = append(p.Times, exact(at))
+	}
+	for _, each := range drawn.Phases[:min(len(drawn.Phases), maxPhases)] {
+		p.Phases = append(p.Phases, phase{label(each.Name), each.Colour, exact(each.Share), each.Shares})
+	}
+	return p, nil
+}
+
+// parseRanks reads the lists of parseThreads. A thread stands for its rank.
+func parseRanks(list string) (func(rank int) bool, error) {
+	var spans []span
+	for item := range strings.FieldsFuncSeq(list, isListSeparator) {
+		low, high, err := parseRange(item)
+		if err != nil {
+			return nil, err
+		}
+		spans = append(spans, span{low.Node, high.Node + 1})
+	}
+	return func(rank int) bool {
+		return spans == nil || slices.ContainsFunc(spans, func(s span) bool { return s.from <= rank && rank < s.to })
+	}, nil
+}
+
+type busy struct {
+	Name     string `json:"name"`
+	Activity string `json:"activity"`
+	Sampled  bool   `json:"sampled"`
+	Share    exact  `json:"share"`
+}
+
+type now struct {
+	Places   []activity.Place `json:"places"`
+	Busiest  []busy           `json:"busiest"`
+	Absences []string         `json:"absences"`
+}
+
+const maxPlaces = 12
+
+// now compares the last two readings of a run, or covers all of one that has ended.
+func (s *Site) now(q query) (*now, error) {
+	const maxRegions = 8
+	src := s.source(q, "run", 0)
+	ended := !src.follow().Running
+	defer s.audience.note(ended) // it is the last that a page asks
+	p, err := src.current(true)
+	if err != nil {
+		return nil, err
+	}
+	before := src.earlier.Load()
+	if ended {
+		before = nil
+	}
+	p.mu.RLock()
+	defer p.mu.RUnlock()
+	var found activity.Now
+	if before == nil || before == p {
+		found = activity.Between(nil, p.t, maxRegions, maxPlaces)
+	} else {
+		before.mu.RLock()
+		defer before.mu.RUnlock()
+		found = activity.Between(before.t, p.t, maxRegions, maxPlaces)
+	}
+	answer := &now{Places: clipPlaces(found.Places), Busiest: []busy{}, Absences: []string{}}
+	for _, absence := range run.Absences(p.warnings) {
+		answer.Absences = append(answer.Absences, clip(absence, longestText))
+	}
+	for _, b := range found.Busiest {
+		answer.Busiest = append(answer.Busiest, busy{label(b.Region.Name), activityOf(b.Region), sampled.Is(b.Region), exact(b.Share)})
+	}
+	return answer, nil
+}
+
+func clipPlaces(places []activity.Place) []activity.Place {
+	for i := range places {
+		places[i].Path = clip(places[i].Path, longestText)
+	}
+	return places
+}
+
+// An audience is what is known of those who watch a run.
+type audience struct {
+	mu      sync.Mutex
+	lastAsk time.Time
+	toldEnd bool
+}
+
+func (a *audience) note(toldEnd bool) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.lastAsk, a.toldEnd = time.Now(), a.toldEnd || toldEnd
+}
+
+// SeeOff gives a viewer who is watching a moment to learn that the run has ended. It does not wait for one who has stalled or left.
+func (s *Site) SeeOff() {
+	const patience, lastQuestions = 2 * time.Second, 200 * time.Millisecond
+	for _, src := range s.runs {
+		src.follower.mu.Lock()
+		src.follower.due = time.Time{}
+		src.follower.mu.Unlock()
+	}
+	for deadline := time.Now().Add(patience); time.Now().Before(deadline); time.Sleep(10 * time.Millisecond) {
+		s.audience.mu.Lock()
+		silence, told := time.Since(s.audience.lastAsk), s.audience.toldEnd
+		s.audience.mu.Unlock()
+		if silence > patience || told && silence > lastQuestions {
+			return
+		}
+	}
+}

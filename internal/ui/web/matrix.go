@@ -1,0 +1,70 @@
+package web
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/stint/stint/internal/ui/report"
+)
+
+type pair struct {
+	From     int   `json:"from"`
+	To       int   `json:"to"`
+	Bytes    exact `json:"bytes"`
+	Messages exact `json:"messages"`
+}
+
+// A matrix is who sent how much to whom, with a row for each bin of senders.
+type matrix struct {
+	Senders   [][2]int `json:"senders"` // each bin's first and last rank
+	Receivers [][2]int `json:"receivers"`
+	Bytes     series   `json:"bytes"` // row by row
+	Messages  series   `json:"messages"`
+
+	Total   pair   `json:"total"`
+	Pairs   int    `json:"pairs"`
+	Largest []pair `json:"largest"`
+}
+
+// matrix shows what the chosen threads' ranks sent.
+func (sc *scope) matrix(q query) (any, error) {
+	const usualSide, longestSide, maxListed = 128, 256, 12
+	var senders []int
+	for _, th := range sc.threads {
+		senders = append(senders, th.ID.Node)
+	}
+	senders = slices.Compact(senders)
+	receivers := slices.Clone(senders)
+	var flows []report.Flow
+	for _, f := range sc.flows() {
+		if _, chosen := slices.BinarySearch(senders, f.From); chosen {
+			flows, receivers = append(flows, f), append(receivers, f.To)
+		}
+	}
+	slices.Sort(receivers)
+	side := q.whole("bins", usualSide, 1, longestSide)
+	m := &matrix{Senders: binRanks(senders, side), Receivers: binRanks(slices.Compact(receivers), side), Pairs: len(flows), Largest: []pair{}}
+	m.Bytes, m.Messages = make(series, len(m.Senders)*len(m.Receivers)), make(series, len(m.Senders)*len(m.Receivers))
+	for _, f := range flows {
+		cell := binOf(m.Senders, f.From)*len(m.Receivers) + binOf(m.Receivers, f.To)
+		m.Bytes[cell], m.Messages[cell] = m.Bytes[cell]+f.Bytes, m.Messages[cell]+f.Messages
+		m.Total.Bytes, m.Total.Messages = m.Total.Bytes+exact(f.Bytes), m.Total.Messages+exact(f.Messages)
+		if at, _ := slices.BinarySearchFunc(m.Largest, exact(f.Bytes), func(p pair, bytes exact) int { return cmp.Or(cmp.Compare(bytes, p.Bytes), -1) }); at < maxListed {
+			m.Largest, _ = first(slices.Insert(m.Largest, at, pair{f.From, f.To, exact(f.Bytes), exact(f.Messages)}), maxListed)
+		}
+	}
+	return m, nil
+}
+
+func binRanks(ranks []int, most int) [][2]int {
+	bins := make([][2]int, min(most, len(ranks)))
+	for i := range bins {
+		bins[i] = [2]int{ranks[i*len(ranks)/len(bins)], ranks[(i+1)*len(ranks)/len(bins)-1]}
+	}
+	return bins
+}
+
+func binOf(bins [][2]int, rank int) int {
+	at, _ := slices.BinarySearchFunc(bins, rank, func(bin [2]int, rank int) int { return cmp.Compare(bin[1], rank) })
+	return at
+}

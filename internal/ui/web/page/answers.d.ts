@@ -1,0 +1,283 @@
+// What the server answers, as internal/ui/web's Go types marshal. An absent value is null.
+
+type Value = number | null;
+type Activity = "computation" | "communication" | "waiting" | "io" | "startup";
+
+interface Heading {
+  unit: string;
+  count: number;
+  combine: string;
+  notes: string[];
+}
+
+interface Axis {
+  first: string[];
+  last: string[];
+}
+
+interface Row {
+  id: number;
+  parent: number;
+  name: string;
+  activity: Activity;
+  sampled?: boolean;
+  repeats?: boolean;
+  more?: number;
+  exclusive: Value;
+  inclusive: Value;
+  calls: Value;
+  min: Value;
+  max: Value;
+  on?: string;
+}
+
+interface Rows extends Heading {
+  lead: "exclusive" | "inclusive" | "calls";
+  whole: Value;
+  rows: Row[];
+  omitted: number;
+}
+
+interface Efficiency {
+  parallel: number;
+  load_balance: number;
+  communication: number;
+  thread?: number;
+  runtime: number;
+}
+
+interface Finding {
+  kind: string;
+  title: string;
+  evidence: string[] | null;
+  saving: number;
+  event?: string;
+  threads?: string;
+  command: string[];
+}
+
+interface Summary {
+  metric: string;
+  unit: string;
+  total: number;
+  time: Record<Activity, number> | null;
+  efficiency: Efficiency | null;
+  hot_path: { event: string; inclusive: number; share: number }[];
+  findings: Finding[];
+  missing: string[];
+}
+
+interface Place {
+  threads: string;
+  state: string;
+  path: string;
+  stuck: boolean;
+}
+
+interface Overview {
+  runs: string[];
+  source: string;
+  program: string;
+  size: string;
+  format: string;
+  noun: string;
+  threads: number;
+  shape: "flat" | "tree" | "cut";
+  complete: boolean;
+  running: boolean;
+  curve: boolean;
+  events: number;
+  peers: boolean;
+  metrics: string[];
+  metric: string;
+  warnings: string[];
+  summary: Summary;
+  places: Place[];
+  top: Rows;
+}
+
+interface Heat extends Heading, Axis {
+  kind: string;
+  rows: { name: string; activity: Activity; sampled?: boolean; mean: Value; values: Value[] }[];
+  page: number;
+  pages: number;
+  regions: number;
+}
+
+interface ThreadValue {
+  thread: string;
+  host?: string;
+  value: number;
+}
+
+interface Spread extends Heading, Axis {
+  kind: string;
+  name: string;
+  activity: Activity;
+  place: string;
+  sampled: boolean;
+  lows: Value[];
+  means: Value[];
+  highs: Value[];
+  present: number;
+  min: number;
+  median: number;
+  mean: number;
+  max: number;
+  histogram: number[];
+  largest: ThreadValue[];
+  smallest: ThreadValue[];
+}
+
+interface Flow {
+  from: number;
+  to: number;
+  bytes: number;
+  messages: number;
+}
+
+interface Matrix {
+  senders: [number, number][];
+  receivers: [number, number][];
+  bytes: number[];
+  messages: number[];
+  total: Flow;
+  pairs: number;
+  largest: Flow[];
+}
+
+interface UserEvent {
+  name: string;
+  unit: string;
+  count: Value;
+  mean: Value;
+  min: Value;
+  max: Value;
+  deviation: Value;
+  total: Value;
+}
+
+interface Fact {
+  key: string;
+  values: { text: string; threads?: string }[];
+  others: number;
+}
+
+interface Pair {
+  a: Value;
+  b: Value;
+  delta: Value;
+  ratio: Value;
+}
+
+interface Change {
+  id: number;
+  parent: number;
+  name: string;
+  status: "both" | "appeared" | "vanished";
+  exclusive?: Pair;
+  inclusive: Pair;
+  calls?: Pair;
+}
+
+interface Side {
+  name: string;
+  ranks: number;
+  threads: number;
+  metric: string;
+  total: number;
+}
+
+interface Diff {
+  a: Side;
+  b: Side;
+  unit: string;
+  combine: string;
+  values: "exclusive" | "inclusive";
+  regions: Change[];
+  omitted: number;
+  paths: Change[];
+  metadata: { key: string; a: string; b: string }[];
+  notes: string[];
+}
+
+interface Point {
+  at: number[];
+  runs: number;
+  processors: number;
+  total: number;
+  efficiency?: Efficiency;
+  scaling?: { speedup: number; efficiency: number };
+}
+
+interface Model {
+  name: string;
+  formula: string;
+  error: Value;
+  values: Value[];
+  fitted: Value[];
+}
+
+interface Scaling {
+  metric: string;
+  unit: string;
+  values: string;
+  parameters: string[];
+  kind?: string;
+  points: Point[];
+  models: Model[];
+  omitted: number;
+  missing: string[];
+}
+
+interface Phase {
+  name: string;
+  colour: string;
+  share: number;
+  shares: number[];
+}
+
+interface Curve {
+  running: boolean;
+  fleeting: boolean;
+  quantities: string[];
+  quantity: string;
+  meaning: string;
+  unit: string;
+  ranks: number;
+  times: number[];
+  values: Value[];
+  mean: Value;
+  whole: number;
+  phases: Phase[];
+  notes: string[];
+}
+
+interface Now {
+  places: Place[];
+  absences: string[];
+  busiest: { name: string; activity: Activity; sampled: boolean; share: number }[];
+}
+
+interface Answers {
+  overview: Overview;
+  regions: Rows;
+  paths: Rows;
+  heat: Heat;
+  spread: Spread;
+  matrix: Matrix;
+  events: { rows: UserEvent[]; omitted: number };
+  metadata: { shared: Fact[]; own: Fact[]; omitted: number };
+  diff: Diff;
+  scale: Scaling;
+  curve: Curve;
+  now: Now;
+}
+
+/** What a view is drawn from. */
+interface Scene {
+  state: import("./state.js").State;
+  overview: Overview;
+  /** The pixels that the view may fill. */
+  width: number;
+}

@@ -1,0 +1,80 @@
+import { reduced } from "./ask.js";
+import { activities } from "./colours.js";
+import { h } from "./dom.js";
+import { card, columns, empty, heading, legend, link, notes, placeList, regionName, shareBar, tiles } from "./parts.js";
+import { regionColumns, regionChoice } from "./regions.js";
+import { table } from "./table.js";
+import { capital, percent, quantity } from "./words.js";
+
+/** @param {Scene} scene */
+export function summaryView({ state, overview }) {
+  const { summary, top } = overview, { efficiency } = summary;
+  const brief = regionColumns(top, overview).filter((column) => ["name", "share", top.lead].includes(column.key ?? ""));
+  const over = top.count > 1 ? `, ${top.combine} over ${overview.noun}s` : "";
+  return [
+    heading("Summary", `${overview.program}: ${overview.size}`),
+    !overview.complete && h("section", { class: "card alert" },
+      h("h2", {}, overview.running ? "This run is still going" : "This run is incomplete"), placeList(overview.places), notes(overview.warnings.filter((text) => !overview.places.length || !text.includes("did not finish: ")))),
+    tiles([
+      summary.total > 0 && [summary.unit === "s" ? "Run time" : summary.metric, quantity(summary.total, summary.unit), totalText(overview)],
+      efficiency && ["Parallel efficiency", percent(efficiency.parallel), "load balance × communication"],
+      efficiency && ["Load balance", percent(efficiency.load_balance), "mean over largest useful time"],
+      efficiency && ["Communication efficiency", percent(efficiency.communication), "largest useful time over run time"],
+      efficiency?.thread !== undefined && ["Thread efficiency", percent(efficiency.thread), "OpenMP's threads at work"],
+    ]),
+    summary.time && card("Where the time went", split(summary.time)),
+    summary.unit === "s" && card("Findings", summary.findings.length
+      ? h("ol", { class: "findings" }, summary.findings.map((each) => finding(each, overview)))
+      : h("p", { class: "quiet" }, "Nothing stands out as worth fixing.")),
+    columns(
+      card(`Top regions by ${overview.metric || "calls"}${over}`, top.rows.length ? table(top.rows, brief, regionChoice(state)) : empty("Nothing has been measured.")),
+      summary.hot_path.length > 1 && card("Hot path", hotPath(summary, state))),
+    overview.complete && overview.warnings.length > 0 && card("Warnings", notes(overview.warnings)),
+    reduced.length > 0 && card("What this file had to reduce", notes(reduced.map((loss) => `${capital(loss)}.`))),
+    notes(summary.missing),
+  ];
+}
+
+/** @param {Overview} overview */
+function totalText({ summary, threads, noun }) {
+  if (summary.unit !== "s") return "in all";
+  return threads > 1 ? `${summary.metric} on the longest ${noun}` : summary.metric;
+}
+
+/** @param {Record<Activity, number>} time */
+function split(time) {
+  const whole = Object.values(time).reduce((sum, part) => sum + part, 0);
+  const parts = Object.entries(activities)
+    .map(([key, label]) => ({ colour: `var(--${key})`, label, share: time[/** @type {Activity} */ (key)] / whole }))
+    .filter(({ share }) => share >= 0.0005);
+  return [
+    h("div", { class: "split" }, parts.map(({ colour, share, label }) => h("i", { title: label, style: { background: colour, "flex-grow": 1000 * share } }))),
+    legend(parts.map(({ colour, label, share }) => [colour, `${percent(share)} ${label}`])),
+  ];
+}
+
+/** @param {Finding} found
+ * @param {Overview} overview */
+function finding({ kind, title, evidence, saving, event, command }, { summary, source, threads, noun }) {
+  const runtime = summary.efficiency?.runtime ?? summary.total;
+  return h("li", {},
+    h("div", {},
+      h("h3", {}, title),
+      (evidence ?? []).map((text) => h("p", {}, text)),
+      h("p", { class: "next" },
+        event && link({ view: threads > 1 ? "spread" : "table", region: event }, threads > 1 ? `See it on each ${noun}` : "See it in the table"),
+        h("code", {}, `stint ${command.join(" ")} ${source}`))),
+    saving > 0 && kind !== "halt" && h("div", { class: "saving" }, "could save up to", h("strong", {}, quantity(saving, "s")), percent(saving / runtime)));
+}
+
+/** @param {Summary} summary
+ * @param {import("./state.js").State} state */
+function hotPath({ hot_path: path, unit }, state) {
+  const steps = path.slice(-10).map((step, depth) => ({ ...step, name: step.event, depth }));
+  return table(steps, [
+    { title: path.length > steps.length ? `After ${path.length - steps.length} outer calls` : "Region", style: "wide", value: (step) => step.name,
+      cell: (step) => h("div", { class: "branch", style: { "--depth": step.depth / 2 } }, step.depth > 0 && h("span", { class: "quiet" }, "└"), regionName(step)) },
+    { title: "Share", value: (step) => step.share, cell: (step) => shareBar(step.share, "var(--faint)") },
+    { title: "Inclusive", unit, value: (step) => step.inclusive },
+  ], regionChoice(state));
+}

@@ -1,6 +1,0 @@
-//go:build !race
-
-package stint
-
-func (*seat) handOver() {}
-func (*seat) takeOver() {}

@@ -1,0 +1,6 @@
+//go:build !race
+
+package stint
+
+func (*slot) handOver() {}
+func (*slot) takeOver() {}
