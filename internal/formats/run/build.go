@@ -19,21 +19,21 @@ type builder struct {
 
 	run   *Description
 	job   int
-	nodes map[string]*header
+	nodes map[string]*Header
 
 	contexts map[int]int // how many each rank has so far
 	size     int
 	ranks    []int
-	stale    []*header // the nodes of which there is only a checkpoint
+	stale    []*Header // the nodes of which there is only a checkpoint
 	sampled  bool
 
-	command  *process         // the stand-in of a `stint run` outside a launcher
-	standIn  *process         // the lowest rank's, else the command
+	command  *Process         // the stand-in of a `stint run` outside a launcher
+	standIn  *Process         // the lowest rank's, else the command
 	silent   []int            // ranks that made no ledger
 	halted   map[string][]int // ranks by why they did not finish
 	statuses map[int]string   // the exit status of each rank, or "" while unknown
 	loners   int              // the processes that were an MPI job of one rank
-	largest  *process         // by time, unless one with timers came first
+	largest  *Process         // by time, unless one with timers came first
 	recorded bool             // there is more than the wall time of stand-ins
 
 	haltWarnings []string // those that repeat what the threads' halts say
@@ -56,13 +56,13 @@ type processKey struct{ rank, pid int }
 
 func newBuilder() *builder {
 	return &builder{
-		t: trial.New(), nodes: map[string]*header{}, contexts: map[int]int{},
+		t: trial.New(), nodes: map[string]*Header{}, contexts: map[int]int{},
 		halted: map[string][]int{}, statuses: map[int]string{}, cpu: map[processKey]time.Duration{},
 	}
 }
 
 // accept refuses a file that does not belong with those before it.
-func (b *builder) accept(h *header) error {
+func (b *builder) accept(h *Header) error {
 	if b.run == nil {
 		b.run = &h.Run
 	}
@@ -77,11 +77,11 @@ func (b *builder) accept(h *header) error {
 	return nil
 }
 
-func (b *builder) addPart(p *part) {
+func (b *builder) addPart(p *Part) {
 	if p.isClaim() || b.nodes[p.Node] != nil { // a copy of a file counts once
 		return
 	}
-	node := p.header
+	node := p.Header
 	b.nodes[p.Node] = &node
 	b.size, b.ranks = max(b.size, p.Size), append(b.ranks, p.Ranks...)
 	if !p.Final && !p.fromSpool {
@@ -95,13 +95,13 @@ func (b *builder) addPart(p *part) {
 	}
 	b.noteWallTime(p)
 	b.noteCPUTime(p)
-	if len(p.processes) < p.Ledgers {
+	if len(p.Processes) < p.Ledgers {
 		b.sampled = true
 		b.halted[""] = append(b.halted[""], p.Unfinished...)
 		return
 	}
-	processes, aside := splitOffAside(p.processes)
-	b.server = isServer(p.processes)
+	processes, aside := splitOffAside(p.Processes)
+	b.server = isServer(p.Processes)
 	for _, own := range inContextOrder(b.condensed(processes)) {
 		if b.server && !own.Running {
 			own.Halt = ""
@@ -109,15 +109,15 @@ func (b *builder) addPart(p *part) {
 		if own.Running {
 			own.Halt = p.whyRunning(own.Halt)
 		}
-		b.recorded = b.recorded || own.sampling.Busy > 0 || !own.StandIn && !own.sampling.Only
+		b.recorded = b.recorded || own.Sampling.Busy > 0 || !own.StandIn && !own.Sampling.Only
 		if own.StandIn {
 			b.addOutsideSamples(own)
 			b.addStandIn(p, own)
 		} else {
 			b.addProcess(own)
-			if samples, found := aside[own.PID]; found && !own.sampling.Only {
+			if samples, found := aside[own.PID]; found && !own.Sampling.Only {
 				rank := max(own.Node, 0)
-				samples.image.AddSamplesAside(b.t, ledger.Placement{Node: rank, Context: b.contexts[rank] - 1, Sampled: &b.samples})
+				samples.Image.AddSamplesAside(b.t, ledger.Placement{Node: rank, Context: b.contexts[rank] - 1, Sampled: &b.samples})
 				delete(aside, own.PID)
 			}
 		}
@@ -126,20 +126,20 @@ func (b *builder) addPart(p *part) {
 
 // noteWallTime goes by the command outside the launcher, else by the longest rank's. Where no
 // command was seen to its end, or it started several jobs, the processes of the job tell.
-func (b *builder) noteWallTime(p *part) {
+func (b *builder) noteWallTime(p *Part) {
 	if b.timedByCommand {
 		return
 	}
-	var measured []process
+	var measured []Process
 	var longest time.Duration
-	for _, own := range p.processes {
+	for _, own := range p.Processes {
 		switch timed := own.StandIn && own.Attributes[ExitAttribute] != ""; {
 		case own.StandIn && p.Jobs > 1:
 		case timed && own.Node == NoRank:
-			b.wall, b.timedByCommand = own.sampling.Life, true
+			b.wall, b.timedByCommand = own.Sampling.Life, true
 			return
 		case timed:
-			longest = max(longest, own.sampling.Life)
+			longest = max(longest, own.Sampling.Life)
 		case p.Jobs <= 1 || own.Attributes[JobAttribute] != "":
 			measured = append(measured, own)
 		}
@@ -148,38 +148,38 @@ func (b *builder) noteWallTime(p *part) {
 }
 
 // noteCPUTime adds up what the commands took, and how much of that is in some ledger.
-func (b *builder) noteCPUTime(p *part) {
-	for _, own := range p.processes {
+func (b *builder) noteCPUTime(p *Part) {
+	for _, own := range p.Processes {
 		switch {
 		case p.Jobs > 1 || p.Outlived:
 		case own.StandIn && own.Node == NoRank:
-			b.commandCPU, b.measuredCPU = own.Usage.CPU, b.measuredCPU+own.sampling.CPU
+			b.commandCPU, b.measuredCPU = own.Usage.CPU, b.measuredCPU+own.Sampling.CPU
 		case own.StandIn:
 			b.ranksCPU += own.Usage.CPU
-		case own.sampling.Only && own.Attributes[ledger.OutsideAttribute] == "": // its usage may include its children's
-			b.measuredCPU += own.sampling.CPU
+		case own.Sampling.Only && own.Attributes[ledger.OutsideAttribute] == "": // its usage may include its children's
+			b.measuredCPU += own.Sampling.CPU
 		default:
-			b.measuredCPU += max(own.Usage.CPU, own.sampling.CPU)
+			b.measuredCPU += max(own.Usage.CPU, own.Sampling.CPU)
 		}
 	}
 }
 
 // isServer believes `stint run`, unless there is an MPI process, whose library listens too.
-func isServer(processes []process) bool {
-	return slices.ContainsFunc(processes, func(p process) bool { return p.Attributes[ServerAttribute] != "" }) &&
-		!slices.ContainsFunc(processes, func(p process) bool { return !p.StandIn && p.Ranks > 0 })
+func isServer(processes []Process) bool {
+	return slices.ContainsFunc(processes, func(p Process) bool { return p.Attributes[ServerAttribute] != "" }) &&
+		!slices.ContainsFunc(processes, func(p Process) bool { return !p.StandIn && p.Ranks > 0 })
 }
 
 // inContextOrder takes processes in order of start, moves each rank's first MPI
-// process to the front, and to the end those with only samples, then the stand-ins.
-func inContextOrder(processes []process) []process {
-	var mpi, others, onlySampled, standIns []process
+// Process to the front, and to the end those with only samples, then the stand-ins.
+func inContextOrder(processes []Process) []Process {
+	var mpi, others, onlySampled, standIns []Process
 	hasMPI := map[int]bool{}
 	for _, p := range processes {
 		switch {
 		case p.StandIn:
 			standIns = append(standIns, p)
-		case p.sampling.Only:
+		case p.Sampling.Only:
 			onlySampled = append(onlySampled, p)
 		case p.Ranks > 0 && !p.Forked && !hasMPI[p.Node]:
 			mpi, hasMPI[p.Node] = append(mpi, p), true
@@ -191,7 +191,7 @@ func inContextOrder(processes []process) []process {
 }
 
 // whyRunning says what it means that a process had not ended when the part was made.
-func (p *part) whyRunning(ownWords string) string {
+func (p *Part) whyRunning(ownWords string) string {
 	switch {
 	case p.fromSpool:
 		return ownWords
@@ -201,7 +201,7 @@ func (p *part) whyRunning(ownWords string) string {
 	return "running at the last checkpoint"
 }
 
-func (b *builder) addProcess(p process) {
+func (b *builder) addProcess(p Process) {
 	rank := max(p.Node, 0)
 	context := b.contexts[rank]
 	b.contexts[rank]++
@@ -210,13 +210,13 @@ func (b *builder) addProcess(p process) {
 	if p.Ranks == 1 && !p.StandIn {
 		b.loners++
 	}
-	if b.largest == nil || b.largest.sampling.Only && p.sampling.Busy > b.largest.sampling.Busy {
+	if b.largest == nil || b.largest.Sampling.Only && p.Sampling.Busy > b.largest.Sampling.Busy {
 		b.largest = &p
 	}
-	p.image.AddTo(b.t, ledger.Placement{Node: rank, Context: context, Halt: p.Halt, Server: b.server && !p.Running, Sampled: &b.samples})
+	p.Image.AddTo(b.t, ledger.Placement{Node: rank, Context: context, Halt: p.Halt, Server: b.server && !p.Running, Sampled: &b.samples})
 	first := b.t.AddThread(trial.ThreadID{Node: rank, Context: context})
 	// These are for the reader alone.
-	for _, key := range []string{JobAttribute, ExitAttribute, WhyNoMPIAttribute, UsesMPIAttribute, PreloadAttribute, ServerAttribute, replacesAttribute, ledger.OutsideAttribute} {
+	for _, key := range []string{JobAttribute, ExitAttribute, WhyNoMPIAttribute, UsesMPIAttribute, PreloadAttribute, ServerAttribute, ReplacesAttribute, ledger.OutsideAttribute} {
 		delete(first.Metadata, key)
 	}
 	if p.Halt != "" && p.Node != NoRank {
@@ -225,7 +225,7 @@ func (b *builder) addProcess(p process) {
 }
 
 // addStandIn shows a rank's stand-in only if the rank has nothing better.
-func (b *builder) addStandIn(in *part, p process) {
+func (b *builder) addStandIn(in *Part, p Process) {
 	if in.Job < in.Jobs {
 		p.Halt = "" // whatever became of the command, it got past this job
 	}
@@ -237,7 +237,7 @@ func (b *builder) addStandIn(in *part, p process) {
 	case p.Node == NoRank:
 		b.command = &p
 	case b.contexts[p.Node] == 0:
-		if p.sampling.Busy == 0 {
+		if p.Sampling.Busy == 0 {
 			b.silent = append(b.silent, p.Node)
 		}
 		b.addProcess(p)

@@ -84,7 +84,7 @@ func (b *builder) warnOfGaps() {
 		b.incomplete("%s %s of %d%s", nothingCame, gaps, b.size, advice)
 	}
 	// The oldest comes first, as a node that was lost is the one to name.
-	slices.SortFunc(b.stale, func(x, y *header) int { return x.Written.Compare(y.Written) })
+	slices.SortFunc(b.stale, func(x, y *Header) int { return x.Written.Compare(y.Written) })
 	const maxStale = 3
 	for _, node := range b.stale[:min(len(b.stale), maxStale)] {
 		who := node.Host
@@ -115,7 +115,7 @@ func (b *builder) warnOfLoners() {
 
 // warnOfSilence says why there is less to see than the user will expect.
 func (b *builder) warnOfSilence() {
-	outlived := slices.ContainsFunc(slices.Collect(maps.Values(b.nodes)), func(node *header) bool { return node.Outlived })
+	outlived := slices.ContainsFunc(slices.Collect(maps.Values(b.nodes)), func(node *Header) bool { return node.Outlived })
 	if b.standIn == nil || b.standIn.Running || outlived {
 		return
 	}
@@ -155,7 +155,7 @@ func (b *builder) describe() {
 	nodes := slices.Collect(maps.Values(b.nodes))
 	// A launcher's own node is no part of the measurement, unless it has ranks.
 	if len(b.ranks) > 0 {
-		nodes = slices.DeleteFunc(nodes, func(node *header) bool { return len(node.Ranks) == 0 })
+		nodes = slices.DeleteFunc(nodes, func(node *Header) bool { return len(node.Ranks) == 0 })
 	}
 	var cpus []string
 	for _, node := range nodes {
@@ -204,7 +204,7 @@ func (b *builder) describeUsage() {
 	}
 }
 
-func hostsOf(nodes []*header) (hosts []string) {
+func hostsOf(nodes []*Header) (hosts []string) {
 	for _, node := range nodes {
 		hosts = append(hosts, node.Host)
 	}

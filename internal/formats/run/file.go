@@ -1,6 +1,6 @@
 // Package run is the folder that `stint run` fills, and its reader.
 //
-// Each node packs its ledgers into one file of the folder. Until the run ends
+// Each node's collector packs its ledgers into one file of the folder. Until the run ends
 // they lie in the node's spool, where a reader on that node finds newer values
 // than the file has. docs/run.md describes both.
 package run
@@ -42,8 +42,8 @@ type Description struct {
 	Palette    timeseries.Palette `json:"palette,omitzero"`
 }
 
-// A header describes one node's part of one job. The claim has only Run.
-type header struct {
+// A Header describes one node's part of one job. The claim has only Run.
+type Header struct {
 	Run Description `json:"run"`
 
 	Node  string `json:"node,omitempty"` // unlike Host, unique in the run
@@ -70,38 +70,40 @@ type header struct {
 	Warnings   []string `json:"warnings,omitempty"`
 }
 
-func (h *header) isClaim() bool { return h.Node == "" }
+func (h *Header) isClaim() bool { return h.Node == "" }
 
-// A part is the content of one file.
-type part struct {
-	header
-	processes []process
+// A Part is the content of one file.
+type Part struct {
+	Header
+	Processes []Process
 	fromSpool bool
 }
 
-type process struct {
+// A Process is one ledger, with what it says of its process.
+type Process struct {
 	ledger.Process
-	sampling ledger.Sampling
-	image    ledger.Image
-	file     string // in the spool; empty once it is packed
+	Sampling ledger.Sampling
+	Image    ledger.Image
+	File     string // in the spool; empty once it is packed
 }
 
-func newProcess(image ledger.Image) process {
-	return process{Process: image.Process(), sampling: image.Sampling(), image: image}
+// NewProcess describes a ledger.
+func NewProcess(image ledger.Image) Process {
+	return Process{Process: image.Process(), Sampling: image.Sampling(), Image: image}
 }
 
-func (p *part) encode(w io.Writer) error {
+func (p *Part) encode(w io.Writer) error {
 	buffered := bufio.NewWriterSize(w, 64<<10) // it keeps the first error for Flush
 	fmt.Fprintf(buffered, "%s%d\n", magic, version)
-	if err := json.NewEncoder(buffered).Encode(p.header); err != nil {
+	if err := json.NewEncoder(buffered).Encode(p.Header); err != nil {
 		return err
 	}
-	if len(p.processes) == 0 {
+	if len(p.Processes) == 0 {
 		return buffered.Flush()
 	}
 	packed, _ := gzip.NewWriterLevel(buffered, gzip.BestSpeed) // only a bad level fails
-	for _, process := range p.processes {
-		image := process.image.Bytes()
+	for _, own := range p.Processes {
+		image := own.Image.Bytes()
 		_, _ = packed.Write(binary.LittleEndian.AppendUint32(nil, uint32(len(image))))
 		_, _ = packed.Write(image)
 	}
@@ -112,28 +114,28 @@ func (p *part) encode(w io.Writer) error {
 }
 
 // decode reads a file's header and, if unpack then says so, its ledgers.
-func decode(file *formats.File, unpack func(*header) bool) (*part, error) {
+func decode(file *formats.File, unpack func(*Header) bool) (*Part, error) {
 	content, err := file.Open()
 	if err != nil {
 		return nil, err
 	}
 	defer content.Close()
-	r, p := bufio.NewReader(content), &part{}
+	r, p := bufio.NewReader(content), &Part{}
 	if err := p.decodeHeader(r); err != nil {
 		return nil, file.Errorf("%w", err)
 	}
-	if p.Ledgers > 0 && unpack(&p.header) {
+	if p.Ledgers > 0 && unpack(&p.Header) {
 		if err := p.decodeLedgers(r); err != nil {
-			return nil, file.Errorf("ledger %d of %d: %w", min(len(p.processes)+1, p.Ledgers), p.Ledgers, describeCut(err))
+			return nil, file.Errorf("ledger %d of %d: %w", min(len(p.Processes)+1, p.Ledgers), p.Ledgers, describeCut(err))
 		}
 	}
 	return p, nil
 }
 
-func headerOnly(*header) bool { return false }
-func whole(*header) bool      { return true }
+func headerOnly(*Header) bool { return false }
+func whole(*Header) bool      { return true }
 
-func (h *header) decodeHeader(r *bufio.Reader) error {
+func (h *Header) decodeHeader(r *bufio.Reader) error {
 	first, _ := r.ReadSlice('\n') // what is cut or too long is no version
 	number, ours := strings.CutPrefix(string(first), magic)
 	switch found, err := strconv.Atoi(strings.TrimSuffix(number, "\n")); {
@@ -160,7 +162,7 @@ func (h *header) decodeHeader(r *bufio.Reader) error {
 	return nil
 }
 
-func (p *part) decodeLedgers(r io.Reader) error {
+func (p *Part) decodeLedgers(r io.Reader) error {
 	packed, err := gzip.NewReader(r)
 	if err != nil {
 		return err
@@ -183,7 +185,7 @@ func (p *part) decodeLedgers(r io.Reader) error {
 		if err != nil {
 			return err
 		}
-		p.processes = append(p.processes, newProcess(image))
+		p.Processes = append(p.Processes, NewProcess(image))
 	}
 	// Reaching the end is what verifies the checksum.
 	switch _, err := io.ReadFull(r, make([]byte, 1)); {

@@ -38,13 +38,13 @@ func rankImage(tb testing.TB, rank int) ledger.Image {
 // pack returns the file of a node, named host, of the run with this id.
 func pack(tb testing.TB, id, host string, final bool, images ...ledger.Image) string {
 	tb.Helper()
-	var processes []process
+	var processes []Process
 	for _, image := range images {
-		processes = append(processes, newProcess(image))
+		processes = append(processes, NewProcess(image))
 	}
-	node := header{Run: Description{ID: id, Started: time.Now()}, Node: host, Host: host, Final: final}
+	node := Header{Run: Description{ID: id, Started: time.Now()}, Node: host, Host: host, Final: final}
 	var file bytes.Buffer
-	must(tb, splitJobs(node, processes)[0].encode(&file))
+	must(tb, SplitJobs(node, processes)[0].encode(&file))
 	return file.String()
 }
 

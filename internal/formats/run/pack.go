@@ -21,8 +21,8 @@ const (
 	UsesMPIAttribute = "Uses MPI"
 	// PreloadAttribute is in the stand-ins of earlier releases, and means nothing any more.
 	PreloadAttribute = "Sampled Within"
-	// replacesAttribute has the names of the files that a merged ledger stands for, with spaces between.
-	replacesAttribute = "Replaces"
+	// ReplacesAttribute has the names of the files that a merged ledger stands for, with spaces between.
+	ReplacesAttribute = "Replaces"
 	// ServerAttribute is set if a stand-in's command listened for requests, and ended as a server should.
 	ServerAttribute = "Server"
 )
@@ -33,10 +33,10 @@ const NoRank = -1
 // maxHeaderWarnings is as many as a trial keeps.
 const maxHeaderWarnings = 20
 
-// splitJobs makes a part for each job that a node has seen, in order of start.
+// SplitJobs makes a part for each job that a node has seen, in order of start.
 // Processes of no job count toward the first, and stand-ins of no job toward all.
-func splitJobs(node header, processes []process) []*part {
-	slices.SortFunc(processes, func(a, b process) int { return cmp.Or(a.Started.Compare(b.Started), cmp.Compare(a.PID, b.PID)) })
+func SplitJobs(node Header, processes []Process) []*Part {
+	slices.SortFunc(processes, func(a, b Process) int { return cmp.Or(a.Started.Compare(b.Started), cmp.Compare(a.PID, b.PID)) })
 	indexOf := map[string]int{}
 	for _, p := range processes {
 		job := p.Attributes[JobAttribute]
@@ -45,28 +45,28 @@ func splitJobs(node header, processes []process) []*part {
 		}
 	}
 	node.Jobs, node.Written = max(len(indexOf), 1), time.Now()
-	parts := make([]*part, node.Jobs)
+	parts := make([]*Part, node.Jobs)
 	for i := range parts {
 		node.Job = i + 1
-		parts[i] = &part{header: node}
+		parts[i] = &Part{Header: node}
 	}
 	for _, p := range processes {
 		if !p.StandIn || p.Attributes[JobAttribute] != "" {
 			parts[indexOf[p.Attributes[JobAttribute]]].add(p)
 			continue
 		}
-		for _, part := range parts {
-			part.add(p)
+		for _, job := range parts {
+			job.add(p)
 		}
 	}
-	for _, part := range parts {
-		part.Ranks, part.Unfinished = sortedSet(part.Ranks), sortedSet(part.Unfinished)
+	for _, job := range parts {
+		job.Ranks, job.Unfinished = sortedSet(job.Ranks), sortedSet(job.Unfinished)
 	}
 	return parts
 }
 
-func (p *part) add(added process) {
-	p.processes = append(p.processes, added)
+func (p *Part) add(added Process) {
+	p.Processes = append(p.Processes, added)
 	p.Ledgers++
 	p.Size = max(p.Size, added.Ranks)
 	if added.Node != NoRank {

@@ -27,25 +27,25 @@ func Follow(path string) (p Progress) {
 		path = filepath.Dir(path)
 	}
 	seen := map[string]bool{}
-	for _, file := range nodeFiles(path) {
+	for _, file := range NodeFiles(path) {
 		node, err := decode(formats.NewFile(file), headerOnly)
 		if err != nil || node.isClaim() || seen[node.Node] { // the profile's reader reports the cause
 			continue
 		}
 		seen[node.Node], p.Palette = true, node.Run.Palette
 		curvePath, going := filepath.Join(path, node.Node+timeseries.Extension), false
-		if saved := rescued(&node.header, headerOnly); saved != nil && !node.Final {
+		if saved := rescued(&node.Header, headerOnly); saved != nil && !node.Final {
 			curvePath, node = filepath.Join(node.Rescue, node.Node+timeseries.Extension), saved
 		}
 		if !node.Final {
 			// A node that has missed several checkpoints is taken for lost.
 			going = time.Since(node.Written) < 3*node.Run.Checkpoint+30*time.Second
-			if local, inUse := lookAtSpool(&node.header); local != "" {
+			if local, inUse := lookAtSpool(&node.Header); local != "" {
 				curvePath, going = local, inUse
 			}
 		}
 		p.Running = p.Running || going
-		switch c, err := readCurve(curvePath); {
+		switch c, err := ReadCurve(curvePath); {
 		case err == nil:
 			if p.Curves = append(p.Curves, c); !node.Final {
 				p.Going = append(p.Going, c)
@@ -57,7 +57,8 @@ func Follow(path string) (p Progress) {
 	return p
 }
 
-func readCurve(path string) (*timeseries.Curve, error) {
+// ReadCurve reads a curve's file.
+func ReadCurve(path string) (*timeseries.Curve, error) {
 	data, err := formats.NewFile(path).Bytes()
 	if err != nil {
 		return nil, err

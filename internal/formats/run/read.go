@@ -67,11 +67,11 @@ func sortIntoJobs(files []*formats.File) [][]*formats.File {
 	return jobs
 }
 
-func read(files []*formats.File, unpack func(*header) bool) (*builder, error) {
+func read(files []*formats.File, unpack func(*Header) bool) (*builder, error) {
 	b := newBuilder()
-	parse := func(file *formats.File) (*part, error) { return newest(file, unpack) }
-	err := formats.ReadEach(b.t, files, parse, func(i int, p *part) error {
-		if err := b.accept(&p.header); err != nil {
+	parse := func(file *formats.File) (*Part, error) { return newest(file, unpack) }
+	err := formats.ReadEach(b.t, files, parse, func(i int, p *Part) error {
+		if err := b.accept(&p.Header); err != nil {
 			return files[i].Errorf("%w", err)
 		}
 		b.addPart(p)
@@ -85,16 +85,16 @@ func read(files []*formats.File, unpack func(*header) bool) (*builder, error) {
 }
 
 // newest returns a file's part, from the spool or the rescue folder if that is on this node.
-func newest(file *formats.File, unpack func(*header) bool) (*part, error) {
-	isLast := func(h *header) bool { return h.Final && !h.Outlived }
-	p, err := decode(file, func(h *header) bool { return isLast(h) && unpack(h) })
-	if err != nil || isLast(&p.header) || p.isClaim() {
+func newest(file *formats.File, unpack func(*Header) bool) (*Part, error) {
+	isLast := func(h *Header) bool { return h.Final && !h.Outlived }
+	p, err := decode(file, func(h *Header) bool { return isLast(h) && unpack(h) })
+	if err != nil || isLast(&p.Header) || p.isClaim() {
 		return p, err
 	}
-	if fresh := pickUp(&p.header); fresh != nil {
+	if fresh := pickUp(&p.Header); fresh != nil {
 		return fresh, nil
 	}
-	if saved := rescued(&p.header, unpack); saved != nil {
+	if saved := rescued(&p.Header, unpack); saved != nil {
 		return saved, nil
 	}
 	// The spool may have gone just now, and then the file is a newer one.
@@ -102,8 +102,8 @@ func newest(file *formats.File, unpack func(*header) bool) (*part, error) {
 }
 
 // rescued returns the part that a node saved elsewhere when it could not replace its file, or nil.
-func rescued(old *header, unpack func(*header) bool) *part {
-	path := filepath.Join(old.Rescue, old.fileName())
+func rescued(old *Header, unpack func(*Header) bool) *Part {
+	path := filepath.Join(old.Rescue, old.FileName())
 	if info, err := os.Lstat(path); err != nil || !info.Mode().IsRegular() || !private.IsOwnFolder(old.Rescue) {
 		return nil
 	}
@@ -132,7 +132,7 @@ const overviewLedgers = 256
 
 // Glance returns an overview of a run folder that holds one job, or of one file.
 func Glance(path string) (Overview, error) {
-	paths := nodeFiles(path)
+	paths := NodeFiles(path)
 	if len(paths) == 0 {
 		paths = []string{path}
 	}
@@ -141,7 +141,7 @@ func Glance(path string) (Overview, error) {
 		files[i] = formats.NewFile(path)
 	}
 	var unpacked atomic.Int64
-	b, err := read(files, func(h *header) bool { return unpacked.Add(int64(h.Ledgers))-int64(h.Ledgers) < overviewLedgers })
+	b, err := read(files, func(h *Header) bool { return unpacked.Add(int64(h.Ledgers))-int64(h.Ledgers) < overviewLedgers })
 	if err != nil {
 		return Overview{}, err
 	}

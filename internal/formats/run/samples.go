@@ -18,46 +18,46 @@ const otherPrograms = "(other programs)"
 // fewSamples is too little time to say anything of a process that has no timers.
 const fewSamples = 12 * time.Millisecond
 
-// canMerge is true of a process of which nothing is lost but its own times and arguments.
-func (p process) canMerge() bool { return p.sampling.Only && p.Halt == "" }
+// CanMerge is true of a process of which nothing is lost but its own times and arguments.
+func (p Process) CanMerge() bool { return p.Sampling.Only && p.Halt == "" }
 
-// isShort is also true of short processes that have been merged already.
-func (p process) isShort(span time.Duration) bool { return p.sampling.Life < span/8 || p.Count() > 1 }
+// IsShort is also true of short processes that have been merged already.
+func (p Process) IsShort(span time.Duration) bool { return p.Sampling.Life < span/8 || p.Count() > 1 }
 
 // mostlyWaited cannot be told from outside, where the wait for a core is not seen.
-func (p process) mostlyWaited() bool {
-	return p.sampling.Busy < p.sampling.Life/4 && p.Attributes[ledger.OutsideAttribute] == ""
+func (p Process) mostlyWaited() bool {
+	return p.Sampling.Busy < p.Sampling.Life/4 && p.Attributes[ledger.OutsideAttribute] == ""
 }
 
 // spanOf returns the time from the first start to the last end.
-func spanOf(processes []process) time.Duration {
+func spanOf(processes []Process) time.Duration {
 	if len(processes) == 0 {
 		return 0
 	}
 	var first, last time.Duration
 	for _, p := range processes {
 		start := p.Started.Sub(processes[0].Started)
-		first, last = min(first, start), max(last, start+p.sampling.Life)
+		first, last = min(first, start), max(last, start+p.Sampling.Life)
 	}
 	return last - first
 }
 
-func merged(processes []process, attributes map[string]string) process {
+func Merge(processes []Process, attributes map[string]string) Process {
 	images := make([]ledger.Image, len(processes))
 	for i, p := range processes {
-		images[i] = p.image
+		images[i] = p.Image
 	}
-	return newProcess(ledger.Merge(images, attributes))
+	return NewProcess(ledger.Merge(images, attributes))
 }
 
-// byProgram groups the processes that share a rank, a job and a program.
-func byProgram(processes []process) (programs [][]process) {
+// ByProgram groups the processes that share a rank, a job and a program.
+func ByProgram(processes []Process) (programs [][]Process) {
 	type key struct {
 		rank         int
 		job, program string
 	}
 	var keys []key
-	groups := map[key][]process{}
+	groups := map[key][]Process{}
 	for _, p := range processes {
 		k := key{p.Node, p.Attributes[JobAttribute], p.Attributes[ledger.ProgramAttribute]}
 		if groups[k] == nil {
@@ -72,13 +72,13 @@ func byProgram(processes []process) (programs [][]process) {
 }
 
 // condensed spares the reader a row for each process that a script has started.
-func (b *builder) condensed(processes []process) (kept []process) {
-	if !slices.ContainsFunc(processes, func(p process) bool { return p.sampling.Only }) {
+func (b *builder) condensed(processes []Process) (kept []Process) {
+	if !slices.ContainsFunc(processes, func(p Process) bool { return p.Sampling.Only }) {
 		return processes
 	}
-	byRank, span := map[int][]process{}, spanOf(processes)
+	byRank, span := map[int][]Process{}, spanOf(processes)
 	for _, p := range processes {
-		if p.sampling.Only {
+		if p.Sampling.Only {
 			b.bystanders += p.Count()
 		}
 		byRank[p.Node] = append(byRank[p.Node], p)
@@ -87,7 +87,7 @@ func (b *builder) condensed(processes []process) (kept []process) {
 		kept = append(kept, condenseRank(byRank[rank], span)...)
 	}
 	for _, p := range kept {
-		if p.sampling.Only {
+		if p.Sampling.Only {
 			b.bystanders -= p.Count()
 		}
 	}
@@ -99,13 +99,13 @@ func (b *builder) condensed(processes []process) (kept []process) {
 
 // condenseRank merges the processes that were short or mostly idle, and leaves out
 // what is negligible. A launcher or a shell would dilute every mean and share.
-func condenseRank(processes []process, span time.Duration) (kept []process) {
+func condenseRank(processes []Process, span time.Duration) (kept []Process) {
 	var largest, total time.Duration
 	hasMPI := false
 	for _, p := range processes {
-		if size := p.sampling.Life; !p.StandIn {
-			if p.sampling.Only {
-				size = p.sampling.Busy
+		if size := p.Sampling.Life; !p.StandIn {
+			if p.Sampling.Only {
+				size = p.Sampling.Busy
 			}
 			largest, total, hasMPI = max(largest, size), total+size, hasMPI || p.Ranks > 0
 		}
@@ -116,27 +116,27 @@ func condenseRank(processes []process, span time.Duration) (kept []process) {
 	}
 	const tenSamples = 40 * time.Millisecond // a shell gets a few by chance
 	least = max(least, min(tenSamples, total/4), fewSamples)
-	negligible := func(p process) bool { return p.sampling.Only && p.sampling.Busy < least }
-	var minor, small []process
+	negligible := func(p Process) bool { return p.Sampling.Only && p.Sampling.Busy < least }
+	var minor, small []Process
 	for _, p := range processes {
-		idle := p.sampling.Only && p.mostlyWaited() && p.sampling.Busy < largest
+		idle := p.Sampling.Only && p.mostlyWaited() && p.Sampling.Busy < largest
 		switch {
-		case idle && hasMPI && p.sampling.Busy < largest/4: // the launcher
-		case p.canMerge() && (idle || p.isShort(span) || negligible(p)):
+		case idle && hasMPI && p.Sampling.Busy < largest/4: // the launcher
+		case p.CanMerge() && (idle || p.IsShort(span) || negligible(p)):
 			minor = append(minor, p)
 		case !negligible(p):
 			kept = append(kept, p)
 		}
 	}
-	for _, program := range byProgram(minor) {
-		if p := merged(program, nil); negligible(p) {
+	for _, program := range ByProgram(minor) {
+		if p := Merge(program, nil); negligible(p) {
 			small = append(small, p)
 		} else {
 			kept = append(kept, p)
 		}
 	}
 	if len(small) > 0 {
-		if rest := merged(small, map[string]string{ledger.ProgramAttribute: otherPrograms}); !negligible(rest) {
+		if rest := Merge(small, map[string]string{ledger.ProgramAttribute: otherPrograms}); !negligible(rest) {
 			kept = append(kept, rest)
 		}
 	}
@@ -145,16 +145,16 @@ func condenseRank(processes []process, span time.Duration) (kept []process) {
 
 // splitOffAside takes out, by process id, the samples from outside of processes that have timers.
 // They cannot be placed among those timers, which have counted the same time.
-func splitOffAside(processes []process) (rest []process, aside map[int]process) {
+func splitOffAside(processes []Process) (rest []Process, aside map[int]Process) {
 	timed := map[int]time.Time{}
 	for _, p := range processes {
-		if !p.StandIn && !p.sampling.Only {
+		if !p.StandIn && !p.Sampling.Only {
 			timed[p.PID] = p.Started
 		}
 	}
-	aside = map[int]process{}
+	aside = map[int]Process{}
 	for _, p := range processes {
-		if since := timed[p.PID].Sub(p.Started); p.Attributes[ledger.OutsideAttribute] != "" && since > 0 && since < p.sampling.Life {
+		if since := timed[p.PID].Sub(p.Started); p.Attributes[ledger.OutsideAttribute] != "" && since > 0 && since < p.Sampling.Life {
 			aside[p.PID] = p
 		} else {
 			rest = append(rest, p)
@@ -164,8 +164,8 @@ func splitOffAside(processes []process) (rest []process, aside map[int]process) 
 }
 
 // addOutsideSamples is for the runs of earlier releases, which kept the samples from outside in the stand-in.
-func (b *builder) addOutsideSamples(standIn process) {
+func (b *builder) addOutsideSamples(standIn Process) {
 	if rank := max(standIn.Node, 0); b.contexts[rank] > 0 {
-		standIn.image.AddSamplesAside(b.t, ledger.Placement{Node: rank, Sampled: &b.samples})
+		standIn.Image.AddSamplesAside(b.t, ledger.Placement{Node: rank, Sampled: &b.samples})
 	}
 }

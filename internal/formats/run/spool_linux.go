@@ -2,78 +2,68 @@ package run
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/stint/stint/internal/base/private"
-	"github.com/stint/stint/internal/formats"
-	"github.com/stint/stint/internal/measure/symbols"
+	"github.com/stint/stint/internal/formats/symbols"
 	"github.com/stint/stint/internal/record/ledger"
 )
 
-// A spool is the private, node-local folder of one run. Beside the ledgers it
-// has the lock file, a marker for each rank that has come, and these:
+// A Spool is the private, node-local folder of one run, as a reader sees it. Package collector makes and removes it.
+type Spool string
+
+// What a spool holds beside the ledgers.
 const (
-	// manifestName is the node's header. It is written last and removed first, so a spool that has it is whole.
-	manifestName = "manifest"
-	// folderName is a link to the run folder.
-	folderName = "folder"
-	// outlivedName marks a spool whose command has ended, and left processes behind.
-	outlivedName = "outlived"
-	// warningPrefix starts the name of a link whose target is a warning for the report.
-	warningPrefix = "warning."
+	// ManifestName is the node's header. It is written last and removed first, so a spool that has it is whole.
+	ManifestName = "manifest"
+	// OutlivedName marks a spool whose command has ended, and left processes behind.
+	OutlivedName = "outlived"
+	// WarningPrefix starts the name of a link whose target is a warning for the report.
+	WarningPrefix = "warning."
+	// CurveName is the node's curve, which passes from collector to collector.
+	CurveName = "curve"
+	// LockName is the lock file. Each `stint run` that uses the spool holds a shared lock on its byte MemberLock.
+	LockName   = "lock"
+	MemberLock = 1
 )
 
-type spool string
+// Dir returns the spool's path.
+func (s Spool) Dir() string { return string(s) }
 
-func (s spool) path(name string) string { return filepath.Join(string(s), name) }
+// Path returns the path of a file in the spool.
+func (s Spool) Path(name string) string { return filepath.Join(string(s), name) }
 
-func (s spool) isOurs() bool { return private.IsOwnFolder(string(s)) }
+// IsOurs reports whether the spool is this user's private folder.
+func (s Spool) IsOurs() bool { return private.IsOwnFolder(string(s)) }
 
-func (s spool) manifest() (header, error) {
-	p, err := decode(formats.NewFile(s.path(manifestName)), headerOnly)
-	if err != nil {
-		return header{}, err
-	}
-	return p.header, nil
+// Manifest returns the header of the spool's node.
+func (s Spool) Manifest() (Header, error) {
+	return ReadHeader(s.Path(ManifestName))
 }
 
-func (s spool) writeManifest(node header) error {
-	draft := s.path(manifestName + ".draft")
-	if err := create(draft, os.O_TRUNC, &part{header: node}, false); err != nil {
-		return err
-	}
-	return os.Rename(draft, s.path(manifestName))
-}
-
-// mark reports whether this call was the first to set a marker.
-func (s spool) mark(name string) bool {
-	return !errors.Is(syscall.Mknod(s.path(name), syscall.S_IFREG|0o600, 0), fs.ErrExist)
-}
-
-func (s spool) has(name string) bool {
-	_, err := os.Lstat(s.path(name))
+// Has reports whether the spool has a file.
+func (s Spool) Has(name string) bool {
+	_, err := os.Lstat(s.Path(name))
 	return err == nil
 }
 
-func (s spool) warnings() (warnings []string) {
+func (s Spool) warnings() (warnings []string) {
 	entries, _ := os.ReadDir(string(s)) // reading the ledgers reports the cause
 	for _, entry := range entries {
-		if strings.HasPrefix(entry.Name(), warningPrefix) {
-			warning, _ := os.Readlink(s.path(entry.Name()))
+		if strings.HasPrefix(entry.Name(), WarningPrefix) {
+			warning, _ := os.Readlink(s.Path(entry.Name()))
 			warnings = append(warnings, warning)
 		}
 	}
 	return slices.Clip(warnings)
 }
-
-func rankMarker(rank int) string { return fmt.Sprintf("rank.%d", rank) }
 
 // Ledgers returns the paths of the ledgers in a spool whose names start with prefix.
 func Ledgers(dir, prefix string) (paths []string, err error) {
@@ -102,10 +92,11 @@ func Look(path string) (_ *ledger.Watcher, alive bool, _ error) {
 
 // AnyAlive reports whether a measured process of a spool, or another `stint run`, is still running.
 func AnyAlive(dir string) bool {
-	return spool(dir).anyAlive(func(w *ledger.Watcher) bool { return w.PID() != os.Getpid() })
+	return Spool(dir).AnyAliveThat(func(w *ledger.Watcher) bool { return w.PID() != os.Getpid() })
 }
 
-func (s spool) anyAlive(counts func(*ledger.Watcher) bool) (found bool) {
+// AnyAliveThat reports whether a process that counts is still running.
+func (s Spool) AnyAliveThat(counts func(*ledger.Watcher) bool) (found bool) {
 	paths, _ := Ledgers(string(s), "")
 	for _, path := range paths {
 		if w, alive, err := Look(path); err == nil {
@@ -116,7 +107,8 @@ func (s spool) anyAlive(counts func(*ledger.Watcher) bool) (found bool) {
 	return found
 }
 
-func copyLedger(path string) (ledger.Image, error) {
+// CopyLedger returns what a ledger holds now.
+func CopyLedger(path string) (ledger.Image, error) {
 	w, _, err := Look(path)
 	if err != nil {
 		return ledger.Image{}, err
@@ -128,41 +120,47 @@ func copyLedger(path string) (ledger.Image, error) {
 // resolver serves every snapshot, so that a program's symbols are read once.
 var resolver symbols.Resolver
 
-func (s spool) copyLedgers() (processes []process, unreadable []string, err error) {
+func (s Spool) copyLedgers() (processes []Process, unreadable []string, err error) {
 	paths, err := Ledgers(string(s), "")
 	for _, path := range paths {
-		switch image, err := copyLedger(path); {
+		switch image, err := CopyLedger(path); {
 		case err == nil:
-			processes = append(processes, newProcess(image))
-			processes[len(processes)-1].file = filepath.Base(path)
+			processes = append(processes, NewProcess(image))
+			processes[len(processes)-1].File = filepath.Base(path)
 		case errors.Is(err, fs.ErrNotExist):
 			return nil, nil, err
 		case !errors.Is(err, ledger.ErrUnborn):
 			unreadable = append(unreadable, err.Error())
 		}
 	}
-	return withoutReplaced(processes), unreadable, err
+	return WithoutReplaced(processes), unreadable, err
 }
 
 // nameSamples spares a short command the reading of symbols for samples that no one will see.
-func nameSamples(processes []process, namer ledger.Namer) {
+func nameSamples(processes []Process, namer ledger.Namer) {
 	var busy time.Duration
 	for _, p := range processes {
-		busy += p.sampling.Busy
+		busy += p.Sampling.Busy
 	}
 	for i, p := range processes {
-		if !p.sampling.Only || busy >= fewSamples {
-			processes[i] = newProcess(p.image.WithNames(namer))
+		if !p.Sampling.Only || busy >= fewSamples {
+			processes[i] = NewProcess(p.Image.WithNames(namer))
 		}
-		if p.sampling.Only && p.sampling.Busy < fewSamples { // such as the tests that configure builds and removes
+		if p.Sampling.Only && p.Sampling.Busy < fewSamples { // such as the tests that configure builds and removes
 			processes[i].Warnings = p.Warnings
 		}
 	}
 }
 
-// snapshot copies the ledgers, and names their samples. It takes no lock, so no reader can hold up a run.
-func (s spool) snapshot(namer ledger.Namer) ([]*part, error) {
-	node, err := s.manifest()
+// Snapshot copies the ledgers, and names their samples with functions and lines.
+// It takes no lock, so no reader can hold up a run.
+func (s Spool) Snapshot() ([]*Part, error) { return s.snapshot(resolver.Places) }
+
+// QuickSnapshot is Snapshot without lines, since reading debug information would take a core from the program.
+func (s Spool) QuickSnapshot() ([]*Part, error) { return s.snapshot(resolver.Functions) }
+
+func (s Spool) snapshot(namer ledger.Namer) ([]*Part, error) {
+	node, err := s.Manifest()
 	if err != nil {
 		return nil, err
 	}
@@ -176,29 +174,29 @@ func (s spool) snapshot(namer ledger.Namer) ([]*part, error) {
 	}
 	node.Unreadable = unreadable
 	nameSamples(processes, namer)
-	if _, err := os.Lstat(s.path(manifestName)); err != nil { // then some ledgers may have gone too
+	if _, err := os.Lstat(s.Path(ManifestName)); err != nil { // then some ledgers may have gone too
 		return nil, err
 	}
-	node.Outlived = s.has(outlivedName)
+	node.Outlived = s.Has(OutlivedName)
 	node.Final, node.Warnings = node.Outlived, s.warnings()
-	return splitJobs(node, processes), nil
+	return SplitJobs(node, processes), nil
 }
 
-func (s spool) belongsTo(node *header) bool {
-	if !s.isOurs() {
+func (s Spool) belongsTo(node *Header) bool {
+	if !s.IsOurs() {
 		return false
 	}
-	own, err := s.manifest()
+	own, err := s.Manifest()
 	return err == nil && own.Node == node.Node && own.Run.ID == node.Run.ID
 }
 
 // pickUp returns what a node's file would hold now, or nil if its spool is not on this node.
-func pickUp(old *header) *part {
-	s := spool(old.Spool)
+func pickUp(old *Header) *Part {
+	s := Spool(old.Spool)
 	if !s.belongsTo(old) {
 		return nil
 	}
-	parts, err := s.snapshot(resolver.Places)
+	parts, err := s.Snapshot()
 	if err != nil || old.Job < 1 || old.Job > len(parts) {
 		return nil
 	}
@@ -210,41 +208,32 @@ func pickUp(old *header) *part {
 	return p
 }
 
-// restore brings back the ledgers of ranks that ended before the next had started.
-func (s spool) restore(folder string, node header) ([]process, error) {
-	earlier, err := decode(formats.NewFile(filepath.Join(folder, node.fileName())), whole)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	} else if err != nil {
-		return nil, err
-	}
-	for _, rank := range earlier.Ranks {
-		s.mark(rankMarker(rank))
-	}
-	for i, p := range earlier.processes {
-		if err := os.WriteFile(s.path(fmt.Sprintf("restored-%d%s", i, ledger.Extension)), p.image.Bytes(), 0o600); err != nil {
-			return nil, err
+// Replaces returns the files that a merged ledger stands for.
+func (p Process) Replaces() []string { return strings.Fields(p.Attributes[ReplacesAttribute]) }
+
+// WithoutReplaced drops the processes that a merged one stands for.
+func WithoutReplaced(processes []Process) []Process {
+	replaced := map[string]bool{}
+	for _, p := range processes {
+		for _, file := range p.Replaces() {
+			replaced[file] = true
 		}
 	}
-	return earlier.processes, nil
+	return slices.DeleteFunc(processes, func(p Process) bool { return replaced[p.File] })
 }
 
-// empty removes all but the lock file.
-func (s spool) empty() {
-	_ = os.Remove(s.path(manifestName)) // what cannot be removed now is left to a later sweep
-	entries, _ := os.ReadDir(string(s))
-	for _, entry := range entries {
-		if entry.Name() != lockName {
-			_ = os.RemoveAll(s.path(entry.Name()))
-		}
+// lookAtSpool returns the path of a node's curve if its spool is on this node, and whether anyone still works there.
+func lookAtSpool(node *Header) (curvePath string, inUse bool) {
+	s := Spool(node.Spool)
+	if !s.belongsTo(node) {
+		return "", false
 	}
-}
-
-// remove needs the gate. Once the lock file has gone, a late rank may make a new
-// one and with it a new spool, so the folder goes only if it is still empty.
-func (s spool) remove(locks lockFile) {
-	s.empty()
-	_ = os.Remove(s.path(lockName))
-	locks.markRemoved()
-	_ = os.Remove(string(s))
+	file, err := os.Open(s.Path(LockName))
+	if err != nil {
+		return "", false
+	}
+	defer file.Close()
+	lock := unix.Flock_t{Type: unix.F_WRLCK, Start: MemberLock, Len: 1}
+	hasMembers := unix.FcntlFlock(file.Fd(), unix.F_OFD_GETLK, &lock) != nil || lock.Type != unix.F_UNLCK
+	return s.Path(CurveName), hasMembers || AnyAlive(string(s))
 }

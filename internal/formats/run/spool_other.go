@@ -3,6 +3,6 @@
 package run
 
 // pickUp finds nothing, as only Linux has spools.
-func pickUp(*header) *part { return nil }
+func pickUp(*Header) *Part { return nil }
 
-func lookAtSpool(*header) (curvePath string, inUse bool) { return "", false }
+func lookAtSpool(*Header) (curvePath string, inUse bool) { return "", false }

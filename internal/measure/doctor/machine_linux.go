@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/stint/stint/internal/formats/run"
+	"github.com/stint/stint/internal/measure/collector"
 	"github.com/stint/stint/internal/measure/perfsample"
 	"github.com/stint/stint/internal/measure/toolchain"
 	"github.com/stint/stint/internal/record/counters"
@@ -111,8 +112,8 @@ var sharedFileSystems = map[uint32]string{
 }
 
 func checkStorage() finding {
-	const subject, remedy, enough = "local storage", "set " + run.LocalVariable + " to a folder on this node", 16 << 20
-	root := run.LocalRoot("")
+	const subject, remedy, enough = "local storage", "set " + collector.LocalVariable + " to a folder on this node", 16 << 20
+	root := collector.LocalRoot("")
 	scratch, err := scratchIn(root)
 	if err != nil {
 		return found(broken, subject, "%v; %s", err, remedy)

@@ -16,7 +16,7 @@ const (
 
 // collect waits to become the node's collector, and is that until the command has ended.
 func (s *session) collect(ended <-chan struct{}) {
-	if s.member.AwaitOffice() != nil {
+	if s.member.BecomeCollector() != nil {
 		return
 	}
 	news := make(chan struct{}, 1)

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/stint/stint/internal/formats/run"
+	"github.com/stint/stint/internal/measure/collector"
 	"github.com/stint/stint/internal/profile/secret"
 )
 
@@ -23,7 +24,7 @@ func (s *session) joinAnywhere(relay *relay) error {
 	if s.RankOf != "" {
 		return err
 	}
-	if errors.Is(err, run.ErrTaken) && (s.Folder == "" || inBatchJob() || errors.Is(err, run.ErrUnknownOwner) || s.othersWentBeside(relay)) {
+	if errors.Is(err, collector.ErrTaken) && (s.Folder == "" || inBatchJob() || errors.Is(err, collector.ErrUnknownOwner) || s.othersWentBeside(relay)) {
 		if err = s.joinBeside(wanted); err == nil && s.Folder != "" && s.place.rank <= 0 {
 			warn(s.Stderr, "%s holds another run, so this one goes to %s", wanted, s.folder)
 		}
@@ -36,9 +37,9 @@ func (s *session) joinAnywhere(relay *relay) error {
 		err = s.joinAtOrBeside(s.defaultFolder())
 	}
 	if isUnwritable(err) {
-		var refuge string
-		if refuge, err = run.Refuge(); err == nil {
-			err = s.joinAtOrBeside(filepath.Join(refuge, s.defaultFolder()))
+		var fallback string
+		if fallback, err = collector.FallbackFolder(); err == nil {
+			err = s.joinAtOrBeside(filepath.Join(fallback, s.defaultFolder()))
 		}
 	}
 	if err == nil && s.place.rank <= 0 {
@@ -53,7 +54,7 @@ func (s *session) joinAnywhere(relay *relay) error {
 }
 
 func isUnwritable(err error) bool {
-	return errors.As(err, &run.FolderError{}) && !errors.Is(err, run.ErrTaken)
+	return errors.As(err, &collector.FolderError{}) && !errors.Is(err, collector.ErrTaken)
 }
 
 // join enters the run: the one begun outside the launcher, the one that this rank's job names, or a new one.
@@ -63,7 +64,7 @@ func (s *session) join(folder string) (err error) {
 		return err
 	}
 	description := run.Description{ID: s.id, Command: secret.Args(s.Command), Tags: s.Tags, Started: time.Now(), Checkpoint: s.Checkpoint, Palette: s.Palette}
-	s.member, err = run.Join(s.localRoot(), s.absolute, description, s.rankToJoinAs(), func(spool string) {
+	s.member, err = collector.Join(s.localRoot(), s.absolute, description, s.rankToJoinAs(), func(spool string) {
 		if s.scarce == "" {
 			s.heir = startHeir(spool)
 		}
@@ -72,7 +73,7 @@ func (s *session) join(folder string) (err error) {
 }
 
 func (s *session) joinAtOrBeside(folder string) error {
-	if err := s.join(folder); !errors.Is(err, run.ErrTaken) {
+	if err := s.join(folder); !errors.Is(err, collector.ErrTaken) {
 		return err
 	}
 	return s.joinBeside(folder)
@@ -81,7 +82,7 @@ func (s *session) joinAtOrBeside(folder string) error {
 // joinBeside takes the first of FOLDER-2, FOLDER-3 and so on that is free or is this run's, so all ranks come to the same.
 func (s *session) joinBeside(folder string) error {
 	for n := 2; ; n++ {
-		if err := s.join(beside(folder, n)); !errors.Is(err, run.ErrTaken) {
+		if err := s.join(beside(folder, n)); !errors.Is(err, collector.ErrTaken) {
 			return err
 		}
 	}
@@ -103,7 +104,7 @@ func (s *session) othersWentBeside(relay *relay) (went bool) {
 	}
 	await(patience, func() bool {
 		for n, owner := 2, "?"; owner != "" && !went; n++ {
-			owner = run.Owner(beside(s.Folder, n))
+			owner = collector.Owner(beside(s.Folder, n))
 			went = owner == s.id
 		}
 		return went || len(relay.signals) > 0

@@ -8,7 +8,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/stint/stint/internal/formats/run"
+	"github.com/stint/stint/internal/measure/collector"
 	"github.com/stint/stint/internal/measure/perfsample"
 	"github.com/stint/stint/internal/record/ledger"
 )
@@ -64,7 +64,7 @@ func (h *heir) dismiss() {
 // Outlive is the heir at work. It returns when the spool has been packed and removed.
 func Outlive(spool string) {
 	signal.Ignore(warnings...) // Slurm sends them to every process, and the heir ends after the others anyway
-	member, err := run.Adopt(spool)
+	member, err := collector.Adopt(spool)
 	if err != nil {
 		return
 	}
@@ -89,14 +89,14 @@ func Outlive(spool string) {
 	}
 }
 
-// sweep has a spool's founder collect what killed runs have left on the node.
+// sweep has a spool's creator collect what killed runs have left on the node.
 // The channel is closed when that is done.
 func (s *session) sweep() <-chan struct{} {
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		if s.member != nil && s.member.Founder {
-			run.Sweep(s.localRoot())
+		if s.member != nil && s.member.Creator {
+			collector.Sweep(s.localRoot())
 		}
 	}()
 	return done

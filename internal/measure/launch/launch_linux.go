@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/stint/stint/internal/formats/run"
+	"github.com/stint/stint/internal/measure/collector"
 	"github.com/stint/stint/internal/measure/inherit"
 	"github.com/stint/stint/internal/measure/perfsample"
 	"github.com/stint/stint/internal/measure/toolchain"
@@ -34,7 +35,7 @@ type session struct {
 
 	id               string
 	folder, absolute string
-	member           *run.Member // nil if this node cannot keep ledgers
+	member           *collector.Member // nil if this node cannot keep ledgers
 	standIn          ledger.StandIn
 	watch            *watch
 	heir             *heir
@@ -59,7 +60,7 @@ func Run(ctx context.Context, options Options) (End, error) {
 	}
 	relay := catchSignals(heard)
 	err := s.joinAnywhere(relay)
-	if errors.Is(err, run.ErrTaken) && s.RankOf == "" {
+	if errors.Is(err, collector.ErrTaken) && s.RankOf == "" {
 		if len(relay.signals) > 0 && s.place.rank > 0 { // the launcher has ended the job, so rank 0 has said it
 			return End{Status: 1}, nil
 		}
@@ -117,7 +118,7 @@ func (s *session) doWithoutSpool(cause error) {
 	}
 	s.member = nil
 	if s.place.rank <= 0 { // the report names the other ranks
-		warn(s.Stderr, "%v: %s runs, but is not collected; %s can name other node-local storage", cause, s.program, run.LocalVariable)
+		warn(s.Stderr, "%v: %s runs, but is not collected; %s can name other node-local storage", cause, s.program, collector.LocalVariable)
 	}
 }
 
@@ -221,12 +222,12 @@ func (s *session) close(end syscall.WaitStatus) {
 	default:
 		s.awaitSpawned()
 	}
-	farewell, err := s.member.Leave()
-	if farewell.Last && !farewell.Outlived {
+	outcome, err := s.member.Leave()
+	if outcome.Last && !outcome.Outlived {
 		s.heir.dismiss()
 	}
 	s.warnOfFolder(err)
-	s.conclude(farewell)
+	s.conclude(outcome)
 }
 
 // abandon gives up a run whose command was not started.
@@ -262,7 +263,7 @@ func (s *session) warnOfFolder(err error) {
 	s.warned.Do(func() {
 		switch {
 		case !s.member.First("warning"):
-		case errors.Is(err, run.ErrVanished), errors.Is(err, run.ErrSpoolGone):
+		case errors.Is(err, collector.ErrVanished), errors.Is(err, collector.ErrSpoolGone):
 			warn(s.Stderr, "%s: %v", s.folder, err)
 		default:
 			warn(s.Stderr, "cannot write to %s: %v; the measurements stay on this node meanwhile", s.folder, rootCause(err))

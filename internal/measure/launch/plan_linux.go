@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/stint/stint/internal/formats/run"
+	"github.com/stint/stint/internal/measure/collector"
 	"github.com/stint/stint/internal/measure/toolchain"
 	"github.com/stint/stint/internal/record/counters"
 	"github.com/stint/stint/internal/record/ledger"
@@ -59,7 +60,7 @@ func (s *session) prepare(ctx context.Context, program string) {
 	}
 }
 
-func (s *session) localRoot() string { return run.LocalRoot(s.LocalDir) }
+func (s *session) localRoot() string { return collector.LocalRoot(s.LocalDir) }
 
 func (s *session) runID() string {
 	switch {
@@ -74,9 +75,9 @@ func (s *session) runID() string {
 // defaultFolder leaves the program out of a job's name, since ranks may run different ones.
 func (s *session) defaultFolder() string {
 	if s.place != outside {
-		return "stint-job-" + run.NamePart(s.place.job)
+		return "stint-job-" + collector.NamePart(s.place.job)
 	}
-	return "stint-" + run.NamePart(s.program) + time.Now().Format("-20060102-150405")
+	return "stint-" + collector.NamePart(s.program) + time.Now().Format("-20060102-150405")
 }
 
 // words returns the command as it is really run.
@@ -94,7 +95,7 @@ func (s *session) rankPrefix() []string {
 		return nil
 	}
 	prefix := []string{self, "run", "--" + RankOfFlag + "=" + s.id, "--output=" + s.absolute, "--checkpoint=" + s.Checkpoint.String()}
-	if s.LocalDir != "" || os.Getenv(run.LocalVariable) != "" {
+	if s.LocalDir != "" || os.Getenv(collector.LocalVariable) != "" {
 		prefix = append(prefix, "--"+LocalDirFlag+"="+s.localRoot())
 	}
 	if s.Live != nil {

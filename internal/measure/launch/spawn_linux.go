@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/stint/stint/internal/formats/run"
+	"github.com/stint/stint/internal/measure/collector"
 	"github.com/stint/stint/internal/record/ledger"
 )
 
@@ -33,7 +34,7 @@ func (s *session) placeSpawned() error {
 	size, _ := strconv.Atoi(fields[1])
 	world, job := fields[2], fields[3]
 	size = cmp.Or(s.place.size, size)
-	first, err := run.ClaimRanks(s.Folder, job, world, from, size)
+	first, err := collector.ClaimRanks(s.Folder, job, world, from, size)
 	if err != nil && s.place.rank <= 0 {
 		warn(s.Stderr, "spawned ranks may share their numbers with others: %v", err)
 	}

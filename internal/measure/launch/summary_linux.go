@@ -9,6 +9,7 @@ import (
 
 	"github.com/stint/stint/internal/base/shell"
 	"github.com/stint/stint/internal/formats/run"
+	"github.com/stint/stint/internal/measure/collector"
 	"github.com/stint/stint/internal/profile/sampled"
 	"github.com/stint/stint/internal/ui/report"
 	"github.com/stint/stint/internal/ui/terminal"
@@ -24,22 +25,22 @@ func say(w io.Writer, format string, args ...any) {
 func warn(w io.Writer, format string, args ...any) { say(w, "warning: "+format, args...) }
 
 // conclude says where the run is, and what it shows.
-func (s *session) conclude(farewell run.Farewell) {
-	paths := farewell.Paths
+func (s *session) conclude(outcome collector.Outcome) {
+	paths := outcome.Paths
 	rescued := len(paths) > 0 && !strings.HasPrefix(paths[0], s.absolute)
 	switch {
-	case farewell.Last && len(paths) == 0:
+	case outcome.Last && len(paths) == 0:
 		say(s.Stderr, "the measurements are still in %s; the next stint run on this node will try to collect them", s.member.Dir())
 		return
-	case rescued && !s.speaksForJob(farewell):
+	case rescued && !s.speaksForJob(outcome):
 		say(s.Stderr, "this node's part of the run is in %s", strings.Join(paths, " "))
 		return
-	case !s.speaksForJob(farewell):
+	case !s.speaksForJob(outcome):
 		return
-	case !farewell.Last:
+	case !outcome.Last:
 		paths = []string{s.absolute}
 	}
-	if farewell.Outlived && !s.Quiet {
+	if outcome.Outlived && !s.Quiet {
 		say(s.Stderr, "the command left processes running; their work is added to %s until they end", s.folder)
 	}
 	s.summarize(paths)
@@ -53,11 +54,11 @@ func (s *session) conclude(farewell run.Farewell) {
 }
 
 // speaksForJob is true of one `stint run`: the one outside the launcher, else the last of rank 0's node.
-func (s *session) speaksForJob(farewell run.Farewell) bool {
+func (s *session) speaksForJob(outcome collector.Outcome) bool {
 	if s.RankOf != "" || s.place == outside {
 		return s.RankOf == ""
 	}
-	return farewell.Last && slices.Contains(farewell.Ranks, 0) && len(farewell.Ranks) >= s.place.localSize
+	return outcome.Last && slices.Contains(outcome.Ranks, 0) && len(outcome.Ranks) >= s.place.localSize
 }
 
 // summarize takes a path for each job, and shows the last.

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/stint/stint/internal/formats/run"
+	"github.com/stint/stint/internal/measure/collector"
 	"github.com/stint/stint/internal/measure/inherit"
 	"github.com/stint/stint/internal/record/ledger"
 )
@@ -20,7 +21,7 @@ const weighTime = time.Second
 // A watch keeps the ledgers of a spool informed of their processes' lives. It also
 // holds on to them, so that the spool can be repaired if someone removes its files.
 type watch struct {
-	member *run.Member
+	member *collector.Member
 	// An open ledger takes a descriptor, and any further ones are opened anew at each round. An
 	// awaited one takes a thread too, and the end of any further ones is known only to a round.
 	maxOpen, maxAwaited int
@@ -37,7 +38,7 @@ type watch struct {
 	compacted int // how many ended ones were left by the last compaction
 }
 
-func newWatch(member *run.Member) *watch {
+func newWatch(member *collector.Member) *watch {
 	return &watch{
 		member: member, maxOpen: int(min(softLimit(syscall.RLIMIT_NOFILE)/4, 4096)), maxAwaited: int(min(inherit.Original.Tasks/64, 256)),
 		known: map[string]bool{}, open: map[string]*ledger.Watcher{}, awaited: map[string]bool{}, ended: map[string]ledger.Image{},

@@ -11,7 +11,7 @@ import (
 	"github.com/go-delve/delve/pkg/dwarf/frame"
 	"golang.org/x/sys/unix"
 
-	"github.com/stint/stint/internal/measure/symbols"
+	"github.com/stint/stint/internal/formats/symbols"
 	"github.com/stint/stint/internal/record/ledger"
 )
 

@@ -8,7 +8,7 @@ import (
 	"github.com/go-delve/delve/pkg/dwarf/frame"
 	"github.com/go-delve/delve/pkg/dwarf/leb128"
 
-	"github.com/stint/stint/internal/measure/symbols"
+	"github.com/stint/stint/internal/formats/symbols"
 	"github.com/stint/stint/internal/record/ledger"
 )
 

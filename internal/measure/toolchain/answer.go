@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/stint/stint/internal/formats/symbols"
 	"github.com/stint/stint/internal/measure/selection"
-	"github.com/stint/stint/internal/measure/symbols"
 )
 
 // libstint/src/ask.c starts this executable under answererName, with a question and

@@ -1,4 +1,4 @@
-package run
+package collector
 
 import (
 	"cmp"
@@ -6,11 +6,9 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/stint/stint/internal/formats/run"
 	"github.com/stint/stint/internal/profile/timeseries"
 )
-
-// curveName is the node's curve in its spool, through which it passes from collector to collector.
-const curveName = "curve"
 
 // Trace adds a reading of the ledgers to the node's curve. The next checkpoint takes it to the run folder.
 func (m *Member) Trace() error {
@@ -19,7 +17,7 @@ func (m *Member) Trace() error {
 	if m.traced {
 		return nil
 	}
-	paths, err := Ledgers(m.Dir(), "")
+	paths, err := run.Ledgers(m.Dir(), "")
 	if err != nil {
 		return err
 	}
@@ -28,14 +26,14 @@ func (m *Member) Trace() error {
 	}
 	reading := timeseries.Reading{At: time.Now()}
 	for _, path := range paths {
-		if image, err := copyLedger(path); err == nil { // a checkpoint reports the cause
+		if image, err := run.CopyLedger(path); err == nil { // a checkpoint reports the cause
 			reading.Add(image)
 		}
 	}
 	if m.curve.Append(&reading); len(m.curve.Times) < 2 {
 		return nil
 	}
-	return replace(m.spool.path(curveName), m.curve.Encode(), 0o600)
+	return replace(m.spool.Path(run.CurveName), m.curve.Encode(), 0o600)
 }
 
 // endTracing waits for a reading that is under way, and allows no more.
@@ -46,22 +44,22 @@ func (m *Member) endTracing() {
 }
 
 func (s spool) curve() *timeseries.Curve {
-	c, _ := readCurve(s.path(curveName)) // there is none before the first reading
+	c, _ := run.ReadCurve(s.Path(run.CurveName)) // there is none before the first reading
 	return cmp.Or(c, &timeseries.Curve{})
 }
 
 // publishCurve copies the curve into the run folder, with a last reading if the parts are final.
 // A run that ends before the first reading gets one only for the sake of its marks.
-func (s spool) publishCurve(folder string, parts []*part) {
+func (s spool) publishCurve(folder string, parts []*run.Part) {
 	c := s.curve()
 	if parts[0].Final {
 		var last timeseries.Reading
 		for i, p := range parts {
-			for _, own := range p.processes {
+			for _, own := range p.Processes {
 				if !own.StandIn || i == 0 {
-					last.Add(own.image)
+					last.Add(own.Image)
 				}
-				if end := own.Started.Add(own.sampling.Life); end.After(last.At) && !own.StandIn {
+				if end := own.Started.Add(own.Sampling.Life); end.After(last.At) && !own.StandIn {
 					last.At = end
 				}
 			}
@@ -83,18 +81,4 @@ func replace(path string, content []byte, mode os.FileMode) error {
 		return err
 	}
 	return os.Rename(draft, path)
-}
-
-// lookAtSpool returns the path of a node's curve if its spool is on this node, and whether anyone still works there.
-func lookAtSpool(node *header) (curvePath string, inUse bool) {
-	s := spool(node.Spool)
-	if !s.belongsTo(node) {
-		return "", false
-	}
-	file, err := os.Open(s.path(lockName))
-	if err != nil {
-		return "", false
-	}
-	defer file.Close()
-	return s.path(curveName), lockFile{file}.heldByOthers(memberLock) || AnyAlive(string(s))
 }

@@ -1,4 +1,4 @@
-package run
+package collector
 
 import (
 	"errors"
@@ -6,24 +6,24 @@ import (
 	"path/filepath"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/stint/stint/internal/formats/run"
 )
 
 // The bytes of a spool's lock file. Unlike flock, byte locks can be tested
 // without being taken, and the kernel still frees them however their holder dies.
 const (
-	gateLock      = iota // held while joining, leaving or removing the spool
-	memberLock           // shared by every `stint run` of the spool
-	collectorLock        // held by the one that watches and packs
-	packLock             // held while writing to the run folder
-	spawnedLock          // shared by the members whose ranks were spawned
+	gateLock      = 0              // held while joining, leaving or removing the spool
+	memberLock    = run.MemberLock // shared by every `stint run` of the spool
+	collectorLock = 2              // held by the one that watches and packs
+	packLock      = 3              // held while writing to the run folder
+	spawnedLock   = 4              // shared by the members whose ranks were spawned
 )
-
-const lockName = "lock"
 
 type lockFile struct{ *os.File }
 
 func openLocks(dir string) (lockFile, error) {
-	path := filepath.Join(dir, lockName)
+	path := filepath.Join(dir, run.LockName)
 	if isDangling(path) {
 		_ = os.Remove(path) // opening reports the cause
 	}

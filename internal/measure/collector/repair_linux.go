@@ -1,4 +1,4 @@
-package run
+package collector
 
 import (
 	"bytes"
@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/stint/stint/internal/formats/run"
 	"github.com/stint/stint/internal/record/ledger"
 )
 
@@ -21,7 +22,7 @@ import (
 // So a small process holds such files open, and links into its /proc/PID/fd stand in their place.
 
 // Whole reports whether the spool still has its manifest.
-func (m *Member) Whole() bool { return m.spool.has(manifestName) }
+func (m *Member) Whole() bool { return m.spool.Has(run.ManifestName) }
 
 // Repair puts back what was deleted from the spool: the files that this process
 // has open, and the ledgers of ended processes, which the caller gives by path.
@@ -36,11 +37,11 @@ func (m *Member) Repair(ended map[string]ledger.Image) {
 	if m.locks.removed() {
 		return
 	}
-	if _ = os.Mkdir(string(s), 0o700); !s.isOurs() {
+	if _ = os.Mkdir(s.Dir(), 0o700); !s.IsOurs() {
 		return // a checkpoint reports this and any later failure
 	}
 	for path, image := range ended {
-		if !s.has(filepath.Base(path)) {
+		if !s.Has(filepath.Base(path)) {
 			_ = replace(path, image.Bytes(), 0o600)
 		}
 	}
@@ -50,7 +51,7 @@ func (m *Member) Repair(ended map[string]ledger.Image) {
 	if s.missesLedger() {
 		m.Warn("the node's local storage was emptied during the run, and a process that had just started is missing")
 	}
-	_ = os.Symlink(m.folder, s.path(folderName))
+	_ = os.Symlink(m.folder, s.Path(folderName))
 	if !m.Whole() {
 		_ = s.writeManifest(m.node)
 	}
@@ -58,7 +59,7 @@ func (m *Member) Repair(ended map[string]ledger.Image) {
 
 // holdRequests keeps the FIFO among the files that Repair finds.
 func (m *Member) holdRequests() {
-	m.requests, _ = os.OpenFile(m.spool.path(ledger.RequestsName), unix.O_PATH, 0) // there is none without an heir
+	m.requests, _ = os.OpenFile(m.spool.Path(ledger.RequestsName), unix.O_PATH, 0) // there is none without an heir
 }
 
 // deletedFiles returns, by name, the files of the spool that only this process's descriptors lead to.
@@ -73,7 +74,7 @@ func (s spool) deletedFiles() map[string]*os.File {
 			continue
 		}
 		open, err := os.Stat(descriptor)
-		if named, _ := os.Stat(s.path(name)); err != nil || named != nil && (name != lockName || os.SameFile(open, named)) {
+		if named, _ := os.Stat(s.Path(name)); err != nil || named != nil && (name != run.LockName || os.SameFile(open, named)) {
 			continue
 		}
 		if file, err := os.OpenFile(descriptor, unix.O_PATH, 0); err == nil {
@@ -85,9 +86,9 @@ func (s spool) deletedFiles() map[string]*os.File {
 
 // deletedName takes a path as /proc shows it.
 func (s spool) deletedName(path string) (name string, found bool) {
-	_, name, inSpool := strings.Cut(path, "/"+filepath.Base(string(s))+"/")
+	_, name, inSpool := strings.Cut(path, "/"+filepath.Base(s.Dir())+"/")
 	name, deleted := strings.CutSuffix(name, " (deleted)")
-	return name, inSpool && deleted && (name == lockName || name == ledger.RequestsName || strings.HasSuffix(name, ledger.Extension))
+	return name, inSpool && deleted && (name == run.LockName || name == ledger.RequestsName || strings.HasSuffix(name, ledger.Extension))
 }
 
 // relink hands files to a holder, which lasts as long as the first of their links.
@@ -101,7 +102,7 @@ func (s spool) relink(files map[string]*os.File) (err error) {
 	if len(names) == 0 {
 		return nil
 	}
-	holder.Args = append(holder.Args, s.path(names[0]))
+	holder.Args = append(holder.Args, s.Path(names[0]))
 	holder.Dir, holder.Env, holder.SysProcAttr = "/", []string{"PATH=" + os.Getenv("PATH") + ":/usr/bin:/bin"}, &syscall.SysProcAttr{Setsid: true}
 	linked, err := holder.StdinPipe()
 	if err != nil {
@@ -111,8 +112,8 @@ func (s spool) relink(files map[string]*os.File) (err error) {
 		return err
 	}
 	for i, name := range names {
-		_ = os.Remove(s.path(name)) // a link that leads nowhere, or a lock file that no member has
-		err = errors.Join(err, os.Symlink(fmt.Sprintf("/proc/%d/fd/%d", holder.Process.Pid, 3+i), s.path(name)))
+		_ = os.Remove(s.Path(name)) // a link that leads nowhere, or a lock file that no member has
+		err = errors.Join(err, os.Symlink(fmt.Sprintf("/proc/%d/fd/%d", holder.Process.Pid, 3+i), s.Path(name)))
 	}
 	linked.Close()
 	go func() { _ = holder.Wait() }()
@@ -125,7 +126,7 @@ func (s spool) missesLedger() bool {
 	for _, path := range mappings {
 		content, _ := os.ReadFile(path) // other users' are closed
 		for line := range bytes.Lines(content) {
-			if name, found := s.deletedName(string(bytes.TrimSpace(line))); found && !s.has(name) {
+			if name, found := s.deletedName(string(bytes.TrimSpace(line))); found && !s.Has(name) {
 				return true
 			}
 		}

@@ -1,4 +1,4 @@
-package run
+package collector
 
 import (
 	"crypto/rand"
@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/stint/stint/internal/formats/run"
 	"github.com/stint/stint/internal/record/ledger"
 )
 
@@ -27,16 +28,16 @@ func (m *Member) Compact(ended map[string]ledger.Image) {
 		return
 	}
 	defer m.locks.unlock(packLock)
-	var processes []process
+	var processes []run.Process
 	for _, path := range slices.Sorted(maps.Keys(ended)) {
-		processes = append(processes, newProcess(ended[path]))
-		processes[len(processes)-1].file = filepath.Base(path)
+		processes = append(processes, run.NewProcess(ended[path]))
+		processes[len(processes)-1].File = filepath.Base(path)
 	}
 	elapsed := time.Since(m.node.Run.Started)
-	processes = slices.DeleteFunc(withoutReplaced(processes), func(p process) bool {
-		return !p.canMerge() || !p.isShort(elapsed) || len(p.image.Bytes()) > largest
+	processes = slices.DeleteFunc(run.WithoutReplaced(processes), func(p run.Process) bool {
+		return !p.CanMerge() || !p.IsShort(elapsed) || len(p.Image.Bytes()) > largest
 	})
-	for _, program := range byProgram(processes) {
+	for _, program := range run.ByProgram(processes) {
 		for batch := range slices.Chunk(program, most) {
 			if len(batch) >= fewest {
 				m.spool.replaceByMerged(batch, ended)
@@ -46,35 +47,23 @@ func (m *Member) Compact(ended map[string]ledger.Image) {
 }
 
 // replaceByMerged leaves the ledgers as they are if there is no room for the new one.
-func (s spool) replaceByMerged(processes []process, ended map[string]ledger.Image) {
+func (s spool) replaceByMerged(processes []run.Process, ended map[string]ledger.Image) {
 	var files []string
 	for _, p := range processes {
-		files = append(files, p.file)
+		files = append(files, p.File)
 		s.removeReplaced(p, ended) // what a killed collector has left, and only this ledger names
 	}
-	all := merged(processes, map[string]string{replacesAttribute: strings.Join(files, " ")})
-	path := s.path("merged-" + rand.Text()[:8] + ledger.Extension)
-	if replace(path, all.image.Bytes(), 0o600) == nil {
-		ended[path] = all.image
+	all := run.Merge(processes, map[string]string{run.ReplacesAttribute: strings.Join(files, " ")})
+	path := s.Path("merged-" + rand.Text()[:8] + ledger.Extension)
+	if replace(path, all.Image.Bytes(), 0o600) == nil {
+		ended[path] = all.Image
 		s.removeReplaced(all, ended)
 	}
 }
 
-func (s spool) removeReplaced(p process, ended map[string]ledger.Image) {
-	for _, file := range p.replaces() {
-		_ = os.Remove(s.path(filepath.Base(file))) // readers pass over it anyway
-		delete(ended, s.path(file))
+func (s spool) removeReplaced(p run.Process, ended map[string]ledger.Image) {
+	for _, file := range p.Replaces() {
+		_ = os.Remove(s.Path(filepath.Base(file))) // readers pass over it anyway
+		delete(ended, s.Path(file))
 	}
-}
-
-func (p process) replaces() []string { return strings.Fields(p.Attributes[replacesAttribute]) }
-
-func withoutReplaced(processes []process) []process {
-	replaced := map[string]bool{}
-	for _, p := range processes {
-		for _, file := range p.replaces() {
-			replaced[file] = true
-		}
-	}
-	return slices.DeleteFunc(processes, func(p process) bool { return replaced[p.file] })
 }

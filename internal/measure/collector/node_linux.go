@@ -1,4 +1,4 @@
-package run
+package collector
 
 import (
 	"bufio"
@@ -12,6 +12,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/stint/stint/internal/base/lazyregexp"
+	"github.com/stint/stint/internal/formats/run"
 )
 
 // LocalVariable names the folder for spools, in place of /dev/shm.
@@ -54,13 +55,13 @@ func hostname() string {
 func spoolPrefix() string { return fmt.Sprintf("stint-%d-%s-", os.Getuid(), digest(hostname())) }
 
 // describeNode names a node by its storage too, since containers may share a host name.
-func describeNode(spool string) header {
+func describeNode(spool string) run.Header {
 	host := hostname()
 	boot, _ := os.ReadFile("/proc/sys/kernel/random/boot_id")
 	var storage unix.Stat_t
 	_ = unix.Stat(spool, &storage) // the rest will do
 	short, _, _ := strings.Cut(host, ".")
-	return header{
+	return run.Header{
 		Node: cmp.Or(NamePart(short), "node") + "-" + digest(host, boot, storage.Dev, filepath.Dir(spool)),
 		Host: host, CPU: cpuModel(), Spool: spool,
 	}

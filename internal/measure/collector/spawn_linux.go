@@ -1,4 +1,4 @@
-package run
+package collector
 
 import (
 	"errors"

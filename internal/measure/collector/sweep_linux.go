@@ -1,4 +1,4 @@
-package run
+package collector
 
 import (
 	"bytes"
@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/stint/stint/internal/formats/run"
 	"github.com/stint/stint/internal/record/ledger"
 )
 
@@ -20,16 +21,16 @@ func Sweep(root string) {
 	prefix := spoolPrefix()
 	for _, entry := range entries {
 		if strings.HasPrefix(entry.Name(), prefix) {
-			spool(filepath.Join(root, entry.Name())).sweep()
+			spoolAt(filepath.Join(root, entry.Name())).sweep()
 		}
 	}
 }
 
 func (s spool) sweep() {
-	if !s.isOurs() {
+	if !s.IsOurs() {
 		return
 	}
-	if locks, err := openLocks(string(s)); err == nil {
+	if locks, err := openLocks(s.Dir()); err == nil {
 		defer locks.Close()
 		s.settle(locks, false, func() {})
 	}
@@ -38,14 +39,14 @@ func (s spool) sweep() {
 // Adopt is Join for a process that sees to a spool after its members have left or were killed.
 // It does not count as one of them, and calls Settle in place of Checkpoint and Leave.
 func Adopt(dir string) (m *Member, err error) {
-	m = &Member{spool: spool(dir)}
-	if !strings.HasPrefix(filepath.Base(dir), spoolPrefix()) || !m.spool.isOurs() {
+	m = &Member{spool: spoolAt(dir)}
+	if !strings.HasPrefix(filepath.Base(dir), spoolPrefix()) || !m.spool.IsOurs() {
 		return nil, fmt.Errorf("%s is no spool of this user", dir)
 	}
-	if m.node, err = m.spool.manifest(); err != nil {
+	if m.node, err = m.spool.Manifest(); err != nil {
 		return nil, err
 	}
-	if m.folder, err = os.Readlink(m.spool.path(folderName)); err != nil {
+	if m.folder, err = os.Readlink(m.spool.Path(folderName)); err != nil {
 		return nil, err
 	}
 	m.locks, err = openLocks(dir)
@@ -80,7 +81,7 @@ func (s spool) settle(locks lockFile, save bool, flush func()) (inUse bool) {
 		return true
 	case s.hasProcesses():
 		if save {
-			_ = s.collect(func() ([]*part, error) { return s.snapshot(resolver.Functions) }) // there is no one to tell
+			_ = s.collect(s.QuickSnapshot) // there is no one to tell
 		}
 		return true
 	}
@@ -93,16 +94,16 @@ func (s spool) settle(locks lockFile, save bool, flush func()) (inUse bool) {
 
 // hasProcesses reports whether a process has a ledger in the spool, or may yet make one.
 func (s spool) hasProcesses() bool {
-	return s.anyAlive(func(w *ledger.Watcher) bool { return !w.StandIn() }) || s.isExpected()
+	return s.AnyAliveThat(func(w *ledger.Watcher) bool { return !w.StandIn() }) || s.isExpected()
 }
 
 // isExpected reports whether a process has been told of the spool.
 func (s spool) isExpected() bool {
-	entry, seen := []byte(ledger.DirVariable+"="+string(s)+"\x00"), map[string]bool{}
+	entry, seen := []byte(ledger.DirVariable+"="+s.Dir()+"\x00"), map[string]bool{}
 	for range 2 { // a daemon may fork and exit between the listing and the look
 		processes, _ := filepath.Glob("/proc/[0-9]*") // only a bad pattern fails
-		if slices.ContainsFunc(processes, func(process string) (told bool) {
-			told, seen[process] = !seen[process] && bytes.Contains(environmentOf(process), entry), true
+		if slices.ContainsFunc(processes, func(dir string) (told bool) {
+			told, seen[dir] = !seen[dir] && bytes.Contains(environmentOf(dir), entry), true
 			return told
 		}) {
 			return true
@@ -112,17 +113,17 @@ func (s spool) isExpected() bool {
 }
 
 // environmentOf waits for a process that is in the midst of exec, when it has a program but no arguments yet.
-func environmentOf(process string) (environment []byte) {
+func environmentOf(dir string) (environment []byte) {
 	for range 50 {
 		var err error
-		if environment, err = os.ReadFile(process + "/environ"); err != nil || len(environment) > 0 { // other users' are closed
+		if environment, err = os.ReadFile(dir + "/environ"); err != nil || len(environment) > 0 { // other users' are closed
 			break
 		}
-		if _, err := os.Readlink(process + "/exe"); err != nil {
+		if _, err := os.Readlink(dir + "/exe"); err != nil {
 			break
 		}
-		if arguments, _ := os.ReadFile(process + "/cmdline"); len(arguments) > 0 {
-			environment, _ = os.ReadFile(process + "/environ")
+		if arguments, _ := os.ReadFile(dir + "/cmdline"); len(arguments) > 0 {
+			environment, _ = os.ReadFile(dir + "/environ")
 			break
 		}
 		time.Sleep(time.Millisecond)
@@ -131,8 +132,8 @@ func environmentOf(process string) (environment []byte) {
 }
 
 // collect writes only to a folder that is still the run's, and makes none.
-func (s spool) collect(snapshot func() ([]*part, error)) error {
-	folder, err := os.Readlink(s.path(folderName))
+func (s spool) collect(snapshot func() ([]*run.Part, error)) error {
+	folder, err := os.Readlink(s.Path(folderName))
 	if err != nil {
 		return err
 	}
@@ -148,5 +149,5 @@ func (s spool) collect(snapshot func() ([]*part, error)) error {
 		return ErrTaken
 	}
 	s.publishCurve(folder, parts)
-	return writeParts(folder, parts, false)
+	return run.WriteParts(folder, parts, false)
 }
