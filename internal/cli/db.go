@@ -10,8 +10,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stint/stint/internal/db/store"
-	"github.com/stint/stint/internal/db/tables"
 	"github.com/stint/stint/internal/formats/tabular"
+	"github.com/stint/stint/internal/profile/catalog"
 	"github.com/stint/stint/internal/profile/humanize"
 	"github.com/stint/stint/internal/ui/report"
 	"github.com/stint/stint/internal/ui/terminal"
@@ -133,7 +133,7 @@ func newDBShowCommand() *cobra.Command {
 			if asJSON {
 				described := tabular.Describe(t)
 				return printJSON(cmd, struct {
-					tables.Entry
+					catalog.Entry
 					Metrics  []string          `json:"metrics"`
 					Metadata map[string]string `json:"metadata"`
 				}{e, described.Metrics, described.Metadata})
@@ -162,9 +162,9 @@ func newDBTagCommand() *cobra.Command {
 			if edit.Tags, err = parseTags(args[1:]); err != nil {
 				return err
 			}
-			return withTrials(cmd, args[:1], func(s *store.Store, entries []tables.Entry) error {
+			return withTrials(cmd, args[:1], func(s *store.Store, entries []catalog.Entry) error {
 				for _, key := range edit.Untag {
-					if !slices.ContainsFunc(entries, func(e tables.Entry) bool { _, has := e.Tags[key]; return has }) {
+					if !slices.ContainsFunc(entries, func(e catalog.Entry) bool { _, has := e.Tags[key]; return has }) {
 						return fmt.Errorf("%s has no tag with the key %q; 'stint db show' lists its tags", args[0], key)
 					}
 				}
@@ -192,7 +192,7 @@ func newDBRemoveCommand() *cobra.Command {
 		Args:              needs("the trials, by their ids or a filter"),
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(cmd *cobra.Command, terms []string) error {
-			return withTrials(cmd, terms, func(s *store.Store, entries []tables.Entry) error {
+			return withTrials(cmd, terms, func(s *store.Store, entries []catalog.Entry) error {
 				trials := humanize.Counted(len(entries), "trial")
 				if filter, _ := store.ParseFilter(terms...); len(entries) > 1 && !filter.OnlyIDs() && !force {
 					return usageErrorf("the filter matches %s; 'stint db list' shows them, and --force removes them", trials)

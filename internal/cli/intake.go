@@ -12,6 +12,7 @@ import (
 	"github.com/stint/stint/format"
 	"github.com/stint/stint/internal/db/store"
 	"github.com/stint/stint/internal/db/tables"
+	"github.com/stint/stint/internal/profile/catalog"
 	"github.com/stint/stint/trial"
 )
 
@@ -58,7 +59,7 @@ func areOneRun(paths []string) bool {
 }
 
 // describe makes the entry of a run that was read from paths. A stored one stays filed as it is.
-func describe(cmd *cobra.Command, t *trial.Trial, paths []string) (tables.Entry, error) {
+func describe(cmd *cobra.Command, t *trial.Trial, paths []string) (catalog.Entry, error) {
 	written := time.Now()
 	if info, err := os.Stat(paths[0]); err == nil && (info.IsDir() || info.Mode().IsRegular()) {
 		written = info.ModTime()
@@ -70,7 +71,7 @@ func describe(cmd *cobra.Command, t *trial.Trial, paths []string) (tables.Entry,
 	if err != nil || !isStored(paths[0]) {
 		return e, err
 	}
-	err = withTrials(cmd, paths[:1], func(_ *store.Store, stored []tables.Entry) error {
+	err = withTrials(cmd, paths[:1], func(_ *store.Store, stored []catalog.Entry) error {
 		e.Application, e.Experiment, e.Name, e.Started = stored[0].Application, stored[0].Experiment, stored[0].Name, stored[0].Started
 		return nil
 	})

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stint/stint/internal/db/store"
-	"github.com/stint/stint/internal/db/tables"
+	"github.com/stint/stint/internal/profile/catalog"
 	"github.com/stint/stint/internal/profile/secret"
 	"github.com/stint/stint/internal/profile/tags"
 )
@@ -33,7 +33,7 @@ func (f *labelFlags) addLabelFlags(cmd *cobra.Command) {
 }
 
 // labeller checks the flags, and returns what applies them.
-func (f *labelFlags) labeller() (func(*tables.Entry), error) {
+func (f *labelFlags) labeller() (func(*catalog.Entry), error) {
 	given, err := parseTags(f.tags)
 	if err != nil {
 		return nil, err
@@ -44,7 +44,7 @@ func (f *labelFlags) labeller() (func(*tables.Entry), error) {
 			return nil, usageErrorf("--date: %w", err)
 		}
 	}
-	return func(e *tables.Entry) {
+	return func(e *catalog.Entry) {
 		e.Application, e.Experiment = cmp.Or(f.application, e.Application), cmp.Or(f.experiment, e.Experiment)
 		e.Name, e.Started = cmp.Or(f.name, e.Name), cmp.Or(started, e.Started)
 		maps.Copy(e.Tags, given)

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stint/stint/internal/db/store"
-	"github.com/stint/stint/internal/db/tables"
+	"github.com/stint/stint/internal/profile/catalog"
 	"github.com/stint/stint/internal/profile/humanize"
 	"github.com/stint/stint/trial"
 )
@@ -36,7 +36,7 @@ func withStore(cmd *cobra.Command, terms []string, use func(*store.Store, store.
 }
 
 // withTrials is withStore for a filter that must choose something.
-func withTrials(cmd *cobra.Command, terms []string, use func(*store.Store, []tables.Entry) error) error {
+func withTrials(cmd *cobra.Command, terms []string, use func(*store.Store, []catalog.Entry) error) error {
 	return withStore(cmd, terms, func(s *store.Store, filter store.Filter) error {
 		entries, err := s.Find(cmd.Context(), filter)
 		if err != nil {
@@ -50,8 +50,8 @@ func withTrials(cmd *cobra.Command, terms []string, use func(*store.Store, []tab
 }
 
 // loadOne opens the trial that a filter chooses.
-func loadOne(cmd *cobra.Command, terms ...string) (t *trial.Trial, e tables.Entry, err error) {
-	err = withTrials(cmd, terms, func(s *store.Store, entries []tables.Entry) error {
+func loadOne(cmd *cobra.Command, terms ...string) (t *trial.Trial, e catalog.Entry, err error) {
+	err = withTrials(cmd, terms, func(s *store.Store, entries []catalog.Entry) error {
 		if e = entries[len(entries)-1]; len(entries) > 1 {
 			return usageErrorf("%s matches %s, and this takes one; add ,last for the newest, which is %s",
 				strings.Join(terms, " "), humanize.Counted(len(entries), "trial"), store.Path(e.ID))
@@ -85,7 +85,7 @@ func expandFilters(cmd *cobra.Command, paths []string) (expanded []string, err e
 			expanded = append(expanded, path)
 			continue
 		}
-		err := withTrials(cmd, []string{path}, func(_ *store.Store, entries []tables.Entry) error {
+		err := withTrials(cmd, []string{path}, func(_ *store.Store, entries []catalog.Entry) error {
 			for _, e := range entries {
 				expanded = append(expanded, store.Path(e.ID))
 			}

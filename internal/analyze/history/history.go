@@ -10,7 +10,7 @@ import (
 
 	"github.com/stint/stint/internal/analyze/changepoint"
 	"github.com/stint/stint/internal/analyze/ranktest"
-	"github.com/stint/stint/internal/db/tables"
+	"github.com/stint/stint/internal/profile/catalog"
 	"github.com/stint/stint/trial"
 )
 
@@ -27,7 +27,7 @@ type History struct {
 
 // A Run is one trial's mean over threads.
 type Run struct {
-	tables.Entry
+	catalog.Entry
 	Value float64 `json:"value"`
 	// Outlier marks a run that is far from those on either side.
 	Outlier bool `json:"outlier"`

@@ -20,6 +20,7 @@ import (
 
 	"github.com/stint/stint/internal/base/atomicfile"
 	"github.com/stint/stint/internal/db/tables"
+	"github.com/stint/stint/internal/profile/catalog"
 )
 
 const (
@@ -71,7 +72,7 @@ func Create(folder string) error {
 }
 
 // Number returns a trial's number in any archive. It has 52 bits, which a JSON reader keeps exactly.
-func Number(e tables.Entry) int64 {
+func Number(e catalog.Entry) int64 {
 	number, _ := strconv.ParseInt(e.Fingerprint[:13], 16, 64) // a fingerprint is hexadecimal
 	return number
 }

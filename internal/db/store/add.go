@@ -15,6 +15,7 @@ import (
 	"github.com/stint/stint/internal/db/tables"
 	"github.com/stint/stint/internal/formats/native"
 	"github.com/stint/stint/internal/profile/align"
+	"github.com/stint/stint/internal/profile/catalog"
 	"github.com/stint/stint/internal/profile/tags"
 	"github.com/stint/stint/trial"
 )
@@ -27,7 +28,7 @@ const (
 
 // Add stores a trial whole or not at all, and returns its id. If the store has
 // that trial already, it changes nothing and returns the id that it has.
-func (s *Store) Add(ctx context.Context, t *trial.Trial, e tables.Entry) (id int64, added bool, err error) {
+func (s *Store) Add(ctx context.Context, t *trial.Trial, e catalog.Entry) (id int64, added bool, err error) {
 	if err := checkLabels(e.Tags, e.Application, e.Experiment, e.Name); err != nil {
 		return 0, false, err
 	}
@@ -43,7 +44,7 @@ func (s *Store) Add(ctx context.Context, t *trial.Trial, e tables.Entry) (id int
 	}
 	err = s.change(ctx, func(tx *sql.Tx) error {
 		var args parameters
-		insert := "INSERT INTO stint_trials (" + tables.Trials.Names() + ") VALUES (" + args.bind(e.Row()...) + ") ON CONFLICT DO NOTHING RETURNING id"
+		insert := "INSERT INTO stint_trials (" + tables.Trials.Names() + ") VALUES (" + args.bind(tables.TrialRow(e)...) + ") ON CONFLICT DO NOTHING RETURNING id"
 		if err := tx.QueryRowContext(ctx, insert, args...).Scan(&id); err != nil {
 			return err
 		}
@@ -68,7 +69,7 @@ func checkLabels(tags map[string]string, names ...string) error {
 // A packed trial is ready to insert. Its rows have room for the trial's id in front.
 type packed struct{ chunks, labels, summaries, names []tables.Row }
 
-func pack(t *trial.Trial, e tables.Entry) (p packed, err error) {
+func pack(t *trial.Trial, e catalog.Entry) (p packed, err error) {
 	var file bytes.Buffer
 	var encoding sync.WaitGroup
 	var encodingErr error

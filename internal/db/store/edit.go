@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/stint/stint/internal/db/tables"
+	"github.com/stint/stint/internal/profile/catalog"
 )
 
 // An Edit changes how trials are filed. What is empty stays as it is.
@@ -17,7 +18,7 @@ type Edit struct {
 }
 
 // Edit changes all of the trials, or none.
-func (s *Store) Edit(ctx context.Context, entries []tables.Entry, edit Edit) error {
+func (s *Store) Edit(ctx context.Context, entries []catalog.Entry, edit Edit) error {
 	if err := checkLabels(edit.Tags, edit.Application, edit.Experiment, edit.Name); err != nil {
 		return err
 	}
@@ -43,14 +44,14 @@ func (s *Store) Edit(ctx context.Context, entries []tables.Entry, edit Edit) err
 
 // Remove deletes all of the trials, or none. Their ids are not given out again. The
 // names of their regions stay, since an add under way may count on them.
-func (s *Store) Remove(ctx context.Context, entries []tables.Entry) error {
+func (s *Store) Remove(ctx context.Context, entries []catalog.Entry) error {
 	return s.changeEach(ctx, entries, func(tx *sql.Tx, id int64) error {
 		_, err := tx.ExecContext(ctx, "DELETE FROM stint_trials WHERE id = $1", id)
 		return err
 	})
 }
 
-func (s *Store) changeEach(ctx context.Context, entries []tables.Entry, work func(tx *sql.Tx, id int64) error) error {
+func (s *Store) changeEach(ctx context.Context, entries []catalog.Entry, work func(tx *sql.Tx, id int64) error) error {
 	return s.failed(s.change(ctx, func(tx *sql.Tx) error {
 		for _, e := range entries {
 			if err := work(tx, e.ID); err != nil {
@@ -62,7 +63,7 @@ func (s *Store) changeEach(ctx context.Context, entries []tables.Entry, work fun
 }
 
 // Copy adds a trial to another store, filed as it is here.
-func (s *Store) Copy(ctx context.Context, e tables.Entry, to *Store) (id int64, added bool, err error) {
+func (s *Store) Copy(ctx context.Context, e catalog.Entry, to *Store) (id int64, added bool, err error) {
 	t, err := s.decode(ctx, e.ID)
 	if err != nil {
 		return 0, false, err

@@ -10,13 +10,14 @@ import (
 	"github.com/stint/stint/internal/db/tables"
 	"github.com/stint/stint/internal/formats"
 	"github.com/stint/stint/internal/formats/native"
+	"github.com/stint/stint/internal/profile/catalog"
 	"github.com/stint/stint/internal/profile/secret"
 	"github.com/stint/stint/internal/profile/tags"
 	"github.com/stint/stint/trial"
 )
 
 // Find returns the trials that a filter chooses, oldest first. An id that it names must exist.
-func (s *Store) Find(ctx context.Context, f Filter) ([]tables.Entry, error) {
+func (s *Store) Find(ctx context.Context, f Filter) ([]catalog.Entry, error) {
 	for _, r := range f.ids {
 		exists := r[0] != r[1]
 		if !exists {
@@ -31,8 +32,8 @@ func (s *Store) Find(ctx context.Context, f Filter) ([]tables.Entry, error) {
 	var args parameters
 	query := "SELECT id, " + tables.Trials.Names() + ", key, value FROM stint_trials LEFT JOIN stint_labels ON trial = id AND is_tag = 1" +
 		" WHERE id IN (" + f.selectIDs(&args) + ") ORDER BY started, id"
-	entries := []tables.Entry{}
-	var e tables.Entry
+	entries := []catalog.Entry{}
+	var e catalog.Entry
 	var started string
 	var key, value sql.NullString
 	fields := []any{&e.ID, &e.Application, &e.Experiment, &e.Name, &e.Format, &started, &e.Complete, &e.Ranks, &e.Threads, &e.Seconds, &e.Fingerprint, &key, &value}
@@ -54,7 +55,7 @@ func (s *Store) lacks(id int64) error {
 }
 
 // Load returns a trial with its id, and with its present name and tags.
-func (s *Store) Load(ctx context.Context, e tables.Entry) (*trial.Trial, error) {
+func (s *Store) Load(ctx context.Context, e catalog.Entry) (*trial.Trial, error) {
 	t, err := s.decode(ctx, e.ID)
 	if err != nil {
 		return nil, err

@@ -11,6 +11,7 @@ import (
 	"github.com/stint/stint/internal/base/spell"
 	"github.com/stint/stint/internal/db/tables"
 	"github.com/stint/stint/internal/profile/align"
+	"github.com/stint/stint/internal/profile/catalog"
 	"github.com/stint/stint/internal/profile/clock"
 	"github.com/stint/stint/internal/profile/humanize"
 	"github.com/stint/stint/trial"
@@ -60,7 +61,7 @@ type reading struct {
 // largestValue is far above any measurement. What passes it is an overflow, which no axis can hold.
 const largestValue = 1e150
 
-func assemble(subject Subject, entries []tables.Entry, readings map[int64][]reading) (*history.History, error) {
+func assemble(subject Subject, entries []catalog.Entry, readings map[int64][]reading) (*history.History, error) {
 	h := &history.History{Region: subject.Region, Kind: trial.Inclusive.String()}
 	for _, all := range readings { // some tools give only inclusive values
 		if !subject.Inclusive && slices.ContainsFunc(all, func(r reading) bool { return r.exclusive.Valid }) {

@@ -21,6 +21,7 @@ import (
 	"github.com/stint/stint/internal/cli"
 	"github.com/stint/stint/internal/db/store"
 	"github.com/stint/stint/internal/db/tables"
+	"github.com/stint/stint/internal/profile/catalog"
 	"github.com/stint/stint/internal/testenv/mpitest"
 	"github.com/stint/stint/internal/testenv/pgtest"
 	"github.com/stint/stint/trial"
@@ -98,7 +99,7 @@ func create(t *testing.T, location string) *store.Store {
 	return s
 }
 
-func add(t *testing.T, s *store.Store, profile *trial.Trial) tables.Entry {
+func add(t *testing.T, s *store.Store, profile *trial.Trial) catalog.Entry {
 	t.Helper()
 	e := must(tables.Describe(profile, time.Now()))
 	var err error
@@ -108,7 +109,7 @@ func add(t *testing.T, s *store.Store, profile *trial.Trial) tables.Entry {
 	return e
 }
 
-func all(t *testing.T, s *store.Store) []tables.Entry {
+func all(t *testing.T, s *store.Store) []catalog.Entry {
 	return must(s.Find(t.Context(), store.Filter{}))
 }
 

@@ -5,11 +5,12 @@ import (
 	"slices"
 
 	"github.com/stint/stint/internal/db/tables"
+	"github.com/stint/stint/internal/profile/catalog"
 )
 
 // Sources returns the rows of some trials, by id. Only those of threads need a trial
 // decoded, and no lock is held between two requests, so a long query holds up no add.
-func (s *Store) Sources(ctx context.Context, entries []tables.Entry) map[int64]tables.Source {
+func (s *Store) Sources(ctx context.Context, entries []catalog.Entry) map[int64]tables.Source {
 	sources, recent := map[int64]tables.Source{}, new([]*source)
 	for _, e := range entries {
 		sources[e.ID] = &source{ctx: ctx, store: s, entry: e, recent: recent}
@@ -20,7 +21,7 @@ func (s *Store) Sources(ctx context.Context, entries []tables.Entry) map[int64]t
 type source struct {
 	ctx     context.Context
 	store   *Store
-	entry   tables.Entry
+	entry   catalog.Entry
 	decoded tables.Source
 	recent  *[]*source // those that are decoded, the last used last
 }
@@ -28,7 +29,7 @@ type source struct {
 func (s *source) Rows(table *tables.Table, match tables.Match) tables.Rows {
 	switch {
 	case table == tables.Trials:
-		return func(yield func(tables.Row, error) bool) { yield(s.entry.Row(), nil) }
+		return func(yield func(tables.Row, error) bool) { yield(tables.TrialRow(s.entry), nil) }
 	case table == tables.Tags:
 		return tables.Pairs(s.entry.Tags)
 	case !table.PerThread:

@@ -19,6 +19,7 @@ import (
 	"github.com/stint/stint/internal/db/tables"
 	"github.com/stint/stint/internal/formats/formattest"
 	"github.com/stint/stint/internal/formats/tabular"
+	"github.com/stint/stint/internal/profile/catalog"
 	"github.com/stint/stint/trial"
 )
 
@@ -93,10 +94,10 @@ func TestAnyTextIsJustText(t *testing.T) {
 	onBoth(t, func(t *testing.T, d database) {
 		s := create(t, d.fresh(t))
 		texts := []string{`'; DROP TABLE stint_trials; --`, `100%`, `1000`, `a_b`, `axb`, `AXB`, `a*b`, `a,b=c`, `back\slash`, `$1 ?`, `"größe"`}
-		var entries []tables.Entry
+		var entries []catalog.Entry
 		for i, text := range texts {
 			e := add(t, s, noise(uint64(i), 1, 1))
-			if err := s.Edit(t.Context(), []tables.Entry{e}, store.Edit{Application: text, Tags: map[string]string{"note": text}}); err != nil {
+			if err := s.Edit(t.Context(), []catalog.Entry{e}, store.Edit{Application: text, Tags: map[string]string{"note": text}}); err != nil {
 				t.Fatal(err)
 			}
 			entries = append(entries, e)

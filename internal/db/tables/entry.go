@@ -11,33 +11,18 @@ import (
 
 	"github.com/stint/stint/internal/analyze/breakdown"
 	"github.com/stint/stint/internal/formats/tabular"
+	"github.com/stint/stint/internal/profile/catalog"
 	"github.com/stint/stint/internal/profile/tags"
 	"github.com/stint/stint/internal/record/ledger"
 	"github.com/stint/stint/trial"
 )
 
-// An Entry is what a list of trials says of one.
-type Entry struct {
-	ID          int64             `json:"id"`
-	Application string            `json:"application"`
-	Experiment  string            `json:"experiment"`
-	Name        string            `json:"name"`
-	Format      string            `json:"format"`
-	Started     time.Time         `json:"started"`
-	Complete    bool              `json:"complete"`
-	Ranks       int64             `json:"ranks"`
-	Threads     int64             `json:"threads"`
-	Seconds     *float64          `json:"seconds"` // the command's wall time, else the longest thread's time
-	Tags        map[string]string `json:"tags"`
-	Fingerprint string            `json:"fingerprint"`
-}
-
 // Timestamp writes a time so that the order of texts is that of times.
 func Timestamp(t time.Time) string { return t.UTC().Format("2006-01-02T15:04:05.000Z") }
 
 // Describe makes a trial's entry. Written stands in for the start of a run that does not state it.
-func Describe(t *trial.Trial, written time.Time) (e Entry, err error) {
-	e = Entry{
+func Describe(t *trial.Trial, written time.Time) (e catalog.Entry, err error) {
+	e = catalog.Entry{
 		Application: application(t), Experiment: "default", Name: t.Name, Format: cmp.Or(t.Origin, t.Format),
 		Started: cmp.Or(started(t), written).UTC().Truncate(time.Millisecond), Complete: !t.Incomplete,
 		Ranks: int64(tabular.Ranks(t)), Threads: int64(len(t.Threads())), Tags: tags.Of(t),
@@ -108,8 +93,8 @@ func loadColumns(t *trial.Trial, view trial.View, metric *trial.Metric, kinds ..
 	return all, nil
 }
 
-// Row returns the entry's row of [Trials].
-func (e Entry) Row() Row {
+// TrialRow returns an entry's row of [Trials].
+func TrialRow(e catalog.Entry) Row {
 	var seconds any
 	if e.Seconds != nil {
 		seconds = *e.Seconds

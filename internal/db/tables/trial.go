@@ -5,23 +5,24 @@ import (
 	"slices"
 
 	"github.com/stint/stint/analysis"
+	"github.com/stint/stint/internal/profile/catalog"
 	"github.com/stint/stint/internal/profile/tags"
 	"github.com/stint/stint/trial"
 )
 
 // Of returns the rows of a trial in memory, for one goroutine.
-func Of(t *trial.Trial, e Entry) Source { return &loaded{t: t, entry: e} }
+func Of(t *trial.Trial, e catalog.Entry) Source { return &loaded{t: t, entry: e} }
 
 type loaded struct {
 	t     *trial.Trial
-	entry Entry
+	entry catalog.Entry
 	names [trial.User + 1]*rowNames
 }
 
 func (l *loaded) Rows(table *Table, match Match) Rows {
 	switch table {
 	case Trials:
-		return func(yield func(Row, error) bool) { yield(l.entry.Row(), nil) }
+		return func(yield func(Row, error) bool) { yield(TrialRow(l.entry), nil) }
 	case Tags:
 		return Pairs(l.entry.Tags)
 	case Metadata:

@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/stint/stint/internal/analyze/history"
-	"github.com/stint/stint/internal/db/tables"
+	"github.com/stint/stint/internal/profile/catalog"
 	"github.com/stint/stint/internal/profile/humanize"
 	"github.com/stint/stint/internal/ui/terminal"
 )
@@ -33,7 +33,7 @@ func History(w io.Writer, h *history.History, all bool, screen terminal.Screen) 
 		p.println("No lasting change stands out from the noise.")
 	}
 	var shown []history.Run
-	var entries []tables.Entry
+	var entries []catalog.Entry
 	for i, run := range h.Runs {
 		if all || near[i] || i >= len(h.Runs)-newest {
 			shown, entries = append(shown, run), append(entries, run.Entry)

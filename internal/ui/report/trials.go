@@ -8,16 +8,16 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/stint/stint/internal/db/tables"
+	"github.com/stint/stint/internal/profile/catalog"
 	"github.com/stint/stint/internal/profile/humanize"
 	"github.com/stint/stint/internal/ui/terminal"
 	"github.com/stint/stint/trial"
 )
 
 // Trials prints a table for each application and experiment, in which the entries keep their order.
-func Trials(w io.Writer, entries []tables.Entry, screen terminal.Screen) error {
+func Trials(w io.Writer, entries []catalog.Entry, screen terminal.Screen) error {
 	p := newPrinter(w, screen)
-	byGroup := func(a, b tables.Entry) int {
+	byGroup := func(a, b catalog.Entry) int {
 		return cmp.Or(cmp.Compare(a.Application, b.Application), cmp.Compare(a.Experiment, b.Experiment))
 	}
 	for rest := slices.SortedStableFunc(slices.Values(entries), byGroup); len(rest) > 0; {
@@ -28,8 +28,8 @@ func Trials(w io.Writer, entries []tables.Entry, screen terminal.Screen) error {
 		group := rest[:count]
 		p.println(p.paint(bold, terminal.Line(group[0].Application+" / "+group[0].Experiment)), ": ", humanize.Counted(count, "trial"))
 		tb := entryTable(group)
-		tb.add("threads", spareOther, cellsOf(group, func(e tables.Entry) cell { return cell{text: humanize.Grouped(int(e.Threads))} }))
-		tb.add("time", essential, cellsOf(group, func(e tables.Entry) cell { return quantity(orAbsent(e.Seconds), trial.Seconds) }))
+		tb.add("threads", spareOther, cellsOf(group, func(e catalog.Entry) cell { return cell{text: humanize.Grouped(int(e.Threads))} }))
+		tb.add("time", essential, cellsOf(group, func(e catalog.Entry) cell { return quantity(orAbsent(e.Seconds), trial.Seconds) }))
 		p.table(tb)
 		if rest = rest[count:]; len(rest) > 0 {
 			p.println()
@@ -38,11 +38,11 @@ func Trials(w io.Writer, entries []tables.Entry, screen terminal.Screen) error {
 	return p.Flush()
 }
 
-func entryTable(entries []tables.Entry) *table {
+func entryTable(entries []catalog.Entry) *table {
 	tb := &table{nameTitle: "name"}
-	tb.add("id", essential, cellsOf(entries, func(e tables.Entry) cell { return cell{text: strconv.FormatInt(e.ID, 10), style: bold} }))
-	tb.add("started", essential, cellsOf(entries, func(e tables.Entry) cell { return cell{text: startOf(e)} }))
-	tb.add("ranks", spareThreads, cellsOf(entries, func(e tables.Entry) cell { return cell{text: humanize.Grouped(int(e.Ranks))} }))
+	tb.add("id", essential, cellsOf(entries, func(e catalog.Entry) cell { return cell{text: strconv.FormatInt(e.ID, 10), style: bold} }))
+	tb.add("started", essential, cellsOf(entries, func(e catalog.Entry) cell { return cell{text: startOf(e)} }))
+	tb.add("ranks", spareThreads, cellsOf(entries, func(e catalog.Entry) cell { return cell{text: humanize.Grouped(int(e.Ranks))} }))
 	for _, e := range entries {
 		l := label{name: e.Name, remark: tagsText(e.Tags)}
 		if !e.Complete {
@@ -53,7 +53,7 @@ func entryTable(entries []tables.Entry) *table {
 	return tb
 }
 
-func startOf(e tables.Entry) string { return e.Started.Local().Format("2006-01-02 15:04") }
+func startOf(e catalog.Entry) string { return e.Started.Local().Format("2006-01-02 15:04") }
 
 func tagsText(tags map[string]string) string {
 	words := slices.Sorted(maps.Keys(tags))
@@ -66,7 +66,7 @@ func tagsText(tags map[string]string) string {
 }
 
 // Stored prints how a trial is filed, and then its [Info].
-func Stored(w io.Writer, t *trial.Trial, e tables.Entry, screen terminal.Screen) error {
+func Stored(w io.Writer, t *trial.Trial, e catalog.Entry, screen terminal.Screen) error {
 	p := newPrinter(w, screen)
 	p.facts("", [][2]string{{"application", e.Application}, {"experiment", e.Experiment}, {"started", startOf(e)}, {"tags", tagsText(e.Tags)}})
 	p.println()
