@@ -20,6 +20,8 @@ type Region struct {
 	Program bool // the root that stands for the whole program
 	Phase   bool // a stage of the run, by which a report can be broken down
 	Repeats bool // its values are a part of another region's, so totals must leave it out
+
+	Class Class
 }
 
 // A Path is a region as reached from a parent path. Parents precede their children.

@@ -44,15 +44,29 @@ type Thread struct {
 	Metadata map[string]string // what differs from thread to thread; may be nil
 	Halt     *Halt             // nil if the thread finished
 
+	// The source sets these where it knows them, and opening a profile works out the
+	// rest from ids and metadata. In a trial that is built by hand they may stay empty.
+	Host string // the node that it ran on, or empty where unknown
+	Kind ThreadKind
+	// Parent is the thread that this one works for: the first of its process, unless
+	// the source knows better. It is nil for a process's first thread. A trial that
+	// holds a part of a run may lack the parent.
+	Parent *ThreadID
+
 	slot int // its row in every column: the order of adding, which sorting leaves alone
 }
 
-// A Halt says where a thread that did not finish was last seen.
-type Halt struct {
-	Reason  string  // such as "killed by SIGKILL" or "still running"
-	Path    ID      // the innermost open timer, or None
-	Seconds float64 // how long that call had lasted
-}
+// A ThreadKind says what a Thread stands for.
+type ThreadKind uint8
+
+// The kinds of thread. Files keep their numbers, so a new one goes at the end.
+const (
+	UnknownThread   ThreadKind = iota
+	MainThread                 // the first thread of a process
+	WorkerThread               // any other thread, or a lane of goroutines
+	MergedThreads              // many short threads of one process
+	MergedProcesses            // many short processes
+)
 
 // SetMetadata records one attribute of the thread.
 func (th *Thread) SetMetadata(key, value string) {

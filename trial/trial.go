@@ -51,6 +51,7 @@ type Trial struct {
 	// part could not be read. Warnings and each thread's Halt say why.
 	Incomplete bool
 	Warnings   []string
+	Absences   []Absence // the ranks and nodes that an incomplete run has not heard from
 	// Attachments are files that came inside the profile, by name. It may be nil.
 	Attachments map[string][]byte
 
