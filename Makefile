@@ -1,4 +1,6 @@
-BENCHMARKS ?= $(filter-out internal,$(notdir $(wildcard bench/*)))
+BENCHMARKS ?= $(filter-out internal go.%,$(notdir $(wildcard bench/*)))
+# The benchmarks and the browser's tests are modules of their own, so that users do not get their dependencies.
+MODULES = . bench browsertest
 # The packages that measured goroutines share state in.
 RACED = . ./cca ./internal/record/ledger
 
@@ -14,7 +16,7 @@ demo: build
 	bin/stint report --view tree bin/heat-run
 
 test: setup lint
-	go test ./...
+	for module in $(MODULES); do go -C $$module test ./... || exit; done
 	go test -race $(RACED)
 	go test -tags purego .
 
@@ -22,14 +24,13 @@ setup:
 	tools/setup
 
 lint: setup
-	go vet ./...
-	bin/golangci-lint run
+	for module in $(MODULES); do (cd $$module && go vet ./... && $(CURDIR)/bin/golangci-lint run) || exit; done
 	npm --prefix internal/ui/web run --silent check
 
 bench:
 	@echo '| what | result | measured / floor |'
 	@echo '| --- | --- | --- |'
-	@for name in $(BENCHMARKS); do go run ./bench/$$name || exit; done
+	@for name in $(BENCHMARKS); do go -C bench run ./$$name || exit; done
 
 dist:
 	rm -rf dist

@@ -6,7 +6,6 @@ import (
 	"flag"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"time"
 
@@ -24,8 +23,7 @@ func main() {
 	flag.Parse()
 	dir := measure.Must(os.MkdirTemp("", "stint-analysis"))
 	defer os.RemoveAll(dir)
-	stint := filepath.Join(dir, "stint")
-	command("go", "build", "-o", stint, "github.com/stint/stint/cmd/stint")()
+	stint := measure.BuildStint(dir)
 
 	for _, w := range []workload.Run{{Ranks: *ranks}, {Ranks: *ranks, Tree: true}} {
 		folder, what := filepath.Join(dir, "flat"), fmt.Sprintf("%d threads", w.Ranks)
@@ -33,10 +31,10 @@ func main() {
 			folder, what = filepath.Join(dir, "tree"), what+", paths"
 		}
 		w.Write(folder)
-		load := command(stint, "info", folder)
-		compare("stint summary, "+what+", over loading", command(stint, "summary", folder), load)
-		compare("stint cluster, "+what+", over loading", command(stint, "cluster", folder), load)
-		compare("stint diff, "+what+", over loading both", command(stint, "diff", folder, folder), func() time.Duration { return load() + load() })
+		load := measure.Command(stint, "info", folder).Run
+		compare("stint summary, "+what+", over loading", measure.Command(stint, "summary", folder).Run, load)
+		compare("stint cluster, "+what+", over loading", measure.Command(stint, "cluster", folder).Run, load)
+		compare("stint diff, "+what+", over loading both", measure.Command(stint, "diff", folder, folder).Run, func() time.Duration { return load() + load() })
 	}
 
 	small := measure.Must(format.Open(filepath.Join(dir, "flat")))
@@ -57,14 +55,6 @@ func main() {
 func compare(what string, subject, floor func() time.Duration) {
 	subjectTime, floorTime := measure.Pair(rounds, subject, floor)
 	measure.Ratio(what, subjectTime, floorTime, 1)
-}
-
-func command(words ...string) func() time.Duration {
-	return measure.Timed(func() {
-		cmd := exec.Command(words[0], words[1:]...)
-		cmd.Stderr = os.Stderr
-		measure.Check(cmd.Run())
-	})
 }
 
 // repeat returns a trial that has each of t's ranks several times.

@@ -8,9 +8,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
-	"os/exec"
 	"path/filepath"
-	"time"
 
 	"github.com/stint/stint/bench/internal/measure"
 	"github.com/stint/stint/format"
@@ -25,30 +23,21 @@ var peerScript string
 func main() {
 	dir := measure.Must(os.MkdirTemp("", "stint-cube"))
 	defer os.RemoveAll(dir)
-	stint, file := filepath.Join(dir, "stint"), filepath.Join(dir, "profile.cubex")
-	command("go", "build", "-o", stint, "github.com/stint/stint/cmd/stint")()
+	stint, file := measure.BuildStint(dir), filepath.Join(dir, "profile.cubex")
 	for _, threads := range []int{400, 4000} {
 		measure.Must(format.Write(workload(threads), "cubex", file))
 		what := fmt.Sprintf("report on a .cubex of %d MB", measure.Must(os.Stat(file)).Size()/1e6)
-		report := command(stint, "report", file)
-		subject, floor := measure.Pair(rounds, report, command("cat", file))
+		report := measure.Command(stint, "report", file).Run
+		subject, floor := measure.Pair(rounds, report, measure.Command("cat", file).Run)
 		measure.Ratio(what+", over cat", subject, floor, 1)
 		if python := os.Getenv("PYCUBEXR_PYTHON"); python != "" {
-			subject, floor = measure.Pair(rounds, report, command(python, "-c", peerScript, file))
+			subject, floor = measure.Pair(rounds, report, measure.Command(python, "-c", peerScript, file).Run)
 			measure.Ratio(what+", over pycubexr", subject, floor, 1)
 		}
 	}
 }
 
 // command returns a function that times a command, and discards its output.
-func command(name string, args ...string) func() time.Duration {
-	return measure.Timed(func() {
-		cmd := exec.Command(name, args...)
-		cmd.Stderr = os.Stderr
-		measure.Check(cmd.Run())
-	})
-}
-
 // workload is stored as Score-P would: time and counters inclusive, and visits exclusive.
 func workload(threads int) *trial.Trial {
 	t, random := trial.New(), rand.New(rand.NewPCG(1, 2))

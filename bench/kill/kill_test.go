@@ -15,7 +15,7 @@ func TestKilledRunsKeepTheirCalls(t *testing.T) {
 	}
 	mpitest.ShareCache()
 	bin := t.TempDir()
-	if err := build(bin, "testdata"); err != nil {
+	if err := build(bin); err != nil {
 		t.Fatal(err)
 	}
 	for seed := range uint64(36) {

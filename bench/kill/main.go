@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"log"
 	"os"
-	"path/filepath"
 	"sync"
 	"sync/atomic"
 
@@ -23,7 +22,7 @@ func main() {
 	parallel := flag.Int("parallel", 4, "rounds at a time")
 	flag.Parse()
 	dir := measure.Must(os.MkdirTemp("", "stint-kill"))
-	measure.Check(build(dir, filepath.Join("bench", "kill", "testdata")))
+	measure.Check(build(dir))
 
 	var next, lost atomic.Uint64
 	var workers sync.WaitGroup

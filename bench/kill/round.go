@@ -16,13 +16,15 @@ import (
 	"syscall"
 	"time"
 
+	"github.com/stint/stint/bench/internal/measure"
 	"github.com/stint/stint/internal/testenv/mpitest"
 )
 
 // build puts stint and the workers into bin.
-func build(bin, sources string) error {
+func build(bin string) error {
+	measure.BuildStint(bin)
 	script := `set -e
-		go build -o "$0" github.com/stint/stint/cmd/stint "./$1/worker"
+		go build -C "$1" -o "$0" ./worker
 		flags="-Wall -Wextra -Werror $("$0/stint" config --cflags --libs)"
 		cc -o "$0/worker-c" "$1/worker.c" $flags`
 	for _, mpi := range mpitest.All {
@@ -30,7 +32,7 @@ func build(bin, sources string) error {
 			%[1]s -DWITH_MPI -o "$0/worker-%[2]s" "$1/worker.c" $flags
 			"$0/stint" config --build-for "$0/worker-%[2]s"`, mpi.Tool("mpicc"), mpi.Name)
 	}
-	if output, err := exec.Command("sh", "-c", script, bin, sources).CombinedOutput(); err != nil {
+	if output, err := exec.Command("sh", "-c", script, bin, measure.InCheckout("bench", "kill", "testdata")).CombinedOutput(); err != nil {
 		return fmt.Errorf("%w\n%s", err, output)
 	}
 	return nil

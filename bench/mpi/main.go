@@ -27,7 +27,7 @@ func main() {
 	defer os.RemoveAll(dir)
 	stint, program := measure.BuildStint(dir), filepath.Join(dir, "pingpong")
 	for _, mpi := range mpitest.All {
-		measure.Command(mpi.Tool("mpicc"), "-O2", "-o", program, filepath.Join("bench", "mpi", "testdata", "pingpong.c")).Run()
+		measure.Command(mpi.Tool("mpicc"), "-O2", "-o", program, measure.InCheckout("bench", "mpi", "testdata", "pingpong.c")).Run()
 		profile := filepath.Join(dir, mpi.Name)
 		job := exec.Command(stint, append([]string{"run", "-q", "-o", profile, "--"}, mpi.Launch(2, program, strconv.Itoa(rounds), strconv.Itoa(trips))...)...)
 		job.Dir, job.Stderr = dir, os.Stderr

@@ -32,9 +32,8 @@ func main() {
 	flag.Parse()
 	dir := measure.Must(os.MkdirTemp("", "stint-sampling"))
 	defer os.RemoveAll(dir)
-	stint, out := filepath.Join(dir, "stint"), filepath.Join(dir, "out")
-	run("go", "build", "-o", stint, "github.com/stint/stint/cmd/stint")
-	input := filepath.Join("internal", "launch", "testdata", "sample", "melt.lammps")
+	stint, out := measure.BuildStint(dir), filepath.Join(dir, "out")
+	input := measure.InCheckout("internal", "measure", "launch", "testdata", "sample", "melt.lammps")
 	lammps := mpitest.OpenMPI.Launch(*ranks, "lmp", "-log", "none", "-in", input, "-var", "steps", strconv.Itoa(*steps))
 
 	var table string

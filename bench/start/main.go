@@ -19,8 +19,7 @@ const rounds = 21
 func main() {
 	dir := measure.Must(os.MkdirTemp("", "stint-start"))
 	defer os.RemoveAll(dir)
-	stint, source := filepath.Join(dir, "stint"), filepath.Join("bench", "start", "testdata", "empty.c")
-	run("go", "build", "-o", stint, "github.com/stint/stint/cmd/stint")
+	stint, source := measure.BuildStint(dir), measure.InCheckout("bench", "start", "testdata", "empty.c")
 
 	compare := func(what string, command ...string) {
 		measured := func() time.Duration {

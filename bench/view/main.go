@@ -2,7 +2,7 @@
 
 // View measures the server of `stint view` on a large run: the first screen, each click,
 // and the size of the answers. The floor is one pass over one column of the run. It also
-// measures what watching costs examples/wave, which needs MPICH. Run it from the top of the checkout.
+// measures what watching costs examples/wave, which needs MPICH.
 package main
 
 import (

@@ -32,7 +32,7 @@ func measureWatching() {
 	defer os.RemoveAll(dir)
 	stint, wave, out := measure.BuildStint(dir), filepath.Join(dir, "wave"), filepath.Join(dir, "out")
 	flags := strings.Fields(string(measure.Must(exec.Command(stint, "config", "--cflags", "--libs").Output())))
-	measure.Command(slices.Concat([]string{mpitest.MPICH.Tool("mpicc"), "-O2", "-o", wave, filepath.Join("examples", "wave", "wave.c"), "-lm"}, flags)...).Run()
+	measure.Command(slices.Concat([]string{mpitest.MPICH.Tool("mpicc"), "-O2", "-o", wave, measure.InCheckout("examples", "wave", "wave.c"), "-lm"}, flags)...).Run()
 	measure.Check(os.Setenv("UCX_TLS", "self,sm"))
 
 	measure.Command(stint, "run", "-q", "-o", out, "--", wave, "1", "8").Run() // it builds the wrappers

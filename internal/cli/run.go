@@ -3,11 +3,15 @@ package cli
 import (
 	"cmp"
 	"errors"
+	"io"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/stint/stint/internal/measure/launch"
+	"github.com/stint/stint/internal/ui/report"
+	"github.com/stint/stint/internal/ui/terminal"
+	"github.com/stint/stint/trial"
 )
 
 func newRunCommand() *cobra.Command {
@@ -83,11 +87,23 @@ func runCommand(cmd *cobra.Command, options launch.Options) (end launch.End, err
 	case options.Folder == "" && cmd.Flags().Changed("output"):
 		return end, usageErrorf("-o takes the name of a folder, and it is empty")
 	}
-	options.Stderr = cmd.ErrOrStderr()
+	options.Stderr = safeWriter{cmd.ErrOrStderr()}
+	options.Summarize = func(t *trial.Trial, path string) {
+		_ = report.Brief(cmd.ErrOrStderr(), t, path) // there is nowhere else to say it
+	}
 	end, err = launch.Run(cmd.Context(), options)
 	if failure := (*launch.StartError)(nil); errors.As(err, &failure) {
 		notify(cmd, "%v", failure)
 		return launch.End{Status: failure.Status()}, nil
 	}
 	return end, err
+}
+
+// A safeWriter filters each write by itself, so that goroutines may share it.
+type safeWriter struct{ io.Writer }
+
+func (w safeWriter) Write(text []byte) (int, error) {
+	filter := terminal.Filter(w.Writer)
+	n, err := filter.Write(text)
+	return n, errors.Join(err, filter.Close())
 }

@@ -13,10 +13,16 @@ import (
 	"time"
 )
 
+// InCheckout returns a path within the checkout that the benchmark was built from.
+func InCheckout(elem ...string) string {
+	_, source, _, _ := runtime.Caller(0)
+	return filepath.Join(append([]string{source, "../../../.."}, elem...)...)
+}
+
 // BuildStint builds the binary in a folder, and returns its path.
 func BuildStint(dir string) string {
 	stint := Must(filepath.Abs(filepath.Join(dir, "stint")))
-	Command("go", "build", "-o", stint, "github.com/stint/stint/cmd/stint").Run()
+	Command("go", "build", "-C", InCheckout(), "-o", stint, "./cmd/stint").Run()
 	return stint
 }
 

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/stint/stint/internal/profile/timeseries"
+	"github.com/stint/stint/trial"
 )
 
 // DefaultCheckpoint is the usual longest time between checkpoints.
@@ -54,7 +55,10 @@ type Options struct {
 	LocalDir string
 
 	// Stderr is for stint's own words. The command gets this process's descriptors.
+	// They may quote a ledger, so the caller makes them safe for a terminal.
 	Stderr io.Writer
+	// Summarize shows the profile at a path in a few lines, when the run has ended.
+	Summarize func(t *trial.Trial, path string)
 }
 
 // An End is how a command ended.

@@ -11,16 +11,9 @@ import (
 	"github.com/stint/stint/internal/formats/run"
 	"github.com/stint/stint/internal/measure/collector"
 	"github.com/stint/stint/internal/profile/sampled"
-	"github.com/stint/stint/internal/ui/report"
-	"github.com/stint/stint/internal/ui/terminal"
 )
 
-// say writes a line, which may quote a ledger.
-func say(w io.Writer, format string, args ...any) {
-	filter := terminal.Filter(w)
-	defer filter.Close()
-	fmt.Fprintf(filter, "stint: "+format+"\n", args...)
-}
+func say(w io.Writer, format string, args ...any) { fmt.Fprintf(w, "stint: "+format+"\n", args...) }
 
 func warn(w io.Writer, format string, args ...any) { say(w, "warning: "+format, args...) }
 
@@ -71,7 +64,7 @@ func (s *session) summarize(paths []string) {
 	}
 	if !s.Quiet {
 		fmt.Fprintln(s.Stderr)
-		_ = report.Brief(s.Stderr, overview.Trial, s.asTyped(paths[len(paths)-1])) // there is nowhere else to say it
+		s.Summarize(overview.Trial, s.asTyped(paths[len(paths)-1]))
 	}
 	for _, warning := range overview.Trial.Warnings {
 		if s.Quiet || !slices.Contains(overview.HaltWarnings, warning) {

@@ -17,48 +17,18 @@ import (
 
 	"github.com/stint/stint/format"
 	"github.com/stint/stint/internal/formats/formattest"
+	"github.com/stint/stint/internal/testenv/trialtest"
 	"github.com/stint/stint/trial"
 )
 
-// Hostile is a name that must stay text.
-const Hostile = `</script><img src=x onerror="window.hacked=1">`
-
-// Ring returns a run in which every rank spends 8 s in solve and 1 s in Hostile, and sends to
-// the next. Rank 2 takes 4 s longer, for which the others wait. Times are multiplied by scale.
-func Ring(t testing.TB, ranks int, scale float64) *trial.Trial {
-	run := trial.New()
-	run.Name, run.Shape = fmt.Sprint("ring-", ranks), trial.FullTree
-	run.Metadata[Hostile] = Hostile
-	exclusive := run.Store(trial.Tree, trial.Exclusive, run.AddMetric(trial.Metric{Name: "TIME", Unit: trial.Seconds}))
-	root := run.AddPath(trial.None, run.AddRegion("main"))
-	run.Region(0).Program = true
-	solve := run.AddPath(root, run.AddRegion("solve"))
-	paths := []trial.ID{root, solve, run.AddPath(solve, run.AddRegion(Hostile)), run.AddPath(root, run.AddRegion("MPI_Barrier()"))}
-	for rank := range ranks {
-		th, times := run.AddThread(trial.ThreadID{Node: rank}), []float64{0.5, 8, 1, 4.5}
-		if rank == 2 {
-			times[1], times[3] = 12, 0.5
-		}
-		for i, path := range paths {
-			exclusive.Set(th, path, times[i]*scale)
-			run.Store(trial.Tree, trial.Calls, nil).Set(th, path, float64(1+i))
-		}
-		th.SetMetadata("Hostname", fmt.Sprint("node", rank/2))
-		run.AddSamples(th, run.AddUserEvent(fmt.Sprint("Message size sent to node ", (rank+1)%ranks)), trial.Samples{Count: 10, Min: 1024, Max: 1024, Mean: 1024, SumSqr: 10 << 20})
-		run.AddSamples(th, run.AddUserEvent(Hostile), trial.Samples{Count: 1, Min: 7, Max: 7, Mean: 7, SumSqr: 49})
-	}
-	Must(t, run.Finish())
-	return run
-}
-
-func Must(t testing.TB, err error) {
+func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
 	}
 }
 
-func SiteOf(trials ...*trial.Trial) *Site {
+func siteOf(trials ...*trial.Trial) *Site {
 	var runs []Run
 	for _, t := range trials {
 		runs = append(runs, Run{Name: t.Name, Source: []string{t.Name}, Trial: t})
@@ -66,19 +36,12 @@ func SiteOf(trials ...*trial.Trial) *Site {
 	return New(runs, Options{})
 }
 
-func Served(t testing.TB, site *Site) *Server {
-	server, err := Serve(site, Loopback, 0)
-	Must(t, err)
-	t.Cleanup(server.Close)
-	return server
-}
-
 func ask[Answer any](t *testing.T, site *Site, topic, parameters string) Answer {
 	t.Helper()
 	q, err := url.ParseQuery(parameters)
-	Must(t, err)
+	must(t, err)
 	answer, err := site.answer(topic, query{q})
-	Must(t, err)
+	must(t, err)
 	return answer.(Answer)
 }
 
@@ -87,7 +50,9 @@ func same(a exact, b float64) bool {
 }
 
 func TestOnlyTheOwnerIsServed(t *testing.T) {
-	server := Served(t, SiteOf(Ring(t, 4, 1)))
+	server, err := Serve(siteOf(trialtest.Ring(t, 4, 1)), Loopback, 0)
+	must(t, err)
+	defer server.Close()
 	root := strings.TrimSuffix(server.URL(), server.token+"/")
 	for _, c := range []struct {
 		method, url, host, origin string
@@ -101,12 +66,12 @@ func TestOnlyTheOwnerIsServed(t *testing.T) {
 		{"GET", server.URL(), "", "", 200}, {"GET", server.URL() + "main.js", "localhost:8080", "http://localhost:8080", 200},
 	} {
 		request, err := http.NewRequestWithContext(t.Context(), c.method, c.url, nil)
-		Must(t, err)
+		must(t, err)
 		if request.Host = c.host; c.origin != "" {
 			request.Header.Set("Origin", c.origin)
 		}
 		response, err := http.DefaultClient.Do(request)
-		Must(t, err)
+		must(t, err)
 		body, _ := io.ReadAll(response.Body)
 		response.Body.Close()
 		if response.StatusCode != c.want || c.want != 200 && bytes.Contains(body, []byte("solve")) {
@@ -133,8 +98,8 @@ func TestAnyChoiceOfThreadsAddsUp(t *testing.T) {
 			}
 		}
 	}
-	Must(t, run.Finish())
-	site := SiteOf(run)
+	must(t, run.Finish())
+	site := siteOf(run)
 	for range 50 {
 		from, other := random.IntN(ranks), random.IntN(ranks)
 		to := from + random.IntN(ranks)
@@ -153,7 +118,7 @@ func TestAnyChoiceOfThreadsAddsUp(t *testing.T) {
 }
 
 func TestOneSlowRankShowsInABin(t *testing.T) {
-	site := SiteOf(Ring(t, 5000, 1))
+	site := siteOf(trialtest.Ring(t, 5000, 1))
 	h := ask[*heat](t, site, "heat", "bins=10")
 	if want := (series{12, 8, 8, 8, 8, 8, 8, 8, 8, 8}); h.Rows[0].Name != "solve" || !slices.Equal(h.Rows[0].Values, want) || h.Last[0] != "499" {
 		t.Errorf("the heat map starts with %+v, up to rank %s", h.Rows[0], h.Last[0])
@@ -167,10 +132,10 @@ func TestOneSlowRankShowsInABin(t *testing.T) {
 }
 
 func TestMPIsOwnFunctionsAreColouredAsTheCall(t *testing.T) {
-	run := Ring(t, 4, 1)
+	run := trialtest.Ring(t, 4, 1)
 	inner := run.AddPath(3, run.AddRegion("opal_progress"))
 	run.Store(trial.Tree, trial.Exclusive, run.TimeMetric()).Set(run.Threads()[0], inner, 1)
-	found := ask[*rows](t, SiteOf(run), "paths", "find=opal").Rows
+	found := ask[*rows](t, siteOf(run), "paths", "find=opal").Rows
 	if len(found) != 3 || found[0].Activity != "computation" || found[2].Activity != "waiting" {
 		t.Errorf("the paths are %+v", found)
 	}
@@ -178,7 +143,7 @@ func TestMPIsOwnFunctionsAreColouredAsTheCall(t *testing.T) {
 
 func TestNoAnswerPassesTwoMegabytes(t *testing.T) {
 	crowded := func(scale float64) *trial.Trial {
-		run := Ring(t, 1500, scale)
+		run := trialtest.Ring(t, 1500, scale)
 		th, random := run.Threads()[0], rand.New(rand.NewPCG(1, 1))
 		for i := range 3000 {
 			name := fmt.Sprint(strings.Repeat(`operator<"T", \>::`, 40), i, strings.Repeat("x", 300))
@@ -191,7 +156,7 @@ func TestNoAnswerPassesTwoMegabytes(t *testing.T) {
 		}
 		return run
 	}
-	site := SiteOf(crowded(1), crowded(1.1))
+	site := siteOf(crowded(1), crowded(1.1))
 	for _, topic := range []string{"overview", "regions", "paths", "heat", "spread", "matrix", "events", "metadata", "diff"} {
 		if reply := site.reply(topic, query{url.Values{"bins": {"99999"}}}); len(reply) > 2_000_000 || bytes.HasPrefix(reply, []byte(`{"error`)) {
 			t.Errorf("%s: %d bytes: %.80s", topic, len(reply), reply)
@@ -205,26 +170,26 @@ func TestNoAnswerPassesTwoMegabytes(t *testing.T) {
 
 func TestADivisionByZeroSpoilsNoSpread(t *testing.T) {
 	q := url.Values{"metric": {"=8 / (12 - metric::time(e))"}, "region": {"solve"}}
-	if s := ask[*spread](t, SiteOf(Ring(t, 4, 1)), "spread", q.Encode()); s.Max != 2 || s.Mean != 2 || !strings.Contains(strings.Join(s.Notes, ""), "overflows on 1 rank") {
+	if s := ask[*spread](t, siteOf(trialtest.Ring(t, 4, 1)), "spread", q.Encode()); s.Max != 2 || s.Mean != 2 || !strings.Contains(strings.Join(s.Notes, ""), "overflows on 1 rank") {
 		t.Errorf("the spread is %+v", s)
 	}
 }
 
 func TestAnExportedDifferenceHasEveryMetric(t *testing.T) {
-	runs := []*trial.Trial{Ring(t, 4, 1), Ring(t, 4, 2)}
+	runs := []*trial.Trial{trialtest.Ring(t, 4, 1), trialtest.Ring(t, 4, 2)}
 	for _, run := range runs {
 		run.Store(trial.Tree, trial.Exclusive, run.AddMetric(trial.Metric{Name: "FLOPS", Unit: trial.Count})).Set(run.Threads()[0], 1, 5)
 	}
 	var file bytes.Buffer
-	_, err := SiteOf(runs...).Export(&file)
-	if Must(t, err); !strings.Contains(file.String(), `"diff\nmetric=FLOPS":{"a"`) {
+	_, err := siteOf(runs...).Export(&file)
+	if must(t, err); !strings.Contains(file.String(), `"diff\nmetric=FLOPS":{"a"`) {
 		t.Error("the menu offers a metric whose difference the file lacks")
 	}
 }
 
 func TestAFormulaCannotReadTheEnvironment(t *testing.T) {
 	t.Setenv("STINT_TEST_SECRET", "4242")
-	reply := SiteOf(Ring(t, 4, 1)).reply("regions", query{url.Values{"metric": {`=env("STINT_TEST_SECRET")`}}})
+	reply := siteOf(trialtest.Ring(t, 4, 1)).reply("regions", query{url.Values{"metric": {`=env("STINT_TEST_SECRET")`}}})
 	if bytes.Contains(reply, []byte("4242")) || !bytes.Contains(reply, []byte("environment")) {
 		t.Errorf("got %s", reply)
 	}
@@ -237,14 +202,14 @@ func TestEveryProfileHasEveryView(t *testing.T) {
 		t.Run(filepath.Base(filepath.Dir(folder))+"/"+filepath.Base(folder), func(t *testing.T) {
 			var c struct{ Open []string }
 			description, err := os.ReadFile(filepath.Join(folder, "case.json"))
-			Must(t, err)
-			Must(t, json.Unmarshal(description, &c))
+			must(t, err)
+			must(t, json.Unmarshal(description, &c))
 			for i := range c.Open {
 				c.Open[i] = filepath.Join(folder, c.Open[i])
 			}
 			run, err := format.Open(c.Open...)
-			Must(t, err)
-			site := SiteOf(run)
+			must(t, err)
+			site := siteOf(run)
 			for _, topic := range []string{"overview", "regions", "paths", "heat", "spread", "matrix", "events", "metadata"} {
 				if reply := site.reply(topic, query{url.Values{}}); bytes.HasPrefix(reply, []byte(`{"error`)) && run.Len(trial.Flat) > 0 {
 					t.Errorf("%s: %s", topic, reply)
@@ -252,7 +217,7 @@ func TestEveryProfileHasEveryView(t *testing.T) {
 			}
 			chosen, _ := site.runs[0].profile.findMetric("")
 			column, err := run.Values(trial.Flat, trial.Exclusive, chosen.metric)
-			Must(t, err)
+			must(t, err)
 			means := column.Mean(len(run.Threads())) // as the terminal's report has them
 			for _, r := range ask[*rows](t, site, "regions", "combine=mean").Rows {
 				if want, ok := means.At(r.ID); ok && !same(r.Exclusive, want) {
@@ -267,7 +232,7 @@ func FuzzQuestions(f *testing.F) {
 	for _, seed := range []string{"threads=0.0.0-1,3&zoom=1&bins=-1", "threads=3-1", "threads=-&page=9", "metric==1/0&region=solve", "run=7&a=1&b=1&find=("} {
 		f.Add(seed)
 	}
-	site := SiteOf(Ring(f, 4, 1), Ring(f, 8, 1))
+	site := siteOf(trialtest.Ring(f, 4, 1), trialtest.Ring(f, 8, 1))
 	f.Fuzz(func(t *testing.T, parameters string) {
 		for _, topic := range []string{"overview", "regions", "paths", "heat", "spread", "matrix", "events", "metadata", "diff", "scale", "curve", "now"} {
 			q, _ := url.ParseQuery(parameters)

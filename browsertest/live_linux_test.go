@@ -1,4 +1,4 @@
-package web_test
+package browsertest
 
 import (
 	"bufio"
@@ -25,6 +25,7 @@ import (
 	"github.com/stint/stint/internal/formats/run"
 	"github.com/stint/stint/internal/profile/timeseries"
 	"github.com/stint/stint/internal/testenv/mpitest"
+	"github.com/stint/stint/internal/testenv/trialtest"
 	"github.com/stint/stint/internal/ui/web"
 )
 
@@ -60,9 +61,9 @@ type server struct {
 func serve(t *testing.T, args ...string) server {
 	s := server{Cmd: command(t, args...)}
 	printed, err := s.StdoutPipe()
-	web.Must(t, err)
+	must(t, err)
 	s.Stderr = s.Stdout
-	web.Must(t, s.Start())
+	must(t, s.Start())
 	t.Cleanup(func() {
 		_ = s.Process.Signal(syscall.SIGTERM)
 		_ = s.Wait()
@@ -84,7 +85,7 @@ func (s server) exitCode() int {
 }
 
 func TestWatchingAnMPIProgram(t *testing.T) {
-	example, folder := filepath.Join("..", "..", "..", "examples", "wave"), filepath.Join(t.TempDir(), "run")
+	example, folder := filepath.Join("..", "examples", "wave"), filepath.Join(t.TempDir(), "run")
 	wave := mpitest.OpenMPI.Compile(t, filepath.Join(example, "wave.c"), append(buildFlags(t), "-lm")...)
 	job := serve(t, slices.Concat([]string{"run", "-o", folder, "--wait", "--port=0", "--cactus", filepath.Join(example, "wave.par"), "--phase-color", "evol=255 0 0", "--"},
 		mpitest.OpenMPI.Launch(2, wave, "1000000000", "200"))...)
@@ -102,7 +103,7 @@ func TestWatchingAnMPIProgram(t *testing.T) {
 	})
 
 	p.do(page.BringToFront()).orphaned.Store(true)
-	web.Must(t, job.Process.Signal(syscall.SIGTERM))
+	must(t, job.Process.Signal(syscall.SIGTERM))
 	p.shows("main", "stint view "+folder)
 	job.exitCode()
 
@@ -113,8 +114,8 @@ func TestWatchingAnMPIProgram(t *testing.T) {
 func TestAHangAndADeath(t *testing.T) {
 	folder, fuse := filepath.Join(t.TempDir(), "run"), filepath.Join(t.TempDir(), "fuse")
 	hang := mpitest.OpenMPI.Compile(t, filepath.Join("testdata", "hang.c"), buildFlags(t)...)
-	job := serve(t, slices.Concat([]string{"run", "-o", folder, "--live", "--port=0", "--"}, mpitest.OpenMPI.Launch(3, hang, fuse, web.Hostile))...)
-	open(t, job.url).shows(".places li", "rank 1", web.Hostile).shows(".places li:last-child", "ranks 0,2", "MPI_Barrier()").orphaned.Store(true)
+	job := serve(t, slices.Concat([]string{"run", "-o", folder, "--live", "--port=0", "--"}, mpitest.OpenMPI.Launch(3, hang, fuse, trialtest.Hostile))...)
+	open(t, job.url).shows(".places li", "rank 1", trialtest.Hostile).shows(".places li:last-child", "ranks 0,2", "MPI_Barrier()").orphaned.Store(true)
 
 	screen := output(t, "top", "--interval=100ms", folder)
 	if !regexp.MustCompile(`(?s)running.*\nrank 1 +for .* in .*<img.*\nranks 0,2 +for .* in .*MPI_Barrier.*busiest regions now`).MatchString(screen) {
@@ -122,8 +123,8 @@ func TestAHangAndADeath(t *testing.T) {
 	}
 
 	p := open(t, serve(t, "view", folder).url).shows("main", "Live")
-	web.Must(t, os.WriteFile(fuse, nil, 0o600))
-	p.shows("main", "The run was cut short", "Where the ranks were", web.Hostile).await(`!document.querySelector("img") && !window.hacked`)
+	must(t, os.WriteFile(fuse, nil, 0o600))
+	p.shows("main", "The run was cut short", "Where the ranks were", trialtest.Hostile).await(`!document.querySelector("img") && !window.hacked`)
 	if job.exitCode() == 0 {
 		t.Error("stint run hides the death")
 	}
@@ -137,7 +138,7 @@ func TestAHangAndADeath(t *testing.T) {
 
 func TestNoMishapTouchesTheProgram(t *testing.T) {
 	taken, err := net.Listen("tcp", web.Loopback+":0")
-	web.Must(t, err)
+	must(t, err)
 	defer taken.Close()
 	port, ran := strconv.Itoa(taken.Addr().(*net.TCPAddr).Port), filepath.Join(t.TempDir(), "ran")
 	folder := filepath.Join(t.TempDir(), "run")
@@ -149,10 +150,10 @@ func TestNoMishapTouchesTheProgram(t *testing.T) {
 	}
 
 	address, err := url.Parse(job.url)
-	web.Must(t, err)
+	must(t, err)
 	send := func(text string) net.Conn {
 		viewer, err := net.Dial("tcp", address.Host)
-		web.Must(t, err)
+		must(t, err)
 		t.Cleanup(func() { viewer.Close() })
 		go func() { _, _ = io.WriteString(viewer, text) }() // the server stops reading once its answers are not read
 		return viewer
@@ -169,7 +170,7 @@ func TestNoMishapTouchesTheProgram(t *testing.T) {
 		t.Errorf("with viewers who stall and leave, the exit status is %d, want the program's 7", code)
 	}
 
-	text, err := command(t, "view", "--port", port, filepath.Join("..", "..", "..", "examples", "profiles", "ring")).CombinedOutput()
+	text, err := command(t, "view", "--port", port, filepath.Join("..", "examples", "profiles", "ring")).CombinedOutput()
 	if err == nil || !strings.Contains(string(text), "port "+port+" is busy") {
 		t.Errorf("stint view on a busy port: %v, %s", err, text)
 	}
@@ -181,12 +182,12 @@ func TestAHeldRankEndsWithItsLauncher(t *testing.T) {
 	launcher := mpitest.Command(t, "sh", "-c", script, os.Args[0], folder)
 	launcher.Env = append(launcher.Environ(), asStint+"=1", "PMI_RANK=0", "PMI_SIZE=2")
 	input, err := launcher.StdinPipe()
-	web.Must(t, err)
+	must(t, err)
 	printed, held, err := os.Pipe()
-	web.Must(t, err)
+	must(t, err)
 	defer printed.Close()
 	launcher.Stdout, launcher.Stderr = held, held
-	web.Must(t, errors.Join(launcher.Start(), held.Close(), printed.SetDeadline(time.Now().Add(patience))))
+	must(t, errors.Join(launcher.Start(), held.Close(), printed.SetDeadline(time.Now().Add(patience))))
 	lines := bufio.NewScanner(printed)
 	for lines.Scan() && lines.Text() != "ran" {
 		if strings.Contains(lines.Text(), "waiting for a viewer") {

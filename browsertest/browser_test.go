@@ -1,4 +1,5 @@
-package web_test
+// Package browsertest tries the page in a real Chromium.
+package browsertest
 
 import (
 	"context"
@@ -20,7 +21,6 @@ import (
 	"github.com/stint/stint"
 	"github.com/stint/stint/internal/cli"
 	"github.com/stint/stint/internal/testenv/mpitest"
-	"github.com/stint/stint/internal/ui/web"
 )
 
 // asStint makes the test binary stand in for the command.
@@ -45,6 +45,13 @@ func TestMain(m *testing.M) {
 	mpitest.ShareCache()
 	defer func() { closeBrowser() }()
 	m.Run()
+}
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
 }
 
 // browser is one Chromium for all tests, with a new profile.
@@ -72,7 +79,7 @@ const patience = time.Minute
 func open(t *testing.T, url string) tab {
 	mpitest.Need(t, "chromium")
 	parent, err := browser()
-	web.Must(t, err)
+	must(t, err)
 	ctx, closeTab := chromedp.NewContext(parent)
 	var mu sync.Mutex
 	var faults []string
@@ -103,7 +110,7 @@ func open(t *testing.T, url string) tab {
 			t.Errorf("the page had %s", fault)
 		}
 	})
-	web.Must(t, chromedp.Run(ctx, chromedp.Navigate(url)))
+	must(t, chromedp.Run(ctx, chromedp.Navigate(url)))
 	return tab{t, ctx, orphaned}.settled()
 }
 
@@ -111,7 +118,7 @@ func (p tab) do(actions ...chromedp.Action) tab {
 	p.Helper()
 	ctx, cancel := context.WithTimeout(p.ctx, patience)
 	defer cancel()
-	web.Must(p.T, chromedp.Run(ctx, actions...))
+	must(p.T, chromedp.Run(ctx, actions...))
 	return p
 }
 

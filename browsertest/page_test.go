@@ -1,4 +1,4 @@
-package web_test
+package browsertest
 
 import (
 	"bytes"
@@ -18,33 +18,49 @@ import (
 	"github.com/stint/stint/format"
 	"github.com/stint/stint/internal/formats/formattest"
 	"github.com/stint/stint/internal/profile/humanize"
+	"github.com/stint/stint/internal/testenv/trialtest"
 	"github.com/stint/stint/internal/ui/web"
 	"github.com/stint/stint/trial"
 )
 
+func siteOf(trials ...*trial.Trial) *web.Site {
+	var runs []web.Run
+	for _, t := range trials {
+		runs = append(runs, web.Run{Name: t.Name, Source: []string{t.Name}, Trial: t})
+	}
+	return web.New(runs, web.Options{})
+}
+
+func serveSite(t *testing.T, site *web.Site) (url string) {
+	server, err := web.Serve(site, web.Loopback, 0)
+	must(t, err)
+	t.Cleanup(server.Close)
+	return server.URL()
+}
+
 func openRuns(t *testing.T, trials ...*trial.Trial) tab {
-	return open(t, web.Served(t, web.SiteOf(trials...)).URL())
+	return open(t, serveSite(t, siteOf(trials...)))
 }
 
 // checkRing looks at every view of a Ring of four ranks.
 func checkRing(p tab) {
 	p.Helper()
 	p.shows("main", "Run time 14.0 s", "solve 64.3% 9.00 s").shows(".findings", "solve")
-	p.view("table").shows("tbody", "solve 64.3% 9.00 s 8.00 s 12.0 s 2 10.0 s 2", web.Hostile)
-	p.view("tree").shows("tbody", "main 100.0% 14.0 s", "solve 71.4% 10.0 s", web.Hostile)
+	p.view("table").shows("tbody", "solve 64.3% 9.00 s 8.00 s 12.0 s 2 10.0 s 2", trialtest.Hostile)
+	p.view("tree").shows("tbody", "main 100.0% 14.0 s", "solve 71.4% 10.0 s", trialtest.Hostile)
 	p.view("flame").shows(".flame", "main 14.0 s", "solve 10.0 s")
-	p.view("heat").shows(".names", "solve 9.00 s", web.Hostile)
+	p.view("heat").shows(".names", "solve 9.00 s", trialtest.Hostile)
 	p.view("spread").shows(".tiles", "Max 12.0 s on rank 2")
 	p.view("matrix").shows("main", "40.0 KiB in 40 point-to-point messages", "3 → 0 10.0 KiB 10")
-	p.view("events").shows("tbody", web.Hostile+" 4 7 7 7 0 28")
-	p.view("metadata").shows("main", web.Hostile+" "+web.Hostile, "node1ranks 2-3")
+	p.view("events").shows("tbody", trialtest.Hostile+" 4 7 7 7 0 28")
+	p.view("metadata").shows("main", trialtest.Hostile+" "+trialtest.Hostile, "node1ranks 2-3")
 	p.await(`!document.querySelector("img") && !window.hacked`)
 }
 
-func TestEveryView(t *testing.T) { checkRing(openRuns(t, web.Ring(t, 4, 1))) }
+func TestEveryView(t *testing.T) { checkRing(openRuns(t, trialtest.Ring(t, 4, 1))) }
 
 func TestChoicesCarryAcrossViews(t *testing.T) {
-	p := openRuns(t, web.Ring(t, 4, 1)).view("table")
+	p := openRuns(t, trialtest.Ring(t, 4, 1)).view("table")
 	p.click(`[data-key="sort=calls"]`).has("sort=calls").shows("tbody tr", "MPI_Barrier()")
 	p.press("/sol").has("find=sol").await(`document.querySelectorAll("tbody tr").length === 1`)
 	p.click("tbody tr").has("region=solve").shows(".panel", "Max 12.0 s on rank 2")
@@ -65,12 +81,12 @@ func TestChoicesCarryAcrossViews(t *testing.T) {
 }
 
 func TestTheSpreadHasAMenuOfRegions(t *testing.T) {
-	openRuns(t, web.Ring(t, 4, 1)).view("spread").do(chromedp.Focus(`[data-key="Region"]`, chromedp.ByQuery)).
+	openRuns(t, trialtest.Ring(t, 4, 1)).view("spread").do(chromedp.Focus(`[data-key="Region"]`, chromedp.ByQuery)).
 		press("MP").shows("h1", "MPI_Barrier()").shows(".tiles", "Min 500 ms on rank 2")
 }
 
 func TestTheKeyboardIsEnough(t *testing.T) {
-	p := openRuns(t, web.Ring(t, 4, 1)).press("3").has("view=tree")
+	p := openRuns(t, trialtest.Ring(t, 4, 1)).press("3").has("view=tree")
 	p.do(chromedp.Focus("tbody tr", chromedp.ByQuery)).press(kb.ArrowDown + kb.ArrowLeft).await(`document.querySelectorAll("tbody tr").length === 3`)
 	p.press(kb.Enter).has("region=solve").press("]").has("view=flame")
 	p.do(chromedp.Focus(".flame button", chromedp.ByQuery)).press(kb.ArrowDown+kb.ArrowRight+kb.Enter).has("zoom=3").shows(".panel", "MPI_Barrier()")
@@ -78,19 +94,19 @@ func TestTheKeyboardIsEnough(t *testing.T) {
 }
 
 func TestTheFormulaBox(t *testing.T) {
-	p := openRuns(t, web.Ring(t, 4, 1)).view("table")
+	p := openRuns(t, trialtest.Ring(t, 4, 1)).view("table")
 	p.press("=1000 * (metric::time(e) ]\r").shows(".fault", "1:25").await(`document.activeElement.selectionStart === 24`)
 	p.press(")\r").shows("tbody", "solve", "9,000").await(`location.hash.includes("metric=") && !document.querySelector(".fault").textContent`)
 	p.view("heat").shows(".names", "solve")
 }
 
 func TestTwoRunsAndASeries(t *testing.T) {
-	p := openRuns(t, web.Ring(t, 4, 1), web.Ring(t, 4, 1.5))
+	p := openRuns(t, trialtest.Ring(t, 4, 1), trialtest.Ring(t, 4, 1.5))
 	p.shows(".tiles", "Change +7.00 s +50.0%").shows(".flame", "solve +5.00 s").shows("tbody", "solve +4.50 s +50.0% 9.00 s 13.5 s")
 
 	var series []*trial.Trial
 	for ranks := 4; ranks <= 64; ranks *= 2 {
-		series = append(series, web.Ring(t, ranks, 4/float64(ranks)))
+		series = append(series, trialtest.Ring(t, ranks, 4/float64(ranks)))
 	}
 	p = openRuns(t, series...).shows("main", "strong scaling", "Speed-up").shows("tbody", "main 2 p^-1")
 	if views := p.tour(); len(views) != 11 {
@@ -101,16 +117,16 @@ func TestTwoRunsAndASeries(t *testing.T) {
 func TestTheExportedFile(t *testing.T) {
 	export := func(run *trial.Trial) (url string, reduced []string) {
 		var file bytes.Buffer
-		reduced, err := web.SiteOf(run).Export(&file)
-		web.Must(t, err)
+		reduced, err := siteOf(run).Export(&file)
+		must(t, err)
 		if text := file.String(); strings.Contains(text, "<img") || !strings.Contains(text, "<td>solve<td>") {
 			t.Error("the file has markup from a name, or lacks the regions as text")
 		}
 		path := filepath.Join(t.TempDir(), "run.html")
-		web.Must(t, os.WriteFile(path, file.Bytes(), 0o600))
+		must(t, os.WriteFile(path, file.Bytes(), 0o600))
 		return "file://" + path, reduced
 	}
-	url, reduced := export(web.Ring(t, 4, 1))
+	url, reduced := export(trialtest.Ring(t, 4, 1))
 	if len(reduced) > 0 {
 		t.Errorf("a small run is reduced: %q", reduced)
 	}
@@ -118,7 +134,7 @@ func TestTheExportedFile(t *testing.T) {
 	checkRing(p)
 	p.view("table").press("t2\r").shows("tbody", "solve 85.7% 12.0 s").click("tbody tr").shows(".panel", "Median 8.00 s")
 
-	url, _ = export(web.Ring(t, 300, 1))
+	url, _ = export(trialtest.Ring(t, 300, 1))
 	open(t, url).shows("main", "had to reduce", "256 bins for 300 ranks").view("spread").shows(".tiles", "on rank 2")
 }
 
@@ -126,7 +142,7 @@ func TestOtherToolsProfiles(t *testing.T) {
 	for _, name := range []string{"cube/btmz-summary-derived", "tau/callpath-depth2", "google/pb-go-heap"} {
 		t.Run(name, func(t *testing.T) {
 			run, err := format.Open(formattest.Corpus(t, name, "data"))
-			web.Must(t, err)
+			must(t, err)
 			openRuns(t, run).tour()
 		})
 	}
@@ -145,7 +161,7 @@ func TestThePageWordsValuesAsTheTerminalDoes(t *testing.T) {
 		}
 		calls, want = append(calls, fmt.Sprintf("quantity(%v, %q)", value, unit)), append(want, humanize.Quantity(value, unit))
 	}
-	openRuns(t, web.Ring(t, 4, 1)).do(chromedp.Evaluate(`import(location.pathname + "words.js").then(({quantity}) => [`+strings.Join(calls, ",")+`])`, &got,
+	openRuns(t, trialtest.Ring(t, 4, 1)).do(chromedp.Evaluate(`import(location.pathname + "words.js").then(({quantity}) => [`+strings.Join(calls, ",")+`])`, &got,
 		func(p *runtime.EvaluateParams) *runtime.EvaluateParams { return p.WithAwaitPromise(true) }))
 	for i := range want {
 		if got[i] != want[i] {
