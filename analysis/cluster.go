@@ -12,6 +12,7 @@ import (
 	"gonum.org/v1/gonum/stat"
 
 	"github.com/stint/stint/internal/analyze/kmeans"
+	"github.com/stint/stint/internal/profile/aggregate"
 	"github.com/stint/stint/internal/profile/humanize"
 	"github.com/stint/stint/trial"
 )
@@ -152,10 +153,11 @@ func newSpread(t *trial.Trial, column *trial.Column) *spread {
 		s.names, s.stats = append(s.names, t.Region(id).Name), append(s.stats, stats[id])
 	}
 	for i, th := range t.Threads() {
-		row, point := column.Row(th), s.points.RawRowView(i)
+		point := s.points.RawRowView(i)
 		for j, id := range chosen {
-			value, _ := row.At(id)
-			point[j] = value - stats[id].Mean
+			if value, counts := aggregate.Own(column, th, id); counts {
+				point[j] = value - stats[id].Mean
+			}
 		}
 	}
 	return s

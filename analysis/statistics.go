@@ -3,21 +3,21 @@ package analysis
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 
+	"github.com/stint/stint/internal/profile/aggregate"
 	"github.com/stint/stint/internal/profile/align"
 	"github.com/stint/stint/internal/profile/clock"
 	"github.com/stint/stint/trial"
 )
 
-// Stats describe one row's values over threads. As everywhere in stint, all threads
-// count: one that lacks the value counts as 0.
+// Stats describe one row's values over threads. As everywhere in stint, a thread that lacks
+// the value counts as 0, and the Sum and Mean of a formula are the formula of the sums and means.
 type Stats struct {
 	ID      trial.ID `json:"-"` // the row, since several may share a name
 	Event   string   `json:"event"`
 	Threads int      `json:"threads"` // those that have a value
-	Sum     float64  `json:"sum"`
+	Sum     float64  `json:"sum"`     // by the metric's rule: that of maxima is their maximum
 	Mean    float64  `json:"mean"`
 	StdDev  float64  `json:"std_dev"` // of a sample: it divides by n − 1
 	Min     float64  `json:"min"`
@@ -38,48 +38,28 @@ func Statistics(t *trial.Trial, view trial.View, kind trial.Kind, metric string)
 	if err != nil {
 		return nil, err
 	}
+	threads := aggregate.All(t)
+	sums, means := threads.Combine(view, column, aggregate.Sum), threads.Combine(view, column, aggregate.Mean)
 	var all []Stats
-	for id, s := range describeRows(t, view, column) {
+	for _, s := range describeRows(t, view, column) {
 		if s.Threads > 0 {
-			s.ID, s.Event = trial.ID(id), t.RowName(view, trial.ID(id))
+			s.Event = t.RowName(view, s.ID)
+			s.Sum, _ = sums.At(s.ID)
+			s.Mean, _ = means.At(s.ID)
 			all = append(all, s)
 		}
 	}
 	return all, nil
 }
 
-// describeRows returns nameless Stats by id. It sums the squares in a second pass,
-// since those of the values would lose a small spread.
+// describeRows returns nameless Stats of the threads' own values, by id.
 func describeRows(t *trial.Trial, view trial.View, column *trial.Column) []Stats {
-	all, n := make([]Stats, t.Len(view)), float64(len(t.Threads()))
-	for _, th := range t.Threads() {
-		row := column.Row(th)
-		for i, id := range row.IDs {
-			s, value := &all[id], row.Values[i]
-			if s.Threads == 0 || value < s.Min {
-				s.Min = value
-			}
-			if s.Threads == 0 || value > s.Max {
-				s.Max = value
-			}
-			s.Threads, s.Sum = s.Threads+1, s.Sum+value
-		}
-	}
-	for id := range all {
-		all[id].Mean = all[id].Sum / n
-	}
-	for _, th := range t.Threads() {
-		row := column.Row(th)
-		for i, id := range row.IDs {
-			all[id].StdDev += (row.Values[i] - all[id].Mean) * (row.Values[i] - all[id].Mean)
-		}
-	}
-	for id := range all {
-		s := &all[id]
-		if lacking := n - float64(s.Threads); lacking > 0 {
-			s.Min, s.Max, s.StdDev = min(s.Min, 0), max(s.Max, 0), s.StdDev+lacking*s.Mean*s.Mean
-		}
-		s.StdDev = math.Sqrt(s.StdDev / max(n-1, 1))
+	threads := aggregate.All(t)
+	stats := threads.Stats(view, column)
+	all := make([]Stats, len(stats))
+	for id, deviation := range threads.Deviations(column, stats) {
+		s := &stats[id]
+		all[id] = Stats{ID: trial.ID(id), Threads: s.Present, Sum: s.Sum, Mean: s.Mean(), StdDev: deviation, Min: s.Min, Max: s.Max}
 	}
 	return all
 }
@@ -129,10 +109,15 @@ type division struct {
 }
 
 // A quotient is the Aggregates of a ratio.
-type quotient trial.Row
+type quotient struct{ dividend, divisor *trial.Column }
 
-func (q quotient) Total() trial.Row   { return trial.Row(q) }
-func (q quotient) Mean(int) trial.Row { return trial.Row(q) }
+func (q quotient) Total() trial.Row   { return divide(q.dividend.Total(), q.divisor.Total()) }
+func (q quotient) Mean(int) trial.Row { return q.Total() }
+
+// Over implements [aggregate.Formula].
+func (q quotient) Over(s *aggregate.Set, _ aggregate.Mode) (trial.Row, bool) {
+	return divide(s.Combine(trial.Flat, q.dividend, aggregate.Sum).Row, s.Combine(trial.Flat, q.divisor, aggregate.Sum).Row), true
+}
 
 func (d division) loader(dividend, divisor *trial.Metric) func(trial.View, trial.Kind) (*trial.Column, error) {
 	return func(view trial.View, kind trial.Kind) (*trial.Column, error) {
@@ -155,7 +140,7 @@ func (d division) loader(dividend, divisor *trial.Metric) func(trial.View, trial
 				aligned[side].SetRow(th, trial.Row{IDs: ids, Values: row.Values})
 			}
 		}
-		column := &trial.Column{Aggregates: quotient(divide(aligned[0].Total(), aligned[1].Total()))}
+		column := &trial.Column{Aggregates: quotient{&aligned[0], &aligned[1]}}
 		for _, th := range d.ratio.Threads() {
 			column.SetRow(th, divide(aligned[0].Row(th), aligned[1].Row(th)))
 		}

@@ -5,13 +5,14 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/stint/stint/internal/profile/aggregate"
 	"github.com/stint/stint/trial"
 )
 
-// aggregates are the Total and Mean of a column that cannot be added up.
+// aggregates combine the threads of a column that cannot be added up.
 type aggregates struct {
 	total func() trial.Row
-	mean  func(threads int) trial.Row
+	of    func(selection) trial.Row
 }
 
 // Total hands out a copy, as Column.Total does.
@@ -20,10 +21,15 @@ func (a aggregates) Total() trial.Row {
 	return trial.Row{IDs: row.IDs, Values: slices.Clone(row.Values)}
 }
 
-func (a aggregates) Mean(threads int) trial.Row { return a.mean(threads) }
+func (a aggregates) Mean(threads int) trial.Row { return a.of(selection{mean: threads}) }
 
-// newAggregates turns a fault into a warning and absent values, since neither method can fail.
-func (s *scope) newAggregates(t *target, of func(selection) trial.Row) trial.Aggregates {
+// Over implements [aggregate.Formula].
+func (a aggregates) Over(set *aggregate.Set, mode aggregate.Mode) (trial.Row, bool) {
+	return a.of(selectionOf(set, mode)), true
+}
+
+// newAggregates turns a fault into a warning and absent values, since Total and Mean cannot fail.
+func (s *scope) newAggregates(t *target, of func(selection) trial.Row) aggregates {
 	guarded := func(selected selection) trial.Row {
 		var err error
 		defer func() {
@@ -34,33 +40,37 @@ func (s *scope) newAggregates(t *target, of func(selection) trial.Row) trial.Agg
 		defer catch(&err)
 		return of(selected)
 	}
-	return aggregates{
-		total: sync.OnceValue(func() trial.Row { return guarded(selection{}) }),
-		mean:  func(threads int) trial.Row { return guarded(selection{mean: threads}) },
-	}
+	return aggregates{sync.OnceValue(func() trial.Row { return guarded(selection{}) }), guarded}
 }
 
 func (j *job) addAggregates(column *trial.Column) {
 	plain := *column
+	together := j.newAggregates(j.target, func(of selection) trial.Row {
+		switch {
+		case j.target.programs[aggregatePart] == nil:
+			return j.newWorker().row(of)
+		case of.mean > 0:
+			return of.combine(j.view, &plain)
+		}
+		return j.foldThreads(&plain, of)
+	})
 	switch {
-	case j.target.programs[aggregatePart] != nil:
-		column.Aggregates = j.newAggregates(j.target, func(of selection) trial.Row {
-			if of.mean > 0 {
-				return plain.Mean(of.mean)
-			}
-			return j.foldThreads(&plain)
-		})
 	case j.target.kind == Postderived:
-		column.Aggregates = j.newAggregates(j.target, func(of selection) trial.Row { return j.newWorker().row(of) })
+		column.Aggregates = postderived{together, j.scope, j.target.metric.Name}
+	case j.target.programs[aggregatePart] != nil:
+		column.Aggregates = together
 	}
 }
 
 // foldThreads applies the aggr expression. As in Cube, it starts from 0.
-func (j *job) foldThreads(column *trial.Column) trial.Row {
-	combine, ids := j.combiner(j.target, aggregatePart), column.Total().IDs
+func (j *job) foldThreads(column *trial.Column, of selection) trial.Row {
+	combine, ids, threads := j.combiner(j.target, aggregatePart), of.combine(j.view, column).IDs, j.report.trial.Threads()
+	if of.some != nil {
+		threads = of.some.Threads()
+	}
 	result := make([]float64, len(ids))
 	var buffer []float64
-	for _, th := range j.report.trial.Threads() {
+	for _, th := range threads {
 		for i, x := range gather(column.Row(th), ids, missingIn(column), &buffer) {
 			result[i] = combinePresent(combine, result[i], x)
 		}
@@ -105,12 +115,7 @@ func (s *scope) reshaped(t *target, own trial.Kind, view trial.View, kind trial.
 	if !t.aggregatesItself() {
 		return column
 	}
-	column.Aggregates = s.newAggregates(t, func(of selection) trial.Row {
-		if of.mean > 0 {
-			return newReshaper()(source.Mean(of.mean))
-		}
-		return newReshaper()(source.Total())
-	})
+	column.Aggregates = s.newAggregates(t, func(of selection) trial.Row { return newReshaper()(of.combine(trial.Tree, source)) })
 	return column
 }
 

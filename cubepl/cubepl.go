@@ -39,7 +39,13 @@ type Evaluator struct {
 // that it opens. A fault in such a formula is reported when its metric is read.
 func New(t *trial.Trial, options Options) *Evaluator {
 	e := &Evaluator{trial: t, options: options, origins: map[*trial.Metric]origin{}}
-	e.install(sync.OnceValue(func() *scope { return e.link(t.Metrics()) }))
+	linked := sync.OnceValue(func() *scope { return e.link(t.Metrics()) })
+	for _, m := range t.Metrics() {
+		if cubemodel.Derived(m) && m.Load != nil {
+			restore(m, linked)
+		}
+	}
+	e.install(linked)
 	return e
 }
 

@@ -17,6 +17,7 @@ type input struct {
 
 // A table is a column, with its aggregates kept.
 type table struct {
+	view        trial.View
 	column      func() *trial.Column
 	total, mean func() trial.Row
 	threads     int
@@ -31,7 +32,7 @@ func (s *scope) newInput(ref reference, kind trial.Kind) *input {
 	}
 	in := &input{reference: ref, kind: kind, whole: sync.OnceValue(func() float64 { return s.whole(ref.target, kind) })}
 	for _, view := range []trial.View{trial.Flat, trial.Tree} {
-		t := &table{threads: len(s.report.trial.Threads())}
+		t := &table{view: view, threads: len(s.report.trial.Threads())}
 		t.column = sync.OnceValue(func() *trial.Column { return s.column(ref.target, view, kind) })
 		t.total = sync.OnceValue(func() trial.Row { return t.column().Total() })
 		t.mean = sync.OnceValue(func() trial.Row { return t.column().Mean(t.threads) })
@@ -46,12 +47,12 @@ func (t *table) row(of selection) trial.Row {
 		return trial.Row{}
 	case of.thread != nil:
 		return t.column().Row(of.thread)
-	case of.mean == t.threads && of.mean > 0:
+	case of.some == nil && of.mean == 0:
+		return t.total()
+	case of.some == nil && of.mean == t.threads:
 		return t.mean()
-	case of.mean > 0:
-		return t.column().Mean(of.mean)
 	}
-	return t.total()
+	return of.combine(t.view, t.column())
 }
 
 func (t *table) at(of selection, id trial.ID) float64 {

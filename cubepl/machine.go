@@ -1,14 +1,50 @@
 package cubepl
 
 import (
+	"github.com/stint/stint/internal/profile/aggregate"
 	"github.com/stint/stint/trial"
 )
 
 // A selection is the threads that a formula is evaluated for.
 type selection struct {
-	thread *trial.Thread // nil for all together
+	thread *trial.Thread // nil for several together
+	some   *subset       // nil if those are all
 	mean   int           // if not 0, together means their mean, and there are this many
 	blank  bool          // a thread that has no values
+}
+
+// A subset keeps what its threads have together, for the one goroutine that evaluates for it.
+type subset struct {
+	*aggregate.Set
+	mode     aggregate.Mode
+	combined map[*trial.Column]trial.Row
+}
+
+func selectionOf(set *aggregate.Set, mode aggregate.Mode) selection {
+	of := selection{some: &subset{set, mode, map[*trial.Column]trial.Row{}}}
+	if mode == aggregate.Mean {
+		of.mean = len(set.Threads())
+	}
+	return of
+}
+
+// combine returns what the selection's several threads have together.
+func (of selection) combine(view trial.View, column *trial.Column) trial.Row {
+	switch {
+	case of.some != nil:
+		row, known := of.some.combined[column]
+		if !known {
+			var ok bool
+			if row, ok = of.some.TryCombine(view, column, of.some.mode); !ok {
+				failf("it needs a metric whose values are stored only for single threads and for all")
+			}
+			of.some.combined[column] = row
+		}
+		return row
+	case of.mean > 0:
+		return column.Mean(of.mean)
+	}
+	return column.Total()
 }
 
 // A machine is one goroutine's state while it runs a program.

@@ -4,6 +4,7 @@ import (
 	"math"
 	"sync"
 
+	"github.com/stint/stint/internal/base/memo"
 	"github.com/stint/stint/internal/profile/cubemodel"
 	"github.com/stint/stint/trial"
 )
@@ -17,8 +18,9 @@ type scope struct {
 	// derived metrics may yet change, so the trial must not keep them as theirs.
 	standIns map[*target]*trial.Metric
 
-	mu     sync.Mutex
-	wholes sync.Map // of wholeKey to float64
+	mu      sync.Mutex
+	wholes  sync.Map // of wholeKey to float64
+	rebound memo.Map[*trial.Trial, *scope]
 }
 
 // metric returns what the trial loads a target's columns by.

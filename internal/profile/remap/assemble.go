@@ -165,12 +165,6 @@ func (p *Part) addMetrics(t *trial.Trial, parts []*Part) error {
 	return nil
 }
 
-// noAggregates stands where the threads' values cannot be added, and their source no longer fits.
-type noAggregates struct{}
-
-func (noAggregates) Total() trial.Row   { return trial.Row{} }
-func (noAggregates) Mean(int) trial.Row { return trial.Row{} }
-
 func loader(t *trial.Trial, parts []*Part, metric string) func(trial.View, trial.Kind) (*trial.Column, error) {
 	return func(view trial.View, kind trial.Kind) (*trial.Column, error) {
 		sources := slices.DeleteFunc(slices.Clone(parts), func(p *Part) bool { return metric != "" && !slices.Contains(p.Metrics, p.Metric(metric)) })
@@ -184,7 +178,11 @@ func loader(t *trial.Trial, parts []*Part, metric string) func(trial.View, trial
 			if err != nil {
 				return nil, err
 			}
-			if into.Rule = from.Rule; from.Aggregates != nil {
+			switch into.Rule = from.Rule; {
+			case from.Aggregates == nil:
+			case len(sources) == 1:
+				into.Aggregates = partAggregates{p, view, from}
+			default:
 				into.Aggregates = noAggregates{}
 			}
 			into.Zeros = into.Zeros && from.Zeros && p.Keep == nil && len(p.Only) == len(t.Threads())

@@ -31,24 +31,45 @@ func New(source *trial.Trial, shape trial.Shape) *Map {
 	return &Map{t, source, slices.Repeat([]trial.ID{trial.None}, source.Len(trial.Tree))}
 }
 
+// A Loader is a metric's Load.
+type Loader = func(trial.View, trial.Kind) (*trial.Column, error)
+
+// A Formula is the Aggregates of a column whose values for merged paths follow from other metrics'.
+type Formula interface {
+	// Rebind returns the metric's Loader in t, or nil if it cannot be evaluated there. Merged
+	// gives the Loader of an input that is not among the source's metrics, such as the calls.
+	Rebind(t *trial.Trial, merged func(*trial.Metric) Loader) Loader
+}
+
 // Finish returns the trial, whose metrics are merged when first needed. Inclusive
 // values go where inclusiveTo says; if that is nil, the trial derives them.
 func (m *Map) Finish(inclusiveTo []trial.ID) *trial.Trial {
-	loader := func(original *trial.Metric) func(trial.View, trial.Kind) (*trial.Column, error) {
+	var loader func(*trial.Metric) Loader
+	loader = func(original *trial.Metric) Loader {
 		return func(view trial.View, kind trial.Kind) (*trial.Column, error) {
-			to := m.To
-			if kind == trial.Inclusive {
-				to = inclusiveTo
-			}
-			if to == nil || view == trial.User || view == trial.Flat && m.Shape != trial.FlatList {
+			if view == trial.User {
 				return nil, nil
 			}
-			from, err := m.source.Values(trial.Tree, kind, original)
+			to, sourceKind := m.To, kind
+			if kind == trial.Inclusive {
+				if to = inclusiveTo; to == nil {
+					sourceKind = trial.Exclusive // which the trial will ask for
+				}
+			}
+			from, err := m.source.Values(trial.Tree, sourceKind, original)
 			if err != nil {
 				return nil, err
 			}
-			if from.Aggregates != nil {
+			if formula, ok := from.Aggregates.(Formula); ok {
+				if load := formula.Rebind(m.Trial, loader); load != nil {
+					return load(view, kind)
+				}
+			}
+			switch {
+			case from.Aggregates != nil:
 				return nil, errors.New("its values cannot be added over call paths, as a phase or a list of callers needs; see --view tree")
+			case to == nil, view == trial.Flat && m.Shape != trial.FlatList:
+				return nil, nil
 			}
 			return m.merge(from, to), nil
 		}

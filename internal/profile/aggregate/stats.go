@@ -1,0 +1,173 @@
+package aggregate
+
+import (
+	"math"
+
+	"github.com/stint/stint/trial"
+)
+
+// Stats say how the threads' own values differ in one row. For the value of the
+// threads together, which for a formula is not their sum, see [Set.Combine].
+type Stats struct {
+	Sum, Min, Max float64
+	MaxThread     *trial.Thread // the first with the Max; nil if that is the 0 of a thread that lacks the row
+	Present       int           // the threads that have a value
+	Active        int           // those among them whose value is not 0
+
+	zeros int32 // the threads that lack the row, and count as 0
+	// The ranks with an active thread, of which merge must not count one twice, and the others.
+	activeRanks, firstRank, lastRank int32
+	idleRanks                        int32
+}
+
+// Add takes in one thread's value. Threads must come in order of id.
+func (s *Stats) Add(th *trial.Thread, value float64) {
+	if s.Present == 0 || value > s.Max {
+		s.Max, s.MaxThread = value, th
+	}
+	if s.Present == 0 || value < s.Min {
+		s.Min = value
+	}
+	s.Sum += value
+	s.Present++
+	if value == 0 {
+		return
+	}
+	rank := int32(th.ID.Node)
+	if s.Active == 0 {
+		s.firstRank = rank
+	}
+	if s.Active == 0 || rank != s.lastRank {
+		s.activeRanks++
+	}
+	s.Active, s.lastRank = s.Active+1, rank
+}
+
+// merge takes in the values of later threads.
+func (s *Stats) merge(later *Stats) {
+	if later.Present == 0 {
+		return
+	}
+	if s.Present == 0 || later.Max > s.Max {
+		s.Max, s.MaxThread = later.Max, later.MaxThread
+	}
+	if s.Present == 0 || later.Min < s.Min {
+		s.Min = later.Min
+	}
+	s.Sum, s.Present = s.Sum+later.Sum, s.Present+later.Present
+	if later.Active == 0 {
+		return
+	}
+	if s.Active == 0 {
+		s.firstRank = later.firstRank
+	} else if s.lastRank == later.firstRank {
+		s.activeRanks--
+	}
+	s.Active, s.activeRanks, s.lastRank = s.Active+later.Active, s.activeRanks+later.activeRanks, later.lastRank
+}
+
+// Mean is that of the threads' own values.
+func (s *Stats) Mean() float64 { return s.Sum / float64(s.Present+int(s.zeros)) }
+
+// Peak returns the thread that has the Max, or nil if all threads are alike.
+func (s *Stats) Peak() *trial.Thread {
+	if s.Max > s.Min || s.Active == 1 {
+		return s.MaxThread
+	}
+	return nil
+}
+
+// Peers counts the threads that could have shared the row's work: the active ones, and one
+// for each rank that has none.
+func (s *Stats) Peers() int { return s.Active + int(s.idleRanks) }
+
+// Imbalance is the Max over the mean of the Peers. It is NaN unless the values are amounts above 0.
+func (s *Stats) Imbalance() float64 {
+	if !(s.Min >= 0 && s.Sum > 0) {
+		return math.NaN()
+	}
+	return s.Max / (s.Sum / float64(s.Peers()))
+}
+
+// Uneven reports whether a row with this share of the whole should be marked for its imbalance.
+func (s *Stats) Uneven(share float64) bool { return share >= 0.01 && s.Imbalance() > 1.25 }
+
+// countsAsZero is the rule for a thread that lacks a row.
+func countsAsZero(column *trial.Column) bool { return column.Zeros || column.Aggregates == nil }
+
+// Own returns what one thread counts as in a row that some thread has, and whether it counts.
+func Own(column *trial.Column, th *trial.Thread, id trial.ID) (float64, bool) {
+	value, ok := column.Row(th).At(id)
+	return value, ok || countsAsZero(column)
+}
+
+// Stats returns those of each row of a view. Min and Max are NaN in a row that is absent on all threads.
+func (s *Set) Stats(view trial.View, column *trial.Column) []Stats {
+	all, ranks := s.accumulate(view, column), int32(s.Ranks())
+	for id := range all {
+		stats := &all[id]
+		if stats.Present == 0 && !column.Zeros {
+			stats.Min, stats.Max = math.NaN(), math.NaN()
+			continue
+		}
+		if !countsAsZero(column) {
+			continue
+		}
+		stats.zeros, stats.idleRanks = int32(len(s.threads)-stats.Present), ranks-stats.activeRanks
+		if stats.zeros > 0 && stats.Max < 0 {
+			stats.Max, stats.MaxThread = 0, nil
+		}
+		if stats.zeros > 0 {
+			stats.Min = min(stats.Min, 0)
+		}
+	}
+	return all
+}
+
+// Deviations returns each row's sample standard deviation, which divides by n − 1, given the
+// column's Stats. It takes a second pass, since the squares of the values would lose a small spread.
+func (s *Set) Deviations(column *trial.Column, all []Stats) []float64 {
+	means, squares := make([]float64, len(all)), make([]float64, len(all))
+	for id := range all {
+		means[id] = all[id].Mean()
+		squares[id] = float64(all[id].zeros) * means[id] * means[id]
+	}
+	for _, th := range s.threads {
+		row := column.Row(th)
+		for i, id := range row.IDs {
+			squares[id] += (row.Values[i] - means[id]) * (row.Values[i] - means[id])
+		}
+	}
+	for id := range all {
+		squares[id] = math.Sqrt(squares[id] / float64(max(all[id].Present+int(all[id].zeros)-1, 1)))
+	}
+	return squares
+}
+
+// accumulate returns the Stats of the values that are present.
+func (s *Set) accumulate(view trial.View, column *trial.Column) []Stats {
+	all := make([]Stats, s.t.Len(view))
+	if s.index != nil {
+		s.index.addSpans(all, column, s.spans)
+	} else {
+		addThreads(all, column, s.threads)
+	}
+	return all
+}
+
+func addThreads(all []Stats, column *trial.Column, threads []*trial.Thread) {
+	for _, th := range threads {
+		row, rank := column.Row(th), int32(th.ID.Node)
+		for i, id := range row.IDs {
+			s, value := &all[id], row.Values[i]
+			if !(s.Min <= value && value <= s.Max && value != 0 && s.Active > 0) {
+				s.Add(th, value)
+				continue
+			}
+			// Nearly every value is of this kind, and a call would double its cost.
+			if s.Sum, s.Present, s.Active = s.Sum+value, s.Present+1, s.Active+1; rank != s.lastRank {
+				s.activeRanks, s.lastRank = s.activeRanks+1, rank
+			}
+		}
+	}
+}
