@@ -131,7 +131,7 @@ func TestAHangAndADeath(t *testing.T) {
 	if screen := output(t, "top", folder); !strings.Contains(screen, "cut short") {
 		t.Errorf("after the death, stint top shows\n%s", screen)
 	}
-	if text, err := command(t, "top", "--rank=9", folder).CombinedOutput(); err == nil || !bytes.Contains(text, []byte("no curve of rank 9")) {
+	if text, err := command(t, "top", "--rank=9", folder).CombinedOutput(); err == nil || !bytes.Contains(text, []byte("no time series of rank 9")) {
 		t.Errorf("for a rank that the run lacks, stint top shows\n%s", text)
 	}
 }
@@ -204,11 +204,12 @@ func TestAHeldRankEndsWithItsLauncher(t *testing.T) {
 func phasesOf(t *testing.T, program ...string) (string, map[string]timeseries.Phase) {
 	folder := filepath.Join(t.TempDir(), "run")
 	printed := output(t, append([]string{"run", "--no-sample", "-o", folder, "--"}, program...)...)
-	curves, phases := run.Follow(folder).Curves, map[string]timeseries.Phase{}
-	if len(curves) == 0 {
-		t.Fatal("no curve was kept")
+	series, _ := run.Follow(folder)
+	if len(series.Nodes) == 0 {
+		t.Fatal("no time series was kept")
 	}
-	for _, phase := range timeseries.Draw(curves, nil, timeseries.Choice{Quantity: timeseries.Quantities(curves)[0]}).Phases {
+	phases := map[string]timeseries.Phase{}
+	for _, phase := range timeseries.Draw(series, timeseries.Choice{Quantity: timeseries.Quantities(series)[0]}).Phases {
 		phases[phase.Name] = phase
 	}
 	return printed, phases

@@ -72,13 +72,13 @@ func measureWatching() {
 func watch(address string) {
 	measure.Must(fetch(address))
 	for turn := 0; ; turn++ {
-		curve := string(measure.Must(fetch(address + "ask/curve")))
-		ended := strings.Contains(curve, `"running":false`)
+		series := string(measure.Must(fetch(address + "ask/timeseries")))
+		ended := strings.Contains(series, `"running":false`)
 		if ended || turn%3 == 0 {
 			measure.Must(fetch(address + "ask/now"))
 		}
-		if ended && !strings.Contains(curve, "MFLOP/s") {
-			log.Fatalf("the viewer saw no curve: %s", curve)
+		if ended && !strings.Contains(series, "MFLOP/s") {
+			log.Fatalf("the viewer saw no time series: %s", series)
 		} else if ended {
 			return
 		}

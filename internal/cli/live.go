@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/stint/stint/internal/formats/run"
 	"github.com/stint/stint/internal/measure/launch"
 	"github.com/stint/stint/internal/ui/web"
 	"github.com/stint/stint/trial"
@@ -49,7 +50,8 @@ func (f *liveFlags) apply(cmd *cobra.Command, options *launch.Options) {
 // serve turns every failure into a warning, since the program must run whatever becomes of the page.
 func (f *liveFlags) serve(cmd *cobra.Command, folder string) (ready <-chan struct{}, stop func()) {
 	reopen := func() (*trial.Trial, error) { return new(dataFlags).reopen([]string{folder}) }
-	site := web.New([]web.Run{{Name: folder, Source: []string{folder}, Folder: folder, Reopen: reopen}}, web.Options{Fleeting: true})
+	follow := func() (*trial.TimeSeries, bool) { return run.Follow(folder) }
+	site := web.New([]web.Run{{Name: folder, Source: []string{folder}, Reopen: reopen, Follow: follow}}, web.Options{Fleeting: true})
 	server, err := web.Serve(site, f.host, int(f.port))
 	if errors.Is(err, syscall.EADDRINUSE) {
 		notify(cmd, "warning: port %d is busy, so a free one is used", f.port)

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -44,7 +45,8 @@ the regions that are busiest now. Ranks in the same place are grouped, and the
 smallest group comes first, since in a hang the odd one out is the likely cause.
 
 Without DIR it takes the run that is going in the current folder. q or Ctrl-C
-leaves; the program is not touched. Into a pipe or a file it prints one screen.`,
+leaves; the program is not touched. Into a pipe or a file it prints one screen,
+as it does for a run that has ended, a trial file or a stored trial.`,
 		Example: `  stint top run1
   stint top --rank 3 --quantity MPI run1
   ssh node17 stint top run1`,
@@ -114,14 +116,20 @@ func (f *topFlags) watch(ctx context.Context, cmd *cobra.Command, path string, s
 }
 
 func (f *topFlags) look(cmd *cobra.Command, path string, before *trial.Trial, height int) (m report.Moment, err error) {
-	progress := run.Follow(path)
+	series, running := run.Follow(path) // first, so that a run that ends meanwhile is not taken for cut short
 	if m.Trial, err = orStored(cmd, format.Options{Stdin: io.MultiReader()}.Open)(path); err != nil {
 		return m, err
 	}
-	if m.Trial.Format != run.Reader.Name {
-		return m, fmt.Errorf("%s is a %s profile, and no folder of stint run; try stint report", path, m.Trial.Format)
+	if !isRunFolder(m.Trial, path) {
+		if recorder := cmp.Or(m.Trial.Origin, m.Trial.Format); recorder != run.Reader.Name {
+			return m, fmt.Errorf("%s is a %s profile, which stint run did not record; try stint report", path, recorder)
+		}
+		running = false
+		if series, err = m.Trial.TimeSeries(); err != nil {
+			return m, err
+		}
 	}
-	if m.Running = progress.Running && m.Trial.Incomplete; !m.Running {
+	if m.Running = running && m.Trial.Incomplete; !m.Running {
 		before = nil
 	}
 	const otherLines = 10
@@ -130,7 +138,7 @@ func (f *topFlags) look(cmd *cobra.Command, path string, before *trial.Trial, he
 	m.Now = activity.Between(before, m.Trial, room, room/2)
 	m.Busiest = m.Busiest[:min(len(m.Busiest), room-len(m.Places))]
 
-	quantities := timeseries.Quantities(progress.Curves)
+	quantities := timeseries.Quantities(series)
 	if len(quantities) == 0 {
 		return m, nil
 	}
@@ -142,7 +150,7 @@ func (f *topFlags) look(cmd *cobra.Command, path string, before *trial.Trial, he
 	if chosen < 0 {
 		return m, usageErrorf("nothing to plot has %q in its name; there are: %s", f.quantity, strings.Join(names, "; "))
 	}
-	choice := timeseries.Choice{Quantity: quantities[chosen], Palette: progress.Palette}
+	choice := timeseries.Choice{Quantity: quantities[chosen]}
 	if m.Quantity = choice.Quantity; len(f.ranks) > 0 {
 		choice.Ranks = func(rank int) bool {
 			_, chosen := slices.BinarySearch(f.ranks, rank)
@@ -150,9 +158,9 @@ func (f *topFlags) look(cmd *cobra.Command, path string, before *trial.Trial, he
 		}
 		m.Quantity.Name += " on " + humanize.RanksOf(f.ranks).String()
 	}
-	m.Plot = timeseries.Draw(progress.Curves, progress.Going, choice)
+	m.Plot = timeseries.Draw(series, choice)
 	if m.Plot.Ranks == 0 && len(f.ranks) > 0 && !m.Running { // while it runs, they may yet report
-		return m, usageErrorf("the run has no curve of %s", humanize.RanksOf(f.ranks))
+		return m, usageErrorf("the run has no time series of %s", humanize.RanksOf(f.ranks))
 	}
 	return m, nil
 }
@@ -164,7 +172,10 @@ func runningHere() ([]string, error) {
 	}
 	var running []string
 	for _, entry := range entries {
-		if entry.IsDir() && run.Follow(entry.Name()).Running {
+		if !entry.IsDir() {
+			continue
+		}
+		if _, going := run.Follow(entry.Name()); going {
 			running = append(running, entry.Name())
 		}
 	}

@@ -30,7 +30,7 @@ func newViewCommand() *cobra.Command {
 		Short: "Look at a run in the browser, also while it runs",
 		Long: `Serve a page with the summary, table, call tree, flame graph, heat map, messages,
 user events and metadata of a run. Two runs also get their difference, and a series
-its scaling. A run that is still going gets a live curve.
+its scaling. A run that is still going is plotted as it runs.
 
 It prints an address with a secret in it, and serves until it is interrupted.`,
 		Example: `  stint view run1
@@ -117,15 +117,18 @@ func (f *dataFlags) openSite(cmd *cobra.Command, paths []string, options web.Opt
 			return nil, err
 		}
 		shown := web.Run{Name: t.Name, Source: f.source(source), Trial: t}
-		if t.Format == run.Reader.Name && !isStored(source[0]) {
-			shown.Folder = source[0]
-		}
-		if shown.Folder != "" && t.Incomplete && narrow == nil {
+		if isRunFolder(t, source[0]) && t.Incomplete && narrow == nil {
 			shown.Reopen = func() (*trial.Trial, error) { return f.reopen(source) }
+			shown.Follow = func() (*trial.TimeSeries, bool) { return run.Follow(source[0]) }
 		}
 		runs = append(runs, shown)
 	}
 	return web.New(runs, options), nil
+}
+
+// isRunFolder reports whether a trial was read from where `stint run` may still be adding to it.
+func isRunFolder(t *trial.Trial, path string) bool {
+	return t.Format == run.Reader.Name && !isStored(path)
 }
 
 // firstMetric names the metric that a page opens with. The page offers the others too.

@@ -25,6 +25,7 @@ var Reader = formats.Reader{
 		if err != nil {
 			return nil, err
 		}
+		addTimeSeries(b.t, files)
 		return b.t, nil
 	},
 }

@@ -27,8 +27,8 @@ const (
 	OutlivedName = "outlived"
 	// WarningPrefix starts the name of a link whose target is a warning for the report.
 	WarningPrefix = "warning."
-	// CurveName is the node's curve, which passes from collector to collector.
-	CurveName = "curve"
+	// SeriesName is the node's time series, which passes from collector to collector.
+	SeriesName = "curve"
 	// LockName is the lock file. Each `stint run` that uses the spool holds a shared lock on its byte MemberLock.
 	LockName   = "lock"
 	MemberLock = 1
@@ -222,8 +222,8 @@ func WithoutReplaced(processes []Process) []Process {
 	return slices.DeleteFunc(processes, func(p Process) bool { return replaced[p.File] })
 }
 
-// lookAtSpool returns the path of a node's curve if its spool is on this node, and whether anyone still works there.
-func lookAtSpool(node *Header) (curvePath string, inUse bool) {
+// lookAtSpool returns the path of a node's time series if its spool is on this node, and whether anyone still works there.
+func lookAtSpool(node *Header) (seriesPath string, inUse bool) {
 	s := Spool(node.Spool)
 	if !s.belongsTo(node) {
 		return "", false
@@ -235,5 +235,5 @@ func lookAtSpool(node *Header) (curvePath string, inUse bool) {
 	defer file.Close()
 	lock := unix.Flock_t{Type: unix.F_WRLCK, Start: MemberLock, Len: 1}
 	hasMembers := unix.FcntlFlock(file.Fd(), unix.F_OFD_GETLK, &lock) != nil || lock.Type != unix.F_UNLCK
-	return s.Path(CurveName), hasMembers || AnyAlive(string(s))
+	return s.Path(SeriesName), hasMembers || AnyAlive(string(s))
 }

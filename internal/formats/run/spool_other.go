@@ -5,4 +5,4 @@ package run
 // pickUp finds nothing, as only Linux has spools.
 func pickUp(*Header) *Part { return nil }
 
-func lookAtSpool(*Header) (curvePath string, inUse bool) { return "", false }
+func lookAtSpool(*Header) (seriesPath string, inUse bool) { return "", false }

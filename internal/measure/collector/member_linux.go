@@ -12,7 +12,7 @@ import (
 
 	"github.com/stint/stint/internal/base/private"
 	"github.com/stint/stint/internal/formats/run"
-	"github.com/stint/stint/internal/profile/timeseries"
+	"github.com/stint/stint/trial"
 )
 
 // A Member is one `stint run` among those that share a spool. Its methods may be
@@ -35,9 +35,9 @@ type Member struct {
 	mu   sync.Mutex // byte locks do not keep one holder's goroutines apart
 	left bool
 
-	tracing sync.Mutex // apart from mu, so that a slow file system does not hold up the curve
-	curve   *timeseries.Curve
-	traced  bool
+	reading       sync.Mutex // apart from mu, so that a slow file system does not hold up the time series
+	readings      *trial.Readings
+	readingsEnded bool
 }
 
 // A FolderError says that the run folder cannot be used, as opposed to the spool.
@@ -189,7 +189,7 @@ func (m *Member) Checkpoint(durable bool) error {
 func (s spool) publish(folder string, parts []*run.Part, durable bool) error {
 	_, anew, err := claim(folder, parts[0].Run)
 	if err == nil {
-		s.publishCurve(folder, parts)
+		s.publishSeries(folder, parts)
 		err = run.WriteParts(folder, parts, durable)
 	}
 	if err == nil && anew {
@@ -211,7 +211,7 @@ type Outcome struct {
 
 // Leave ends the membership. The error is about the run folder, and loses no data.
 func (m *Member) Leave() (Outcome, error) {
-	m.endTracing()
+	m.endReadings()
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	defer m.locks.Close()
@@ -290,7 +290,7 @@ func (s spool) rescue(parts []*run.Part) (paths []string) {
 		_ = os.Remove(folder) // the spool has it all
 		return nil
 	}
-	s.publishCurve(folder, parts)
+	s.publishSeries(folder, parts)
 	return pathsOf(folder, parts)
 }
 

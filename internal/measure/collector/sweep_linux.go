@@ -148,6 +148,6 @@ func (s spool) collect(snapshot func() ([]*run.Part, error)) error {
 	if owner.ID != parts[0].Run.ID {
 		return ErrTaken
 	}
-	s.publishCurve(folder, parts)
+	s.publishSeries(folder, parts)
 	return run.WriteParts(folder, parts, false)
 }

@@ -64,7 +64,10 @@ func TestNodeIsLost(t *testing.T) {
 			return err == nil && strings.HasSuffix(p.whereabouts(0), "MPI_Recv()") &&
 				strings.HasSuffix(p.whereabouts(2), "MPI_Finalize()") && strings.HasSuffix(p.whereabouts(3), "MPI_Finalize()")
 		})
-		s.eventually("both nodes' curves have come", func() bool { return len(run.Follow(filepath.Join(s.dir, "out")).Curves) == 2 })
+		s.eventually("both nodes' time series have come", func() bool {
+			series, _ := run.Follow(filepath.Join(s.dir, "out"))
+			return len(series.Nodes) == 2
+		})
 		if screen := s.run("stint", "top", "--interval=1ms", "out").expect(0).stdout; !strings.Contains(screen, "MPI_Finalize") || !strings.Contains(screen, "node2 (ranks 2-3)") {
 			s.Errorf("stint top shows\n%s", screen)
 		}

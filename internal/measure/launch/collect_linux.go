@@ -21,7 +21,7 @@ func (s *session) collect(ended <-chan struct{}) {
 	}
 	news := make(chan struct{}, 1)
 	go s.keepCheckpoints(ended, news) // apart, so that a slow file system does not hold up the stamps
-	go s.keepCurve(ended)
+	go s.keepTimeSeries(ended)
 	// The first rounds are quick, for the sake of short programs.
 	lastNews := time.Now()
 	for pause := roundTime / 8; sleep(pause, ended); {

@@ -8,7 +8,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// A pace is how often the curve gets a reading: after some time at least, and so seldom
+// A pace is how often the time series gets a reading: after some time at least, and so seldom
 // that reading takes no more than one part in so many of a core.
 type pace struct {
 	pause      time.Duration
@@ -17,14 +17,14 @@ type pace struct {
 
 var usualPace, livePace = pace{time.Second, 500}, pace{250 * time.Millisecond, 100}
 
-func (s *session) keepCurve(ended <-chan struct{}) {
+func (s *session) keepTimeSeries(ended <-chan struct{}) {
 	const longestPause = 30 * time.Second
 	p := usualPace
 	if s.Live != nil {
 		p = livePace
 	}
 	for pause := p.pause; sleep(pause, ended); {
-		cost := cpuTimeOf(func() { _ = s.member.Trace() }) // the next reading makes up for a lost one
+		cost := cpuTimeOf(func() { _ = s.member.TakeReading() }) // the next reading makes up for a lost one
 		pause = min(max(p.pause, p.restFactor*cost), longestPause)
 	}
 }

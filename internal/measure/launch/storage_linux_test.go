@@ -83,7 +83,7 @@ func TestRunFolderFillsUp(t *testing.T) {
 	s.withSmallDisk("small", "32k", "stint run -o small/out timers many && cp -r small/out copy").
 		expect(0, "warning", "cannot write to small/out: no space left", "stint report "+s.temp)
 	s.open("copy").complete().calls("0", "timer 19999", 1).warns("is read from " + s.temp)
-	if run.Follow(filepath.Join(s.dir, "copy")).Running {
+	if _, running := run.Follow(filepath.Join(s.dir, "copy")); running {
 		t.Error("the run seems to go on")
 	}
 	s.open(s.temp+"/stint-runs-*/*").complete().calls("0", "timer 19999", 1)

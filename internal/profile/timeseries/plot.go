@@ -7,7 +7,7 @@ import (
 	"slices"
 	"sort"
 
-	"github.com/stint/stint/internal/record/ledger"
+	"github.com/stint/stint/trial"
 )
 
 // A Choice says what to plot.
@@ -15,7 +15,7 @@ type Choice struct {
 	Quantity Quantity
 	Ranks    func(rank int) bool // nil for all
 	Window   float64             // the last so many seconds; 0 for the whole run
-	Palette  Palette
+	Palette  Palette             // overrides the run's own
 }
 
 // A Plot is a quantity in each of some intervals.
@@ -36,38 +36,37 @@ type Phase struct {
 	Shares       []float64 // of each interval
 }
 
-// Draw adds up the nodes at the times of the one that reported last. The curves that are
-// going will get further readings, and the others stand still after their last.
-func Draw(curves, going []*Curve, choice Choice) Plot {
+// Draw adds up the nodes at the times of the one that reported last. A node that has ended stands still after its last reading.
+func Draw(series *trial.TimeSeries, choice Choice) Plot {
 	p := Plot{Mean: math.NaN()}
-	if len(curves) == 0 {
+	if len(series.Nodes) == 0 {
 		return p
 	}
-	began := slices.MinFunc(curves, func(a, b *Curve) int { return cmp.Compare(a.Times[0], b.Times[0]) }).Times[0]
-	latest := slices.MaxFunc(curves, func(a, b *Curve) int { return cmp.Compare(a.end(), b.end()) })
+	began := Start(series)
+	latest := slices.MaxFunc(series.Nodes, func(a, b *trial.Readings) int { return cmp.Compare(End(a), End(b)) })
 	edges := slices.Concat([]float64{began}, latest.Times[1:])
 	if choice.Window > 0 {
-		edges = edges[max(sort.SearchFloat64s(edges, latest.end()-choice.Window)-1, 0):]
+		edges = edges[max(sort.SearchFloat64s(edges, End(latest)-choice.Window)-1, 0):]
 	}
 	for _, edge := range edges {
 		p.Times = append(p.Times, edge-began)
 	}
 
-	sums, ranks, whole := map[ledger.Total][]float64{}, map[int]bool{}, latest.end()
-	for _, c := range curves {
-		for _, track := range c.Tracks {
+	sums, ranks, whole := map[Total][]float64{}, map[int]bool{}, End(latest)
+	for _, node := range series.Nodes {
+		for _, track := range node.Tracks {
 			if choice.Ranks != nil && !choice.Ranks(track.Rank) {
 				continue
 			}
 			ranks[track.Rank] = true
-			if c.end() < whole && slices.Contains(going, c) {
-				whole = c.end()
+			if node.Unfinished {
+				whole = min(whole, End(node))
 			}
-			if track.Total == choice.Quantity.of || track.Total == choice.Quantity.per || track.Kind == ledger.InMark {
-				if sums[track.Total] == nil {
-					sums[track.Total] = make([]float64, len(edges))
+			if total := totalOf(track); total == choice.Quantity.of || total == choice.Quantity.per || track.Kind == InMark {
+				if sums[total] == nil {
+					sums[total] = make([]float64, len(edges))
 				}
-				c.addAt(edges, track.Values, sums[track.Total])
+				addAt(node, edges, track.Values, sums[total])
 			}
 		}
 	}
@@ -82,7 +81,7 @@ func Draw(curves, going []*Curve, choice Choice) Plot {
 			return math.NaN()
 		}
 		value := choice.Quantity.scale * (amounts[to] - amounts[from]) / (per[to] - per[from])
-		if choice.Quantity.of.Kind != ledger.TriggeredSum { // a reading can catch a timer between its clock and its store
+		if choice.Quantity.of.Kind != TriggeredSum { // a reading can catch a timer between its clock and its store
 			value = max(value, 0)
 		}
 		return value
@@ -91,32 +90,30 @@ func Draw(curves, going []*Curve, choice Choice) Plot {
 		p.Values = append(p.Values, rate(i, i+1))
 	}
 	p.Mean = rate(0, len(edges)-1)
-	if !choice.Palette.Off {
-		p.Phases = phases(sums, len(edges), choice.Palette)
+	if palette := choice.Palette.over(Palette{series.Colours, series.NoMarks}); !palette.Off {
+		p.Phases = phases(sums, len(edges), palette)
 	}
 	return p
 }
 
-func (c *Curve) end() float64 { return c.Times[len(c.Times)-1] }
-
 // addAt adds a track's values at some ascending times to sums, going evenly from reading to reading.
-func (c *Curve) addAt(times, values, sums []float64) {
+func addAt(node *trial.Readings, times, values, sums []float64) {
 	next := 1
 	for i, at := range times {
-		for next < len(c.Times)-1 && c.Times[next] < at {
+		for next < len(node.Times)-1 && node.Times[next] < at {
 			next++
 		}
-		way := min(max((at-c.Times[next-1])/(c.Times[next]-c.Times[next-1]), 0), 1)
+		way := min(max((at-node.Times[next-1])/(node.Times[next]-node.Times[next-1]), 0), 1)
 		sums[i] += values[next-1] + way*(values[next]-values[next-1])
 	}
 }
 
-func phases(sums map[ledger.Total][]float64, edges int, palette Palette) (all []Phase) {
-	marks := slices.DeleteFunc(slices.Collect(maps.Keys(sums)), func(total ledger.Total) bool { return total.Kind != ledger.InMark })
+func phases(sums map[Total][]float64, edges int, palette Palette) (all []Phase) {
+	marks := slices.DeleteFunc(slices.Collect(maps.Keys(sums)), func(total Total) bool { return total.Kind != InMark })
 	if len(marks) < 2 {
 		return nil
 	}
-	slices.SortFunc(marks, func(a, b ledger.Total) int {
+	slices.SortFunc(marks, func(a, b Total) int {
 		return cmp.Or(cmp.Compare(stage(a.Name), stage(b.Name)), cmp.Compare(a.Name, b.Name), cmp.Compare(a.Colour, b.Colour))
 	})
 	shares := func(from, to int) []float64 {

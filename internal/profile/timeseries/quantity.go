@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/stint/stint/internal/record/ledger"
+	"github.com/stint/stint/trial"
 )
 
 // A Quantity is something to plot: how much one total grows in a second, or for each unit of another.
@@ -15,19 +15,19 @@ type Quantity struct {
 	Meaning string
 	Unit    string // MFLOP/s, share, bytes/s, cores, or empty for a plain number
 
-	of, per ledger.Total
+	of, per Total
 	scale   float64
 	order   int
 }
 
 var flopNames = []string{"papi_fp_ops", "papi_dp_ops", "papi_sp_ops", "flop", "flops", "fp_ops"}
 
-// Quantities returns what the curves can show, the best measure of progress first.
-func Quantities(curves []*Curve) (all []Quantity) {
-	totals := map[ledger.Total]bool{}
-	for _, c := range curves {
-		for _, track := range c.Tracks {
-			totals[track.Total] = true
+// Quantities returns what a time series can show, the best measure of progress first.
+func Quantities(series *trial.TimeSeries) (all []Quantity) {
+	totals := map[Total]bool{}
+	for _, node := range series.Nodes {
+		for _, track := range node.Tracks {
+			totals[totalOf(track)] = true
 		}
 	}
 	for total := range maps.Keys(totals) {
@@ -37,7 +37,7 @@ func Quantities(curves []*Curve) (all []Quantity) {
 	return all
 }
 
-func quantitiesOf(total ledger.Total) []Quantity {
+func quantitiesOf(total Total) []Quantity {
 	const hardwareFlops, ownFlops, ownCounts, machineCounts, inMPI, ownEvents, traffic, busy, messageEvents = 0, 1, 2, 3, 4, 5, 6, 7, 8
 	rate := func(order int, name, meaning, unit string) Quantity {
 		return Quantity{Name: name, Meaning: meaning, Unit: unit, of: total, scale: 1, order: order}
@@ -48,35 +48,35 @@ func quantitiesOf(total ledger.Total) []Quantity {
 		events = messageEvents
 	}
 	switch total.Kind {
-	case ledger.Counted, ledger.MachineCounted:
+	case Counted, MachineCounted:
 		q, whose := rate(ownCounts, total.Name+" per second", "", ""), "as the program itself counts them"
-		if total.Kind == ledger.MachineCounted {
+		if total.Kind == MachineCounted {
 			q.order, whose = machineCounts, "as the machine counts them"
 		}
 		if q.Meaning = total.Name + " per second, " + whose; flops >= 0 {
 			q.Name, q.Meaning, q.Unit, q.scale = "MFLOP/s ("+total.Name+")", "Floating-point operations, "+whose, "MFLOP/s", 1e-6
-			if q.order = ownFlops; total.Kind == ledger.MachineCounted {
+			if q.order = ownFlops; total.Kind == MachineCounted {
 				q.order = hardwareFlops - len(flopNames) + flops
 			}
 		}
 		return []Quantity{q}
-	case ledger.MachineSeconds:
+	case MachineSeconds:
 		return []Quantity{rate(machineCounts, total.Name+" per second", "Cores in use, by the counter "+total.Name, "cores")}
-	case ledger.InMPI:
+	case InMPI:
 		q := rate(inMPI, "Share of time in MPI", "The share of the time that is spent in MPI or OpenSHMEM", "share")
-		q.per = ledger.Total{Kind: ledger.Lifetime}
+		q.per = Total{Kind: Lifetime}
 		return []Quantity{q}
-	case ledger.BytesSent:
+	case BytesSent:
 		return []Quantity{rate(traffic, "Bytes sent per second", "What is sent to other ranks", "bytes/s")}
-	case ledger.Busy:
+	case Busy:
 		return []Quantity{rate(busy, "Cores in use", "CPU time per second, by the samples", "cores")}
-	case ledger.Triggers:
+	case Triggers:
 		return []Quantity{rate(events, total.Name+": events per second", "How often the user event "+total.Name+" is triggered in a second", "")}
-	case ledger.TriggeredSum:
+	case TriggeredSum:
 		mean := rate(events, total.Name+": mean value", "The mean of the values of the user event "+total.Name, "")
-		mean.per = ledger.Total{Kind: ledger.Triggers, Name: total.Name}
+		mean.per = Total{Kind: Triggers, Name: total.Name}
 		return []Quantity{mean, rate(events, total.Name+": sum per second", "The values of the user event "+total.Name+", added up over a second", "")}
-	case ledger.Lifetime:
+	case Lifetime:
 		return []Quantity{rate(messageEvents+1, "Processes running", "Measured processes that are running", "")}
 	}
 	return nil

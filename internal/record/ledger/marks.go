@@ -3,6 +3,8 @@ package ledger
 import (
 	"sync"
 	"sync/atomic"
+
+	"github.com/stint/stint/internal/profile/timeseries"
 )
 
 // A mark is a phase of the whole process. Marks replace each other, and each adds
@@ -11,11 +13,8 @@ const (
 	kindMark     = 9
 	kindMarkName = 10 // text: the label. Its id is the mark's cell, and its flags the colour
 
-	// MaxMarks bounds a process's marks. Further ones count as OtherMarks.
-	MaxMarks   = 256
-	OtherMarks = "(others)"
-	// DefaultMark is the phase before the first mark.
-	DefaultMark = "default"
+	// MaxMarks bounds a process's marks. Further ones count as one.
+	MaxMarks = 256
 
 	// NoColour leaves a mark's colour to the viewer. Any other is ColourGiven | 0xRRGGBB.
 	NoColour    = 0
@@ -40,7 +39,7 @@ func (w *Writer) Mark(label string, colour uint32) error {
 	defer m.mu.Unlock()
 	name := markName{label, colour}
 	if m.byName[name] == nil && len(m.byName) >= MaxMarks {
-		name = markName{OtherMarks, NoColour}
+		name = markName{timeseries.OtherMarks, NoColour}
 	}
 	next := m.byName[name]
 	if next == nil {

@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/stint/stint/internal/formats/run"
 	"github.com/stint/stint/internal/profile/humanize"
 	"github.com/stint/stint/internal/profile/timeseries"
 	"github.com/stint/stint/trial"
@@ -44,7 +43,7 @@ func (s *Site) Export(w io.Writer) (reduced []string, err error) {
 		if err != nil {
 			return nil, err
 		}
-		r := runExporter{exporter: e, profile: p, base: inRun(i), progress: src.follow(), limit: e.size + (exportBudget-e.size)/(len(s.runs)-i)}
+		r := runExporter{exporter: e, profile: p, base: inRun(i), limit: e.size + (exportBudget-e.size)/(len(s.runs)-i)}
 		for _, loss := range r.export() {
 			if len(s.runs) > 1 {
 				loss = label(src.Name) + ": " + loss
@@ -96,8 +95,6 @@ type runExporter struct {
 	*profile
 	base  url.Values
 	limit int
-
-	progress run.Progress
 }
 
 // ask keeps an answer, given pairs of a parameter and its value.
@@ -126,7 +123,7 @@ func (r *runExporter) export() (reduced []string) {
 	if r.each(1, 1, func(int) { r.addViews("") }) == 0 {
 		return []string{"only the summary is kept"}
 	}
-	r.addCurves()
+	r.addTimeSeries()
 	r.ask("matrix")
 	r.ask("events")
 	r.ask("metadata")
@@ -191,14 +188,18 @@ func (r *runExporter) addViews(metric string) {
 	r.addSpread(metric, "")
 }
 
-func (r *runExporter) addCurves() {
-	if len(r.progress.Curves) == 0 && !r.progress.Running {
+func (r *runExporter) addTimeSeries() {
+	if !r.t.HasTimeSeries() {
 		return
 	}
 	r.ask("now")
-	r.ask("curve")
-	quantities := timeseries.Quantities(r.progress.Curves)
-	r.each(len(quantities), 0.2, func(i int) { r.ask("curve", "quantity", label(quantities[i].Name)) })
+	r.ask("timeseries")
+	recorded, err := r.t.TimeSeries()
+	if err != nil { // the answer above says why
+		return
+	}
+	quantities := timeseries.Quantities(recorded)
+	r.each(len(quantities), 0.2, func(i int) { r.ask("timeseries", "quantity", label(quantities[i].Name)) })
 }
 
 func (r *runExporter) addSpread(metric, region string) {
@@ -210,8 +211,8 @@ func (r *runExporter) addThread(metric string, th *trial.Thread) {
 	r.ask("regions", "metric", metric, "threads", r.naming.ID(th))
 	r.ask("paths", "metric", metric, "threads", r.naming.ID(th))
 	if metric == "" {
-		if len(r.progress.Curves) > 0 {
-			r.ask("curve", "threads", r.naming.ID(th))
+		if r.t.HasTimeSeries() {
+			r.ask("timeseries", "threads", r.naming.ID(th))
 		}
 		r.ask("events", "threads", r.naming.ID(th))
 		r.ask("metadata", "threads", r.naming.ID(th))

@@ -11,25 +11,42 @@ import (
 	"github.com/stint/stint/internal/formats/run"
 	"github.com/stint/stint/internal/profile/sampled"
 	"github.com/stint/stint/internal/profile/timeseries"
+	"github.com/stint/stint/trial"
 )
 
-// A follower keeps a run's curves, and reads them again no more often than is cheap.
+// A follower keeps a run's time series, and reads it again no more often than is cheap.
 type follower struct {
-	mu       sync.Mutex
-	progress run.Progress
-	due      time.Time
+	mu      sync.Mutex
+	series  *trial.TimeSeries
+	running bool
+	due     time.Time
 }
 
-func (s *source) follow() run.Progress {
+// timeSeries returns the newest, and whether it will grow.
+func (s *source) timeSeries() (series *trial.TimeSeries, running bool, err error) {
+	if s.Follow == nil {
+		series, err = s.Trial.TimeSeries()
+		return series, false, err
+	}
+	series, running = s.follow()
+	return series, running, nil
+}
+
+func (s *source) follow() (series *trial.TimeSeries, running bool) {
 	const minPause = 100 * time.Millisecond
 	f := &s.follower
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if began := time.Now(); s.Folder != "" && (f.due.IsZero() || f.progress.Running && began.After(f.due)) {
-		f.progress = run.Follow(s.Folder)
+	if began := time.Now(); s.Follow != nil && (f.due.IsZero() || f.running && began.After(f.due)) {
+		f.series, f.running = s.Follow()
 		f.due = time.Now().Add(max(minPause, restFactor*time.Since(began)/2))
 	}
-	return f.progress
+	return f.series, f.running
+}
+
+func (s *source) running() bool {
+	_, running := s.follow()
+	return running
 }
 
 type phase struct {
@@ -55,12 +72,15 @@ type plot struct {
 	Notes      []string `json:"notes"`
 }
 
-func (s *Site) curve(q query) (*plot, error) {
+func (s *Site) timeSeries(q query) (*plot, error) {
 	const maxQuantities, maxPhases, maxNotes = 200, 100, 5
-	progress := s.source(q, "run", 0).follow()
-	p := &plot{Running: progress.Running, Fleeting: s.options.Fleeting, Quantities: []string{}, Times: []exact{}, Phases: []phase{}}
-	p.Notes, _ = first(progress.Warnings, maxNotes)
-	quantities, _ := first(timeseries.Quantities(progress.Curves), maxQuantities)
+	recorded, running, err := s.source(q, "run", 0).timeSeries()
+	if err != nil {
+		return nil, err
+	}
+	p := &plot{Running: running, Fleeting: s.options.Fleeting, Quantities: []string{}, Times: []exact{}, Phases: []phase{}}
+	p.Notes, _ = first(recorded.Warnings, maxNotes)
+	quantities, _ := first(timeseries.Quantities(recorded), maxQuantities)
 	if len(quantities) == 0 {
 		return p, nil
 	}
@@ -68,13 +88,12 @@ func (s *Site) curve(q query) (*plot, error) {
 		p.Quantities = append(p.Quantities, label(each.Name))
 	}
 	chosen := max(slices.Index(p.Quantities, q.Get("quantity")), 0)
-	choice := timeseries.Choice{Quantity: quantities[chosen], Palette: s.options.Palette.Over(progress.Palette)}
+	choice := timeseries.Choice{Quantity: quantities[chosen], Palette: s.options.Palette}
 	choice.Window, _ = strconv.ParseFloat(q.Get("window"), 64)
-	var err error
 	if choice.Ranks, err = parseRanks(q.Get("threads")); err != nil {
 		return nil, err
 	}
-	drawn := timeseries.Draw(progress.Curves, progress.Going, choice)
+	drawn := timeseries.Draw(recorded, choice)
 	p.Quantity, p.Meaning, p.Unit = p.Quantities[chosen], choice.Quantity.Meaning, choice.Quantity.Unit
 	p.Ranks, p.Values, p.Mean, p.Whole = drawn.Ranks, drawn.Values, exact(drawn.Mean), exact(drawn.Whole)
 	for _, at := range drawn.Times {
@@ -120,7 +139,7 @@ const maxPlaces = 12
 func (s *Site) now(q query) (*now, error) {
 	const maxRegions = 8
 	src := s.source(q, "run", 0)
-	ended := !src.follow().Running
+	ended := !src.running()
 	defer s.audience.note(ended) // it is the last that a page asks
 	p, err := src.current(true)
 	if err != nil {

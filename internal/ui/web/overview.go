@@ -25,7 +25,7 @@ type overview struct {
 	Shape    string   `json:"shape"`
 	Complete bool     `json:"complete"`
 	Running  bool     `json:"running"`
-	Curve    bool     `json:"curve"`
+	OverTime bool     `json:"overTime"` // there is a time series, or will be
 	Events   int      `json:"events"`
 	Peers    bool     `json:"peers"`
 	Metrics  []string `json:"metrics"`
@@ -40,7 +40,7 @@ type overview struct {
 func (s *Site) overview(q query) (*overview, error) {
 	const topRegions, maxMetrics, maxWarnings = 10, 1000, 50
 	src := s.source(q, "run", 0)
-	progress := src.follow()
+	running := src.running()
 	p, err := src.current(true)
 	if err != nil {
 		return nil, err
@@ -56,7 +56,7 @@ func (s *Site) overview(q query) (*overview, error) {
 		Source: clip(shell.Join(src.Source), longestText), Program: label(program), Size: size, Format: p.t.Format,
 		Noun: p.naming.Noun, Threads: len(p.t.Threads()), Shape: [...]string{"flat", "tree", "cut"}[p.t.Shape], Complete: !p.t.Incomplete,
 		Events: p.t.Len(trial.User), Peers: report.HasPeers(p.t), Metrics: []string{}, Warnings: []string{}, Places: clipPlaces(activity.Places(nil, p.t, maxPlaces)),
-		Running: progress.Running, Curve: progress.Running || len(progress.Curves) > 0,
+		Running: running, OverTime: running || p.t.HasTimeSeries(),
 	}
 	var summing sync.WaitGroup
 	summing.Go(func() { o.Summary = p.labelledSummary() })

@@ -24,11 +24,11 @@ import (
 type Run struct {
 	Name   string
 	Source []string     // how a command line names it
-	Trial  *trial.Trial // may be nil if there is Reopen
+	Trial  *trial.Trial // may be nil if there are Reopen and Follow
 
-	Folder string // of a `stint run`, which holds its curves; else empty
-	// Reopen, if set, reads a run that is still going anew.
+	// For a run that may still be going, Reopen reads it anew, and Follow reads only its time series, which is far cheaper.
 	Reopen func() (*trial.Trial, error)
+	Follow func() (series *trial.TimeSeries, running bool)
 }
 
 // Options are the choices of a [Site].
@@ -107,7 +107,7 @@ const (
 func (s *source) current(fresh bool) (*profile, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.profile != nil && (!fresh || s.Reopen == nil || !s.profile.t.Incomplete || time.Now().Before(s.due) && s.follow().Running) {
+	if s.profile != nil && (!fresh || s.Reopen == nil || !s.profile.t.Incomplete || time.Now().Before(s.due) && s.running()) {
 		return s.profile, nil
 	}
 	began := time.Now()
@@ -154,8 +154,8 @@ func (s *Site) answer(topic string, q query) (any, error) {
 	switch topic {
 	case "overview":
 		return s.overview(q)
-	case "curve":
-		return s.curve(q)
+	case "timeseries":
+		return s.timeSeries(q)
 	case "now":
 		return s.now(q)
 	case "diff":

@@ -234,7 +234,7 @@ func FuzzQuestions(f *testing.F) {
 	}
 	site := siteOf(trialtest.Ring(f, 4, 1), trialtest.Ring(f, 8, 1))
 	f.Fuzz(func(t *testing.T, parameters string) {
-		for _, topic := range []string{"overview", "regions", "paths", "heat", "spread", "matrix", "events", "metadata", "diff", "scale", "curve", "now"} {
+		for _, topic := range []string{"overview", "regions", "paths", "heat", "spread", "matrix", "events", "metadata", "diff", "scale", "timeseries", "now"} {
 			q, _ := url.ParseQuery(parameters)
 			if reply := site.reply(topic, query{q}); !json.Valid(reply) {
 				t.Errorf("%s: %s", topic, reply)

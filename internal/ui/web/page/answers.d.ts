@@ -85,7 +85,7 @@ interface Overview {
   shape: "flat" | "tree" | "cut";
   complete: boolean;
   running: boolean;
-  curve: boolean;
+  overTime: boolean;
   events: number;
   peers: boolean;
   metrics: string[];
@@ -237,7 +237,7 @@ interface Phase {
   shares: number[];
 }
 
-interface Curve {
+interface TimeSeries {
   running: boolean;
   fleeting: boolean;
   quantities: string[];
@@ -270,7 +270,7 @@ interface Answers {
   metadata: { shared: Fact[]; own: Fact[]; omitted: number };
   diff: Diff;
   scale: Scaling;
-  curve: Curve;
+  timeseries: TimeSeries;
   now: Now;
 }
 

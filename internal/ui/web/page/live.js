@@ -15,41 +15,41 @@ const refreshTime = 500, refreshesPerLook = 3;
  * @param {Scene} scene */
 export async function liveView(scene) {
   const { state } = scene;
-  const askCurve = () => ask("curve", { run: state.run, threads: state.threads, quantity: state.quantity, window: state.window });
+  const askSeries = () => ask("timeseries", { run: state.run, threads: state.threads, quantity: state.quantity, window: state.window });
   const askNow = () => ask("now", { run: state.run });
-  let [curve, now] = await Promise.all([askCurve(), askNow()]);
+  let [series, now] = await Promise.all([askSeries(), askNow()]);
   const head = h("div"), body = h("div", { class: "stack" });
   let headFor = "";
   const draw = (/** @type {string} */ news) => {
-    const choices = JSON.stringify([curve.quantities, curve.running, curve.ranks]); // an open menu must stay open
-    if (choices !== headFor) refill(head, [liveHeading(scene, curve)]);
+    const choices = JSON.stringify([series.quantities, series.running, series.ranks]); // an open menu must stay open
+    if (choices !== headFor) refill(head, [liveHeading(scene, series)]);
     headFor = choices;
-    refill(body, [news && h("section", { class: "card alert", role: "status" }, news), ...figures(scene, curve, now)]);
+    refill(body, [news && h("section", { class: "card alert", role: "status" }, news), ...figures(scene, series, now)]);
   };
   const follow = async () => {
-    for (let turn = 1; curve.running && !offline; turn++) {
+    for (let turn = 1; series.running && !offline; turn++) {
       await new Promise((resolve) => setTimeout(resolve, refreshTime));
       if (!body.isConnected) return;
       try {
         if (document.hidden) continue;
-        curve = await askCurve();
-        if (!curve.running || turn % refreshesPerLook === 0) now = await askNow();
-        draw(curve.running ? "" : farewell(scene, curve, now));
+        series = await askSeries();
+        if (!series.running || turn % refreshesPerLook === 0) now = await askNow();
+        draw(series.running ? "" : farewell(scene, series, now));
       } catch (error) {
-        curve.running = !(error instanceof Silence);
-        draw(curve.running ? String(error) : `stint does not answer any more: the run has ended, or the connection was lost. To look again: stint view ${scene.overview.source}`);
+        series.running = !(error instanceof Silence);
+        draw(series.running ? String(error) : `stint does not answer any more: the run has ended, or the connection was lost. To look again: stint view ${scene.overview.source}`);
       }
       // Ranks come and threads start mostly at first.
-      if (!curve.running || Number.isInteger(Math.log2(turn / refreshesPerLook))) dispatchEvent(new Event(curve.running ? "rungrew" : "runended"));
+      if (!series.running || Number.isInteger(Math.log2(turn / refreshesPerLook))) dispatchEvent(new Event(series.running ? "rungrew" : "runended"));
     }
   };
-  draw(curve.fleeting && !curve.running ? farewell(scene, curve, now) : "");
+  draw(series.fleeting && !series.running ? farewell(scene, series, now) : "");
   follow();
   return [head, body];
 }
 
 /** @param {Scene} scene
- * @param {Curve} curve
+ * @param {TimeSeries} series
  * @param {Now} now */
 function farewell({ overview }, { fleeting }, { places }) {
   const how = places.length ? "The run was cut short." : "The run has ended.";
@@ -57,31 +57,31 @@ function farewell({ overview }, { fleeting }, { places }) {
 }
 
 /** @param {Scene} scene
- * @param {Curve} curve */
-function liveHeading({ state }, curve) {
-  const whose = state.threads ? `on ${rangeText("rank", state.threads)}` : curve.ranks > 1 && `over ${counted(curve.ranks, "rank")}`;
-  return heading(curve.running ? "Live" : "Over time", [curve.meaning, whose].filter(Boolean).join(", "),
-    curve.quantities.length > 0 && menu("Plot", state.quantity, curve.quantities.map((name, i) => [i ? name : "", name]), (name) => go({ quantity: name })),
-    !offline && (curve.running || state.window !== "" || (curve.times.at(-1) ?? 0) > 30) && toggle("window", state.window, [["", "Whole run"], ["30", "Last 30 s"]]));
+ * @param {TimeSeries} series */
+function liveHeading({ state }, series) {
+  const whose = state.threads ? `on ${rangeText("rank", state.threads)}` : series.ranks > 1 && `over ${counted(series.ranks, "rank")}`;
+  return heading(series.running ? "Live" : "Over time", [series.meaning, whose].filter(Boolean).join(", "),
+    series.quantities.length > 0 && menu("Plot", state.quantity, series.quantities.map((name, i) => [i ? name : "", name]), (name) => go({ quantity: name })),
+    !offline && (series.running || state.window !== "" || (series.times.at(-1) ?? 0) > 30) && toggle("window", state.window, [["", "Whole run"], ["30", "Last 30 s"]]));
 }
 
 /** @param {Scene} scene
- * @param {Curve} curve
+ * @param {TimeSeries} series
  * @param {Now} now */
-function figures({ width }, curve, { places, absences, busiest }) {
-  const { running, times, values, unit, phases } = curve;
-  const known = values.filter((value, i) => value !== null && times[i + 1] <= curve.whole + 1e-6).map(Number);
+function figures({ width }, series, { places, absences, busiest }) {
+  const { running, times, values, unit, phases } = series;
+  const known = values.filter((value, i) => value !== null && times[i + 1] <= series.whole + 1e-6).map(Number);
   const shown = phases.filter((phase) => phase.share >= 0.0005), end = times[times.length - 1];
-  const nothing = running ? "Waiting for the first readings…" : "The run was too short for a curve.";
+  const nothing = running ? "Waiting for the first readings…" : "The run was too short for a time series.";
   return [
     known.length > 0 && tiles([
-      running && ["Now", quantity(known[known.length - 1], unit)], ["Mean", quantity(curve.mean, unit)], ["Peak", quantity(Math.max(...known), unit)],
+      running && ["Now", quantity(known[known.length - 1], unit)], ["Mean", quantity(series.mean, unit)], ["Peak", quantity(Math.max(...known), unit)],
       [running ? "Running for" : "Ran for", quantity(end, "s")],
     ]),
-    card("", values.some((value) => value !== null) ? plot(curve, width) : empty(values.length ? "These ranks have none of this." : nothing),
+    card("", values.some((value) => value !== null) ? plot(series, width) : empty(values.length ? "These ranks have none of this." : nothing),
       shown.length > 0 && legend(shown.map((phase) => [phase.colour, `${phase.name} ${percent(phase.share)}`]))),
-    notes([...curve.notes, shown.length > 0 && "The colours under the curve divide it as the phases divided that time.",
-      curve.whole < end - 1e-6 && "The pale part lacks the nodes whose next checkpoint has not come."]),
+    notes([...series.notes, shown.length > 0 && "The colours under the line divide its area as the phases divided that time.",
+      series.whole < end - 1e-6 && "The pale part lacks the nodes whose next checkpoint has not come."]),
     columns(
       places.length > 0 && card(running ? "Where the ranks are" : "Where the ranks were", placeList(places), notes(absences.map((text) => `${text}.`))),
       busiest.length > 0 && card(running ? "Busiest now" : "Busiest over the run", table(busiest, [
@@ -91,7 +91,7 @@ function figures({ width }, curve, { places, absences, busiest }) {
   ];
 }
 
-/** @param {Curve} curve
+/** @param {TimeSeries} series
  * @param {number} width */
 function plot({ times, values, unit, phases, whole, quantity: name }, width) {
   const start = times[0], end = times[times.length - 1], heights = values.map((value) => value ?? 0);

@@ -1,4 +1,4 @@
-package timeseries
+package colours
 
 import (
 	"regexp"
@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/stint/stint/internal/formats"
+	"github.com/stint/stint/internal/profile/timeseries"
 )
 
 var (
@@ -16,7 +17,7 @@ var (
 
 // ReadCactus applies the PAPI:: lines of a Cactus parameter file. It passes over
 // those that it cannot follow, and returns why.
-func (p *Palette) ReadCactus(file *formats.File) (skipped []error, err error) {
+func ReadCactus(p *timeseries.Palette, file *formats.File) (skipped []error, err error) {
 	const maxSkipped = 10
 	found := false
 	err = file.ReadLines(func(lines *formats.Lines) error {
@@ -25,7 +26,7 @@ func (p *Palette) ReadCactus(file *formats.File) (skipped []error, err error) {
 				continue
 			}
 			found = true
-			if err := p.apply(lines); err != nil && len(skipped) < maxSkipped {
+			if err := apply(p, lines); err != nil && len(skipped) < maxSkipped {
 				skipped = append(skipped, err)
 			}
 		}
@@ -37,7 +38,7 @@ func (p *Palette) ReadCactus(file *formats.File) (skipped []error, err error) {
 	return skipped, err
 }
 
-func (p *Palette) apply(line *formats.Lines) error {
+func apply(p *timeseries.Palette, line *formats.Lines) error {
 	parts := setting.FindStringSubmatch(line.Text())
 	if parts == nil {
 		return line.Errorf(`write PAPI::NAME = "VALUE"`)
@@ -49,10 +50,10 @@ func (p *Palette) apply(line *formats.Lines) error {
 		p.Off = !on
 	case name == "mark":
 		return line.Errorf("PAPI::mark is yes or no, not %q", value)
-	case !isColour || !slices.Contains(cactusPhases, phase):
-		return line.Errorf("there is no parameter PAPI::%s; there are mark, and PHASE_colour for %s", parts[1], strings.Join(cactusPhases, ", "))
+	case !isColour || !slices.Contains(timeseries.CactusPhases, phase):
+		return line.Errorf("there is no parameter PAPI::%s; there are mark, and PHASE_colour for %s", parts[1], strings.Join(timeseries.CactusPhases, ", "))
 	default:
-		if err := p.Set(phase, value); err != nil {
+		if err := Set(p, phase, value); err != nil {
 			return line.Errorf("%w", err)
 		}
 	}
