@@ -13,17 +13,17 @@ func newDBCopyCommand() *cobra.Command {
 	var from, to string
 	var chosen filterFlags
 	cmd := &cobra.Command{
-		Use:   "copy [--from STORE] [--to STORE] [FILTER...]",
+		Use:   "copy [--from-store STORE] [--to-store STORE] [FILTER...]",
 		Short: "Copy trials to or from another store",
 		Long: `Copy trials between two stores, each a file or a PostgreSQL URL. The one that is
 not named is your own. It prints each trial's id in the one and in the other.
 
 Trials that the target has are passed over, so a copy can be repeated or resumed.`,
-		Example: `  stint db copy --to postgres://perf@db.example.org/stint
-  stint db copy --from cluster.db app=heat since=2026-03-01`,
+		Example: `  stint db copy --to-store postgres://perf@db.example.org/stint
+  stint db copy --from-store cluster.db app=heat since=2026-03-01`,
 		RunE: func(cmd *cobra.Command, terms []string) (err error) {
 			if from == to {
-				return usageErrorf("name another store with --to or --from")
+				return usageErrorf("name another store with --to-store or --from-store")
 			}
 			for _, location := range []*string{&from, &to} {
 				if *location == "" {
@@ -39,8 +39,8 @@ Trials that the target has are passed over, so a copy can be repeated or resumed
 			return copyTrials(cmd, from, to, filter)
 		},
 	}
-	cmd.Flags().StringVar(&from, "from", "", "the `STORE` to read")
-	cmd.Flags().StringVar(&to, "to", "", "the `STORE` to add to, which is made if need be")
+	cmd.Flags().StringVar(&from, "from-store", "", "the `STORE` to read")
+	cmd.Flags().StringVar(&to, "to-store", "", "the `STORE` to add to, which is made if need be")
 	chosen.add(cmd)
 	return cmd
 }
