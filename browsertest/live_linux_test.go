@@ -160,7 +160,9 @@ func TestNoMishapTouchesTheProgram(t *testing.T) {
 	}
 	request := "GET " + address.Path + "style.css HTTP/1.1\r\nHost: " + address.Host + "\r\n\r\n"
 	send(request[:len(request)/2])
-	time.Sleep(300 * time.Millisecond)
+	stranger := send("GET / HTTP/1.0\r\n\r\n") // its refusal shows that the server has come to the half request
+	_, err = io.ReadAll(stranger)
+	must(t, err)
 	if _, err := os.Stat(ran); err == nil {
 		t.Error("the program ran before a viewer had connected")
 	}

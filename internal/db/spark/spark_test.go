@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"github.com/stint/stint/internal/cli"
+	"github.com/stint/stint/internal/testenv"
 	"github.com/stint/stint/internal/testenv/sparktest"
 )
 
@@ -64,11 +65,7 @@ UNION ALL SELECT 'tags', value, count(*), NULL FROM tags GROUP BY value
 ORDER BY part, name;`
 
 func TestConvertAndQueryOnACluster(t *testing.T) {
-	if err := sparktest.Find(); err != nil && os.Getenv("CI") == "true" {
-		t.Fatal(err)
-	} else if err != nil {
-		t.Skip(err)
-	}
+	testenv.Require(t, sparktest.Find())
 	cluster := must(sparktest.Start(t.TempDir()))
 	defer cluster.Stop()
 	onSpark := []string{"--spark", cluster.Master}

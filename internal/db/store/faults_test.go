@@ -16,6 +16,7 @@ import (
 
 	"github.com/stint/stint/format"
 	"github.com/stint/stint/internal/db/store"
+	"github.com/stint/stint/internal/testenv"
 	"github.com/stint/stint/internal/testenv/mpitest"
 	"github.com/stint/stint/internal/testenv/pgtest"
 	"github.com/stint/stint/trial"
@@ -85,15 +86,6 @@ func TestSixteenAddsAtOnce(t *testing.T) {
 	})
 }
 
-func await(t *testing.T, holds func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(time.Minute); !holds(); time.Sleep(time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatal("the add never got that far")
-		}
-	}
-}
-
 const waiting = "pg_stat_activity WHERE wait_event_type = 'Lock' AND application_name = current_setting('application_name')"
 
 // stall starts an add, and returns once it has written much and cannot commit.
@@ -110,7 +102,7 @@ func stall(t *testing.T, d database, location string, cmd *exec.Cmd) (release fu
 	if err := cmd.Start(); err != nil {
 		t.Fatal(err)
 	}
-	await(t, stalled)
+	testenv.Await(t, "the add has stalled", stalled)
 	return func() { _ = tx.Rollback() }
 }
 
@@ -128,7 +120,7 @@ func TestAKilledAddLeavesAllOrNothing(t *testing.T) {
 		for delay, done := time.Millisecond, false; !done; delay *= 3 {
 			cmd := stint(t, location, "db", "add", large)
 			stall(t, d, location, cmd)()
-			time.Sleep(delay)
+			time.Sleep(delay) // the moment of the kill; any moment must pass
 			_, _ = cmd.Process.Kill(), cmd.Wait()
 			done = checkWhole(t, d, location, 500) == 2
 		}
@@ -160,7 +152,7 @@ func TestAFullDiskOnTheServerLeavesTheStoreAsItWas(t *testing.T) {
 	must(tx.Exec("LOCK stint_chunks"))
 	must(0, cmd.Start())
 	var pid string
-	await(t, func() bool { return db.QueryRow("SELECT pid FROM "+waiting).Scan(&pid) == nil })
+	testenv.Await(t, "the server waits for the lock", func() bool { return db.QueryRow("SELECT pid FROM "+waiting).Scan(&pid) == nil })
 	must(server.Command("prlimit", "--pid", pid, fmt.Sprint("--fsize=", logSegment)).Output())
 	must(0, tx.Rollback())
 	if err := cmd.Wait(); err == nil || !strings.Contains(stderr.String(), "free some space on the server") {

@@ -9,18 +9,18 @@ import (
 	"testing"
 
 	"github.com/stint/stint/internal/formats"
+	"github.com/stint/stint/internal/testenv"
 	"github.com/stint/stint/trial"
 )
 
 // Corpus returns a path within the corpus of real profiles, which lies beside
-// the checkout. It skips the test where the corpus is absent.
+// the checkout. Without the corpus the test is skipped, or in CI fails.
 func Corpus(tb testing.TB, elem ...string) string {
 	tb.Helper()
 	_, source, _, _ := runtime.Caller(0)
 	root := filepath.Join(source, "../../../../../shared/corpus")
-	if _, err := os.Stat(root); err != nil {
-		tb.Skipf("no corpus: %v", err)
-	}
+	_, err := os.Stat(root)
+	testenv.Require(tb, err)
 	return filepath.Join(append([]string{root}, elem...)...)
 }
 

@@ -1,21 +1,20 @@
 package counters
 
 import (
+	"errors"
 	"math"
 	"os"
 	"runtime"
 	"testing"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/stint/stint/internal/testenv"
 )
 
 func need(t *testing.T, list string) []Counter {
 	found, missing := Find(list)
-	if len(missing) > 0 && os.Getenv("CI") == "" {
-		t.Skip(missing)
-	} else if len(missing) > 0 {
-		t.Fatal(missing)
-	}
+	testenv.Require(t, errors.Join(missing...))
 	return found
 }
 

@@ -15,6 +15,8 @@ import (
 	"syscall"
 	"testing"
 	"time"
+
+	"github.com/stint/stint/internal/testenv"
 )
 
 // An MPI is one implementation.
@@ -84,11 +86,8 @@ func EachOf(t *testing.T, implementations []MPI, test func(t *testing.T, mpi MPI
 func Need(tb testing.TB, tools ...string) {
 	tb.Helper()
 	for _, tool := range tools {
-		if _, err := exec.LookPath(tool); err != nil && os.Getenv("CI") == "true" {
-			tb.Fatal(err)
-		} else if err != nil {
-			tb.Skip(err)
-		}
+		_, err := exec.LookPath(tool)
+		testenv.Require(tb, err)
 	}
 }
 

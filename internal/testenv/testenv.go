@@ -1,0 +1,32 @@
+// Package testenv holds what all tests that use real tools share. The packages below it start those tools.
+package testenv
+
+import (
+	"os"
+	"testing"
+	"time"
+)
+
+// Require skips a test for which the machine lacks something, as err says. In CI it fails the test.
+func Require(tb testing.TB, err error) {
+	tb.Helper()
+	if err != nil && os.Getenv("CI") == "true" {
+		tb.Fatal(err)
+	} else if err != nil {
+		tb.Skip(err)
+	}
+}
+
+// Await returns as soon as something holds. It fails the test only after a time that no busy machine needs.
+func Await(tb testing.TB, what string, holds func() bool) {
+	tb.Helper()
+	tick, deadline := time.NewTicker(5*time.Millisecond), time.After(time.Minute)
+	defer tick.Stop()
+	for !holds() {
+		select {
+		case <-tick.C:
+		case <-deadline:
+			tb.Fatalf("waited in vain until %s", what)
+		}
+	}
+}
