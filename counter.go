@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/stint/stint/internal/profile/wellknown"
 	"github.com/stint/stint/internal/record/counters"
 	"github.com/stint/stint/internal/record/goroutine"
 	"github.com/stint/stint/internal/record/ledger"
@@ -23,7 +24,7 @@ func NewCounter(name string) *Counter {
 	p := self()
 	if name == "" {
 		name = unnamed
-	} else if name == ledger.TimeMetric || slices.ContainsFunc(p.machine.Counters, func(c counters.Counter) bool { return c.Name == name }) {
+	} else if name == wellknown.TimeMetric || slices.ContainsFunc(p.machine.Counters, func(c counters.Counter) bool { return c.Name == name }) {
 		name += " (own)"
 	}
 	return registry.counter(p.ledger, name, ledger.OwnCount)

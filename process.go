@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/stint/stint/internal/profile/secret"
+	"github.com/stint/stint/internal/profile/wellknown"
 	"github.com/stint/stint/internal/record/goroutine"
 	"github.com/stint/stint/internal/record/ledger"
 )
@@ -53,11 +54,11 @@ func describeProcess() map[string]string {
 		program = os.Args[0]
 	}
 	return map[string]string{
-		ledger.ProgramAttribute: filepath.Base(program),
-		"Executable":            executable,
-		"Command Line":          strings.Join(secret.Args(os.Args), " "),
-		"Hostname":              host,
-		"Job":                   ledger.JobFromLauncher(),
+		wellknown.ProgramKey: filepath.Base(program),
+		"Executable":         executable,
+		"Command Line":       strings.Join(secret.Args(os.Args), " "),
+		wellknown.HostKey:    host,
+		"Job":                ledger.JobFromLauncher(),
 	}
 }
 

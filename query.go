@@ -3,6 +3,7 @@ package stint
 import (
 	"slices"
 
+	"github.com/stint/stint/internal/profile/wellknown"
 	"github.com/stint/stint/internal/record/ledger"
 	"github.com/stint/stint/trial"
 )
@@ -17,7 +18,7 @@ func snapshot(maxThreads int) *trial.Trial {
 	tidyEndedSlots()
 	image, t := p.ledger.Image(), trial.New()
 	process := image.Process()
-	t.Name = process.Attributes[ledger.ProgramAttribute]
+	t.Name = process.Attributes[wellknown.ProgramKey]
 	image.AddTo(t, ledger.Placement{Node: process.Node, MaxThreads: maxThreads})
 	_ = t.Finish() // the ledger is this process's own, and so consistent
 	return t
@@ -42,7 +43,7 @@ func CounterNames() []string {
 	self()
 	registry.mu.Lock()
 	defer registry.mu.Unlock()
-	names := []string{ledger.TimeMetric}
+	names := []string{wellknown.TimeMetric}
 	for _, counter := range registry.counters {
 		names = append(names, counter.name)
 	}
@@ -78,7 +79,7 @@ func Query(names ...string) []TimerData {
 			total, _ := column.At(t.Threads()[0], region)
 			return total
 		}
-		data[i] = TimerData{Name: name, Calls: int64(value(trial.Calls, ledger.TimeMetric)), ChildCalls: int64(value(trial.Subroutines, ledger.TimeMetric))}
+		data[i] = TimerData{Name: name, Calls: int64(value(trial.Calls, wellknown.TimeMetric)), ChildCalls: int64(value(trial.Subroutines, wellknown.TimeMetric))}
 		for _, counter := range counters {
 			data[i].Exclusive = append(data[i].Exclusive, value(trial.Exclusive, counter))
 			data[i].Inclusive = append(data[i].Inclusive, value(trial.Inclusive, counter))

@@ -65,7 +65,7 @@ func (s *series) groupWaiting() error {
 			attributed := b.Attributed(thread)
 			for i, id := range attributed.IDs {
 				into := group
-				if b.Classes[id].Useful() {
+				if b.IsUseful(id) {
 					into = s.values[s.rows.Of[run][id]]
 				}
 				into[run] += attributed.Values[i] / threads

@@ -6,7 +6,7 @@ import (
 
 	"github.com/stint/stint/internal/analyze/breakdown"
 	"github.com/stint/stint/internal/analyze/diagnosis"
-	"github.com/stint/stint/internal/profile/sampled"
+	"github.com/stint/stint/internal/profile/classify"
 	"github.com/stint/stint/trial"
 )
 
@@ -109,10 +109,10 @@ func (s *Summary) examine(b *breakdown.Breakdown) error {
 	switch split := b.Split(); {
 	case b.OnlyMPI():
 		s.lack("No time split: only MPI's calls were timed.")
-	case split[breakdown.Communicating]+split[breakdown.Waiting]+split[breakdown.InputOutput]+split[breakdown.Starting] == 0:
+	case split[trial.Communicating]+split[trial.Waiting]+split[trial.InputOutput]+split[trial.Starting] == 0:
 		s.lack("No time split: no region is known as MPI, waiting or I/O.")
 	default:
-		s.Time = &TimeSplit{split[breakdown.Computing], split[breakdown.Communicating], split[breakdown.Waiting], split[breakdown.InputOutput], split[breakdown.Starting]}
+		s.Time = &TimeSplit{split[trial.Computing], split[trial.Communicating], split[trial.Waiting], split[trial.InputOutput], split[trial.Starting]}
 	}
 	var why string
 	if s.Efficiency, why = efficiency(b); s.Threads == 1 && breakdown.SummedRanks(b.Trial) == 0 {
@@ -172,7 +172,7 @@ func hotPath(b *breakdown.Breakdown, whole float64) ([]Step, error) {
 		}
 		return 0
 	}
-	isSampled := func(id trial.ID) bool { return sampled.Is(t.Region(t.Path(id).Region)) }
+	isSampled := func(id trial.ID) bool { return classify.IsSampled(t.Region(t.Path(id).Region)) }
 	steps := []Step{}
 	children, choices := t.Children()
 	for own, least := 0.0, minShare*whole; len(choices) > 0 && whole > 0; {
@@ -182,7 +182,7 @@ func hotPath(b *breakdown.Breakdown, whole float64) ([]Step, error) {
 			break
 		}
 		steps = append(steps, Step{t.Region(t.Path(id).Region).Name, value, min(value/whole, 1)})
-		if b.Classes[t.Path(id).Region].MPI {
+		if b.Classes[t.Path(id).Region].IsMPI() {
 			break
 		}
 		own, choices = value, children[id]

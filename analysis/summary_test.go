@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"github.com/stint/stint/analysis"
-	"github.com/stint/stint/internal/profile/sampled"
-	"github.com/stint/stint/internal/record/ledger"
+	"github.com/stint/stint/internal/profile/classify"
+	"github.com/stint/stint/internal/profile/wellknown"
 	"github.com/stint/stint/trial"
 )
 
@@ -39,8 +39,8 @@ func TestEfficiencyLeavesOutWhatPrecedesMPI(t *testing.T) {
 		r.spend(th, "", 100+4+4*rank, 1)
 		r.spend(th, "MPI_Init", 1, 1)
 		r.spend(th, "MPI_Barrier", 6-4*rank, 1)
-		th.SetMetadata(ledger.MPIBeganKey, "101")
-		th.SetMetadata(ledger.MPIEndedKey, "111")
+		th.SetMetadata(wellknown.MPIBeganKey, "101")
+		th.SetMetadata(wellknown.MPIEndedKey, "111")
 	})))
 	near(t, "parallel", s.Efficiency.Parallel, 0.6, 1e-12)
 	near(t, "load balance", s.Efficiency.LoadBalance, 0.75, 1e-12)
@@ -158,19 +158,20 @@ func TestFirstFinding(t *testing.T) {
 }
 
 func TestACrashIsNoDeadlock(t *testing.T) {
-	for reasons, want := range map[[2]string]string{
-		{"exited with status 6", "killed by SIGTERM"}: "The run failed on rank 1 in MPI_Recv: exited with status 6",
-		{"killed by SIGSEGV", "died"}:                 "The run failed on rank 1 in MPI_Recv: killed by SIGSEGV",
-		{"killed by SIGKILL", "killed by SIGTERM"}:    "The run failed on rank 1 in MPI_Recv: killed by SIGKILL",
-		{"killed by SIGKILL", "killed by SIGKILL"}:    "The job hangs, as in a deadlock: ranks 0-2 in MPI_Recv",
+	signal := func(number int) trial.Cause { return trial.Cause{Kind: trial.Signaled, Code: number} }
+	for causes, want := range map[[2]trial.Cause]string{
+		{{Kind: trial.Exited, Code: 6}, signal(15)}: "The run failed on rank 1 in MPI_Recv: exited with status 6",
+		{signal(11), {Kind: trial.Died}}:            "The run failed on rank 1 in MPI_Recv: killed by SIGSEGV",
+		{signal(9), signal(15)}:                     "The run failed on rank 1 in MPI_Recv: killed by SIGKILL",
+		{signal(9), signal(9)}:                      "The job hangs, as in a deadlock: ranks 0-2 in MPI_Recv",
 	} {
 		findings := must(analysis.Summarize(ranks(3, func(r run, th *trial.Thread, rank float64) {
 			r.spend(th, "solve", 1, 1)
 			r.spend(th, "MPI_Recv", 9, 1)
-			r.Incomplete, th.Halt = true, &trial.Halt{Reason: reasons[int(when(rank == 1, 0, 1))], Path: r.path("MPI_Recv"), Seconds: 9}
+			r.Incomplete, th.Halt = true, &trial.Halt{Cause: causes[int(when(rank == 1, 0, 1))], Path: r.path("MPI_Recv"), Seconds: 9}
 		}))).Findings
 		if len(findings) != 1 || !strings.HasPrefix(findings[0].Title, want) {
-			t.Errorf("%q: got %+v, want %q", reasons, findings, want)
+			t.Errorf("%q: got %+v, want %q", causes, findings, want)
 		}
 	}
 }
@@ -215,7 +216,7 @@ func TestSummarySaysWhatIsMissing(t *testing.T) {
 
 func TestAMostlyIdleServerThatWasStopped(t *testing.T) {
 	s := must(analysis.Summarize(ranks(1, func(r run, th *trial.Thread, _ float64) {
-		r.Region(r.AddRegion("serve")).Groups = []string{sampled.Group}
+		r.Region(r.AddRegion("serve")).Groups = []string{classify.SampledGroup}
 		r.spend(th, "", 99, 1)
 		r.spend(th, "serve/parse", 0.8, 0)
 		r.spend(r.AddThread(trial.ThreadID{Thread: 1}), "serve/render", 0.2, 0)

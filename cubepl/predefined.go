@@ -10,6 +10,7 @@ import (
 
 	"github.com/stint/stint/internal/base/spell"
 	"github.com/stint/stint/internal/profile/cubemodel"
+	"github.com/stint/stint/internal/profile/wellknown"
 	"github.com/stint/stint/trial"
 )
 
@@ -170,7 +171,7 @@ var elementFields = map[string]func(*world, *cubemodel.Element) value{
 	"parent::id":      func(_ *world, e *cubemodel.Element) value { return integer(cmp.Or(e.Parent, noElement).ID) },
 	"parent::sysid":   func(_ *world, e *cubemodel.Element) value { return integer(cmp.Or(e.Parent, noElement).SysID) },
 	"description": func(w *world, e *cubemodel.Element) value {
-		return literal(cubemodel.Metadata(w.trial, e.Thread, e.Prefix+"descr"))
+		return literal(wellknown.Metadata(w.trial, e.Thread, e.Prefix+"descr"))
 	},
 }
 

@@ -149,7 +149,7 @@ func (w *world) classify() {
 		classes := make([]cubemodel.Class, w.trial.Len(trial.Flat))
 		for id := range classes {
 			region := w.trial.Region(trial.ID(id))
-			class := cubemodel.Classify(region)
+			class := cubemodel.ClassOf(region)
 			if classes[id] = class; class.IsLibraryCall() && class.Function != region.Name {
 				plain[region.Name] = class.Function
 			}

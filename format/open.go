@@ -7,6 +7,7 @@ import (
 
 	"github.com/stint/stint/cubepl"
 	"github.com/stint/stint/internal/formats"
+	"github.com/stint/stint/internal/profile/classify"
 	"github.com/stint/stint/internal/profile/secret"
 	"github.com/stint/stint/trial"
 )
@@ -65,6 +66,7 @@ func (o Options) Open(paths ...string) (*trial.Trial, error) {
 		return nil, fmt.Errorf("%s: %w", found.place(), err)
 	}
 	secret.MaskTrial(t)
+	classify.Trial(t)
 	t.Format = found.reader.Name
 	cubepl.New(t, cubepl.Options{AllowEnv: o.AllowEnv})
 	if t.Name == "" {

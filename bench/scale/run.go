@@ -10,6 +10,7 @@ import (
 
 	"github.com/stint/stint/bench/internal/measure"
 	"github.com/stint/stint/internal/formats/run"
+	"github.com/stint/stint/internal/profile/wellknown"
 	"github.com/stint/stint/internal/record/ledger"
 )
 
@@ -51,7 +52,7 @@ type process struct {
 
 func newProcess(rank int, host string, random *rand.Rand) *process {
 	p := &process{Writer: measure.Must(ledger.NewWriter("", rank)), random: random, timers: map[string]uint32{}, paths: 1}
-	measure.Check(p.SetAttribute(ledger.ProgramAttribute, "large"))
+	measure.Check(p.SetAttribute(wellknown.ProgramKey, "large"))
 	measure.Check(p.SetAttribute("Hostname", host))
 	measure.Check(p.OpenMain(&p.lane))
 	return p

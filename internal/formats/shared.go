@@ -6,10 +6,6 @@ import (
 	"github.com/stint/stint/trial"
 )
 
-// SummedRanks is the key of the metadata that counts the ranks of a profile which
-// holds only their sum, as one thread.
-const SummedRanks = "summed ranks"
-
 // PerSecond is how many of a unit of time, as tools abbreviate it, make a second.
 var PerSecond = map[string]float64{"s": 1, "sec": 1, "ms": 1e3, "msec": 1e3, "us": 1e6, "usec": 1e6, "ns": 1e9, "nsec": 1e9}
 

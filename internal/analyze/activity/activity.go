@@ -1,4 +1,4 @@
-// Package activity says what a running program is doing now, from two looks at it.
+// Package activity says what a running program is doing now, from two snapshots of it.
 package activity
 
 import (
@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/stint/stint/internal/analyze/runstate"
+	"github.com/stint/stint/internal/profile/classify"
 	"github.com/stint/stint/internal/profile/humanize"
-	"github.com/stint/stint/internal/profile/sampled"
 	"github.com/stint/stint/trial"
 )
 
@@ -17,7 +17,7 @@ type Now struct {
 	Places  []Place
 }
 
-// A Busy is a region, with its share of the time between the two looks.
+// A Busy is a region, with its share of the time between the two snapshots.
 type Busy struct {
 	Region *trial.Region
 	Share  float64
@@ -34,8 +34,8 @@ type Place struct {
 // stuckSeconds is how long a call must have lasted to be pointed out.
 const stuckSeconds = 5
 
-// Between compares two looks at one run, and keeps at most some regions and places.
-// Without an earlier look, it covers the whole run so far.
+// Between compares two snapshots of one run, and keeps at most some regions and places.
+// Without an earlier snapshot, it covers the whole run so far.
 func Between(before, after *trial.Trial, maxRegions, maxPlaces int) Now {
 	busiest := busy(before, after, after.Threads())
 	return Now{busiest[:min(len(busiest), maxRegions)], Places(before, after, maxPlaces)}
@@ -84,24 +84,19 @@ func exclusive(t *trial.Trial, threads []*trial.Thread) []float64 {
 }
 
 // Places groups the threads by where they are, the smallest group first. If there is
-// an earlier look, the samples since then tell what a group does between its timers.
-func Places(before, after *trial.Trial, most int) []Place {
-	groups := slices.DeleteFunc(runstate.Groups(after), func(g *runstate.Group) bool {
-		if !g.Halted { // a helper that has no timer open is not finished, just out of sight
-			g.Threads = slices.DeleteFunc(g.Threads, func(th *trial.Thread) bool { return th.ID.Thread != 0 })
-		}
-		return len(g.Threads) == 0
-	})
+// an earlier snapshot, the samples since then tell what a group does between its timers.
+func Places(before, after *trial.Trial, limit int) []Place {
+	groups := runstate.Groups(after)
 	places := []Place{}
 	if len(groups) == 0 {
 		return places
 	}
-	odd, rest, norm := runstate.Cut(groups, most)
-	for _, g := range append(slices.Clip(odd), norm) {
-		p := Place{Threads: humanize.ThreadList(g.Threads), State: g.State(), Path: runstate.OpenPath(after, g.Path)}
-		if g.Reason == "still running" {
+	smaller, rest, largest := runstate.Cut(groups, limit)
+	for _, g := range append(slices.Clip(smaller), largest) {
+		p := Place{Threads: humanize.ThreadList(g.Threads), State: g.State(), Path: g.Stack}
+		if g.Cause.Kind == trial.Running {
 			p.State, p.Stuck = runningState(g), g.Shortest >= stuckSeconds
-			if doing := busy(before, after, g.Threads); before != nil && len(doing) > 0 && sampled.Is(doing[0].Region) && (p.Stuck || g.Path == trial.None) {
+			if doing := busy(before, after, g.Threads); before != nil && len(doing) > 0 && classify.IsSampled(doing[0].Region) && (p.Stuck || g.Stack == "") {
 				p.Path = busyIn(p.Path, doing[0].Region.Name)
 			}
 		}
@@ -121,14 +116,11 @@ func busyIn(path, function string) string {
 }
 
 func runningState(g *runstate.Group) string {
-	shortest, longest := humanize.Quantity(g.Shortest, trial.Seconds), humanize.Quantity(g.Longest, trial.Seconds)
 	switch {
-	case g.Path == trial.None:
+	case g.Stack == "":
 		return "outside timers and MPI"
 	case g.Longest == 0:
 		return "in"
-	case shortest == longest:
-		return "for " + longest + " in"
 	}
-	return "for " + shortest + " to " + longest + " in"
+	return "for " + g.Duration() + " in"
 }

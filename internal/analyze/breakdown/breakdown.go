@@ -3,17 +3,20 @@
 package breakdown
 
 import (
-	"cmp"
 	"math"
 	"slices"
 	"strconv"
 
-	"github.com/stint/stint/internal/record/ledger"
+	"github.com/stint/stint/internal/profile/classify"
+	"github.com/stint/stint/internal/profile/wellknown"
 	"github.com/stint/stint/trial"
 )
 
-// An Account is what one thread spent.
-type Account struct {
+// activities sizes an array that has a place for each [trial.Activity].
+const activities = trial.Starting + 1
+
+// A Thread is what one thread spent.
+type Thread struct {
 	Thread *trial.Thread
 	Whole  float64
 	Spent  [activities]float64
@@ -29,25 +32,24 @@ type Account struct {
 }
 
 // Outside returns the time in the window that is not MPI's.
-func (a *Account) Outside() float64 { return max(a.Window-a.InMPI, 0) }
+func (a *Thread) Outside() float64 { return max(a.Window-a.InMPI, 0) }
 
 // Useful is Outside, less the time spent waiting for other threads.
-func (a *Account) Useful() float64 { return max(a.Outside()-a.waits, 0) }
+func (a *Thread) Useful() float64 { return max(a.Outside()-a.waits, 0) }
 
-// A Breakdown holds the accounts of a trial in one metric. It is for one goroutine.
+// A Breakdown holds what the threads of a trial spent, in one metric. It is for one goroutine.
 type Breakdown struct {
 	Trial   *trial.Trial
 	Metric  *trial.Metric
-	Classes []Class // by region
+	Classes []trial.Class // by region
 
-	Threads []*Account
-	Teams   [][]*Account // each rank's threads
-	Ranks   []*Account   // the thread that stands for each rank: its first that really uses MPI
+	Threads []*Thread
+	ByRank  [][]*Thread // each rank's threads
+	Ranks   []*Thread   // the thread that stands for each rank: its first that really uses MPI
 
 	view      trial.View
 	exclusive *trial.Column
 	rows      []row
-	programs  []trial.ID // the rows that stand for the whole program
 
 	sums       []float64 // scratch for Attributed, by region
 	attributed trial.Row
@@ -56,17 +58,14 @@ type Breakdown struct {
 
 // A row says where the exclusive value of a region or a call path is attributed.
 type row struct {
-	region   trial.ID // its own, or the MPI, I/O or waiting call that it is a part of; None to leave it out
-	parallel bool     // within an OpenMP construct
-	filler   bool     // on a worker, it stands for the time between parallel regions
+	region       trial.ID // its own, or the MPI, I/O or waiting call that it is a part of; None to leave it out
+	parallel     bool     // within an OpenMP construct
+	idleOnWorker bool     // on a worker, it stands for the time between parallel regions
 }
 
-// Open makes the accounts.
+// Open attributes a metric's values.
 func Open(t *trial.Trial, metric *trial.Metric) (*Breakdown, error) {
-	b := &Breakdown{Trial: t, Metric: metric, Classes: make([]Class, t.Len(trial.Flat)), sums: make([]float64, t.Len(trial.Flat))}
-	for id := range b.Classes {
-		b.Classes[id] = Classify(t.Region(trial.ID(id)))
-	}
+	b := &Breakdown{Trial: t, Metric: metric, Classes: classify.Regions(t), sums: make([]float64, t.Len(trial.Flat))}
 	if t.Shape == trial.FullTree {
 		b.view = trial.Tree
 	}
@@ -80,13 +79,13 @@ func Open(t *trial.Trial, metric *trial.Metric) (*Breakdown, error) {
 	}
 	for i, th := range t.Threads() {
 		if i == 0 || th.ID.Node != b.Threads[i-1].Thread.ID.Node {
-			b.Teams = append(b.Teams, nil)
+			b.ByRank = append(b.ByRank, nil)
 		}
-		a, team := b.account(th, inclusive.Row(th)), &b.Teams[len(b.Teams)-1]
-		b.Threads, *team = append(b.Threads, a), append(*team, a)
+		a, threads := b.thread(th, inclusive.Row(th)), &b.ByRank[len(b.ByRank)-1]
+		b.Threads, *threads = append(b.Threads, a), append(*threads, a)
 	}
-	for _, team := range b.Teams {
-		b.Ranks = append(b.Ranks, leader(team))
+	for _, threads := range b.ByRank {
+		b.Ranks = append(b.Ranks, representative(threads))
 	}
 	return b, nil
 }
@@ -98,44 +97,37 @@ func (b *Breakdown) placeRows() {
 	for id := range trial.ID(len(b.Classes)) {
 		hasProgram = hasProgram || t.Region(id).Program
 	}
+	var owners []trial.ID
+	if b.view == trial.Tree {
+		owners = classify.Owners(t, b.Classes)
+	}
 	for id := range trial.ID(len(b.rows)) {
-		region, outer := id, row{region: trial.None}
+		region, r := id, row{region: id}
 		if b.view == trial.Tree {
 			path := t.Path(id)
-			if region = path.Region; path.Parent != trial.None {
-				outer = b.rows[path.Parent]
-			} else if class := &b.Classes[region]; class.MPI && class.Call == "" {
-				*class = Class{} // Score-P files the artificial root of an MPI program under MPI
-			}
+			region, r.region, r.parallel = path.Region, t.Path(owners[id]).Region, path.Parent != trial.None && b.rows[path.Parent].parallel
 		}
-		if t.Region(region).Program {
-			b.programs = append(b.programs, id)
+		r.parallel = r.parallel || b.Classes[region].Paradigm == trial.OpenMP
+		r.idleOnWorker = !r.parallel && (t.Region(region).Program || !hasProgram && b.view == trial.Tree)
+		if t.Region(region).Repeats {
+			r.region = trial.None
 		}
-		parallel := outer.parallel || b.Classes[region].OpenMP
-		filler := !parallel && (t.Region(region).Program || !hasProgram && b.view == trial.Tree)
-		switch {
-		case t.Region(region).Repeats:
-			region = trial.None
-		case outer.region != trial.None && b.Classes[outer.region].Absorbs(b.Classes[region]):
-			region = outer.region
-		}
-		b.rows[id] = row{region, parallel, filler}
+		b.rows[id] = r
 	}
 }
 
-// Absorbs reports whether a callee's time is a part of this call. Tasks run
-// within OpenMP's barriers, and MPI-IO within HDF5.
-func (c Class) Absorbs(callee Class) bool {
-	return c.MPI || c.Activity != Computing && !c.OpenMP && !callee.MPI
+// IsUseful is POP's word for a region outside MPI in which a thread does not wait.
+func (b *Breakdown) IsUseful(region trial.ID) bool {
+	return !b.Classes[region].IsMPI() && b.Classes[region].Activity != trial.Waiting
 }
 
-func (b *Breakdown) account(th *trial.Thread, inclusive trial.Row) *Account {
+func (b *Breakdown) thread(th *trial.Thread, inclusive trial.Row) *Thread {
 	exclusive := b.exclusive.Row(th)
-	a := &Account{Thread: th, Whole: b.whole(exclusive, inclusive)}
+	a := &Thread{Thread: th, Whole: Whole(b.Trial, b.view, exclusive, inclusive)}
 	if th.ID.Thread != 0 {
 		for i, id := range exclusive.IDs {
 			region := b.rows[id].region
-			a.Worker = a.Worker || region != trial.None && b.Classes[region].OpenMP && b.Classes[region].Useful() && exclusive.Values[i] > 0
+			a.Worker = a.Worker || region != trial.None && b.Classes[region].Paradigm == trial.OpenMP && b.IsUseful(region) && exclusive.Values[i] > 0
 		}
 	}
 	nested := 0.0 // in MPI_Init and MPI_Finalize, where there is no tree to tell
@@ -149,136 +141,76 @@ func (b *Breakdown) account(th *trial.Thread, inclusive trial.Row) *Account {
 			a.InOpenMP += value
 		}
 		switch {
-		case a.idle(r), class.Activity == Waiting && !class.MPI:
-			a.Spent[Waiting], a.waits = a.Spent[Waiting]+value, a.waits+value
+		case a.idle(r), class.Activity == trial.Waiting && !class.IsMPI():
+			a.Spent[trial.Waiting], a.waits = a.Spent[trial.Waiting]+value, a.waits+value
 			continue
-		case class.Activity == Starting && b.view == trial.Flat:
+		case class.Activity == trial.Starting && b.view == trial.Flat:
 			all, _ := inclusive.At(id)
 			nested += max(all-value, 0)
-		case class.MPI && class.Activity != Starting:
+		case class.IsMPI() && class.Activity != trial.Starting:
 			a.InMPI += value
 		}
-		if class.Activity != Computing { // which is what remains
+		if class.Activity != trial.Computing { // which is what remains
 			a.Spent[class.Activity] += value
 		}
 	}
 	a.moveToStart(nested)
-	a.Spent[Computing] = max(a.Whole-a.Spent[Communicating]-a.Spent[Waiting]-a.Spent[InputOutput]-a.Spent[Starting], 0)
+	a.Spent[trial.Computing] = max(a.Whole-a.Spent[trial.Communicating]-a.Spent[trial.Waiting]-a.Spent[trial.InputOutput]-a.Spent[trial.Starting], 0)
 	a.Window = b.window(a)
 	return a
 }
 
-func (a *Account) idle(r row) bool { return a.Worker && r.filler }
+func (a *Thread) idle(r row) bool { return a.Worker && r.idleOnWorker }
 
 // moveToStart takes what MPI_Init and MPI_Finalize called to have been MPI.
-func (a *Account) moveToStart(nested float64) {
-	a.Spent[Starting] += nested
+func (a *Thread) moveToStart(nested float64) {
+	a.Spent[trial.Starting] += nested
 	a.InMPI = max(a.InMPI-nested, 0)
-	for _, from := range []Activity{InputOutput, Communicating, Waiting} {
+	for _, from := range []trial.Activity{trial.InputOutput, trial.Communicating, trial.Waiting} {
 		moved := min(nested, a.Spent[from])
 		a.Spent[from], nested = a.Spent[from]-moved, nested-moved
 	}
 }
 
 // window uses the moments that a ledger keeps, else the whole run less the two calls.
-func (b *Breakdown) window(a *Account) float64 {
+func (b *Breakdown) window(a *Thread) float64 {
 	moment := func(key string) (float64, bool) {
-		seconds, err := strconv.ParseFloat(cmp.Or(a.Thread.Metadata[key], b.Trial.Metadata[key]), 64)
+		seconds, err := strconv.ParseFloat(wellknown.Metadata(b.Trial, a.Thread, key), 64)
 		return seconds, err == nil && seconds >= 0 && !math.IsInf(seconds, 0)
 	}
-	if a.Spent[Starting] > 0 && b.Metric == b.Trial.TimeMetric() {
-		if began, ok := moment(ledger.MPIBeganKey); ok {
-			ended, ok := moment(ledger.MPIEndedKey)
+	if a.Spent[trial.Starting] > 0 && b.Metric == b.Trial.TimeMetric() {
+		if began, ok := moment(wellknown.MPIBeganKey); ok {
+			ended, ok := moment(wellknown.MPIEndedKey)
 			if !ok {
 				ended = a.Whole
 			}
 			return min(max(ended-began, 0), a.Whole)
 		}
 	}
-	return max(a.Whole-a.Spent[Starting], 0)
+	return max(a.Whole-a.Spent[trial.Starting], 0)
 }
 
-func leader(team []*Account) *Account {
+func representative(threads []*Thread) *Thread {
 	most := 0.0
-	for _, a := range team {
-		most = max(most, a.InMPI+a.Spent[Starting])
+	for _, a := range threads {
+		most = max(most, a.InMPI+a.Spent[trial.Starting])
 	}
-	if i := slices.IndexFunc(team, func(a *Account) bool { return a.InMPI+a.Spent[Starting] >= most/2 }); i >= 0 {
-		return team[i]
+	if i := slices.IndexFunc(threads, func(a *Thread) bool { return a.InMPI+a.Spent[trial.Starting] >= most/2 }); i >= 0 {
+		return threads[i]
 	}
-	return team[0]
+	return threads[0]
 }
-
-// Whole returns all that some threads have of a metric: the sum of the exclusive
-// values, or the program's inclusive one if some are missing. Where the source
-// has neither, the largest inclusive value stands in. It is 0 if there is none,
-// and may be negative for a difference of two profiles.
-func Whole(t *trial.Trial, view trial.View, exclusive, inclusive trial.Row) float64 {
-	whole, _ := WholeAndBase(t, view, exclusive, inclusive)
-	return whole
-}
-
-// WholeAndBase also returns what shares are taken of. That is the whole, unless gains and
-// losses cancel in it: then it is the sum of both, as in pprof, so that a share keeps its sign.
-func WholeAndBase(t *trial.Trial, view trial.View, exclusive, inclusive trial.Row) (whole, base float64) {
-	regionOf := func(id trial.ID) *trial.Region {
-		if view == trial.Tree {
-			id = t.Path(id).Region
-		}
-		return t.Region(id)
-	}
-	var parts, magnitude, program, largest float64
-	for i, id := range exclusive.IDs {
-		if !regionOf(id).Repeats {
-			parts, magnitude = parts+exclusive.Values[i], magnitude+math.Abs(exclusive.Values[i])
-		}
-	}
-	for i, id := range inclusive.IDs {
-		if region := regionOf(id); region.Program {
-			program += inclusive.Values[i]
-		} else if !region.Repeats && inclusive.Values[i] > largest {
-			largest = inclusive.Values[i]
-		}
-	}
-	if program <= 0 && magnitude > parts && counts(magnitude) {
-		return parts, magnitude
-	}
-	if total := cmp.Or(max(parts, program), largest); counts(total) {
-		return total, total
-	}
-	return 0, 0
-}
-
-// whole is Whole, which in the usual case needs no look at each cell's region.
-func (b *Breakdown) whole(exclusive, inclusive trial.Row) float64 {
-	var parts, program float64
-	for i, id := range exclusive.IDs {
-		if b.rows[id].region != trial.None {
-			parts += exclusive.Values[i]
-		}
-	}
-	for _, id := range b.programs {
-		value, _ := inclusive.At(id)
-		program += value
-	}
-	if total := max(parts, program); counts(total) {
-		return total
-	}
-	return Whole(b.Trial, b.view, exclusive, inclusive)
-}
-
-func counts(value float64) bool { return value > 0 && value <= math.MaxFloat64 }
 
 // AttributedTo returns what Attributed has for one region, on each of some threads.
-func (b *Breakdown) AttributedTo(region trial.ID, accounts []*Account) []float64 {
+func (b *Breakdown) AttributedTo(region trial.ID, threads []*Thread) []float64 {
 	var ids []trial.ID
 	for id, r := range b.rows {
 		if r.region == region {
 			ids = append(ids, trial.ID(id))
 		}
 	}
-	values := make([]float64, len(accounts))
-	for i, a := range accounts {
+	values := make([]float64, len(threads))
+	for i, a := range threads {
 		exclusive := b.exclusive.Row(a.Thread)
 		for _, id := range ids {
 			if value, _ := exclusive.At(id); counts(value) && !a.idle(b.rows[id]) {
@@ -291,7 +223,7 @@ func (b *Breakdown) AttributedTo(region trial.ID, accounts []*Account) []float64
 
 // Attributed returns a thread's time by region, with all that an MPI or I/O call calls
 // counted as that call. The ids are in no order, and the next call overwrites the row.
-func (b *Breakdown) Attributed(a *Account) trial.Row {
+func (b *Breakdown) Attributed(a *Thread) trial.Row {
 	ids, values, rows, sums := b.attributed.IDs[:0], b.attributed.Values[:0], b.rows, b.sums
 	exclusive := b.exclusive.Row(a.Thread)
 	for i, id := range exclusive.IDs {
@@ -311,10 +243,10 @@ func (b *Breakdown) Attributed(a *Account) trial.Row {
 
 // Serial returns a thread's useful time outside OpenMP's constructs, by region.
 // It needs a full tree.
-func (b *Breakdown) Serial(a *Account, into []float64) {
+func (b *Breakdown) Serial(a *Thread, into []float64) {
 	exclusive := b.exclusive.Row(a.Thread)
 	for i, id := range exclusive.IDs {
-		if r := b.rows[id]; r.region != trial.None && !r.parallel && b.Classes[r.region].Useful() {
+		if r := b.rows[id]; r.region != trial.None && !r.parallel && b.IsUseful(r.region) {
 			into[r.region] += exclusive.Values[i]
 		}
 	}

@@ -39,18 +39,18 @@ func (b *Breakdown) Longest() float64 {
 
 // UsesMPI reports whether any time was spent in MPI.
 func (b *Breakdown) UsesMPI() bool {
-	return slices.ContainsFunc(b.Ranks, func(a *Account) bool { return a.InMPI+a.Spent[Starting] > 0 })
+	return slices.ContainsFunc(b.Ranks, func(a *Thread) bool { return a.InMPI+a.Spent[trial.Starting] > 0 })
 }
 
 // UsesOpenMP reports whether OpenMP's threads were measured.
 func (b *Breakdown) UsesOpenMP() bool {
-	return slices.ContainsFunc(b.Threads, func(a *Account) bool { return a.Worker })
+	return slices.ContainsFunc(b.Threads, func(a *Thread) bool { return a.Worker })
 }
 
 // OnlyMPI reports whether nothing else was timed, not even the program as a whole.
 func (b *Breakdown) OnlyMPI() bool {
 	for id, class := range b.Classes {
-		if !class.MPI && !b.Trial.Region(trial.ID(id)).Repeats {
+		if !class.IsMPI() && !b.Trial.Region(trial.ID(id)).Repeats {
 			return false
 		}
 	}
@@ -58,13 +58,13 @@ func (b *Breakdown) OnlyMPI() bool {
 }
 
 // working leaves out the helper threads of an MPI or OpenMP program, which would dilute its shares.
-func (b *Breakdown) working() []*Account {
+func (b *Breakdown) working() []*Thread {
 	if !b.UsesMPI() && !b.UsesOpenMP() {
 		return b.Threads
 	}
 	working := slices.Clone(b.Ranks)
-	for rank, team := range b.Teams {
-		for _, a := range team {
+	for rank, threads := range b.ByRank {
+		for _, a := range threads {
 			if a != b.Ranks[rank] && (a.Worker || a.InMPI > 0) {
 				working = append(working, a)
 			}
@@ -84,10 +84,10 @@ func (b *Breakdown) Split() (mean [activities]float64) {
 		}
 	}
 	for id, class := range b.Classes {
-		if class.Activity == Communicating && class.Role == "all2all" {
+		if class.Activity == trial.Communicating && class.Role == trial.RoleAllToAll {
 			s := b.OverRanks()[id]
-			waited := min(max(s.Sum-s.Min*float64(s.Count), 0)/float64(len(working)), mean[Communicating])
-			mean[Communicating], mean[Waiting] = mean[Communicating]-waited, mean[Waiting]+waited
+			waited := min(max(s.Sum-s.Min*float64(s.Count), 0)/float64(len(working)), mean[trial.Communicating])
+			mean[trial.Communicating], mean[trial.Waiting] = mean[trial.Communicating]-waited, mean[trial.Waiting]+waited
 		}
 	}
 	return mean

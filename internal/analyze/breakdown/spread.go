@@ -4,11 +4,11 @@ package breakdown
 type Spread struct {
 	Sum, Min, Max float64 // over those that have any
 	Count         int
-	Top           *Account
+	Top           *Thread
 }
 
 // Add takes in one thread's value.
-func (s *Spread) Add(a *Account, value float64) {
+func (s *Spread) Add(a *Thread, value float64) {
 	if s.Count == 0 || value < s.Min {
 		s.Min = value
 	}
@@ -19,9 +19,9 @@ func (s *Spread) Add(a *Account, value float64) {
 }
 
 // Spreads returns each region's spread over some threads.
-func (b *Breakdown) Spreads(accounts []*Account) []Spread {
+func (b *Breakdown) Spreads(threads []*Thread) []Spread {
 	spreads := make([]Spread, len(b.Classes))
-	for _, a := range accounts {
+	for _, a := range threads {
 		attributed := b.Attributed(a)
 		for i, id := range attributed.IDs {
 			spreads[id].Add(a, attributed.Values[i])

@@ -1,4 +1,4 @@
-// Package diagnosis looks through a run's accounts for what is worth fixing.
+// Package diagnosis looks through a run's breakdown for what is worth fixing.
 // Each kind of fault has a file, and estimates the wall time that it costs.
 package diagnosis
 
@@ -35,7 +35,7 @@ const (
 
 const maxFindings = 5
 
-type examination struct {
+type examiner struct {
 	*breakdown.Breakdown
 	times    breakdown.Times
 	findings []Finding
@@ -45,7 +45,7 @@ type examination struct {
 
 // Examine returns the findings, the most costly first. The breakdown is that of the main time metric.
 func Examine(b *breakdown.Breakdown) ([]Finding, error) {
-	e := &examination{Breakdown: b, times: b.Times()}
+	e := &examiner{Breakdown: b, times: b.Times()}
 	if !b.UsesMPI() {
 		e.times.Runtime = cmp.Or(breakdown.WallTime(b.Trial, b.Metric), b.Longest())
 	}
@@ -75,19 +75,19 @@ func Examine(b *breakdown.Breakdown) ([]Finding, error) {
 	return all[:min(len(all), maxFindings)], nil
 }
 
-func (e *examination) matters(saving float64) bool { return e.exceeds(saving, minShare) }
+func (e *examiner) matters(saving float64) bool { return e.exceeds(saving, minShare) }
 
-func (e *examination) exceeds(saving, share float64) bool {
+func (e *examiner) exceeds(saving, share float64) bool {
 	return saving >= minSeconds && saving >= share*e.times.Runtime && e.times.Runtime > 0
 }
 
-func (e *examination) add(f Finding) {
+func (e *examiner) add(f Finding) {
 	f.Saving = min(f.Saving, e.times.Runtime)
 	e.findings = append(e.findings, f)
 }
 
 // name words a region for a sentence.
-func (e *examination) name(id trial.ID) string {
+func (e *examiner) name(id trial.ID) string {
 	const room = 44
 	region := e.Trial.Region(id)
 	if region.Program {
@@ -97,7 +97,7 @@ func (e *examination) name(id trial.ID) string {
 }
 
 // callers is the command that shows a region among its callers.
-func (e *examination) callers(id trial.ID) []string {
+func (e *examiner) callers(id trial.ID) []string {
 	filter := []string{"--filter", align.BareName(e.Trial.Region(id).Name)}
 	if e.Trial.Shape == trial.FlatList {
 		return append([]string{"report"}, filter...)
@@ -106,23 +106,23 @@ func (e *examination) callers(id trial.ID) []string {
 }
 
 // sideBySide is the command that shows two threads.
-func sideBySide(a, b *breakdown.Account) []string {
+func sideBySide(a, b *breakdown.Thread) []string {
 	names := humanize.NamingFor([]*trial.Thread{a.Thread, b.Thread})
 	return []string{"report", "--thread", names.ID(a.Thread) + "," + names.ID(b.Thread)}
 }
 
 func seconds(value float64) string { return humanize.Quantity(value, trial.Seconds) }
 
-func threadList(accounts ...*breakdown.Account) string {
-	threads := make([]*trial.Thread, len(accounts))
-	for i, a := range accounts {
-		threads[i] = a.Thread
+func threadList(threads ...*breakdown.Thread) string {
+	list := make([]*trial.Thread, len(threads))
+	for i, a := range threads {
+		list[i] = a.Thread
 	}
-	return humanize.ThreadList(threads)
+	return humanize.ThreadList(list)
 }
 
 // largest returns the region with the highest score above zero, or None.
-func (e *examination) largest(score func(trial.ID) float64) (best trial.ID, value float64) {
+func (e *examiner) largest(score func(trial.ID) float64) (best trial.ID, value float64) {
 	best = trial.None
 	for id := range trial.ID(len(e.Classes)) {
 		if s := score(id); s > value {

@@ -9,7 +9,7 @@ import (
 )
 
 // halted says where an unfinished job was stopped, and whether it had long been stuck.
-func (e *examination) halted() (findings []Finding, hung bool) {
+func (e *examiner) halted() (findings []Finding, hung bool) {
 	const maxGroups = 4
 	groups := runstate.Groups(e.Trial)
 	if groups == nil {
@@ -25,21 +25,21 @@ func (e *examination) halted() (findings []Finding, hung bool) {
 	f := Finding{Kind: "halt", Threads: humanize.ThreadList(groups[0].Threads), Command: []string{"report", "--view", "tree"}}
 	describe := func(g *runstate.Group) {
 		text := humanize.ThreadList(g.Threads) + ": " + g.State()
-		if g.Path != trial.None {
-			text += " " + runstate.OpenPath(e.Trial, g.Path)
+		if g.Stack != "" {
+			text += " " + g.Stack
 		}
 		f.Evidence = append(f.Evidence, text)
 	}
-	odd, rest, norm := runstate.Cut(groups, maxGroups)
-	for _, g := range odd {
+	smaller, rest, largest := runstate.Cut(groups, maxGroups)
+	for _, g := range smaller {
 		describe(g)
 	}
 	if rest != "" {
 		f.Evidence = append(f.Evidence, rest)
 	}
-	describe(norm)
+	describe(largest)
 
-	stuck, free := e.standstill(groups)
+	stuck, free := e.blockedInMPI(groups)
 	hung = e.matters(stuck)
 	if g := runstate.Culprit(groups); g != nil {
 		return []Finding{e.failure(f, g)}, hung
@@ -51,13 +51,13 @@ func (e *examination) halted() (findings []Finding, hung bool) {
 		f.Title, f.Saving = "The job is held up", stuck
 	default:
 		f.Title = "The run did not finish"
-		if norm.Reason == "still running" {
+		if largest.Cause.Kind == trial.Running {
 			f.Title = "The run is still going"
 		}
 	}
-	f.Title += ": " + f.Threads + e.whereabouts(groups[0])
-	if len(odd) > 0 {
-		f.Title += ", and " + humanize.ThreadList(norm.Threads) + e.whereabouts(norm)
+	f.Title += ": " + f.Threads + e.location(groups[0])
+	if len(smaller) > 0 {
+		f.Title += ", and " + humanize.ThreadList(largest.Threads) + e.location(largest)
 		f.Command = append(f.Command, onlyFirstOf(groups[0])...)
 	}
 	f.Event = e.openRegion(groups[0])
@@ -65,9 +65,9 @@ func (e *examination) halted() (findings []Finding, hung bool) {
 }
 
 // failure names those who ended the job. That the others then waited is no hang.
-func (e *examination) failure(f Finding, culprit *runstate.Group) Finding {
+func (e *examiner) failure(f Finding, culprit *runstate.Group) Finding {
 	f.Threads = humanize.ThreadList(culprit.Threads)
-	f.Title = "The run failed on " + f.Threads + e.whereabouts(culprit) + ": " + culprit.Reason
+	f.Title = "The run failed on " + f.Threads + e.location(culprit) + ": " + culprit.Reason
 	if len(e.Trial.Threads()) > 1 {
 		f.Command = append(f.Command, onlyFirstOf(culprit)...)
 	}
@@ -81,16 +81,16 @@ func onlyFirstOf(g *runstate.Group) []string {
 }
 
 // openRegion is empty if no timer was open.
-func (e *examination) openRegion(g *runstate.Group) string {
+func (e *examiner) openRegion(g *runstate.Group) string {
 	if g.Path == trial.None {
 		return ""
 	}
 	return e.Trial.Region(e.Trial.Path(g.Path).Region).Name
 }
 
-// standstill returns how long the quickest of the threads in MPI has been in its
+// blockedInMPI returns how long the quickest of the threads in MPI has been in its
 // call, and how many ranks could still release them.
-func (e *examination) standstill(groups []*runstate.Group) (stuck float64, free int) {
+func (e *examiner) blockedInMPI(groups []*runstate.Group) (stuck float64, free int) {
 	blocked := map[int]bool{}
 	for _, g := range groups {
 		if !e.inMPI(g) {
@@ -111,11 +111,11 @@ func (e *examination) standstill(groups []*runstate.Group) (stuck float64, free 
 	return stuck, free
 }
 
-func (e *examination) inMPI(g *runstate.Group) bool {
-	return g.Path != trial.None && e.Classes[e.Trial.Path(g.Path).Region].MPI
+func (e *examiner) inMPI(g *runstate.Group) bool {
+	return g.Path != trial.None && e.Classes[e.Trial.Path(g.Path).Region].IsMPI()
 }
 
-func (e *examination) whereabouts(g *runstate.Group) string {
+func (e *examiner) location(g *runstate.Group) string {
 	switch {
 	case !g.Halted:
 		return " finished"

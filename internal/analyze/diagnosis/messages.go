@@ -6,8 +6,9 @@ import (
 	"math"
 	"strings"
 
-	"github.com/stint/stint/internal/analyze/breakdown"
+	"github.com/stint/stint/internal/profile/classify"
 	"github.com/stint/stint/internal/profile/humanize"
+	"github.com/stint/stint/internal/profile/wellknown"
 	"github.com/stint/stint/trial"
 )
 
@@ -28,7 +29,7 @@ type flood struct {
 }
 
 // smallMessages looks at point-to-point calls and at collective ones.
-func (e *examination) smallMessages(counts trial.Row) error {
+func (e *examiner) smallMessages(counts trial.Row) error {
 	if !e.UsesMPI() {
 		return nil
 	}
@@ -62,12 +63,12 @@ func (e *examination) smallMessages(counts trial.Row) error {
 	return nil
 }
 
-func isDirect(c breakdown.Class) bool {
-	return c.MPI && (c.Role == "point2point" || c.Role == "rma" || c.Role == "atomic")
+func isDirect(c trial.Class) bool {
+	return c.IsMPI() && (c.Role == trial.RolePointToPoint || c.Role == trial.RoleRMA || c.Role == trial.RoleAtomic)
 }
 
 // flood charges the messages with a share of the time in some calls.
-func (e *examination) flood(f flood, share float64, charged func(trial.ID) bool) {
+func (e *examiner) flood(f flood, share float64, charged func(trial.ID) bool) {
 	spent, ranks := 0.0, 1
 	for id, s := range e.OverRanks() {
 		if charged(trial.ID(id)) {
@@ -107,10 +108,10 @@ var sizeEvents = []struct{ word, event string }{
 
 // messageSizes returns the mean size for each call that sends, where the profile
 // tells: by a metric, as stint, Score-P and IPM do, or by user events, as TAU and mpiP do.
-func (e *examination) messageSizes(calls trial.Row) (map[trial.ID]float64, error) {
+func (e *examiner) messageSizes(calls trial.Row) (map[trial.ID]float64, error) {
 	t := e.Trial
 	var bytes trial.Row
-	if metric := cmp.Or(t.Metric("bytes sent"), t.Metric("bytes_sent"), t.Metric("bytes")); metric != nil {
+	if metric := cmp.Or(t.Metric(wellknown.SentMetric), t.Metric("bytes_sent"), t.Metric("bytes")); metric != nil {
 		column, err := t.Values(trial.Flat, trial.Exclusive, metric)
 		if err != nil {
 			return nil, err
@@ -120,7 +121,7 @@ func (e *examination) messageSizes(calls trial.Row) (map[trial.ID]float64, error
 	sizes := map[trial.ID]float64{}
 	for i, id := range calls.IDs {
 		class := e.Classes[id]
-		if !sends(class) || calls.Values[i] < floodOf {
+		if !classify.Sends(class) || calls.Values[i] < floodOf {
 			continue
 		}
 		if sent, ok := bytes.At(id); ok && sent > 0 {
@@ -132,17 +133,7 @@ func (e *examination) messageSizes(calls trial.Row) (map[trial.ID]float64, error
 	return sizes, nil
 }
 
-func sends(c breakdown.Class) bool {
-	if strings.HasSuffix(c.Call, "_init") { // MPI_Start sends for it
-		return false
-	}
-	if c.Role == "point2point" {
-		return strings.Contains(strings.ToLower(c.Call), "send") || strings.HasPrefix(c.Call, "MPI_Start")
-	}
-	return c.Activity == breakdown.Communicating && c.Role != "function" && c.Role != "allocate"
-}
-
-func (e *examination) sizeSamples(call string) (all trial.Samples) {
+func (e *examiner) sizeSamples(call string) (all trial.Samples) {
 	event := ""
 	for _, known := range sizeEvents {
 		if event == "" && strings.Contains(strings.ToLower(call), known.word) {

@@ -7,15 +7,15 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/stint/stint/internal/analyze/breakdown"
+	"github.com/stint/stint/internal/profile/classify"
 	"github.com/stint/stint/internal/profile/humanize"
-	"github.com/stint/stint/internal/record/ledger"
+	"github.com/stint/stint/internal/profile/wellknown"
 	"github.com/stint/stint/trial"
 )
 
 // shortTimers looks for regions that are called so often that the probes show in
 // the times. A profile does not record what its probes cost, so that is assumed.
-func (e *examination) shortTimers(counts trial.Row) error {
+func (e *examiner) shortTimers(counts trial.Row) error {
 	const short, often = 10e-6, 10_000 // seconds a call; calls a thread
 	probe := 150e-9
 	if cmp.Or(e.Trial.Origin, e.Trial.Format) == "stint" {
@@ -36,7 +36,7 @@ func (e *examination) shortTimers(counts trial.Row) error {
 		count := counts.Values[i] / threads
 		time, timed := times.At(id)
 		each := time / counts.Values[i]
-		if !timed || count < often || each >= short || e.Classes[id].MPI || e.Trial.Region(id).Repeats {
+		if !timed || count < often || each >= short || e.Classes[id].IsMPI() || e.Trial.Region(id).Repeats {
 			continue
 		}
 		// About half of a probe's cost falls inside the timer.
@@ -64,56 +64,56 @@ func (e *examination) shortTimers(counts trial.Row) error {
 }
 
 // overheads reports MPI, I/O and barriers that are large with no cause found for it.
-func (e *examination) overheads() {
+func (e *examiner) overheads() {
 	ranks := float64(len(e.Ranks))
-	mean := func(wanted func(breakdown.Class) bool) (sum float64, top trial.ID, most float64) {
-		top, most = e.largest(func(id trial.ID) float64 {
+	mean := func(wanted func(trial.Class) bool) (sum float64, top trial.ID, largest float64) {
+		top, largest = e.largest(func(id trial.ID) float64 {
 			if !wanted(e.Classes[id]) {
 				return 0
 			}
 			sum += e.OverRanks()[id].Sum / ranks
 			return e.OverRanks()[id].Sum / ranks
 		})
-		return sum, top, most
+		return sum, top, largest
 	}
-	report := func(kind, title string, saving float64, top trial.ID, most float64, advice ...string) {
+	report := func(kind, title string, saving float64, top trial.ID, largest float64, advice ...string) {
 		if top == trial.None || !e.exceeds(saving, acceptableLoss) {
 			return
 		}
 		e.add(Finding{
 			Kind: kind, Title: title, Saving: saving, Event: e.Trial.Region(top).Name, Command: e.callers(top),
-			Evidence: append([]string{fmt.Sprintf("The largest part is %s, with %s on average.", e.name(top), seconds(most))}, advice...),
+			Evidence: append([]string{fmt.Sprintf("The largest part is %s, with %s on average.", e.name(top), seconds(largest))}, advice...),
 		})
 	}
 	share := func(time float64) string { return humanize.Percent(min(time/e.times.Runtime, 1)) }
 
-	var inFiles, inMPIFiles float64 // from the accounts, which leave out what MPI_Finalize writes
+	var inFiles, inMPIFiles float64 // from the breakdown, which leaves out what MPI_Finalize writes
 	for _, a := range e.Ranks {
-		inFiles += a.Spent[breakdown.InputOutput] / ranks
+		inFiles += a.Spent[trial.InputOutput] / ranks
 	}
-	_, top, most := mean(func(c breakdown.Class) bool { return c.Activity == breakdown.InputOutput })
-	if top != trial.None && e.Classes[top].MPI {
+	_, top, largest := mean(func(c trial.Class) bool { return c.Activity == trial.InputOutput })
+	if top != trial.None && e.Classes[top].IsMPI() {
 		inMPIFiles = inFiles
 	}
-	report("io", "Reading and writing files takes "+share(inFiles)+" of the run", inFiles, top, most)
+	report("io", "Reading and writing files takes "+share(inFiles)+" of the run", inFiles, top, largest)
 
 	if inMPI := e.times.Runtime - e.times.MaxOutside; ranks > 1 && e.UsesMPI() {
-		_, top, most = mean(func(c breakdown.Class) bool {
-			return c.MPI && (c.Activity == breakdown.Communicating || c.Activity == breakdown.Waiting)
+		_, top, largest = mean(func(c trial.Class) bool {
+			return c.IsMPI() && (c.Activity == trial.Communicating || c.Activity == trial.Waiting)
 		})
 		unexplained := min(inMPI, e.times.Runtime-e.times.MeanOutside-e.explainedMPI) - inMPIFiles
-		report("communication", "Every rank spends at least "+share(inMPI)+" of the run in "+breakdown.Library(e.Trial), unexplained, top, most, e.whyInMPI(inMPI))
+		report("communication", "Every rank spends at least "+share(inMPI)+" of the run in "+classify.Library(e.Classes), unexplained, top, largest, e.whyInMPI(inMPI))
 	}
 
-	waits, top, most := mean(func(c breakdown.Class) bool { return c.OpenMP && c.Activity == breakdown.Waiting })
-	report("synchronization", "Threads wait in OpenMP for "+share(waits)+" of the run", waits-e.explainedWaits, top, most,
+	waits, top, largest := mean(func(c trial.Class) bool { return c.Paradigm == trial.OpenMP && c.Activity == trial.Waiting })
+	report("synchronization", "Threads wait in OpenMP for "+share(waits)+" of the run", waits-e.explainedWaits, top, largest,
 		"Their work is uneven from one pass to the next, too fine, or on shared cores.")
 }
 
 // whyInMPI uses the run's CPU time, if it is known. A rank that waits in MPI spins,
 // so one that had less CPU time than that was kept from its core.
-func (e *examination) whyInMPI(inMPI float64) string {
-	cpu, err := strconv.ParseFloat(e.Trial.Metadata["Total "+ledger.CPUTimeKey], 64)
+func (e *examiner) whyInMPI(inMPI float64) string {
+	cpu, err := strconv.ParseFloat(e.Trial.Metadata[wellknown.TotalCPUTimeKey], 64)
 	if cpu /= float64(len(e.Ranks)); err == nil && cpu < 0.75*inMPI {
 		return fmt.Sprintf("A rank had a core for only %s of the run, so the node is probably crowded.", humanize.Percent(cpu/e.Longest()))
 	}

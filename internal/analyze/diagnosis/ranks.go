@@ -1,27 +1,26 @@
 package diagnosis
 
 import (
-	"cmp"
 	"fmt"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/stint/stint/internal/analyze/breakdown"
+	"github.com/stint/stint/internal/profile/classify"
 	"github.com/stint/stint/internal/profile/humanize"
 	"github.com/stint/stint/trial"
 )
 
 // A load is the ranks' times in one region or in all, parted into the slow and the rest.
 type load struct {
-	slow, rest         []*breakdown.Account
+	slow, rest         []*breakdown.Thread
 	slowMean, restMean float64
 	mean, max, min     float64
-	slowest, quickest  *breakdown.Account
+	slowest, quickest  *breakdown.Thread
 	restLevel          bool // the rest differ little, compared with the slow
 }
 
-func newLoad(ranks []*breakdown.Account, values []float64) load {
+func newLoad(ranks []*breakdown.Thread, values []float64) load {
 	l := load{max: slices.Max(values), min: slices.Min(values)}
 	l.slowest, l.quickest = ranks[slices.Index(values, l.max)], ranks[slices.Index(values, l.min)]
 	for _, value := range values {
@@ -42,7 +41,7 @@ func newLoad(ranks []*breakdown.Account, values []float64) load {
 
 // rankImbalance looks first for what one rank does alone, then at the ranks' totals,
 // then for regions whose imbalances cancel in those totals.
-func (e *examination) rankImbalance(calls trial.Row) {
+func (e *examiner) rankImbalance(calls trial.Row) {
 	ranks := float64(len(e.Ranks))
 	if ranks < 2 {
 		return
@@ -57,7 +56,7 @@ func (e *examination) rankImbalance(calls trial.Row) {
 	for id, s := range e.OverRanks() {
 		saving := min(s.Max-s.Sum/ranks, lost)
 		switch {
-		case !e.Classes[id].Useful() || !e.matters(saving):
+		case !e.IsUseful(trial.ID(id)) || !e.matters(saving):
 		case s.Sum-s.Max < s.Max/10:
 			e.serialRegion(trial.ID(id), s, saving)
 			totals[slices.Index(e.Ranks, s.Top)] -= s.Max - (s.Sum-s.Max)/(ranks-1)
@@ -66,7 +65,7 @@ func (e *examination) rankImbalance(calls trial.Row) {
 			uneven = append(uneven, trial.ID(id))
 		}
 	}
-	var slow []*breakdown.Account
+	var slow []*breakdown.Thread
 	if all := newLoad(e.Ranks, totals); e.matters(min(all.max-all.mean, lost)) {
 		saving := min(all.max-all.mean, lost)
 		named := e.unevenTotals(all, saving)
@@ -84,10 +83,10 @@ func (e *examination) rankImbalance(calls trial.Row) {
 
 // polling returns the mean time in the program's own regions that run once for each
 // MPI_Test or MPI_Iprobe, if those take long. Such a loop waits too, though outside MPI.
-func (e *examination) polling(calls trial.Row) (seconds float64) {
+func (e *examiner) polling(calls trial.Row) (seconds float64) {
 	ranks := float64(len(e.Ranks))
 	poll, inPolls := e.largest(func(id trial.ID) float64 {
-		if call := e.Classes[id].Call; strings.HasPrefix(call, "MPI_Test") || call == "MPI_Iprobe" || call == "MPI_Parrived" {
+		if classify.Polls(e.Classes[id]) {
 			return e.OverRanks()[id].Sum / ranks
 		}
 		return 0
@@ -97,18 +96,18 @@ func (e *examination) polling(calls trial.Row) (seconds float64) {
 	}
 	polls, _ := calls.At(poll)
 	for i, id := range calls.IDs {
-		if e.Classes[id].Useful() && math.Abs(calls.Values[i]-polls) < polls/20 {
+		if e.IsUseful(id) && math.Abs(calls.Values[i]-polls) < polls/20 {
 			seconds += e.OverRanks()[id].Sum / ranks
 		}
 	}
 	return seconds
 }
 
-func (e *examination) regionLoad(id trial.ID) load {
+func (e *examiner) regionLoad(id trial.ID) load {
 	return newLoad(e.Ranks, e.AttributedTo(id, e.Ranks))
 }
 
-func (e *examination) serialRegion(id trial.ID, s breakdown.Spread, saving float64) {
+func (e *examiner) serialRegion(id trial.ID, s breakdown.Spread, saving float64) {
 	l, who := e.regionLoad(id), threadList(s.Top)
 	e.add(Finding{
 		Kind: "serial", Saving: saving, Event: e.Trial.Region(id).Name, Threads: who, Command: sideBySide(s.Top, l.quickest),
@@ -118,11 +117,11 @@ func (e *examination) serialRegion(id trial.ID, s breakdown.Spread, saving float
 }
 
 // unevenTotals blames a region if one holds most of the slow ranks' excess, and returns it.
-func (e *examination) unevenTotals(all load, saving float64) trial.ID {
+func (e *examiner) unevenTotals(all load, saving float64) trial.ID {
 	slow, total := e.Spreads(all.slow), 0.0
 	excess := func(id trial.ID) float64 {
 		s := e.OverRanks()[id]
-		if !e.Classes[id].Useful() || slices.ContainsFunc(e.findings, func(f Finding) bool { return f.Event == e.Trial.Region(id).Name }) {
+		if !e.IsUseful(id) || slices.ContainsFunc(e.findings, func(f Finding) bool { return f.Event == e.Trial.Region(id).Name }) {
 			return 0
 		}
 		return max(slow[id].Sum/float64(len(all.slow))-(s.Sum-slow[id].Sum)/float64(len(all.rest)), 0)
@@ -130,16 +129,16 @@ func (e *examination) unevenTotals(all load, saving float64) trial.ID {
 	for id := range trial.ID(len(e.Classes)) {
 		total += excess(id)
 	}
-	id, most := e.largest(excess)
+	id, part := e.largest(excess)
 	f := e.imbalance(trial.None, all, saving)
 	switch {
 	case id == trial.None:
-	case most >= total/2:
+	case part >= total/2:
 		if own := e.regionLoad(id); len(own.slow) > 0 {
 			f = e.imbalance(id, own, saving)
 		}
 	default:
-		f.Evidence = slices.Insert(f.Evidence, 1, fmt.Sprintf("The excess is spread over many regions; the largest part, %s, is in %s.", seconds(most), e.name(id)))
+		f.Evidence = slices.Insert(f.Evidence, 1, fmt.Sprintf("The excess is spread over many regions; the largest part, %s, is in %s.", seconds(part), e.name(id)))
 	}
 	if host := e.sharedHost(all); host != "" {
 		f.Kind, f.Threads = "slow-node", threadList(all.slow...)
@@ -150,7 +149,7 @@ func (e *examination) unevenTotals(all load, saving float64) trial.ID {
 }
 
 // imbalance words an uneven load in a region, or in None for the ranks' totals.
-func (e *examination) imbalance(id trial.ID, l load, saving float64) Finding {
+func (e *examiner) imbalance(id trial.ID, l load, saving float64) Finding {
 	f := Finding{Kind: "imbalance", Saving: saving, Threads: threadList(l.slow...), Command: sideBySide(l.slowest, l.quickest)}
 	where, there := "", "working"
 	if id != trial.None {
@@ -159,7 +158,7 @@ func (e *examination) imbalance(id trial.ID, l load, saving float64) Finding {
 	if len(l.slow) == 1 && len(l.rest) > 1 && l.restLevel {
 		f.Kind, f.Title = "slow-rank", fmt.Sprintf("Load imbalance%s: %s alone is slow", where, f.Threads)
 		f.Evidence = []string{sentence("%s spends %s %s, and the others %s on average.", f.Threads, seconds(l.max), there, seconds(l.restMean))}
-		if host := hostOf(l.slowest); host != "" {
+		if host := e.hostOf(l.slowest); host != "" {
 			f.Evidence[0] += " It ran on " + host + "."
 		}
 	} else {
@@ -176,10 +175,10 @@ func (e *examination) imbalance(id trial.ID, l load, saving float64) Finding {
 }
 
 // waitsOf names the MPI call in which the other ranks lose most to the slow ones.
-func (e *examination) waitsOf(l load) []string {
+func (e *examiner) waitsOf(l load) []string {
 	slow := e.Spreads(l.slow)
 	id, longer := e.largest(func(id trial.ID) float64 {
-		if class := e.Classes[id]; !class.MPI || strings.HasPrefix(class.Call, "MPI_Init") || class.Call == "MPI_Session_init" {
+		if class := e.Classes[id]; !class.IsMPI() || classify.Initializes(class) {
 			return 0
 		}
 		return (e.OverRanks()[id].Sum-slow[id].Sum)/float64(len(l.rest)) - slow[id].Sum/float64(len(l.slow))
@@ -191,14 +190,14 @@ func (e *examination) waitsOf(l load) []string {
 }
 
 // sharedHost returns the node whose ranks, nearly all of them, are the slow ones.
-func (e *examination) sharedHost(l load) string {
-	host := hostOf(l.slowest)
-	if len(l.slow) < 2 || slices.ContainsFunc(l.slow, func(a *breakdown.Account) bool { return hostOf(a) != host }) {
+func (e *examiner) sharedHost(l load) string {
+	host := e.hostOf(l.slowest)
+	if len(l.slow) < 2 || slices.ContainsFunc(l.slow, func(a *breakdown.Thread) bool { return e.hostOf(a) != host }) {
 		return ""
 	}
 	neighbours := 0
 	for _, a := range l.rest {
-		if hostOf(a) == host {
+		if e.hostOf(a) == host {
 			neighbours++
 		}
 	}
@@ -208,8 +207,10 @@ func (e *examination) sharedHost(l load) string {
 	return host
 }
 
-// hostOf is empty where all ranks share a node, since a trial keeps that name for itself.
-func hostOf(a *breakdown.Account) string {
-	m := a.Thread.Metadata
-	return cmp.Or(m["Hostname"], m["hostname"], m["host"], m["Node Name"])
+// hostOf is empty where all ranks share a node, which then explains nothing.
+func (e *examiner) hostOf(a *breakdown.Thread) string {
+	if host := classify.Host(e.Trial, a.Thread); host != classify.SharedHost(e.Trial) {
+		return host
+	}
+	return ""
 }

@@ -18,15 +18,15 @@ type unevenRegion struct {
 }
 
 // threadImbalance compares the threads of one rank that run a region.
-func (e *examination) threadImbalance(calls *trial.Column) {
+func (e *examiner) threadImbalance(calls *trial.Column) {
 	if len(e.Threads) == len(e.Ranks) {
 		return
 	}
 	regions, slack := make([]unevenRegion, len(e.Classes)), 0.0
 	spreads := make([]breakdown.Spread, len(e.Classes))
-	for _, team := range e.Teams {
+	for _, threads := range e.ByRank {
 		var used []trial.ID
-		for _, a := range team {
+		for _, a := range threads {
 			if !e.comparable(a) {
 				continue
 			}
@@ -45,7 +45,7 @@ func (e *examination) threadImbalance(calls *trial.Column) {
 		for _, id := range used {
 			s, r := spreads[id], &regions[id]
 			excess := s.Max - s.Sum/float64(s.Count)
-			if r.excess += excess / float64(len(e.Teams)); excess > r.worstExcess {
+			if r.excess += excess / float64(len(e.ByRank)); excess > r.worstExcess {
 				r.worst, r.worstExcess = s, excess
 			}
 			spreads[id] = breakdown.Spread{}
@@ -53,10 +53,10 @@ func (e *examination) threadImbalance(calls *trial.Column) {
 	}
 	for id, r := range regions {
 		id, saving := trial.ID(id), min(r.excess, slack)
-		if !e.Classes[id].Useful() || e.Trial.Region(id).Program || !e.matters(saving) {
+		if !e.IsUseful(id) || e.Trial.Region(id).Program || !e.matters(saving) {
 			continue
 		}
-		l, alike := e.teamLoad(id, r.worst.Top, calls)
+		l, alike := e.loadWithinRank(id, r.worst.Top, calls)
 		if saving = min(saving, l.max-l.mean); alike && e.matters(saving) && l.slowest.Useful() > e.times.Runtime/3 {
 			who := threadList(l.slow...)
 			e.add(Finding{
@@ -71,13 +71,13 @@ func (e *examination) threadImbalance(calls *trial.Column) {
 }
 
 // comparable is false of a thread whose time says little of its share of the work. With too few cores, evening that out saves nothing.
-func (e *examination) comparable(a *breakdown.Account) bool { return !e.Merged(a) && !e.Crowded(a) }
+func (e *examiner) comparable(a *breakdown.Thread) bool { return !e.Merged(a) && !e.Crowded(a) }
 
-// teamLoad returns a region's load over those of one rank's threads that run it.
+// loadWithinRank returns a region's load over those of one rank's threads that run it.
 // The lanes that goroutines take turns in are used unevenly by design, so they are
 // alike only if they make as many calls.
-func (e *examination) teamLoad(id trial.ID, member *breakdown.Account, calls *trial.Column) (l load, alike bool) {
-	var members []*breakdown.Account
+func (e *examiner) loadWithinRank(id trial.ID, member *breakdown.Thread, calls *trial.Column) (l load, alike bool) {
+	var members []*breakdown.Thread
 	var values []float64
 	sameCalls, lanes := true, false
 	usual, _ := calls.At(member.Thread, id)
@@ -98,16 +98,16 @@ func (e *examination) teamLoad(id trial.ID, member *breakdown.Account, calls *tr
 }
 
 // serialThreads looks for time in which a rank's first thread works alone.
-func (e *examination) serialThreads() {
+func (e *examiner) serialThreads() {
 	if len(e.Threads) == len(e.Ranks) {
 		return
 	}
 	byRegion, ranks := make([]float64, len(e.Classes)), float64(len(e.Ranks))
 	var serial, saving float64
-	var master, worker *breakdown.Account
-	for rank, team := range e.Teams {
+	var master, worker *breakdown.Thread
+	for rank, threads := range e.ByRank {
 		first := e.Ranks[rank]
-		helpers := e.helpers(team, first)
+		helpers := e.helpers(threads, first)
 		if len(helpers) == 0 {
 			continue
 		}
@@ -117,12 +117,12 @@ func (e *examination) serialThreads() {
 			master, worker = first, helpers[0]
 		}
 	}
-	id, most := e.largest(func(id trial.ID) float64 { return byRegion[id] / ranks })
+	id, part := e.largest(func(id trial.ID) float64 { return byRegion[id] / ranks })
 	if !e.matters(saving) || id == trial.None {
 		return
 	}
-	evidence := fmt.Sprintf("Of those %s, %s is in %s.", seconds(serial), seconds(most), e.name(id))
-	if most > 0.95*serial {
+	evidence := fmt.Sprintf("Of those %s, %s is in %s.", seconds(serial), seconds(part), e.name(id))
+	if part > 0.95*serial {
 		evidence = fmt.Sprintf("It spends those %s mostly in %s.", seconds(serial), e.name(id))
 	}
 	e.add(Finding{
@@ -134,9 +134,9 @@ func (e *examination) serialThreads() {
 }
 
 // helpers returns OpenMP's workers, else the other threads if at least two do real work.
-func (e *examination) helpers(team []*breakdown.Account, first *breakdown.Account) []*breakdown.Account {
-	var workers, busy []*breakdown.Account
-	for _, a := range team {
+func (e *examiner) helpers(threads []*breakdown.Thread, first *breakdown.Thread) []*breakdown.Thread {
+	var workers, busy []*breakdown.Thread
+	for _, a := range threads {
 		switch {
 		case a == first:
 		case a.Worker:
@@ -153,7 +153,7 @@ func (e *examination) helpers(team []*breakdown.Account, first *breakdown.Accoun
 
 // aloneTime adds the first thread's serial regions to byRegion. Without OpenMP's
 // constructs in a tree, its time beyond the longest helper's must be serial.
-func (e *examination) aloneTime(first *breakdown.Account, helpers []*breakdown.Account, byRegion []float64) float64 {
+func (e *examiner) aloneTime(first *breakdown.Thread, helpers []*breakdown.Thread, byRegion []float64) float64 {
 	if helpers[0].Worker && e.Trial.Shape == trial.FullTree {
 		e.Serial(first, byRegion)
 		return max(first.Outside()-max(first.InOpenMP, helpers[0].Useful()), 0)
@@ -168,7 +168,7 @@ func (e *examination) aloneTime(first *breakdown.Account, helpers []*breakdown.A
 	own, attributed := 0.0, e.Attributed(first)
 	isSampled := sampled.CountsOf(e.Trial).Taken > 0 // then the program's own row is time spent waiting
 	for i, id := range attributed.IDs {
-		if e.Classes[id].Useful() && !shared[id] && (!isSampled || !e.Trial.Region(id).Program) {
+		if e.IsUseful(id) && !shared[id] && (!isSampled || !e.Trial.Region(id).Program) {
 			own, byRegion[id] = own+attributed.Values[i], byRegion[id]+attributed.Values[i]
 		}
 	}

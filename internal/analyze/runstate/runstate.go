@@ -4,9 +4,8 @@ package runstate
 import (
 	"cmp"
 	"slices"
-	"strings"
 
-	"github.com/stint/stint/internal/base/lazyregexp"
+	"github.com/stint/stint/internal/profile/classify"
 	"github.com/stint/stint/internal/profile/humanize"
 	"github.com/stint/stint/trial"
 )
@@ -16,13 +15,18 @@ type Group struct {
 	Place
 	Threads           []*trial.Thread
 	Shortest, Longest float64 // how long their open calls had lasted
+	// Stack names their stack or their open timers. It is empty if neither is known.
+	Stack string
 }
 
 // A Place is what the threads of a group have in common.
 type Place struct {
 	Halted bool
+	Cause  trial.Cause
 	Reason string
 	Path   trial.ID // None if no timer was open
+
+	frames string
 }
 
 // Groups puts the smallest group first, since in a hang or a crash the odd one
@@ -34,17 +38,19 @@ func Groups(t *trial.Trial) []*Group {
 	var groups []*Group
 	byPlace := map[Place]*Group{}
 	for _, th := range t.Threads() {
-		// An idle thread of a process that was cut short neither finished nor was stopped in anything.
-		if first := t.Thread(trial.ThreadID{Node: th.ID.Node, Context: th.ID.Context}); th.Halt == nil && first != nil && first.Halt != nil {
+		if isIdle(t, th) {
 			continue
 		}
 		place, seconds := Place{Path: trial.None}, 0.0
-		if th.Halt != nil {
-			place, seconds = Place{true, cmp.Or(th.Halt.Reason, "stopped"), th.Halt.Path}, th.Halt.Seconds
+		if h := th.Halt; h != nil {
+			place, seconds = Place{true, h.Cause, reasonOf(h), h.Path, stackText(h.Stack)}, h.Seconds
 		}
 		g := byPlace[place]
 		if g == nil {
-			g = &Group{Place: place, Shortest: seconds, Longest: seconds}
+			g = &Group{Place: place, Shortest: seconds, Longest: seconds, Stack: place.frames}
+			if g.Stack == "" {
+				g.Stack = pathText(t, place.Path)
+			}
 			byPlace[place], groups = g, append(groups, g)
 		}
 		g.Threads, g.Shortest, g.Longest = append(g.Threads, th), min(g.Shortest, seconds), max(g.Longest, seconds)
@@ -53,72 +59,78 @@ func Groups(t *trial.Trial) []*Group {
 	return groups
 }
 
-// Cut keeps at most some groups, and words the rest. The largest is the norm that
-// makes the others odd, so it always stays.
-func Cut(groups []*Group, most int) (odd []*Group, rest string, norm *Group) {
-	odd, norm = groups[:len(groups)-1], groups[len(groups)-1]
-	if len(groups) <= most {
-		return odd, "", norm
+// isIdle is true of a thread that was in no call when its parent was stopped. It has not finished either.
+func isIdle(t *trial.Trial, th *trial.Thread) bool {
+	id := classify.Parent(th)
+	return th.Halt == nil && id != nil && t.Thread(*id) != nil && t.Thread(*id).Halt != nil
+}
+
+func reasonOf(h *trial.Halt) string {
+	if h.Reason != "" {
+		return h.Reason
 	}
-	threads, others := 0, odd[most-1:]
+	return cmp.Or(h.Cause.String(), "stopped")
+}
+
+// Cut keeps at most limit groups, and describes the rest. The largest always
+// stays, since the others are only odd beside it.
+func Cut(groups []*Group, limit int) (smaller []*Group, rest string, largest *Group) {
+	smaller, largest = groups[:len(groups)-1], groups[len(groups)-1]
+	if len(groups) <= limit {
+		return smaller, "", largest
+	}
+	threads, others := 0, smaller[limit-1:]
 	for _, g := range others {
 		threads += len(g.Threads)
 	}
-	return odd[:most-1], humanize.Grouped(threads) + " more in " + humanize.Counted(len(others), "other place"), norm
+	return smaller[:limit-1], humanize.Grouped(threads) + " more in " + humanize.Counted(len(others), "other place"), largest
 }
+
+// Signals, by Linux's numbers.
+const sigILL, sigTRAP, sigABRT, sigBUS, sigFPE, sigKILL, sigSEGV, sigSYS = 4, 5, 6, 7, 8, 9, 11, 31
 
 // Culprit returns the first group that ended by its own act or fault, and so
 // brought down the rest. It returns nil for a job that was ended from outside, or goes on.
 func Culprit(groups []*Group) *Group {
-	for _, g := range groups {
-		if ownFault.MatchString(g.Reason) {
-			return g
-		}
+	if i := slices.IndexFunc(groups, func(g *Group) bool { return isOwnFault(g.Cause) }); i >= 0 {
+		return groups[i]
 	}
 	// A launcher that finds a rank gone, as to the OOM killer, ends the others in another way.
-	const killed = "killed by SIGKILL"
-	if groups[0].Reason == killed && slices.ContainsFunc(groups, func(g *Group) bool { return g.Halted && g.Reason != killed }) {
+	killed := trial.Cause{Kind: trial.Signaled, Code: sigKILL}
+	if groups[0].Cause == killed && slices.ContainsFunc(groups, func(g *Group) bool { return g.Halted && g.Cause != killed }) {
 		return groups[0]
 	}
 	return nil
 }
 
-var ownFault = lazyregexp.New(`^(exited|called) |^killed by SIG(SEGV|BUS|FPE|ILL|TRAP|SYS|ABRT)$`)
+func isOwnFault(cause trial.Cause) bool {
+	switch cause.Kind {
+	case trial.Exited, trial.Aborted, trial.GlobalExit:
+		return true
+	case trial.Signaled:
+		return slices.Contains([]int{sigILL, sigTRAP, sigABRT, sigBUS, sigFPE, sigSEGV, sigSYS}, cause.Code)
+	}
+	return false
+}
 
-// State says how the threads ended. If a timer was open, its [OpenPath] completes the sentence.
+// State says how the threads ended. Their Stack, if they have one, completes the sentence.
 func (g *Group) State() string {
-	shortest, longest := humanize.Quantity(g.Shortest, trial.Seconds), humanize.Quantity(g.Longest, trial.Seconds)
 	switch {
 	case !g.Halted:
 		return "finished"
-	case g.Path == trial.None:
+	case g.Stack == "":
 		return g.Reason + ", with no timer open"
 	case g.Longest == 0:
 		return g.Reason + ", in"
-	case shortest == longest:
-		return g.Reason + ", after " + longest + " in"
 	}
-	return g.Reason + ", after " + shortest + " to " + longest + " in"
+	return g.Reason + ", after " + g.Duration() + " in"
 }
 
-// OpenPath names a call path, counting a recursion and skipping the middle of a deep one.
-func OpenPath(t *trial.Trial, id trial.ID) string {
-	const outer, inner = 3, 8
-	var frames []string
-	for id != trial.None {
-		region, repeats := t.Path(id).Region, 0
-		for ; id != trial.None && t.Path(id).Region == region; id = t.Path(id).Parent {
-			repeats++
-		}
-		frame := t.Region(region).Name
-		if repeats > 1 {
-			frame += " ×" + humanize.Grouped(repeats)
-		}
-		frames = append(frames, frame)
+// Duration says how long the open calls had lasted, as one time or as a range.
+func (g *Group) Duration() string {
+	shortest, longest := humanize.Quantity(g.Shortest, trial.Seconds), humanize.Quantity(g.Longest, trial.Seconds)
+	if shortest == longest {
+		return longest
 	}
-	slices.Reverse(frames)
-	if skipped := len(frames) - outer - inner; skipped > 1 {
-		frames = slices.Replace(frames, outer, outer+skipped, "("+humanize.Grouped(skipped)+" more)")
-	}
-	return strings.Join(frames, trial.Separator)
+	return shortest + " to " + longest
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/stint/stint/internal/formats"
 	"github.com/stint/stint/internal/formats/native"
 	"github.com/stint/stint/internal/profile/catalog"
+	"github.com/stint/stint/internal/profile/classify"
 	"github.com/stint/stint/internal/profile/secret"
 	"github.com/stint/stint/internal/profile/tags"
 	"github.com/stint/stint/trial"
@@ -81,5 +82,9 @@ func (s *Store) decode(ctx context.Context, id int64) (*trial.Trial, error) {
 	}
 	t.Format = t.Origin
 	secret.MaskTrial(t) // an earlier release may have stored it
-	return t, t.Finish()
+	if err := t.Finish(); err != nil {
+		return nil, err
+	}
+	classify.Trial(t)
+	return t, nil
 }

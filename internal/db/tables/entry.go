@@ -10,10 +10,9 @@ import (
 	"time"
 
 	"github.com/stint/stint/internal/analyze/breakdown"
-	"github.com/stint/stint/internal/formats/tabular"
 	"github.com/stint/stint/internal/profile/catalog"
 	"github.com/stint/stint/internal/profile/tags"
-	"github.com/stint/stint/internal/record/ledger"
+	"github.com/stint/stint/internal/profile/wellknown"
 	"github.com/stint/stint/trial"
 )
 
@@ -25,7 +24,7 @@ func Describe(t *trial.Trial, written time.Time) (e catalog.Entry, err error) {
 	e = catalog.Entry{
 		Application: application(t), Experiment: "default", Name: t.Name, Format: cmp.Or(t.Origin, t.Format),
 		Started: cmp.Or(started(t), written).UTC().Truncate(time.Millisecond), Complete: !t.Incomplete,
-		Ranks: int64(tabular.Ranks(t)), Threads: int64(len(t.Threads())), Tags: tags.Of(t),
+		Ranks: int64(wellknown.Ranks(t)), Threads: int64(len(t.Threads())), Tags: tags.Of(t),
 	}
 	if e.Fingerprint, err = fingerprint(t); err != nil {
 		return e, err
@@ -41,7 +40,7 @@ func stated(t *trial.Trial, key string) string {
 
 // application never falls back on the trial's name, which differs from run to run.
 func application(t *trial.Trial) string {
-	for _, key := range []string{ledger.ProgramAttribute, "Executable", "File", "Command", "cmdline"} {
+	for _, key := range []string{wellknown.ProgramKey, "Executable", "File", "Command", "cmdline"} {
 		if words := strings.Fields(stated(t, key)); len(words) > 0 {
 			return cmp.Or(words[0][strings.LastIndex(words[0], "/")+1:], words[0])
 		}
@@ -50,7 +49,7 @@ func application(t *trial.Trial) string {
 }
 
 func started(t *trial.Trial) time.Time {
-	if micro, err := strconv.ParseInt(stated(t, "Starting Timestamp"), 10, 64); err == nil && micro > 0 && time.UnixMicro(micro).Year() < 9999 {
+	if micro, err := strconv.ParseInt(stated(t, wellknown.StartedKey), 10, 64); err == nil && micro > 0 && time.UnixMicro(micro).Year() < 9999 {
 		return time.UnixMicro(micro)
 	}
 	for _, key := range []string{"Start Time", "UTC Time", "Local Time", "Time"} {

@@ -10,7 +10,7 @@ import (
 	"slices"
 
 	"github.com/stint/stint/internal/profile/tags"
-	"github.com/stint/stint/internal/record/ledger"
+	"github.com/stint/stint/internal/profile/wellknown"
 	"github.com/stint/stint/trial"
 )
 
@@ -62,7 +62,7 @@ func (d digest) text(text string) {
 }
 
 // workedOut is the metadata that a run's reader derives from what was measured.
-var workedOut = []string{ledger.WallTimeKey, ledger.CoreWaitKey, ledger.MergedThreadsKey}
+var workedOut = []string{wellknown.WallTimeKey, wellknown.CoreWaitKey, wellknown.MergedThreadsKey}
 
 func (d digest) pairs(pairs map[string]string) {
 	pairs = maps.Clone(pairs)

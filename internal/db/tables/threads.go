@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/stint/stint/internal/profile/classify"
 	"github.com/stint/stint/trial"
 )
 
@@ -28,7 +29,7 @@ func (l *loaded) matchingThreads(match Match) []*trial.Thread {
 func (l *loaded) threads(match Match) Rows {
 	return func(yield func(Row, error) bool) {
 		for _, th := range l.matchingThreads(match) {
-			host, halted := cmp.Or(th.Metadata["Hostname"], th.Metadata["host"], l.t.Metadata["Hostname"], l.t.Metadata["host"]), ""
+			host, halted := classify.Host(l.t, th), ""
 			if th.Halt != nil {
 				halted = th.Halt.Reason
 			}

@@ -12,6 +12,7 @@ import (
 	"github.com/stint/stint/internal/base/lazyregexp"
 	"github.com/stint/stint/internal/formats"
 	"github.com/stint/stint/internal/formats/parts"
+	"github.com/stint/stint/internal/profile/wellknown"
 	"github.com/stint/stint/trial"
 )
 
@@ -72,7 +73,7 @@ func read(files []*formats.File, _ formats.Options) (*trial.Trial, error) {
 		addSynonym(t, metric)
 	}
 	if ranks := t.Metadata["mpi.world.size"]; ranks != "" && holdsSums(t) {
-		t.Metadata[formats.SummedRanks] = ranks
+		t.Metadata[wellknown.SummedRanksKey] = ranks
 	}
 	return t, nil
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/stint/stint/internal/formats"
 	"github.com/stint/stint/internal/profile/cubemodel"
+	"github.com/stint/stint/internal/profile/wellknown"
 	"github.com/stint/stint/trial"
 )
 
@@ -69,7 +70,7 @@ func (s *system) readNode(start xml.StartElement, depth int) error {
 	}
 	metadata := f.under(cubemodel.NodePrefix(depth))
 	if f[own+"class"] == "node" && f[own+"name"] != cubemodel.UnknownHost {
-		metadata[cubemodel.Hostname] = strings.TrimPrefix(f[own+"name"], "node ")
+		metadata[wellknown.HostKey] = strings.TrimPrefix(f[own+"name"], "node ")
 	}
 	for _, g := range s.groups[first:] {
 		g.describe(metadata)

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/stint/stint/internal/profile/cubemodel"
+	"github.com/stint/stint/internal/profile/wellknown"
 	"github.com/stint/stint/trial"
 )
 
@@ -146,7 +147,7 @@ func (d *document) metric(m *outMetric) {
 }
 
 func (d *document) region(id trial.ID, r *trial.Region) {
-	class := cubemodel.Classify(r)
+	class := cubemodel.ClassOf(r)
 	d.line(`<region id="%d" mod="%s" begin="%d" end="%d">`, id, cmp.Or(r.File, r.Module), cmp.Or(r.Line, -1), cmp.Or(r.EndLine, -1))
 	d.field("name", r.Name)
 	d.field("mangled_name", cmp.Or(class.Function, r.Name))
@@ -180,7 +181,7 @@ func (e *export) systemNode(d *document, node *cubemodel.Element) {
 	d.line(`<systemtreenode Id="%d">`, node.ID)
 	d.field("name", node.Name)
 	d.field("class", node.Class)
-	d.optional("descr", cubemodel.Metadata(e.trial, node.Thread, node.Prefix+"descr"))
+	d.optional("descr", wellknown.Metadata(e.trial, node.Thread, node.Prefix+"descr"))
 	d.attrs(e.attrsOf(node))
 	for _, child := range node.Nodes {
 		e.systemNode(d, child)
@@ -229,7 +230,7 @@ func (e *export) topologies(d *document) {
 			d.line(`<dim%s size="%s" periodic="%s"/>`, optionalAttribute("name", metadata[dim+"name"]), metadata[dim+"size"], cmp.Or(metadata[dim+"periodic"], "false"))
 		}
 		for _, location := range e.system.Locations {
-			if coordinates := cubemodel.Metadata(e.trial, location.Thread, cart+"coord"); coordinates != "" {
+			if coordinates := wellknown.Metadata(e.trial, location.Thread, cart+"coord"); coordinates != "" {
 				d.line(`<coord locId="%d">%s</coord>`, location.ID, coordinates)
 			}
 		}

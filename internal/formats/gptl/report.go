@@ -6,6 +6,7 @@ import (
 
 	"github.com/stint/stint/internal/base/lazyregexp"
 	"github.com/stint/stint/internal/formats"
+	"github.com/stint/stint/internal/profile/wellknown"
 	"github.com/stint/stint/trial"
 )
 
@@ -53,7 +54,7 @@ var preamble = []struct{ start, key string }{
 	{"Underlying timing routine was ", "timing routine"},
 	{"Print method was ", "print method"},
 	{"Process size=", "process size"},
-	{"Total ranks in communicator=", formats.SummedRanks},
+	{"Total ranks in communicator=", wellknown.SummedRanksKey},
 }
 
 type parser struct {
@@ -98,7 +99,7 @@ func (p *parser) line(text string) error {
 	} else if number, ok := numberIn(callersLine, text); ok {
 		p.readCallers(number)
 	} else if number, ok := numberIn(tasksLine, text); ok {
-		p.metadata[formats.SummedRanks] = strconv.Itoa(number)
+		p.metadata[wellknown.SummedRanksKey] = strconv.Itoa(number)
 	}
 	switch {
 	case strings.HasPrefix(text, "name ") && summaryHeading.MatchString(text):

@@ -8,6 +8,7 @@ import (
 
 	"github.com/stint/stint/internal/base/lazyregexp"
 	"github.com/stint/stint/internal/formats"
+	"github.com/stint/stint/internal/profile/wellknown"
 	"github.com/stint/stint/trial"
 )
 
@@ -200,7 +201,7 @@ func (b *banner) closeBlock() error {
 // addTo makes one thread of the sums over ranks.
 func (b *banner) addTo(to *builder) error {
 	ranks, _, _ := strings.Cut(b.metadata["mpi_tasks"], " ")
-	b.metadata[formats.SummedRanks] = ranks
+	b.metadata[wellknown.SummedRanksKey] = ranks
 	if _, ok := b.whole.values[wallTime]; !ok {
 		longest, _, _ := strings.Cut(b.metadata["wallclock"], " ")
 		seconds, err := formats.ParsePrinted(longest)

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/stint/stint/internal/formats"
+	"github.com/stint/stint/internal/profile/wellknown"
 	"github.com/stint/stint/trial"
 )
 
@@ -114,7 +115,7 @@ func (b *builder) addSums() (whole bool) {
 		b.t.Warn("a concise report counts the calls of only %d of its %d call sites", counted, len(b.times))
 	}
 	if mean, _ := formats.ParsePrinted(b.metadata["Mean AppTime"]); mean > 0 && len(b.tasks) > 0 {
-		b.metadata[formats.SummedRanks] = strconv.FormatFloat(b.tasks[0].appTime/mean, 'f', 0, 64)
+		b.metadata[wellknown.SummedRanksKey] = strconv.FormatFloat(b.tasks[0].appTime/mean, 'f', 0, 64)
 	}
 	return len(b.times) > 0
 }

@@ -8,7 +8,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/stint/stint/internal/profile/classify"
 	"github.com/stint/stint/internal/profile/sampled"
+	"github.com/stint/stint/internal/profile/wellknown"
 	"github.com/stint/stint/internal/record/ledger"
 	"github.com/stint/stint/trial"
 )
@@ -27,14 +29,14 @@ type builder struct {
 	stale    []*Header // the nodes of which there is only a checkpoint
 	sampled  bool
 
-	command  *Process         // the stand-in of a `stint run` outside a launcher
-	standIn  *Process         // the lowest rank's, else the command
-	silent   []int            // ranks that made no ledger
-	halted   map[string][]int // ranks by why they did not finish
-	statuses map[int]string   // the exit status of each rank, or "" while unknown
-	loners   int              // the processes that were an MPI job of one rank
-	largest  *Process         // by time, unless one with timers came first
-	recorded bool             // there is more than the wall time of stand-ins
+	command  *Process              // the stand-in of a `stint run` outside a launcher
+	standIn  *Process              // the lowest rank's, else the command
+	silent   []int                 // ranks that made no ledger
+	halted   map[trial.Cause][]int // ranks by why they did not finish
+	statuses map[int]string        // the exit status of each rank, or "" while unknown
+	loners   int                   // the processes that were an MPI job of one rank
+	largest  *Process              // by time, unless one with timers came first
+	recorded bool                  // there is more than the wall time of stand-ins
 
 	haltWarnings []string // those that repeat what the threads' halts say
 
@@ -57,7 +59,7 @@ type processKey struct{ rank, pid int }
 func newBuilder() *builder {
 	return &builder{
 		t: trial.New(), nodes: map[string]*Header{}, contexts: map[int]int{},
-		halted: map[string][]int{}, statuses: map[int]string{}, cpu: map[processKey]time.Duration{},
+		halted: map[trial.Cause][]int{}, statuses: map[int]string{}, cpu: map[processKey]time.Duration{},
 	}
 }
 
@@ -97,14 +99,14 @@ func (b *builder) addPart(p *Part) {
 	b.noteCPUTime(p)
 	if len(p.Processes) < p.Ledgers {
 		b.sampled = true
-		b.halted[""] = append(b.halted[""], p.Unfinished...)
+		b.halted[trial.Cause{}] = append(b.halted[trial.Cause{}], p.Unfinished...)
 		return
 	}
 	processes, aside := splitOffAside(p.Processes)
 	b.server = isServer(p.Processes)
 	for _, own := range inContextOrder(b.condensed(processes)) {
 		if b.server && !own.Running {
-			own.Halt = ""
+			own.Halt = trial.Cause{}
 		}
 		if own.Running {
 			own.Halt = p.whyRunning(own.Halt)
@@ -191,14 +193,14 @@ func inContextOrder(processes []Process) []Process {
 }
 
 // whyRunning says what it means that a process had not ended when the part was made.
-func (p *Part) whyRunning(ownWords string) string {
+func (p *Part) whyRunning(own trial.Cause) trial.Cause {
 	switch {
 	case p.fromSpool:
-		return ownWords
+		return own
 	case p.Final:
-		return "still running when the command ended"
+		return trial.Cause{Kind: trial.Outlived}
 	}
-	return "running at the last checkpoint"
+	return trial.Cause{Kind: trial.Checkpointed}
 }
 
 func (b *builder) addProcess(p Process) {
@@ -219,7 +221,7 @@ func (b *builder) addProcess(p Process) {
 	for _, key := range []string{JobAttribute, ExitAttribute, WhyNoMPIAttribute, UsesMPIAttribute, PreloadAttribute, ServerAttribute, ReplacesAttribute, ledger.OutsideAttribute} {
 		delete(first.Metadata, key)
 	}
-	if p.Halt != "" && p.Node != NoRank {
+	if p.Halted() && p.Node != NoRank {
 		b.halted[p.Halt] = append(b.halted[p.Halt], rank)
 	}
 }
@@ -227,7 +229,7 @@ func (b *builder) addProcess(p Process) {
 // addStandIn shows a rank's stand-in only if the rank has nothing better.
 func (b *builder) addStandIn(in *Part, p Process) {
 	if in.Job < in.Jobs {
-		p.Halt = "" // whatever became of the command, it got past this job
+		p.Halt = trial.Cause{} // whatever became of the command, it got past this job
 	}
 	if b.standIn == nil || uint(p.Node) < uint(b.standIn.Node) {
 		b.standIn = &p
@@ -241,7 +243,7 @@ func (b *builder) addStandIn(in *Part, p Process) {
 			b.silent = append(b.silent, p.Node)
 		}
 		b.addProcess(p)
-	case p.Halt != "" && !b.hasHalted(p.Node):
+	case p.Halted() && !b.hasHalted(p.Node):
 		b.halted[p.Halt] = append(b.halted[p.Halt], p.Node)
 	}
 }
@@ -267,9 +269,10 @@ func (b *builder) conclude() {
 		b.incomplete("no node has written its part of the run")
 	}
 	if b.largest != nil {
-		b.t.Name = b.largest.Attributes[ledger.ProgramAttribute]
+		b.t.Name = b.largest.Attributes[wellknown.ProgramKey]
 	}
 	b.samples.Store(b.t)
+	classify.Trial(b.t)
 	b.warnOfHalts()
 	b.warnOfGaps()
 	b.warnOfLoners()

@@ -10,10 +10,12 @@ import (
 	"time"
 
 	"github.com/stint/stint/internal/base/shell"
+	"github.com/stint/stint/internal/profile/classify"
 	"github.com/stint/stint/internal/profile/humanize"
 	"github.com/stint/stint/internal/profile/sampled"
 	"github.com/stint/stint/internal/profile/secret"
 	"github.com/stint/stint/internal/profile/tags"
+	"github.com/stint/stint/internal/profile/wellknown"
 	"github.com/stint/stint/internal/record/ledger"
 	"github.com/stint/stint/trial"
 )
@@ -28,21 +30,22 @@ func (b *builder) incomplete(format string, args ...any) {
 
 func (b *builder) warnOfHalts() {
 	anyHalted := false
-	for _, reason := range slices.Sorted(maps.Keys(b.halted)) {
-		ranks := humanize.RanksOf(sortedSet(b.halted[reason]))
+	byWords := func(x, y trial.Cause) int { return cmp.Compare(x.String(), y.String()) }
+	for _, cause := range slices.SortedFunc(maps.Keys(b.halted), byWords) {
+		ranks := humanize.RanksOf(sortedSet(b.halted[cause]))
 		switch {
 		case ranks.Empty():
 			continue
-		case reason == "":
+		case cause.Kind == trial.NoCause:
 			b.incomplete("%s did not finish", ranks)
 		default:
-			warning := fmt.Sprintf("%s did not finish: %s", b.subject(ranks), reason)
+			warning := fmt.Sprintf("%s did not finish: %s", b.subject(ranks), cause)
 			b.incomplete("%s", warning)
 			b.haltWarnings = append(b.haltWarnings, warning)
 		}
 		anyHalted = true
 	}
-	if b.command != nil && b.command.Halt != "" && !anyHalted {
+	if b.command != nil && b.command.Halted() && !anyHalted {
 		b.incomplete("the command was not seen to finish: %s", b.command.Halt)
 	}
 }
@@ -142,9 +145,9 @@ func (b *builder) warnOfSilence() {
 }
 
 func findMPI(t *trial.Trial) (called, seenInSamples bool) {
-	for id := range trial.ID(t.Len(trial.Flat)) {
-		if region := t.Region(id); strings.HasPrefix(strings.TrimPrefix(region.Name, "P"), "MPI_") {
-			called, seenInSamples = called || !sampled.Is(region), seenInSamples || sampled.Is(region)
+	for _, class := range classify.Regions(t) {
+		if class.Paradigm == trial.MPI && class.Call != "" {
+			called, seenInSamples = called || !class.Sampled, seenInSamples || class.Sampled
 		}
 	}
 	return called, seenInSamples
@@ -176,7 +179,7 @@ func (b *builder) describe() {
 		b.t.Metadata["Ranks"] = strconv.Itoa(size)
 	}
 	if b.wall > 0 {
-		b.t.Metadata[ledger.WallTimeKey] = strconv.FormatFloat(b.wall.Seconds(), 'f', 6, 64)
+		b.t.Metadata[wellknown.WallTimeKey] = strconv.FormatFloat(b.wall.Seconds(), 'f', 6, 64)
 	}
 	if b.server {
 		b.t.Metadata[sampled.ServerKey] = "yes"
@@ -198,9 +201,9 @@ func (b *builder) describeUsage() {
 	if len(b.cpu) > len(b.contexts) && len(b.stale) == 0 && b.exitStatus() != "" {
 		all.CPU = cmp.Or(b.ranksCPU, b.commandCPU, all.CPU)
 	}
-	prefixes := map[string]string{ledger.CPUTimeKey: "Total ", ledger.PeakMemoryKey: "Largest "}
+	ofAll := map[string]string{wellknown.CPUTimeKey: wellknown.TotalCPUTimeKey, wellknown.PeakMemoryKey: "Largest " + wellknown.PeakMemoryKey}
 	for key, value := range all.Metadata() {
-		b.t.Metadata[prefixes[key]+key] = value
+		b.t.Metadata[ofAll[key]] = value
 	}
 }
 

@@ -71,7 +71,7 @@ func (p *Part) add(added Process) {
 	p.Size = max(p.Size, added.Ranks)
 	if added.Node != NoRank {
 		p.Ranks = append(p.Ranks, added.Node)
-		if added.Halt != "" {
+		if added.Halted() {
 			p.Unfinished = append(p.Unfinished, added.Node)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/stint/stint/internal/profile/wellknown"
 	"github.com/stint/stint/internal/record/ledger"
 )
 
@@ -19,7 +20,7 @@ const otherPrograms = "(other programs)"
 const fewSamples = 12 * time.Millisecond
 
 // CanMerge is true of a process of which nothing is lost but its own times and arguments.
-func (p Process) CanMerge() bool { return p.Sampling.Only && p.Halt == "" }
+func (p Process) CanMerge() bool { return p.Sampling.Only && !p.Halted() }
 
 // IsShort is also true of short processes that have been merged already.
 func (p Process) IsShort(span time.Duration) bool { return p.Sampling.Life < span/8 || p.Count() > 1 }
@@ -59,7 +60,7 @@ func ByProgram(processes []Process) (programs [][]Process) {
 	var keys []key
 	groups := map[key][]Process{}
 	for _, p := range processes {
-		k := key{p.Node, p.Attributes[JobAttribute], p.Attributes[ledger.ProgramAttribute]}
+		k := key{p.Node, p.Attributes[JobAttribute], p.Attributes[wellknown.ProgramKey]}
 		if groups[k] == nil {
 			keys = append(keys, k)
 		}
@@ -136,7 +137,7 @@ func condenseRank(processes []Process, span time.Duration) (kept []Process) {
 		}
 	}
 	if len(small) > 0 {
-		if rest := Merge(small, map[string]string{ledger.ProgramAttribute: otherPrograms}); !negligible(rest) {
+		if rest := Merge(small, map[string]string{wellknown.ProgramKey: otherPrograms}); !negligible(rest) {
 			kept = append(kept, rest)
 		}
 	}

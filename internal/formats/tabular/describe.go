@@ -1,6 +1,9 @@
 package tabular
 
-import "github.com/stint/stint/trial"
+import (
+	"github.com/stint/stint/internal/profile/wellknown"
+	"github.com/stint/stint/trial"
+)
 
 // A Description says what a trial is, without its values.
 type Description struct {
@@ -39,7 +42,7 @@ var (
 func Describe(t *trial.Trial) Description {
 	d := Description{
 		ID: t.ID, Name: t.Name, Format: t.Format, Complete: !t.Incomplete, Shape: shapeNames[t.Shape],
-		Ranks: Ranks(t), Threads: len(t.Threads()), Regions: t.Len(trial.Flat), UserEvents: t.Len(trial.User),
+		Ranks: wellknown.Ranks(t), Threads: len(t.Threads()), Regions: t.Len(trial.Flat), UserEvents: t.Len(trial.User),
 		Metrics: []string{}, Details: []MetricDescription{},
 		Metadata: t.Metadata, Warnings: append([]string{}, t.Warnings...),
 	}
@@ -60,15 +63,4 @@ func Describe(t *trial.Trial) Description {
 		d.Metrics, d.Details = append(d.Metrics, m.Name), append(d.Details, details)
 	}
 	return d
-}
-
-// Ranks counts the distinct nodes of a trial's threads.
-func Ranks(t *trial.Trial) int {
-	count, threads := 0, t.Threads()
-	for i, th := range threads {
-		if i == 0 || th.ID.Node != threads[i-1].ID.Node {
-			count++
-		}
-	}
-	return count
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/stint/stint/internal/measure/inherit"
 	"github.com/stint/stint/internal/measure/perfsample"
 	"github.com/stint/stint/internal/measure/toolchain"
+	"github.com/stint/stint/internal/profile/wellknown"
 	"github.com/stint/stint/internal/record/ledger"
 )
 
@@ -127,7 +128,7 @@ func (s *session) openStandIn() (err error) {
 		return err
 	}
 	host, _ := os.Hostname()
-	attributes := map[string]string{ledger.ProgramAttribute: s.program, "Hostname": host, run.WhyNoMPIAttribute: s.runtime.WhyNoMPI}
+	attributes := map[string]string{wellknown.ProgramKey: s.program, wellknown.HostKey: host, run.WhyNoMPIAttribute: s.runtime.WhyNoMPI}
 	if s.spawn != nil {
 		attributes[run.JobAttribute] = s.spawn.job
 	}

@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/stint/stint/internal/record/ledger"
+	"github.com/stint/stint/internal/profile/wellknown"
 )
 
 func measured(command ...string) []string {
@@ -199,8 +199,8 @@ func TestUsage(t *testing.T) {
 			timers(t)
 			s.run(measured(strings.Fields(command)...)...)
 			p := s.open("out")
-			cpu, _ := strconv.ParseFloat(p.Metadata[ledger.CPUTimeKey], 64)
-			peak, _ := strconv.Atoi(p.Metadata[ledger.PeakMemoryKey])
+			cpu, _ := strconv.ParseFloat(p.Metadata[wellknown.CPUTimeKey], 64)
+			peak, _ := strconv.Atoi(p.Metadata[wellknown.PeakMemoryKey])
 			if cpu < 0.1 || cpu > 2 || peak < 99<<20 || peak > 120<<20 {
 				t.Errorf("%g s and %d MiB, want a little over 0.1 s and 100 MiB", cpu, peak>>20)
 			}

@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/stint/stint/internal/profile/wellknown"
 	"github.com/stint/stint/internal/record/ledger"
 	"github.com/stint/stint/trial"
 )
@@ -50,7 +51,7 @@ func TestShortProcessesAreMergedByProgram(t *testing.T) {
 	p := s.timed(strings.ReplaceAll("S work 0.5; S work 0.15; for i in {1..100}; do S work 0.006; done", "S", shapes(t)))
 	var sum float64
 	for _, th := range p.Threads() {
-		if seconds, _ := p.Inclusive(th.ID, "work", "TIME"); th.Metadata[ledger.MergedProcessesKey] != "" {
+		if seconds, _ := p.Inclusive(th.ID, "work", "TIME"); th.Metadata[wellknown.MergedProcessesKey] != "" {
 			sum += seconds
 		}
 	}
@@ -72,7 +73,7 @@ func TestTheLedgersOfShortProcessesDoNotPileUp(t *testing.T) {
 	p := s.open("out").complete()
 	p.atLeast("work$", 1.5)
 	th := p.Threads()[slices.IndexFunc(p.Threads(), func(th *trial.Thread) bool { return cmp.Or(th.Metadata["Program"], p.Metadata["Program"]) == "shapes" })]
-	if got := number(t, cmp.Or(th.Metadata[ledger.MergedProcessesKey], p.Metadata[ledger.MergedProcessesKey])); got > count || got < 0.9*count {
+	if got := number(t, cmp.Or(th.Metadata[wellknown.MergedProcessesKey], p.Metadata[wellknown.MergedProcessesKey])); got > count || got < 0.9*count {
 		t.Errorf("%g processes are merged, of %d", got, count)
 	}
 }

@@ -10,7 +10,7 @@ import (
 
 	"github.com/stint/stint/format"
 	"github.com/stint/stint/internal/formats/formattest"
-	"github.com/stint/stint/internal/profile/sampled"
+	"github.com/stint/stint/internal/profile/classify"
 	"github.com/stint/stint/internal/testenv/mpitest"
 	"github.com/stint/stint/trial"
 )
@@ -143,7 +143,7 @@ func TestInstrumentedFunctions(t *testing.T) {
 	at := func(line string) string { return " [{" + source + "} {" + line + ",0}]" }
 	sampledIn := func(j job) (names []string) {
 		for id := range trial.ID(j.Len(trial.Tree)) {
-			if name, _ := j.belowRoot(trial.Tree, id); sampled.Is(j.Region(j.Path(id).Region)) {
+			if name, _ := j.belowRoot(trial.Tree, id); classify.IsSampled(j.Region(j.Path(id).Region)) {
 				names = append(names, strings.NewReplacer(at("24"), "", at("18"), "").Replace(name))
 			}
 		}

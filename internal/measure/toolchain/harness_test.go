@@ -15,7 +15,7 @@ import (
 
 	"github.com/stint/stint/format"
 	"github.com/stint/stint/internal/cli"
-	"github.com/stint/stint/internal/record/ledger"
+	"github.com/stint/stint/internal/profile/wellknown"
 	"github.com/stint/stint/internal/testenv/mpitest"
 	"github.com/stint/stint/trial"
 )
@@ -97,8 +97,8 @@ func (j job) rows(rank int, view trial.View) tallies {
 		for id := range trial.ID(j.Len(view)) {
 			name := j.RowName(view, id)
 			calls, _ := j.Calls(th.ID, name)
-			sent, _ := j.Exclusive(th.ID, name, ledger.SentMetric)
-			received, _ := j.Exclusive(th.ID, name, ledger.ReceivedMetric)
+			sent, _ := j.Exclusive(th.ID, name, wellknown.SentMetric)
+			received, _ := j.Exclusive(th.ID, name, wellknown.ReceivedMetric)
 			if name, isRoot := j.belowRoot(view, id); th.ID.Node == rank && calls > 0 && !isRoot {
 				rows.add(name, tally{calls, sent, received})
 			}

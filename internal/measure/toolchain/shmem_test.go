@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/stint/stint/internal/record/ledger"
+	"github.com/stint/stint/internal/profile/wellknown"
 	"github.com/stint/stint/internal/testenv/mpitest"
 	"github.com/stint/stint/trial"
 )
@@ -74,7 +74,7 @@ func TestMeasurementAPIWithoutSHMEM(t *testing.T) {
 				"long double": {1, 0.25, 0}, "after %n": {1, 4e9, 0}, "no number": {1, 1, 0},
 				"pshmem: unmatched ends": {1, 1, 0}, "pshmem: unknown tags": {3, 9999, 0},
 			})
-			if exclusive, _ := j.Exclusive(trial.ThreadID{}, "outer", ledger.TimeMetric); exclusive < 0.09 {
+			if exclusive, _ := j.Exclusive(trial.ThreadID{}, "outer", wellknown.TimeMetric); exclusive < 0.09 {
 				t.Errorf("samples took all but %v s of the time in which measurement was off", exclusive)
 			}
 			if len(j.Warnings) != 2 {

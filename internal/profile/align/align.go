@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/stint/stint/internal/analyze/breakdown"
+	"github.com/stint/stint/internal/profile/classify"
 	"github.com/stint/stint/trial"
 )
 
@@ -51,7 +51,7 @@ func bare(region *trial.Region) string {
 	if region.Program {
 		return programKey
 	}
-	return strings.ToLower(cmp.Or(breakdown.Classify(region).Call, strings.TrimSuffix(BareName(region.Name), "_")))
+	return strings.ToLower(cmp.Or(classify.Region(region).Call, strings.TrimSuffix(BareName(region.Name), "_")))
 }
 
 // Regions matches regions by the loosest spelling under which no trial has two

@@ -6,7 +6,7 @@ import (
 	"github.com/stint/stint/trial"
 )
 
-func TestClassify(t *testing.T) {
+func TestClassOf(t *testing.T) {
 	for name, want := range map[string]Class{
 		"MPI_Barrier()":                   {"mpi", "barrier", "MPI_Barrier"},
 		"PMPI_Iallreduce":                 {"mpi", "all2all", "MPI_Iallreduce"},
@@ -22,12 +22,12 @@ func TestClassify(t *testing.T) {
 		"omp_set_lock":                    {"openmp", "wrapper", ""},
 		"compute":                         {"unknown", "function", ""},
 	} {
-		if got := Classify(&trial.Region{Name: name}); got != want {
+		if got := ClassOf(&trial.Region{Name: name}); got != want {
 			t.Errorf("%s is %q, want %q", name, got, want)
 		}
 	}
 	stated := &trial.Region{Name: "MPI_Mine", Attributes: map[string]string{Own + "paradigm": "user", Own + "role": "loop"}}
-	if got := Classify(stated); got != (Class{"user", "loop", ""}) {
+	if got := ClassOf(stated); got != (Class{"user", "loop", ""}) {
 		t.Errorf("what the source states is overruled: %q", got)
 	}
 }

@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/stint/stint/internal/profile/classify"
+	"github.com/stint/stint/internal/profile/wellknown"
 	"github.com/stint/stint/trial"
 )
 
@@ -16,8 +18,6 @@ import (
 const (
 	LocationPrefix = Own + "location."
 	GroupPrefix    = Own + "locationgroup."
-	// Hostname is the key under which every format names a thread's machine.
-	Hostname = "Hostname"
 	// UnknownHost names the node of the threads that do not.
 	UnknownHost = "node"
 )
@@ -61,14 +61,6 @@ type elementKey struct {
 	name   string
 }
 
-// Metadata returns what holds for a thread, be it its own or the whole trial's.
-func Metadata(t *trial.Trial, th *trial.Thread, key string) string {
-	if value, own := th.Metadata[key]; own {
-		return value
-	}
-	return t.Metadata[key]
-}
-
 // NewSystem returns the tree that a trial was read with. For other formats it is
 // one machine, a node for each host, and a group for each process.
 func NewSystem(t *trial.Trial) *System {
@@ -88,8 +80,8 @@ func NewSystem(t *trial.Trial) *System {
 
 func (s *System) newElement(th *trial.Thread, parent *Element, prefix, classKey, name, class string) *Element {
 	return &Element{
-		Name:   cmp.Or(Metadata(s.trial, th, prefix+"name"), name),
-		Class:  cmp.Or(Metadata(s.trial, th, prefix+classKey), class),
+		Name:   cmp.Or(wellknown.Metadata(s.trial, th, prefix+"name"), name),
+		Class:  cmp.Or(wellknown.Metadata(s.trial, th, prefix+classKey), class),
 		Parent: parent, Thread: th, Prefix: prefix,
 	}
 }
@@ -97,7 +89,7 @@ func (s *System) newElement(th *trial.Thread, parent *Element, prefix, classKey,
 func (s *System) nodeOf(th *trial.Thread) (node *Element) {
 	for depth := 0; ; depth++ {
 		prefix := NodePrefix(depth)
-		identity := Metadata(s.trial, th, prefix+"id") + Metadata(s.trial, th, prefix+"name")
+		identity := wellknown.Metadata(s.trial, th, prefix+"id") + wellknown.Metadata(s.trial, th, prefix+"name")
 		if identity == "" {
 			break
 		}
@@ -107,7 +99,7 @@ func (s *System) nodeOf(th *trial.Thread) (node *Element) {
 		return node
 	}
 	machine := s.node(th, nil, NodePrefix(0), "machine", "machine")
-	return s.node(th, machine, NodePrefix(1), cmp.Or(Metadata(s.trial, th, Hostname), UnknownHost), "node")
+	return s.node(th, machine, NodePrefix(1), cmp.Or(classify.Host(s.trial, th), UnknownHost), "node")
 }
 
 func (s *System) node(th *trial.Thread, parent *Element, prefix, identity, class string) *Element {
@@ -141,7 +133,7 @@ func (s *System) groupOf(th *trial.Thread) *Element {
 func (s *System) number(elements []*Element) {
 	byID := make([]*Element, len(elements))
 	for _, e := range elements {
-		if id, err := strconv.Atoi(Metadata(s.trial, e.Thread, e.Prefix+"id")); err == nil && id >= 0 && id < len(byID) {
+		if id, err := strconv.Atoi(wellknown.Metadata(s.trial, e.Thread, e.Prefix+"id")); err == nil && id >= 0 && id < len(byID) {
 			byID[id] = e
 		}
 	}

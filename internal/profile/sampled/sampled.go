@@ -3,13 +3,9 @@
 package sampled
 
 import (
-	"slices"
-
+	"github.com/stint/stint/internal/profile/classify"
 	"github.com/stint/stint/trial"
 )
-
-// Group marks the regions that are sampled frames.
-const Group = "SAMPLED"
 
 // AsideMetric holds the samples of a program whose open timers could not be seen.
 const AsideMetric = "sampled CPU time"
@@ -18,7 +14,7 @@ const AsideMetric = "sampled CPU time"
 const ServerKey = "Server"
 
 // Is reports whether a region is a sampled frame.
-func Is(region *trial.Region) bool { return slices.Contains(region.Groups, Group) }
+func Is(region *trial.Region) bool { return classify.IsSampled(region) }
 
 // Hide takes the sampled frames' values out of a trial, and gives their time back
 // to the timers under which they hang.
@@ -27,7 +23,7 @@ func Hide(t *trial.Trial) error {
 	found := false
 	for id := range trial.ID(len(owners)) {
 		owners[id] = id
-		if path := t.Path(id); path.Parent != trial.None && Is(t.Region(path.Region)) {
+		if path := t.Path(id); path.Parent != trial.None && classify.IsSampled(t.Region(path.Region)) {
 			owners[id], found = owners[path.Parent], true
 		}
 	}

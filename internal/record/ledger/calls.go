@@ -3,6 +3,7 @@ package ledger
 import (
 	"slices"
 
+	"github.com/stint/stint/internal/profile/classify"
 	"github.com/stint/stint/internal/profile/sampled"
 	"github.com/stint/stint/trial"
 )
@@ -53,7 +54,7 @@ type descent struct {
 	frozen  bool // this is inside stint or an opaque function
 }
 
-var unknownCallers = &function{region: trial.Region{Name: "(unknown callers)", Groups: []string{sampled.Group}}}
+var unknownCallers = &function{region: trial.Region{Name: "(unknown callers)", Groups: []string{classify.SampledGroup}, Class: trial.Class{Sampled: true}}}
 
 // callTree takes the cell of the main thread's root, which is open even before the thread has a lane.
 func (im Image) callTree(mainRoot uint32) *callTree {

@@ -7,31 +7,17 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/stint/stint/internal/profile/classify"
 	"github.com/stint/stint/internal/profile/sampled"
+	"github.com/stint/stint/internal/profile/wellknown"
 	"github.com/stint/stint/trial"
 )
-
-// The metrics of a measured run.
-const (
-	TimeMetric     = "TIME"
-	SentMetric     = "bytes sent"
-	ReceivedMetric = "bytes received"
-)
-
-// Thread metadata that bounds the parallel part of an MPI run, in seconds since the process started.
-const (
-	MPIBeganKey = "MPI_Init returned"
-	MPIEndedKey = "MPI_Finalize called"
-)
-
-// StartedKey is the thread metadata that says when a process started, in microseconds since 1970.
-const StartedKey = "Starting Timestamp"
 
 // A Placement says where a process belongs in a trial.
 type Placement struct {
 	Node, Context int
-	// Halt replaces the process's own reason for not having finished, if it has one.
-	Halt string
+	// Halt replaces the process's own cause for not having finished, if it has one.
+	Halt trial.Cause
 	// Server says that the process waited for requests until it was stopped. It has then
 	// finished, and the time that it spent idle outside its timers is no part of its profile.
 	Server bool
@@ -126,13 +112,13 @@ func (d *decoder) region(timer uint32) (trial.ID, bool) {
 		return 0, false
 	}
 	id, known := d.t.FindRegion(named.name)
-	if known && (d.t.Region(id).Program || sampled.Is(d.t.Region(id))) { // another process has this name
+	if known && (d.t.Region(id).Program || d.t.Region(id).Class.Sampled) { // another process has this name
 		named.name += " (timer)"
 		id, known = d.t.FindRegion(named.name)
 	}
 	if !known {
 		groups := strings.FieldsFunc(named.groups, func(r rune) bool { return r == '|' })
-		id = d.t.AppendRegion(trial.Region{Name: named.name, Groups: groups, Phase: named.phase})
+		id = d.t.AppendRegion(trial.Region{Name: named.name, Groups: groups, Phase: named.phase, Class: trial.Class{Paradigm: classify.ParadigmOfGroups(groups)}})
 	}
 	d.regions[timer] = id
 	return id, true
@@ -140,7 +126,7 @@ func (d *decoder) region(timer uint32) (trial.ID, bool) {
 
 // rootPath is named after the program, unless a timer is too.
 func (d *decoder) rootPath() trial.ID {
-	name := cmp.Or(d.process.Attributes[ProgramAttribute], "program")
+	name := cmp.Or(d.process.Attributes[wellknown.ProgramKey], "program")
 	id, known := d.t.FindRegion(name)
 	taken := known && !d.t.Region(id).Program
 	for _, timer := range d.timers {
@@ -178,7 +164,19 @@ func (d *decoder) thread(number int) *trial.Thread {
 	if limit := d.place.MaxThreads; limit > 0 {
 		number = min(number, limit-1)
 	}
-	return d.t.AddThread(trial.ThreadID{Node: d.place.Node, Context: d.place.Context, Thread: number})
+	first := trial.ThreadID{Node: d.place.Node, Context: d.place.Context}
+	th := d.t.AddThread(trial.ThreadID{Node: first.Node, Context: first.Context, Thread: number})
+	if th.Kind != trial.UnknownThread {
+		return th
+	}
+	th.Host, th.Kind = d.process.Attributes[wellknown.HostKey], trial.MainThread
+	if number != 0 {
+		th.Kind, th.Parent = trial.WorkerThread, &first
+	}
+	if d.process.isMerged() {
+		th.Kind = trial.MergedProcesses
+	}
+	return th
 }
 
 func (d *decoder) parent(i int) *tally {
@@ -222,7 +220,7 @@ func (d *decoder) addTicks() {
 }
 
 func (d *decoder) timeMetric() *trial.Metric {
-	return d.t.AddMetric(trial.Metric{Name: TimeMetric, Unit: trial.Seconds, Main: true})
+	return d.t.AddMetric(trial.Metric{Name: wellknown.TimeMetric, Unit: trial.Seconds, Main: true})
 }
 
 // storeValues gives each thread whole rows, which share their ids and need no room to grow.
@@ -241,8 +239,8 @@ func (d *decoder) storeValues() {
 		}
 		cellsOf[own.thread] = append(cellsOf[own.thread], i)
 		if n := as[node](&d.cells[i]); n.Sent != 0 || n.Received != 0 {
-			d.addBytes(own, SentMetric, n.Sent)
-			d.addBytes(own, ReceivedMetric, n.Received)
+			d.addBytes(own, wellknown.SentMetric, n.Sent)
+			d.addBytes(own, wellknown.ReceivedMetric, n.Received)
 		}
 	}
 	for thread, cells := range cellsOf {
@@ -275,13 +273,13 @@ func (d *decoder) seconds(ticks uint64) float64 { return float64(ticks) * d.rate
 // describe puts what is known of the process on its first thread.
 func (d *decoder) describe() {
 	h, first := d.header(), d.thread(0)
-	first.SetMetadata(StartedKey, strconv.FormatInt(d.process.Started.UnixMicro(), 10))
+	first.SetMetadata(wellknown.StartedKey, strconv.FormatInt(d.process.Started.UnixMicro(), 10))
 	if d.process.PID != 0 {
 		first.SetMetadata("pid", strconv.Itoa(d.process.PID))
 	}
 	maps.Copy(first.Metadata, d.process.Usage.Metadata())
 	maps.Copy(first.Metadata, d.process.Attributes)
-	for key, tick := range map[string]uint64{MPIBeganKey: h.MPIBegan, MPIEndedKey: h.MPIEnded} {
+	for key, tick := range map[string]uint64{wellknown.MPIBeganKey: h.MPIBegan, wellknown.MPIEndedKey: h.MPIEnded} {
 		if tick != 0 {
 			first.SetMetadata(key, strconv.FormatFloat(d.seconds(tick-h.Started), 'f', 9, 64))
 		}
@@ -289,18 +287,19 @@ func (d *decoder) describe() {
 	for _, warning := range d.process.Warnings {
 		d.t.Warn("%s", warning)
 	}
-	if d.process.Halt != "" && !d.place.Server {
+	if d.process.Halted() && !d.place.Server {
 		d.markHalts(cmp.Or(d.place.Halt, d.process.Halt))
 	}
 }
 
 // markHalts says where the first thread, and each that had a timer open, was stopped.
-func (d *decoder) markHalts(reason string) {
+func (d *decoder) markHalts(cause trial.Cause) {
+	reason := cause.String()
 	d.t.Incomplete = true
-	d.thread(0).Halt = &trial.Halt{Reason: reason, Path: trial.None}
+	d.thread(0).Halt = &trial.Halt{Cause: cause, Reason: reason, Path: trial.None}
 	for i, own := range d.tallies { // a callee comes after its caller, and so has the last word
 		if n := as[node](&d.cells[i]); own.open && n.Kind == kindNode {
-			own.thread.Halt = &trial.Halt{Reason: reason, Path: own.path, Seconds: d.seconds(d.end - n.Started)}
+			own.thread.Halt = &trial.Halt{Cause: cause, Reason: reason, Path: own.path, Seconds: d.seconds(d.end - n.Started)}
 		}
 	}
 }

@@ -8,20 +8,13 @@ import (
 	"time"
 
 	"github.com/stint/stint/internal/profile/sampled"
+	"github.com/stint/stint/internal/profile/wellknown"
 	"github.com/stint/stint/trial"
 )
 
 // briefThread is the CPU time below which threads that have only samples are merged.
 // If together they stay below it, they are left out, or they would dilute every mean.
 const briefThread = uint64(20 * time.Millisecond)
-
-// The metadata of a process's first thread that says how far its threads can be compared.
-const (
-	// MergedThreadsKey lists the threads that each stand for many short ones, with commas between.
-	MergedThreadsKey = "Merged Threads"
-	// CoreWaitKey is the share of the sampled time that was spent waiting for a core, if it is a tenth or more.
-	CoreWaitKey = "Share Waiting For A Core"
-)
 
 // A graft is where a trunk's calls go in the trial.
 type graft struct {
@@ -53,7 +46,7 @@ func (d *decoder) addStacks() {
 		d.addThreads(loose, threads, metric, grafts)
 		d.storeCalls(tree, metric, grafts)
 		if s := d.Sampling(); s.CPU <= s.Busy*9/10 {
-			d.thread(0).SetMetadata(CoreWaitKey, strconv.FormatFloat(1-s.CPU.Seconds()/s.Busy.Seconds(), 'f', 2, 64))
+			d.thread(0).SetMetadata(wellknown.CoreWaitKey, strconv.FormatFloat(1-s.CPU.Seconds()/s.Busy.Seconds(), 'f', 2, 64))
 		}
 		if d.place.Server {
 			d.dropIdleTime(grafts)
@@ -142,7 +135,7 @@ func (d *decoder) addThreads(trunks []*trunk, next int, metric *trial.Metric, gr
 	var loads []uint64
 	var briefTime uint64
 	for _, t := range trunks {
-		if t.all >= briefThread || d.process.Attributes[MergedProcessesKey] != "" {
+		if t.all >= briefThread || d.process.isMerged() {
 			add(next, t)
 			next++
 		} else {
@@ -159,9 +152,10 @@ func (d *decoder) addThreads(trunks []*trunk, next int, metric *trial.Metric, gr
 	}
 	var numbers []string
 	for row := range slices.Max(rows) + 1 {
+		d.thread(next + row).Kind = trial.MergedThreads
 		numbers = append(numbers, strconv.Itoa(next+row))
 	}
-	d.thread(0).SetMetadata(MergedThreadsKey, strings.Join(numbers, ","))
+	d.thread(0).SetMetadata(wellknown.MergedThreadsKey, strings.Join(numbers, ","))
 }
 
 // addRoot gives a thread a root that lasts as long as its samples.
@@ -200,7 +194,7 @@ func (d *decoder) storeCalls(tree *callTree, metric *trial.Metric, grafts map[*t
 // sampledRegion leaves a timer, or the program, its name.
 func (d *decoder) sampledRegion(region trial.Region, timerNames map[string]bool) trial.ID {
 	id, known := d.t.FindRegion(region.Name)
-	if timerNames[region.Name] || known && !sampled.Is(d.t.Region(id)) {
+	if timerNames[region.Name] || known && !d.t.Region(id).Class.Sampled {
 		region.Name += " (sampled)"
 		id, known = d.t.FindRegion(region.Name)
 	}

@@ -4,9 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"path"
-	"regexp"
 	"strings"
 
+	"github.com/stint/stint/internal/base/lazyregexp"
+	"github.com/stint/stint/internal/profile/classify"
 	"github.com/stint/stint/internal/profile/sampled"
 	"github.com/stint/stint/trial"
 )
@@ -28,9 +29,9 @@ const (
 )
 
 var (
-	starterModules   = regexp.MustCompile(`^(libc|libpthread|ld|ld64|libasan|libtsan|libclang_rt)[.-]`)
-	starterFunctions = regexp.MustCompile(`^(_start|__libc_start_.*|_*clone3?|start_thread|thread_start|runtime\.(goexit|main|mstart[01]?|rt0_go))$`)
-	mpiModules       = regexp.MustCompile(`^libmpi(ch|fort|_mpifh|_usempi\w*)?\.so`)
+	starterModules   = lazyregexp.New(`^(libc|libpthread|ld|ld64|libasan|libtsan|libclang_rt)[.-]`)
+	starterFunctions = lazyregexp.New(`^(_start|__libc_start_.*|_*clone3?|start_thread|thread_start|runtime\.(goexit|main|mstart[01]?|rt0_go))$`)
+	mpiModules       = lazyregexp.New(`^libmpi(ch|fort|_mpifh|_usempi\w*)?\.so`)
 )
 
 func roleOf(name, module string) role {
@@ -97,7 +98,7 @@ func (dir *directory) function(p Place, module string) *function {
 	}
 	f := dir.functions[name]
 	if f == nil {
-		region := trial.Region{Name: name, Groups: []string{sampled.Group}, Module: module, File: p.Home, Line: p.FirstLine}
+		region := trial.Region{Name: name, Groups: []string{classify.SampledGroup}, Class: trial.Class{Sampled: true}, Module: module, File: p.Home, Line: p.FirstLine}
 		f = &function{region, roleOf(name, path.Base(module))}
 		dir.functions[name] = f
 	}

@@ -12,6 +12,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/stint/stint/internal/profile/wellknown"
 	"github.com/stint/stint/trial"
 )
 
@@ -78,7 +79,7 @@ func TestOpenTimersCountUpToTheLastSight(t *testing.T) {
 
 	profile := decode(t, copyImage(w.segments...))
 	for event, want := range map[string]float64{"program": 1, "1": 4, "2": 5} {
-		if got, _ := profile.Exclusive(trial.ThreadID{}, event, TimeMetric); math.Abs(got-want) > 1e-9 {
+		if got, _ := profile.Exclusive(trial.ThreadID{}, event, wellknown.TimeMetric); math.Abs(got-want) > 1e-9 {
 			t.Errorf("%s took %g s, want %g", event, got, want)
 		}
 	}

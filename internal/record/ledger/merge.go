@@ -7,10 +7,9 @@ import (
 	"slices"
 	"strconv"
 	"time"
-)
 
-// MergedProcessesKey is the attribute that counts the processes of a merged ledger.
-const MergedProcessesKey = "Merged Processes"
+	"github.com/stint/stint/internal/profile/wellknown"
+)
 
 // Merge returns one ledger with the CPU time of several that have only samples and have ended.
 // It has the attributes that they agree on, and the given ones. It lasts from the first start to
@@ -62,7 +61,7 @@ func (w *Writer) describeMerged(images []Image, attributes map[string]string) (s
 	span = last.Sub(first)
 	h.StartedUnix, h.Started, h.Ended = first.UnixNano(), 1, 1+uint64(span)
 	maps.Copy(common, attributes)
-	common[MergedProcessesKey] = strconv.Itoa(count)
+	common[wellknown.MergedProcessesKey] = strconv.Itoa(count)
 	for _, key := range slices.Sorted(maps.Keys(common)) {
 		_ = w.writeText(kindAttribute, 0, 0, key, common[key]) // a full ledger says so itself
 	}
@@ -74,9 +73,11 @@ func (w *Writer) describeMerged(images []Image, attributes map[string]string) (s
 
 // Count returns how many processes the ledger stands for.
 func (p Process) Count() int {
-	count, _ := strconv.Atoi(p.Attributes[MergedProcessesKey]) // absent from a single process
+	count, _ := strconv.Atoi(p.Attributes[wellknown.MergedProcessesKey]) // absent from a single process
 	return max(count, 1)
 }
+
+func (p Process) isMerged() bool { return p.Attributes[wellknown.MergedProcessesKey] != "" }
 
 // threadLoads returns the CPU time of each sampled thread, in order of their cells.
 func (im Image) threadLoads() (loads []uint64) {

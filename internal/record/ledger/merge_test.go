@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/stint/stint/internal/profile/wellknown"
 	"github.com/stint/stint/trial"
 )
 
@@ -21,7 +22,7 @@ func TestMergeKeepsTheTimeOfEachFunction(t *testing.T) {
 	var images []Image
 	for i := range processes {
 		w, _ := NewWriter("", 0)
-		_ = w.SetAttribute(ProgramAttribute, "cc")
+		_ = w.SetAttribute(wellknown.ProgramKey, "cc")
 		_ = w.SetAttribute("Command Line", fmt.Sprint("cc ", i))
 		stacks := w.Stacks()
 		for range 20 {
@@ -41,7 +42,7 @@ func TestMergeKeepsTheTimeOfEachFunction(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if p := image.Process(); p.Count() != processes || p.Attributes[ProgramAttribute] != "cc" || p.Attributes["Command Line"] != "" || p.Halt != "" {
+	if p := image.Process(); p.Count() != processes || p.Attributes[wellknown.ProgramKey] != "cc" || p.Attributes["Command Line"] != "" || p.Halted() {
 		t.Errorf("the merged process is %+v", p)
 	}
 	profile := trial.New()
@@ -49,7 +50,7 @@ func TestMergeKeepsTheTimeOfEachFunction(t *testing.T) {
 	for function, seconds := range want {
 		var got float64
 		for _, th := range profile.Threads() {
-			own, _ := profile.Exclusive(th.ID, function, TimeMetric)
+			own, _ := profile.Exclusive(th.ID, function, wellknown.TimeMetric)
 			got += own
 		}
 		if math.Abs(got-seconds) > 1e-9 {

@@ -12,6 +12,7 @@ import (
 
 	"github.com/stint/stint/internal/base/shell"
 	"github.com/stint/stint/internal/profile/secret"
+	"github.com/stint/stint/internal/profile/wellknown"
 )
 
 // RequestsName is the FIFO, beside the ledgers, that wakes the process that samples from outside.
@@ -62,7 +63,7 @@ func NewOutside(dir string, process Outsider) (*Outside, error) {
 	}
 	_ = w.OpenMain(new(Lane)) // a full ledger says so itself
 	for key, value := range map[string]string{
-		OutsideAttribute: "yes", ProgramAttribute: process.Program, "Executable": process.Executable, "Hostname": host,
+		OutsideAttribute: "yes", wellknown.ProgramKey: process.Program, "Executable": process.Executable, wellknown.HostKey: host,
 		"Command Line": shell.Join(secret.Args(process.Args)), "Job": job,
 	} {
 		if value != "" {

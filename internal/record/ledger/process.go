@@ -1,12 +1,11 @@
 package ledger
 
 import (
-	"fmt"
 	"time"
-)
 
-// ProgramAttribute is the attribute that names the root of a process's paths.
-const ProgramAttribute = "Program"
+	"github.com/stint/stint/internal/profile/wellknown"
+	"github.com/stint/stint/trial"
+)
 
 // FullWarning is what a ledger that could not grow has to say, having no room for the words.
 const FullWarning = "the ledger could not grow (a full disk, or its limit of 1 GiB); new call paths were left out, and their time is their callers'"
@@ -23,9 +22,12 @@ type Process struct {
 	Warnings   []string
 	Usage      Usage
 
-	Running bool   // nobody has seen it end
-	Halt    string // why it did not finish, or empty if it did
+	Running bool        // nobody has seen it end
+	Halt    trial.Cause // why it did not finish
 }
+
+// Halted reports whether the process did not finish, or has not yet.
+func (p Process) Halted() bool { return p.Halt.Kind != trial.NoCause }
 
 // Process describes the ledger's writer.
 func (im Image) Process() Process {
@@ -44,43 +46,43 @@ func (im Image) Process() Process {
 			p.Warnings = append(p.Warnings, fields[0])
 		}
 	}
-	p.Warnings = append(p.Warnings, h.Losses.warnings(p.Attributes[ProgramAttribute])...)
+	p.Warnings = append(p.Warnings, h.Losses.warnings(p.Attributes[wellknown.ProgramKey])...)
 	if h.Flags&flagFull != 0 {
 		p.Warnings = append(p.Warnings, FullWarning)
 	}
 	return p
 }
 
-func (im Image) halt() string {
+func (im Image) halt() trial.Cause {
 	h := im.header()
 	inMPI := h.MPIBegan != 0 && h.MPIEnded == 0
 	standIn := h.Flags&flagStandIn != 0
 	switch {
 	case standIn && h.Witness == witnessExit:
-		return ""
+		return trial.Cause{}
 	case h.Ending == endingAbort:
-		return fmt.Sprintf("called MPI_Abort with code %d", h.EndingCode)
+		return trial.Cause{Kind: trial.Aborted, Code: int(h.EndingCode)}
 	case h.Ending == endingGlobalExit:
-		return fmt.Sprintf("called shmem_global_exit with status %d", h.EndingCode)
+		return trial.Cause{Kind: trial.GlobalExit, Code: int(h.EndingCode)}
 	case h.Ending == endingExec, h.Ending == endingExit && !inMPI:
-		return ""
+		return trial.Cause{}
 	case h.Witness == witnessSignal:
-		return "killed by " + signalName(h.WitnessCode)
+		return trial.Cause{Kind: trial.Signaled, Code: int(h.WitnessCode)}
 	case h.Witness == witnessExit && h.WitnessCode != 0:
-		return fmt.Sprintf("exited with status %d", h.WitnessCode)
+		return trial.Cause{Kind: trial.Exited, Code: int(h.WitnessCode)}
 	case inMPI && (h.Ending == endingExit || h.Witness == witnessExit):
-		return "exited without MPI_Finalize"
+		return trial.Cause{Kind: trial.Exited}
 	case h.Witness == witnessExit:
-		return ""
+		return trial.Cause{}
 	case h.Witness == 0:
-		return "still running"
+		return trial.Cause{Kind: trial.Running}
 	case standIn:
-		return "its stint run was killed"
+		return trial.Cause{Kind: trial.CollectorKilled}
 	case inMPI || im.hasOpenTimer():
-		return "died"
+		return trial.Cause{Kind: trial.Died}
 	}
 	// Go's return from main and C's _exit leave no mark, and nothing was cut short.
-	return ""
+	return trial.Cause{}
 }
 
 func (im Image) hasOpenTimer() bool {
@@ -93,15 +95,3 @@ func (im Image) hasOpenTimer() bool {
 }
 
 func (n *node) isOpen() bool { return n.Span&1 != 0 }
-
-// signalName goes by Linux's numbers wherever the ledger is read.
-func signalName(signal int32) string {
-	names := [...]string{
-		1: "HUP", "INT", "QUIT", "ILL", "TRAP", "ABRT", "BUS", "FPE", "KILL", "USR1", "SEGV", "USR2", "PIPE", "ALRM", "TERM",
-		24: "XCPU", "XFSZ", "VTALRM", "PROF", 31: "SYS",
-	}
-	if signal > 0 && int(signal) < len(names) && names[signal] != "" {
-		return "SIG" + names[signal]
-	}
-	return fmt.Sprintf("signal %d", signal)
-}

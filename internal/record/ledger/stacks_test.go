@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/stint/stint/internal/profile/sampled"
+	"github.com/stint/stint/internal/profile/wellknown"
 	"github.com/stint/stint/trial"
 )
 
@@ -40,9 +41,9 @@ func sampledImage(tb testing.TB) Image {
 func TestSamplesTakeNoMoreThanTheirTimerHas(t *testing.T) {
 	profile, summary := trial.New(), sampled.Summary{}
 	sampledImage(t).AddTo(profile, Placement{Sampled: &summary})
-	root, _ := profile.Inclusive(trial.ThreadID{}, "program", TimeMetric)
+	root, _ := profile.Inclusive(trial.ThreadID{}, "program", wellknown.TimeMetric)
 	for path, share := range map[string]float64{"program": 0, "program => f1 => f2": 0.25, "program => (unknown callers) => f2": 0.75} {
-		if got, ok := profile.Exclusive(trial.ThreadID{}, path, TimeMetric); !ok || math.Abs(got-share*root) > 1e-8 {
+		if got, ok := profile.Exclusive(trial.ThreadID{}, path, wellknown.TimeMetric); !ok || math.Abs(got-share*root) > 1e-8 {
 			t.Errorf("%s has %g s of %g", path, got, root)
 		}
 	}
@@ -75,7 +76,7 @@ func TestRandomStacksKeepTheirTime(t *testing.T) {
 	}
 	profile := decode(t, w.Image().WithNames(byAddress))
 	for path, seconds := range want {
-		if got, _ := profile.Exclusive(trial.ThreadID{Thread: 1}, path, TimeMetric); math.Abs(got-seconds) > 1e-9 {
+		if got, _ := profile.Exclusive(trial.ThreadID{Thread: 1}, path, wellknown.TimeMetric); math.Abs(got-seconds) > 1e-9 {
 			t.Errorf("%s has %g s, want %g", path, got, seconds)
 		}
 	}

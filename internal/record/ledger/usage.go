@@ -4,16 +4,9 @@ import (
 	"strconv"
 	"sync/atomic"
 	"time"
-)
 
-// Thread metadata that says what a process took of its node.
-const (
-	CPUTimeKey    = "CPU Time (s)"
-	PeakMemoryKey = "Peak Memory (bytes)"
+	"github.com/stint/stint/internal/profile/wellknown"
 )
-
-// WallTimeKey is the metadata of a run that says how long its command took, in seconds.
-const WallTimeKey = "Wall Time (s)"
 
 // Usage is what a process has taken of its node. A zero stands for unknown.
 type Usage struct {
@@ -21,14 +14,14 @@ type Usage struct {
 	Peak int64         // the largest resident size, in bytes
 }
 
-// Metadata returns what is known, under CPUTimeKey and PeakMemoryKey.
+// Metadata returns what is known, under the well-known keys.
 func (u Usage) Metadata() map[string]string {
 	known := map[string]string{}
 	if u.CPU > 0 {
-		known[CPUTimeKey] = strconv.FormatFloat(u.CPU.Seconds(), 'f', 6, 64)
+		known[wellknown.CPUTimeKey] = strconv.FormatFloat(u.CPU.Seconds(), 'f', 6, 64)
 	}
 	if u.Peak > 0 {
-		known[PeakMemoryKey] = strconv.FormatInt(u.Peak, 10)
+		known[wellknown.PeakMemoryKey] = strconv.FormatInt(u.Peak, 10)
 	}
 	return known
 }

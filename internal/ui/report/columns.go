@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/stint/stint/internal/formats/tabular"
+	"github.com/stint/stint/internal/profile/classify"
 	"github.com/stint/stint/internal/profile/humanize"
 	"github.com/stint/stint/trial"
 )
@@ -141,7 +142,7 @@ func (sh *sheet) maxCell(id trial.ID) cell {
 
 // bar draws a row's share, in eighths of a column.
 func (r *report) bar(sh *sheet, id trial.ID) cell {
-	if isMPI(sh.region(id)) {
+	if classify.Region(sh.region(id)).IsMPI() {
 		return r.shareBar(sh.share(id), cyan)
 	}
 	return r.shareBar(sh.share(id), green)

@@ -18,24 +18,24 @@ func (p *printer) incomplete(t *trial.Trial, maxGroups int) {
 		return
 	}
 	p.println(p.paint(alarm, "This run is incomplete."), " Where each ", humanize.NamingFor(t.Threads()).Noun, " was last seen:")
-	odd, rest, norm := runstate.Cut(groups, maxGroups)
-	for _, g := range odd {
-		p.haltGroup(t, g)
+	smaller, rest, largest := runstate.Cut(groups, maxGroups)
+	for _, g := range smaller {
+		p.haltGroup(g)
 	}
 	if rest != "" {
 		p.println("  ", rest, "; stint report --all lists them")
 	}
-	p.haltGroup(t, norm)
+	p.haltGroup(largest)
 	p.println()
 }
 
-func (p *printer) haltGroup(t *trial.Trial, g *runstate.Group) {
+func (p *printer) haltGroup(g *runstate.Group) {
 	const indent = "      "
 	p.println("  ", p.paint(bold, humanize.ThreadList(g.Threads)), ": ", terminal.Line(g.State()))
-	if g.Path == trial.None {
+	if g.Stack == "" {
 		return
 	}
-	path := terminal.Line(runstate.OpenPath(t, g.Path))
+	path := terminal.Line(g.Stack)
 	if p.screen.Width > 0 {
 		path = humanize.Shorten(path, p.screen.Width-len(indent))
 	}

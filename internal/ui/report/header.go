@@ -9,8 +9,10 @@ import (
 
 	"github.com/stint/stint/internal/analyze/breakdown"
 	"github.com/stint/stint/internal/formats/tabular"
+	"github.com/stint/stint/internal/profile/classify"
 	"github.com/stint/stint/internal/profile/humanize"
 	"github.com/stint/stint/internal/profile/sampled"
+	"github.com/stint/stint/internal/profile/wellknown"
 	"github.com/stint/stint/internal/ui/terminal"
 	"github.com/stint/stint/trial"
 )
@@ -50,9 +52,10 @@ func (r *report) totals(m measure) (map[trial.ThreadID]threadTotal, error) {
 // In a tree that includes what MPI's calls call. A profile that has nothing but
 // MPI cannot tell its share, and gets an empty column.
 func mpiRows(t *trial.Trial, metric *trial.Metric) (*trial.Column, []bool, error) {
-	regions := make([]bool, t.Len(trial.Flat))
+	classes := classify.Regions(t)
+	regions := make([]bool, len(classes))
 	for id := range trial.ID(len(regions)) {
-		regions[id] = isMPI(t.Region(id)) && !t.Region(id).Repeats
+		regions[id] = classes[id].IsMPI() && !t.Region(id).Repeats
 	}
 	if metric.Unit != trial.Seconds || !slices.Contains(regions, true) || !slices.Contains(regions, false) {
 		return &trial.Column{}, nil, nil
@@ -61,13 +64,9 @@ func mpiRows(t *trial.Trial, metric *trial.Metric) (*trial.Column, []bool, error
 		column, err := t.Values(trial.Flat, trial.Exclusive, metric)
 		return column, regions, err
 	}
-	outermost, within := make([]bool, t.Len(trial.Tree)), make([]bool, t.Len(trial.Tree))
-	for id := range trial.ID(len(within)) {
-		path := t.Path(id)
-		nested := path.Parent != trial.None && within[path.Parent]
-		// Score-P files the artificial root of an MPI program under MPI.
-		call := regions[path.Region] && (path.Parent != trial.None || breakdown.Classify(t.Region(path.Region)).Call != "")
-		within[id], outermost[id] = nested || call, !nested && call
+	outermost := make([]bool, t.Len(trial.Tree))
+	for _, owner := range classify.Owners(t, classes) {
+		outermost[owner] = regions[t.Path(owner).Region]
 	}
 	column, err := t.Values(trial.Tree, trial.Inclusive, metric)
 	return column, outermost, err
@@ -88,7 +87,7 @@ func programName(t *trial.Trial) string {
 	if region := program(t); region != nil {
 		root = region.Name
 	}
-	return cmp.Or(t.Metadata["Program"], executable[strings.LastIndex(executable, "/")+1:], t.Name, root, "profile")
+	return cmp.Or(t.Metadata[wellknown.ProgramKey], executable[strings.LastIndex(executable, "/")+1:], t.Name, root, "profile")
 }
 
 func program(t *trial.Trial) *trial.Region {
@@ -101,7 +100,7 @@ func program(t *trial.Trial) *trial.Region {
 }
 
 func size(t *trial.Trial) string {
-	return sizeOf(max(tabular.Ranks(t), breakdown.SummedRanks(t)), len(t.Threads()))
+	return sizeOf(max(wellknown.Ranks(t), breakdown.SummedRanks(t)), len(t.Threads()))
 }
 
 func sizeOf(ranks, threads int) string {
@@ -163,7 +162,7 @@ func (r *report) heading(metric *trial.Metric, s scope, totals map[trial.ThreadI
 	if s.thread != nil {
 		threads = []*trial.Thread{s.thread}
 	}
-	return terminal.Line(line) + mpiShare(breakdown.Library(r.t), threads, totals)
+	return terminal.Line(line) + mpiShare(classify.Library(classify.Regions(r.t)), threads, totals)
 }
 
 func (r *report) scopeText(s scope, rule trial.Rule) string {

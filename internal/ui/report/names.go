@@ -4,11 +4,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/stint/stint/internal/analyze/breakdown"
+	"github.com/stint/stint/internal/profile/classify"
 	"github.com/stint/stint/trial"
 )
-
-func isMPI(region *trial.Region) bool { return breakdown.Classify(region).MPI }
 
 func inGroup(region *trial.Region, group string) bool {
 	return slices.ContainsFunc(region.Groups, func(own string) bool { return strings.EqualFold(own, group) })
@@ -21,7 +19,7 @@ func regionLabel(region *trial.Region) label {
 		l.remark = "(also counted in another row)"
 	case region.Phase && !region.Program:
 		l.remark = "(phase)"
-	case isMPI(region):
+	case classify.Region(region).IsMPI():
 		l.style = cyan
 	}
 	return l

@@ -11,6 +11,7 @@ import (
 	"github.com/stint/stint/internal/formats/tabular"
 	"github.com/stint/stint/internal/profile/humanize"
 	"github.com/stint/stint/internal/profile/remap"
+	"github.com/stint/stint/internal/profile/wellknown"
 	"github.com/stint/stint/internal/ui/terminal"
 	"github.com/stint/stint/trial"
 )
@@ -173,7 +174,7 @@ func (r *report) profile(m measure) body {
 // maximum, and where a rank's threads do different things, a region of one of them dwindles.
 func (r *report) usualThreads(metric *trial.Metric) tabular.Threads {
 	const crowd = 64 // threads a rank
-	threads, ranks := len(r.t.Threads()), tabular.Ranks(r.t)
+	threads, ranks := len(r.t.Threads()), wellknown.Ranks(r.t)
 	switch {
 	case metric != nil && metric.Rule != trial.Sum, threads > crowd*ranks:
 		return tabular.Sum

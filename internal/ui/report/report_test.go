@@ -40,7 +40,7 @@ func TestBrief(t *testing.T) {
 	}
 	checkGolden(t, out.String())
 
-	r.rank(2).Halt.Reason = "killed by SIGSEGV"
+	r.rank(2).Halt.Reason, r.rank(2).Halt.Cause = "killed by SIGSEGV", trial.Cause{Kind: trial.Signaled, Code: 11}
 	out.Reset()
 	if err := Brief(&out, r.Trial, "run1"); err != nil || strings.Contains(out.String(), "Could save") {
 		t.Errorf("after a crash: %v\n%s", err, out.String())

@@ -10,6 +10,7 @@ import (
 
 	"github.com/stint/stint/internal/base/shell"
 	"github.com/stint/stint/internal/formats/tabular"
+	"github.com/stint/stint/internal/profile/classify"
 	"github.com/stint/stint/internal/profile/humanize"
 	"github.com/stint/stint/internal/profile/sampled"
 	"github.com/stint/stint/internal/ui/terminal"
@@ -20,7 +21,7 @@ import (
 const sampledMark = "~"
 
 func markOf(region *trial.Region) string {
-	if sampled.Is(region) {
+	if classify.IsSampled(region) {
 		return sampledMark
 	}
 	return ""
@@ -39,7 +40,7 @@ func (r *report) samplesNote() string {
 	return note + "; see --hide-sampled."
 }
 
-func isSampledRow(sh *sheet, id trial.ID) bool { return sampled.Is(sh.region(id)) }
+func isSampledRow(sh *sheet, id trial.ID) bool { return classify.IsSampled(sh.region(id)) }
 
 // onlyCalls is true of a sampled function in which no sample fell.
 func (sh *sheet) onlyCalls(id trial.ID) bool {

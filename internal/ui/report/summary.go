@@ -10,9 +10,9 @@ import (
 	"strings"
 
 	"github.com/stint/stint/analysis"
-	"github.com/stint/stint/internal/analyze/breakdown"
 	"github.com/stint/stint/internal/analyze/runstate"
 	"github.com/stint/stint/internal/base/shell"
+	"github.com/stint/stint/internal/profile/classify"
 	"github.com/stint/stint/internal/profile/humanize"
 	"github.com/stint/stint/internal/ui/terminal"
 	"github.com/stint/stint/trial"
@@ -35,7 +35,7 @@ func Summary(w io.Writer, t *trial.Trial, s *analysis.Summary, source []string, 
 		r.println()
 		r.hotPath(t, s)
 	}
-	r.shares(s, breakdown.Library(t))
+	r.shares(s, classify.Library(classify.Regions(t)))
 	r.findings(s, s.Findings, source)
 	r.remarks(s.Missing...)
 	return r.Flush()
@@ -61,7 +61,7 @@ func Brief(w io.Writer, t *trial.Trial, source string) error {
 		return err
 	}
 	if s.Efficiency != nil {
-		p.shares(s, breakdown.Library(t))
+		p.shares(s, classify.Library(classify.Regions(t)))
 	}
 	var findings []analysis.Finding
 	for _, f := range s.Findings {

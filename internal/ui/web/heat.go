@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/stint/stint/internal/profile/sampled"
+	"github.com/stint/stint/internal/profile/classify"
 	"github.com/stint/stint/trial"
 )
 
@@ -47,7 +47,7 @@ func (sc *scope) heat(q query) (any, error) {
 	ids, _ = first(ids[h.Page*heatRows:], heatRows)
 	for _, id := range ids {
 		region, mean := sc.t.Region(id), f.tallies[id].sum/float64(len(sc.threads))
-		h.Rows = append(h.Rows, heatRow{sc.labels[id], activityOf(region), sampled.Is(region), exact(mean), slices.Repeat(series{absent}, len(h.bins))})
+		h.Rows = append(h.Rows, heatRow{sc.labels[id], activityOf(region), classify.IsSampled(region), exact(mean), slices.Repeat(series{absent}, len(h.bins))})
 	}
 	inParallel(len(h.bins), func(bin int) {
 		largest := slices.Repeat([]float64{absent}, len(ids))

@@ -11,8 +11,8 @@ import (
 
 	"github.com/stint/stint/analysis"
 	"github.com/stint/stint/cubepl"
-	"github.com/stint/stint/internal/analyze/breakdown"
 	"github.com/stint/stint/internal/formats/tabular"
+	"github.com/stint/stint/internal/profile/classify"
 	"github.com/stint/stint/internal/profile/humanize"
 	"github.com/stint/stint/internal/ui/report"
 	"github.com/stint/stint/trial"
@@ -48,12 +48,12 @@ func newProfile(t *trial.Trial) *profile {
 }
 
 // activityOf is what the page colours a region by.
-func activityOf(region *trial.Region) string { return activityName(breakdown.Classify(region)) }
+func activityOf(region *trial.Region) string { return activityName(classify.Region(region)) }
 
-func activityName(class breakdown.Class) string {
-	return map[breakdown.Activity]string{
-		breakdown.Computing: "computation", breakdown.Communicating: "communication", breakdown.Waiting: "waiting",
-		breakdown.InputOutput: "io", breakdown.Starting: "startup",
+func activityName(class trial.Class) string {
+	return map[trial.Activity]string{
+		trial.Computing: "computation", trial.Communicating: "communication", trial.Waiting: "waiting",
+		trial.InputOutput: "io", trial.Starting: "startup",
 	}[class.Activity]
 }
 

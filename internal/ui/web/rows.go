@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/stint/stint/internal/analyze/breakdown"
-	"github.com/stint/stint/internal/profile/sampled"
+	"github.com/stint/stint/internal/profile/classify"
 	"github.com/stint/stint/internal/ui/report"
 	"github.com/stint/stint/trial"
 )
@@ -100,7 +100,7 @@ func (sh *sheet) row(id trial.ID) row {
 	region, spread := sh.t.Region(sh.regionOf(id)), sh.figures[sh.lead].tallies[id]
 	value := func(kind trial.Kind) exact { return exact(sh.figures[kind].combined[id]) }
 	r := row{
-		ID: id, Parent: trial.None, Name: sh.labels[sh.regionOf(id)], Activity: activityOf(region), Sampled: sampled.Is(region), Repeats: region.Repeats,
+		ID: id, Parent: trial.None, Name: sh.labels[sh.regionOf(id)], Activity: activityOf(region), Sampled: classify.IsSampled(region), Repeats: region.Repeats,
 		Exclusive: value(trial.Exclusive), Inclusive: value(trial.Inclusive), Calls: value(trial.Calls), Min: exact(spread.min), Max: exact(spread.max),
 	}
 	if int(spread.count) < len(sh.threads) && !sh.figures[sh.lead].column.Zeros {
@@ -177,15 +177,11 @@ func (sc *scope) paths(q query) (any, error) {
 	for _, id := range omitted {
 		more[sc.t.Path(id).Parent]++
 	}
-	classes := map[trial.ID]breakdown.Class{} // as the summary attributes them: MPI's own functions are no computation
+	classes := classify.Regions(sc.t)
+	owners := classify.Owners(sc.t, classes)
 	for i, id := range shown {
-		path := sc.t.Path(id)
-		class := breakdown.Classify(sc.t.Region(path.Region))
-		if outer := classes[path.Parent]; outer.Absorbs(class) || path.Parent == trial.None && class.MPI && class.Call == "" {
-			class = outer
-		}
-		classes[id] = class
-		answer.Rows[i].Parent, answer.Rows[i].More, answer.Rows[i].Activity = path.Parent, more[id], activityName(class)
+		row := &answer.Rows[i]
+		row.Parent, row.More, row.Activity = sc.t.Path(id).Parent, more[id], activityName(classes[sc.t.Path(owners[id]).Region])
 	}
 	return answer, nil
 }

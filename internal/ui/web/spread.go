@@ -7,8 +7,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/stint/stint/internal/profile/classify"
 	"github.com/stint/stint/internal/profile/humanize"
-	"github.com/stint/stint/internal/profile/sampled"
 	"github.com/stint/stint/trial"
 )
 
@@ -57,7 +57,7 @@ func (sc *scope) spread(q query) (any, error) {
 	region := sc.t.Region(id)
 	s := &spread{
 		heading: sc.heading(), axis: sc.axis(q), Kind: kind.String(),
-		Name: sc.labels[id], Activity: activityOf(region), Place: label(sourcePlace(region)), Sampled: sampled.Is(region),
+		Name: sc.labels[id], Activity: activityOf(region), Place: label(sourcePlace(region)), Sampled: classify.IsSampled(region),
 	}
 	type sample struct {
 		thread *trial.Thread
@@ -107,7 +107,7 @@ func (sc *scope) spread(q query) (any, error) {
 }
 
 func (sc *scope) threadValue(th *trial.Thread, value float64) threadValue {
-	return threadValue{sc.naming.ID(th), label(th.Metadata["Hostname"]), exact(value)}
+	return threadValue{sc.naming.ID(th), label(classify.Host(sc.t, th)), exact(value)}
 }
 
 // findRegion takes the largest of those with a label, and of all if there is no label.

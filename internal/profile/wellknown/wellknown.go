@@ -1,0 +1,76 @@
+// Package wellknown names the metrics and metadata that one stage writes into a
+// trial and another reads. Stored trials hold these names, so none may change.
+package wellknown
+
+import "github.com/stint/stint/trial"
+
+// The metrics of a measured run.
+const (
+	TimeMetric     = "TIME"
+	SentMetric     = "bytes sent"
+	ReceivedMetric = "bytes received"
+)
+
+// The metadata of a run.
+const (
+	// WallTimeKey is how long the command took, in seconds.
+	WallTimeKey = "Wall Time (s)"
+	// TotalCPUTimeKey is the sum of CPUTimeKey over several processes.
+	TotalCPUTimeKey = "Total " + CPUTimeKey
+	// SummedRanksKey counts the ranks of a profile that holds only their sum, as one thread.
+	SummedRanksKey = "summed ranks"
+)
+
+// The metadata of a process, which is kept on its first thread.
+const (
+	ProgramKey    = "Program"
+	HostKey       = "Hostname"
+	StartedKey    = "Starting Timestamp" // in microseconds since 1970
+	CPUTimeKey    = "CPU Time (s)"
+	PeakMemoryKey = "Peak Memory (bytes)"
+
+	// MPIBeganKey and MPIEndedKey bound the parallel part, in seconds since the process started.
+	MPIBeganKey = "MPI_Init returned"
+	MPIEndedKey = "MPI_Finalize called"
+
+	// CoreWaitKey is the share of the sampled time that was spent waiting for a core, if it is a tenth or more.
+	CoreWaitKey = "Share Waiting For A Core"
+	// MergedThreadsKey lists the threads that each stand for many short ones, with commas between.
+	MergedThreadsKey = "Merged Threads"
+	// MergedProcessesKey counts the short processes that this one stands for.
+	MergedProcessesKey = "Merged Processes"
+)
+
+// Metadata returns a thread's own value for a key, or else the whole trial's.
+func Metadata(t *trial.Trial, th *trial.Thread, key string) string {
+	if value, own := th.Metadata[key]; own {
+		return value
+	}
+	return t.Metadata[key]
+}
+
+// ProcessMetadata is [Metadata] of the first thread of a thread's process.
+func ProcessMetadata(t *trial.Trial, th *trial.Thread, key string) string {
+	return Metadata(t, FirstOfProcess(t, th), key)
+}
+
+// FirstOfProcess returns the first thread of a thread's process, or the thread itself if the trial lacks that.
+func FirstOfProcess(t *trial.Trial, th *trial.Thread) *trial.Thread {
+	if th.ID.Thread != 0 {
+		if first := t.Thread(trial.ThreadID{Node: th.ID.Node, Context: th.ID.Context}); first != nil {
+			return first
+		}
+	}
+	return th
+}
+
+// Ranks counts the distinct nodes of a trial's threads.
+func Ranks(t *trial.Trial) int {
+	count, threads := 0, t.Threads()
+	for i, th := range threads {
+		if i == 0 || th.ID.Node != threads[i-1].ID.Node {
+			count++
+		}
+	}
+	return count
+}
