@@ -13,6 +13,7 @@ import (
 
 	"github.com/stint/stint/format"
 	"github.com/stint/stint/internal/db/tables"
+	"github.com/stint/stint/internal/formats/formattest"
 )
 
 func must[T any](value T, err error) T {
@@ -54,6 +55,16 @@ func TestKnownValues(t *testing.T) {
 		if got, err := answer(t, statement, rings()); err != nil || strings.Join(got, " ") != want {
 			t.Errorf("%s: got %v, %v, want %s", statement, got, err, want)
 		}
+	}
+}
+
+// Of this run's 32 threads, only the first of each rank calls MPI.
+func TestImbalanceLeavesOutHelperThreads(t *testing.T) {
+	run := must(format.Open(formattest.Corpus(t, "cube", "btmz-scout-trace", "data", "scout.cubex")))
+	sources := map[int64]tables.Source{1: tables.Of(run, must(tables.Describe(run, time.Time{})))}
+	got, err := answer(t, "SELECT threads, round(1 / balance, 2) FROM imbalance WHERE region = 'MPI_Waitall'", sources)
+	if err != nil || !slices.Equal(got, []string{"[8 1.46]"}) {
+		t.Errorf("got %v, %v, want an imbalance of 1.46 among 8 threads", got, err)
 	}
 }
 

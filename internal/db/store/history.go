@@ -4,12 +4,12 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/stint/stint/internal/analyze/history"
 	"github.com/stint/stint/internal/base/spell"
 	"github.com/stint/stint/internal/db/tables"
+	"github.com/stint/stint/internal/profile/aggregate"
 	"github.com/stint/stint/internal/profile/align"
 	"github.com/stint/stint/internal/profile/catalog"
 	"github.com/stint/stint/internal/profile/clock"
@@ -58,9 +58,6 @@ type reading struct {
 	exclusive, inclusive sql.NullFloat64
 }
 
-// largestValue is far above any measurement. What passes it is an overflow, which no axis can hold.
-const largestValue = 1e150
-
 func assemble(subject Subject, entries []catalog.Entry, readings map[int64][]reading) (*history.History, error) {
 	h := &history.History{Region: subject.Region, Kind: trial.Inclusive.String()}
 	for _, all := range readings { // some tools give only inclusive values
@@ -84,7 +81,7 @@ func assemble(subject Subject, entries []catalog.Entry, readings map[int64][]rea
 		if !present {
 			continue
 		}
-		if !(math.Abs(run.Value) < largestValue) {
+		if aggregate.Overflows(run.Value) {
 			overflowed = append(overflowed, Path(e.ID))
 			continue
 		}

@@ -2,9 +2,10 @@ package tables
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
-	"github.com/stint/stint/analysis"
+	"github.com/stint/stint/internal/profile/aggregate"
 	"github.com/stint/stint/internal/profile/catalog"
 	"github.com/stint/stint/internal/profile/tags"
 	"github.com/stint/stint/trial"
@@ -62,12 +63,8 @@ func (l *loaded) regions(yield func(Row, error) bool) {
 		var summaries []summary
 		var totals []trial.Row
 		for i, column := range columns {
-			s, err := l.summarize(column, regionKinds[i], metric)
-			if err != nil {
-				yield(nil, err)
-				return
-			}
-			summaries, totals = append(summaries, s), append(totals, s.total)
+			s := summarize(aggregate.All(l.t), column, regionKinds[i])
+			summaries, totals = append(summaries, s), append(totals, s.total.Row)
 		}
 		var name, unit any
 		if metric != nil {
@@ -89,40 +86,28 @@ func (l *loaded) regions(yield func(Row, error) bool) {
 
 // A summary describes one column over all threads.
 type summary struct {
-	total, mean trial.Row
-	spreads     map[trial.ID]analysis.Stats // nil for a count of calls, which has only a total
-	zeros       bool
+	total, mean aggregate.Values
+	stats       []aggregate.Stats // nil for a count of calls, which has only a total
+	deviations  []float64
 }
 
-func (l *loaded) summarize(column *trial.Column, kind trial.Kind, metric *trial.Metric) (summary, error) {
-	s := summary{total: column.Total(), zeros: column.Zeros}
-	if kind > trial.Exclusive {
-		return s, nil
+func summarize(threads *aggregate.Set, column *trial.Column, kind trial.Kind) summary {
+	s := summary{total: threads.Combine(trial.Flat, column, aggregate.Sum)}
+	if kind <= trial.Exclusive {
+		s.mean, s.stats = threads.Combine(trial.Flat, column, aggregate.Mean), threads.Stats(trial.Flat, column)
+		s.deviations = threads.Deviations(column, s.stats)
 	}
-	s.mean, s.spreads = column.Mean(len(l.t.Threads())), map[trial.ID]analysis.Stats{}
-	if metric == nil {
-		return s, nil
-	}
-	all, err := analysis.Statistics(l.t, trial.Flat, kind, metric.Name)
-	for _, stats := range all {
-		s.spreads[stats.ID] = stats
-	}
-	return s, err
+	return s
 }
 
 func (s summary) appendTo(row Row, id trial.ID) Row {
-	total, present := s.total.At(id)
-	row = append(row, numberOrNull(total, present || s.zeros))
-	if s.spreads == nil {
+	row = append(row, numberOrNull(s.total.Value(id), true))
+	if s.stats == nil {
 		return row
 	}
-	mean, present := s.mean.At(id)
-	row = append(row, numberOrNull(mean, present || s.zeros))
-	spread, present := s.spreads[id]
-	for _, value := range []float64{spread.Min, spread.Max, spread.StdDev} {
-		row = append(row, numberOrNull(value, present || s.zeros))
-	}
-	return row
+	present := !math.IsNaN(s.stats[id].Max)
+	return append(row, numberOrNull(s.mean.Value(id), true),
+		numberOrNull(s.stats[id].Min, present), numberOrNull(s.stats[id].Max, present), numberOrNull(s.deviations[id], present))
 }
 
 // union returns the ids that any of the rows has. Mostly they all have the same.
