@@ -13,7 +13,6 @@ import (
 	"github.com/stint/stint/internal/formats"
 	"github.com/stint/stint/internal/formats/tau"
 	"github.com/stint/stint/internal/ui/report/taupprof"
-	"github.com/stint/stint/trial"
 )
 
 func newPprofCommand() *cobra.Command {
@@ -147,9 +146,6 @@ func openPprofTrial(cmd *cobra.Command, data *dataFlags, path string, options ta
 	}
 	if len(metrics) == 0 {
 		return nil, fmt.Errorf("%s has no metric to show", path)
-	}
-	if column, err := t.Values(trial.Flat, trial.Exclusive, metrics[0]); err == nil && column.Aggregates != nil {
-		return nil, usageErrorf("pprof's tables add values up, which %s does not allow; use stint report, or --derive-exclusive", metrics[0].Name)
 	}
 	if len(t.Metrics()) > 1 {
 		notify(cmd, "showing %s", metrics[0].Name)

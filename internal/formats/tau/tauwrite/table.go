@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/stint/stint/internal/profile/aggregate"
 	"github.com/stint/stint/trial"
 )
 
@@ -42,6 +43,7 @@ type Row struct {
 
 // A view holds the columns of the flat or the tree view.
 type view struct {
+	which   trial.View
 	timers  []int           // by row id; -1 for a row that is not written
 	columns []*trial.Column // calls, subroutines, then each metric's exclusive and inclusive
 }
@@ -80,7 +82,7 @@ func (table *Table) Drop(sentence string) {
 }
 
 func (table *Table) addView(which trial.View, timers []int) error {
-	v := view{timers: timers}
+	v := view{which: which, timers: timers}
 	var failure error
 	values := func(which trial.View, kind trial.Kind, metric *trial.Metric) *trial.Column {
 		column, err := table.trial.Values(which, kind, metric)
@@ -129,11 +131,16 @@ func countSubroutines(t *trial.Trial, which trial.View, calls *trial.Column) *tr
 
 // Rows returns a thread's rows in order of timer. An absent value becomes 0.
 func (table *Table) Rows(th *trial.Thread) []Row {
+	return table.RowsOf(func(_ trial.View, column *trial.Column) trial.Row { return column.Row(th) })
+}
+
+// RowsOf is Rows for any choice of each column's values, such as their mean over threads.
+func (table *Table) RowsOf(choose func(trial.View, *trial.Column) trial.Row) []Row {
 	var rows []Row
 	places := map[int]int{}
 	for _, v := range table.views {
 		for c, column := range v.columns {
-			cells := column.Row(th)
+			cells := choose(v.which, column)
 			for i, id := range cells.IDs {
 				timer := v.timers[id]
 				if timer < 0 {
@@ -207,14 +214,7 @@ func microseconds(seconds float64) float64 {
 // Samples yields a thread's user events. A statistic that the source lacks becomes 0.
 func (table *Table) Samples(th *trial.Thread) iter.Seq2[int, trial.Samples] {
 	return func(yield func(int, trial.Samples) bool) {
-		var ids []trial.ID
-		for kind := trial.NumEvents; kind <= trial.SumSqr; kind++ {
-			column, _ := table.trial.Values(trial.User, kind, nil) // only metrics can fail to load
-			ids = append(ids, column.Row(th).IDs...)
-		}
-		slices.Sort(ids)
-		for _, id := range slices.Compact(ids) {
-			s, _ := table.trial.Samples(th, id)
+		for id, s := range aggregate.ThreadSamples(table.trial, th) {
 			for _, field := range []*float64{&s.Count, &s.Min, &s.Max, &s.Mean, &s.SumSqr} {
 				if math.IsNaN(*field) {
 					*field = 0

@@ -9,6 +9,7 @@ import (
 	"github.com/stint/stint/internal/formats"
 	"github.com/stint/stint/internal/formats/tau"
 	"github.com/stint/stint/internal/formats/tau/tauwrite"
+	"github.com/stint/stint/internal/profile/aggregate"
 	"github.com/stint/stint/trial"
 )
 
@@ -74,6 +75,15 @@ func (l *fileLoader) add(file *formats.File, id trial.ThreadID, p *tau.Profile) 
 
 // FromTrial reports what the original would, had a metric been exported to TAU's files.
 func FromTrial(t *trial.Trial, metric *trial.Metric, options Options) (*Report, error) {
+	column, err := t.Values(trial.Flat, trial.Exclusive, metric)
+	if err != nil {
+		return nil, err
+	}
+	isFormula := column.Aggregates != nil
+	if isFormula {
+		t, options.Locations = mergeNamesakes(t), true // without locations, further rows would be added
+		metric = t.Metric(metric.Name)
+	}
 	source, err := tauwrite.NewTable(t, []*trial.Metric{metric}, nil)
 	if err != nil {
 		return nil, err
@@ -92,24 +102,34 @@ func FromTrial(t *trial.Trial, metric *trial.Metric, options Options) (*Report, 
 		timers[i] = -1 // only those that a chosen thread has are listed
 	}
 	var current thread
+	var threads []*trial.Thread
 	for _, index := range chosen {
 		th := t.Threads()[index]
-		current.id = th.ID
+		current.id, threads = th.ID, append(threads, th)
 		for _, values := range source.Rows(th) {
 			if timer := source.Timers[values.Timer]; timers[values.Timer] < 0 {
 				timers[values.Timer] = r.timers.add(timer.Name, strings.Join(timer.Groups, "|"), options.Locations)
 			}
-			r.addRow(&current, &row{timers[values.Timer], values.Calls, values.Subroutines, values.Exclusive[0], values.Inclusive[0], 0})
+			own := rowOf(timers[values.Timer], values)
+			r.addRow(&current, &own)
 		}
 		for id, samples := range source.Samples(th) {
 			r.addEvent(&current, event{r.events.add(source.Events[id], "", options.Locations), samples})
 		}
 		r.endThread(&current)
 	}
+	if isFormula {
+		set := aggregate.Of(t, threads...)
+		r.summary.total, r.formulaMean = *evaluate(source, timers, set, aggregate.Sum), evaluate(source, timers, set, aggregate.Mean)
+	}
 	if source.Uncounted {
 		r.Warnings = append(r.Warnings, "rows whose calls were not counted are shown with 1")
 	}
 	return r, nil
+}
+
+func rowOf(timer int, values tauwrite.Row) row {
+	return row{timer, values.Calls, values.Subroutines, values.Exclusive[0], values.Inclusive[0], 0}
 }
 
 // chooseNodes returns the indices of the nodes' threads, in the order of the

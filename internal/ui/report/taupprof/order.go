@@ -75,5 +75,8 @@ func (r *Report) choose(t table, key Key) (shown []row, others row) {
 			shown = append(shown, t.rows[i])
 		}
 	}
+	if r.formulaMean != nil {
+		return shown, row{}
+	}
 	return shown, others
 }

@@ -94,8 +94,12 @@ func (p printer) summaries() {
 	total := p.byName(p.summary.total)
 	show("total", "t", total)
 	if p.options.Extremes {
-		show("min", "<", p.byName(p.summary.least()))
+		show("min", "<", p.byName(p.summary.minima()))
 		show("max", ">", p.byName(p.summary.max))
+	}
+	if p.formulaMean != nil {
+		show("mean", "m", p.byName(*p.formulaMean))
+		return
 	}
 	total.divide(p.summary.threads) // in place, so that ties keep the order of the totals
 	show("mean", "m", total)

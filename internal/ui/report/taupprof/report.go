@@ -45,6 +45,7 @@ type Report struct {
 	events        names
 	threads       []thread // empty if no thread's table is wanted
 	summary       summary
+	formulaMean   *table // nil unless the metric is a formula, whose mean does not follow from its total
 }
 
 // A row is a timer's values in microseconds or counts.
@@ -208,15 +209,15 @@ func (s *summary) extend(r *row) {
 		max(hi.exclusive, r.exclusive), max(hi.inclusive, r.inclusive), max(hi.deviation, r.deviation)}
 }
 
-// least is the table of minima, in which a timer that some thread lacks counts as 0.
-func (s *summary) least() table {
-	least := table{whole: s.min.whole}
+// minima leaves out a timer that some thread lacks, since that counts as 0.
+func (s *summary) minima() table {
+	minima := table{whole: s.min.whole}
 	for timer, r := range s.min.rows {
 		if s.present[timer] == s.threads {
-			least.rows = append(least.rows, r)
+			minima.rows = append(minima.rows, r)
 		}
 	}
-	return least
+	return minima
 }
 
 // divide turns totals into means. The original leaves deviations as sums.
