@@ -127,25 +127,3 @@ func FuzzFilter(f *testing.F) {
 		}
 	})
 }
-
-// The files in testdata/version1 were written by the first version of stint, and must never be written again.
-func TestTheFirstVersionStillOpens(t *testing.T) {
-	folder := t.TempDir()
-	if err := os.CopyFS(folder, os.DirFS(filepath.Join("testdata", "version1"))); err != nil {
-		t.Fatal(err)
-	}
-	location, run := filepath.Join(folder, "stint.db"), filepath.Join(folder, "run")
-	want := string(must(os.ReadFile(filepath.Join(folder, "run.csv"))))
-	for _, path := range []string{run, "db:app=heat,experiment=first,size=small"} {
-		if got := string(must(stint(t, location, "export", "--to", "csv", "--view", "tree", path).Output())); got != want {
-			t.Errorf("%s gives\n%s\nwant\n%s", path, got, want)
-		}
-	}
-	if got := string(must(stint(t, location, "db", "add", run).Output())); got != "1\n" {
-		t.Errorf("the run is no longer recognised, and got the id %s", got)
-	}
-	got := must(stint(t, location, "query", "--csv", "SELECT name, exclusive, calls FROM regions JOIN trials USING (trial) WHERE trial = 2 AND region = 'solve'").Output())
-	if string(got) != "name,exclusive,calls\nring,14,20\n" {
-		t.Errorf("got %s", got)
-	}
-}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/stint/stint/trial"
@@ -17,10 +18,17 @@ func Describe(t *trial.Trial) []string {
 	add := func(format string, args ...any) { lines = append(lines, fmt.Sprintf(format, args...)) }
 	add("id %d, shape %d, incomplete %v, %d original threads", t.ID, t.Shape, t.Incomplete, t.OriginalThreads())
 	add("warnings %q", t.Warnings)
+	add("absences %+v", t.Absences)
 	add("metadata %q", t.Metadata)
 	add("attachments %q", t.Attachments)
 	for _, th := range t.Threads() {
-		add("thread %s %q %+v", th.ID, th.Metadata, th.Halt)
+		add("thread %s %q on %q, of kind %d, for %v", th.ID, th.Metadata, th.Host, th.Kind, th.Parent)
+		if h := th.Halt; h != nil {
+			add("halted %q by %#v in path %d after %v", h.Reason, h.Cause, h.Path, h.Seconds)
+			for f := h.Stack; f != nil; f = f.Caller {
+				add("in %q at %q:%d", f.Function, f.File, f.Line)
+			}
+		}
 	}
 	for id := range trial.ID(t.Len(trial.Flat)) {
 		add("region %+v", *t.Region(id))
@@ -48,7 +56,32 @@ func Describe(t *trial.Trial) []string {
 			add("metric %s is part of %s", m.Name, m.Parent.Name)
 		}
 	}
+	return slices.Concat(lines, describeSourceLines(t), describeTimeSeries(t))
+}
+
+func describeSourceLines(t *trial.Trial) []string {
+	source, err := t.Lines()
+	if err != nil {
+		return []string{err.Error()}
+	}
+	lines := []string{fmt.Sprintf("source lines %+v, summed %v", source.All(), source.Summed)}
+	for _, th := range t.Threads() {
+		if row := source.Seconds.Row(th); len(row.IDs) > 0 {
+			lines = append(lines, fmt.Sprintf("source lines of %s %v", th.ID, row))
+		}
+	}
 	return lines
+}
+
+func describeTimeSeries(t *trial.Trial) (lines []string) {
+	series, err := t.TimeSeries()
+	if err != nil {
+		return []string{err.Error()}
+	}
+	for _, node := range series.Nodes {
+		lines = append(lines, fmt.Sprintf("readings %+v, coloured %q, no marks %v", *node, series.Colours, series.NoMarks))
+	}
+	return append(lines, series.Warnings...)
 }
 
 func describeColumn(t *trial.Trial, view trial.View, kind trial.Kind, metric *trial.Metric) string {

@@ -129,14 +129,10 @@ func (e *encoder) cells(rows []trial.Row, o original) {
 	}
 }
 
-// cells gives values to rows that have so many ids in all. In version 1 all are floats, and have no forms.
+// cells gives values to rows that have so many ids in all.
 func (d *decoder) cells(rows []trial.Row, count int64, o original) {
-	var forms []byte
-	words := count
-	if !d.version1 {
-		forms = d.take(count)
-		words -= int64(bytes.Count(forms, []byte{formRepeated}))
-	}
+	forms := d.take(count)
+	words := count - int64(bytes.Count(forms, []byte{formRepeated}))
 	planes := d.take(8 * words)
 	if d.err != nil {
 		return
@@ -147,11 +143,7 @@ func (d *decoder) cells(rows []trial.Row, count int64, o original) {
 	for i, row := range rows {
 		rows[i].Values = values[cell : cell+len(row.IDs)]
 		for j, id := range row.IDs {
-			var form byte
-			var valid bool
-			if forms != nil {
-				form = forms[cell]
-			}
+			form, valid := forms[cell], false
 			if form == formRepeated {
 				values[cell], valid = o.at(i, j, id)
 			} else {

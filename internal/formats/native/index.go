@@ -3,16 +3,15 @@ package native
 import (
 	"cmp"
 	"maps"
-	"math"
 	"slices"
 
 	"github.com/stint/stint/trial"
 )
 
-// The index describes a trial and says where its columns lie. Each part's
+// The index describes a trial and says where its blocks lie. Each part's
 // encoding stands beside its decoding.
 
-func (e *encoder) index(t *trial.Trial, metrics []*trial.Metric, columns []layout) {
+func (e *encoder) index(t *trial.Trial, metrics []*trial.Metric, c contents) {
 	e.trial(t)
 	e.regions(t)
 	e.paths(t)
@@ -22,10 +21,13 @@ func (e *encoder) index(t *trial.Trial, metrics []*trial.Metric, columns []layou
 	for id := range trial.ID(t.Len(trial.User)) {
 		e.text(t.RowName(trial.User, id))
 	}
-	e.columns(columns, metrics)
+	e.columns(c.columns, metrics)
+	e.linesLayout(c.lines)
+	e.seriesLayout(c.series)
+	e.absences(t.Absences)
 }
 
-func (d *decoder) index() (*trial.Trial, []layout) {
+func (d *decoder) index() (*trial.Trial, contents) {
 	t := d.trial()
 	d.regions(t)
 	d.paths(t)
@@ -36,7 +38,14 @@ func (d *decoder) index() (*trial.Trial, []layout) {
 			d.fail("the user event %q comes twice", name)
 		}
 	}
-	return t, d.columns(t)
+	d.offset = int64(headerSize)
+	c := contents{columns: d.columns(t)}
+	if d.version2 {
+		upgradeVersion2(t)
+	} else {
+		c.lines, c.series, t.Absences = d.linesLayout(t), d.seriesLayout(), d.absences()
+	}
+	return t, c
 }
 
 func (e *encoder) trial(t *trial.Trial) {
@@ -82,6 +91,7 @@ func (e *encoder) regions(t *trial.Trial) {
 		e.flag(r.Program)
 		e.flag(r.Phase)
 		e.flag(r.Repeats)
+		e.class(r.Class)
 	}
 }
 
@@ -90,9 +100,27 @@ func (d *decoder) regions(t *trial.Trial) {
 		t.AppendRegion(trial.Region{
 			Name: d.text(), Groups: d.texts(), Module: d.text(), File: d.text(),
 			Line: int(d.number()), EndLine: int(d.number()), Attributes: d.pairs(),
-			Program: d.flag(), Phase: d.flag(), Repeats: d.flag(),
+			Program: d.flag(), Phase: d.flag(), Repeats: d.flag(), Class: d.class(),
 		})
 	})
+}
+
+func (e *encoder) class(c trial.Class) {
+	e.text(string(c.Paradigm))
+	e.number(int64(c.Activity))
+	e.text(string(c.Role))
+	e.text(c.Call)
+	e.flag(c.Sampled)
+}
+
+func (d *decoder) class() trial.Class {
+	if d.version2 {
+		return trial.Class{}
+	}
+	return trial.Class{
+		Paradigm: trial.Paradigm(d.text()), Activity: trial.Activity(d.below(int(trial.Starting) + 1)),
+		Role: trial.Role(d.text()), Call: d.text(), Sampled: d.flag(),
+	}
 }
 
 func (e *encoder) paths(t *trial.Trial) {
@@ -115,47 +143,6 @@ func (d *decoder) paths(t *trial.Trial) {
 			t.SetPathAttributes(id, attributes)
 		}
 	})
-}
-
-func (e *encoder) threads(t *trial.Trial) {
-	e.number(int64(t.OriginalThreads()))
-	e.count(len(t.Threads()))
-	for _, th := range t.Threads() {
-		e.number(int64(th.ID.Node))
-		e.number(int64(th.ID.Context))
-		e.number(int64(th.ID.Thread))
-		if e.flag(th.Metadata != nil); th.Metadata != nil { // Finish tells nil from empty
-			e.pairs(th.Metadata)
-		}
-		if e.flag(th.Halt != nil); th.Halt != nil {
-			e.text(th.Halt.Reason)
-			e.number(int64(th.Halt.Path + 1))
-			e.float(th.Halt.Seconds)
-		}
-	}
-}
-
-func (d *decoder) threads(t *trial.Trial) {
-	original := d.below(math.MaxInt)
-	var last *trial.Thread
-	d.each(func() {
-		th := t.AddThread(trial.ThreadID{Node: int(d.number()), Context: int(d.number()), Thread: int(d.number())})
-		if last != nil && last.ID.Compare(th.ID) >= 0 {
-			d.fail("thread %s is out of order", th.ID)
-		}
-		last = th
-		if d.flag() {
-			if th.Metadata = d.pairs(); th.Metadata == nil {
-				th.Metadata = map[string]string{}
-			}
-		}
-		if d.flag() {
-			th.Halt = &trial.Halt{Reason: d.text(), Path: trial.ID(d.below(t.Len(trial.Tree)+1) - 1), Seconds: d.float()}
-		}
-	})
-	if original != len(t.Threads()) {
-		t.SetOriginalThreads(original)
-	}
 }
 
 // metricNumbers counts from 1, so that no metric is 0.
@@ -223,44 +210,49 @@ func (e *encoder) columns(columns []layout, metrics []*trial.Metric) {
 		e.number(int64(c.rule))
 		e.flag(c.zeros)
 		e.number(int64(c.base))
-		e.count(len(c.blocks))
-		for _, b := range c.blocks {
-			e.number(int64(b.rows))
-			e.number(b.size)
-		}
+		e.blocks(c.blocks)
 		e.number(c.aggregates.size)
 	}
 }
 
-// columns works out the offsets, as blocks follow each other from the header on.
 func (d *decoder) columns(t *trial.Trial) (columns []layout) {
-	offset := int64(headerSize)
-	next := func(rows int) block {
-		b := block{offset, int64(d.below(maxBlock)), rows}
-		offset += b.size
-		return b
-	}
 	d.each(func() {
 		c := layout{
 			key:  key{trial.View(d.below(int(trial.User) + 1)), trial.Kind(d.below(int(trial.SumSqr) + 1)), d.metric(t)},
-			rule: d.rule(), zeros: d.flag(),
-		}
-		if !d.version1 {
-			c.base = base(d.below(int(flatBase) + 1))
+			rule: d.rule(), zeros: d.flag(), base: base(d.below(int(flatBase) + 1)),
 		}
 		if _, possible := c.base.of(c.key); c.base != noBase && !possible {
 			d.fail("a column has a base that does not suit it")
 		}
-		rowsLeft := len(t.Threads())
-		d.each(func() {
-			b := next(d.below(rowsLeft + 1))
-			c.blocks, rowsLeft = append(c.blocks, b), rowsLeft-b.rows
-		})
-		if rowsLeft > 0 {
-			d.fail("a column lacks %d threads", rowsLeft)
-		}
-		c.aggregates = next(2)
+		c.blocks, c.aggregates = d.blocks(len(t.Threads())), d.block(2)
 		columns = append(columns, c)
 	})
 	return columns
+}
+
+func (e *encoder) blocks(blocks []block) {
+	e.count(len(blocks))
+	for _, b := range blocks {
+		e.number(int64(b.rows))
+		e.number(b.size)
+	}
+}
+
+// blocks returns those of a column, which have a row for each thread.
+func (d *decoder) blocks(threads int) (blocks []block) {
+	d.each(func() {
+		b := d.block(d.below(threads + 1))
+		blocks, threads = append(blocks, b), threads-b.rows
+	})
+	if threads > 0 {
+		d.fail("a column lacks %d threads", threads)
+	}
+	return blocks
+}
+
+// block reads a size and works out the offset, as blocks follow each other from the header on.
+func (d *decoder) block(rows int) block {
+	b := block{d.offset, int64(d.below(maxBlock)), rows}
+	d.offset += b.size
+	return b
 }

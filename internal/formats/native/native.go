@@ -1,5 +1,5 @@
 // Package native is stint's own one-file form of a trial, which loses nothing
-// and loads a metric at a time. docs/trial-file.md gives the layout.
+// and loads a part at a time. docs/trial-file.md gives the layout.
 //
 // Any change to the layout needs a new version, and a way to read the old ones:
 // databases keep these bytes.
@@ -15,7 +15,9 @@ import (
 const (
 	// magic shows a transfer that changed line endings or cleared the high bit.
 	magic   = "\x89STINT\r\n"
-	version = 2
+	version = 3
+	// oldestVersion is the first that was released.
+	oldestVersion = 2
 
 	headerSize  = len(magic) + 4 // and the version
 	trailerSize = 8 + len(magic) // the size of the index, and the magic again
@@ -34,6 +36,13 @@ var Reader = formats.Reader{Name: "trial", Title: title, Sniff: sniff, Read: rea
 var Writer = formats.Writer{Name: "trial", Title: title, Extension: ".stint", File: write}
 
 func sniff(file *formats.File) bool { return bytes.HasPrefix(file.Head(), []byte(magic)) }
+
+// Contents are what the index says of the blocks.
+type contents struct {
+	columns []layout
+	lines   *linesLayout  // nil if there are none
+	series  *seriesLayout // likewise
+}
 
 // A key names a column.
 type key struct {

@@ -2,6 +2,8 @@ package native
 
 import (
 	"bytes"
+	"cmp"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -16,7 +18,7 @@ import (
 	"github.com/stint/stint/trial"
 )
 
-// sample has something of everything. testdata/version1.stint holds it, so it must not change.
+// sample has something of everything.
 func sample() *trial.Trial {
 	t := trial.New()
 	t.Name, t.ID, t.Format, t.Shape, t.Incomplete = "heat", 7, "cube", trial.FullTree, true
@@ -25,7 +27,8 @@ func sample() *trial.Trial {
 	t.SetOriginalThreads(64)
 
 	main := t.AppendRegion(trial.Region{Name: "main", Program: true, Module: "heat", File: "heat.c", Line: 3, EndLine: 40})
-	solve := t.AppendRegion(trial.Region{Name: "solve\xff\n", Groups: []string{"A", "B"}, Phase: true, Attributes: map[string]string{"role": "loop"}})
+	solve := t.AppendRegion(trial.Region{Name: "solve\xff\n", Groups: []string{"A", "B"}, Phase: true, Attributes: map[string]string{"role": "loop"},
+		Class: trial.Class{Paradigm: trial.MPI, Activity: trial.Starting, Role: trial.RoleBarrier, Call: "MPI_Init", Sampled: true}})
 	twin := t.AppendRegion(trial.Region{Name: "main", Repeats: true})
 	root := t.AppendPath(trial.None, main)
 	first, second := t.AppendPath(root, solve), t.AppendPath(root, solve)
@@ -34,7 +37,10 @@ func sample() *trial.Trial {
 
 	killed, whole := t.AddThread(trial.ThreadID{Node: 1, Thread: 2}), t.AddThread(trial.ThreadID{})
 	t.AddThread(trial.ThreadID{Node: 5, Context: 1}).Metadata = map[string]string{}
-	killed.Halt = &trial.Halt{Reason: "killed by SIGKILL", Path: leaf, Seconds: 0.25}
+	killed.Halt = &trial.Halt{Reason: "killed by SIGKILL", Path: leaf, Seconds: 0.25, Cause: trial.Cause{Kind: trial.Signaled, Code: 9},
+		Stack: &trial.Frame{Function: "solve", File: "heat.c", Line: 7, Caller: &trial.Frame{Function: "main"}}}
+	killed.Host, killed.Kind, killed.Parent = "b", trial.MergedProcesses, &trial.ThreadID{Node: 1}
+	t.Absences = []trial.Absence{{Ranks: []trial.RankRange{{First: 2, Last: 4}, {First: 6, Last: 6}}, Host: "c", Seconds: 1.5, Reason: "c was lost"}}
 	killed.SetMetadata("host", "b")
 
 	mpi := t.AddMetric(trial.Metric{Name: "mpi", Unit: trial.Seconds, Hidden: true, Attributes: map[string]string{"url": "x"}})
@@ -50,6 +56,17 @@ func sample() *trial.Trial {
 	peaks.Add(killed, solve, math.Inf(1))
 	peaks.Aggregates = aggregates{trial.Row{IDs: []trial.ID{1}, Values: []float64{3}}, trial.Row{IDs: []trial.ID{0}, Values: []float64{-2}}}
 	t.AddSamples(killed, t.AddUserEvent("bytes"), trial.Samples{Count: 2, Min: 1, Max: 3, Mean: 2, SumSqr: math.NaN()})
+
+	lines := &trial.Lines{}
+	lines.Seconds.Add(killed, lines.Add(trial.Line{Path: leaf, Function: "inlined", File: "heat.h", Number: 5}), 1e-9)
+	lines.Seconds.Add(whole, lines.Add(trial.Line{Path: trial.None, Function: "main", File: "heat.c", Number: 9}), 0.1)
+	t.SetLines(func() (*trial.Lines, error) { return lines, nil })
+	t.SetTimeSeries(func() (*trial.TimeSeries, error) {
+		return &trial.TimeSeries{Colours: map[string]string{"evol": "#ff0000"}, NoMarks: true, Warnings: []string{"c.curve is cut short"}, Nodes: []*trial.Readings{
+			{Times: []float64{1.8e9, 1.8e9 + 0.25}, Tracks: []trial.Track{{Kind: "mark", Name: "evol", Colour: "#123456", Values: []float64{0, 1.0 / 7}}}},
+			{Times: []float64{1, 2, 3}, Tracks: []trial.Track{{Rank: 1, Kind: "sum", Values: []float64{0, -2, 5}}, {Rank: 5, Kind: "mpi", Values: []float64{0, 0, 1}}}, Unfinished: true},
+		}}, nil
+	})
 	return t
 }
 
@@ -68,20 +85,13 @@ func encode(tb testing.TB, t *trial.Trial, metrics ...*trial.Metric) []byte {
 func inMemory(content []byte) *formats.File { return formats.NewMemoryFile("run.stint", content) }
 
 func TestNothingIsLost(t *testing.T) {
-	for name, file := range map[string]*formats.File{
-		"written now": inMemory(encode(t, sample())),
-		"version 1":   formats.NewFile("testdata/version1.stint"),
-	} {
-		t.Run(name, func(t *testing.T) {
-			got := formattest.Read(t, Reader, file)
-			formattest.CheckSame(t, formattest.Describe(got), formattest.Describe(sample()))
-			if got.Name != "heat" || got.Origin != "cube" {
-				t.Errorf("the name is %q and the origin %q", got.Name, got.Origin)
-			}
-			if !bytes.Equal(encode(t, got), encode(t, sample())) {
-				t.Error("writing it again gives other bytes")
-			}
-		})
+	got := formattest.Read(t, Reader, inMemory(encode(t, sample())))
+	formattest.CheckSame(t, formattest.Describe(got), formattest.Describe(sample()))
+	if got.Name != "heat" || got.Origin != "cube" {
+		t.Errorf("the name is %q and the origin %q", got.Name, got.Origin)
+	}
+	if !bytes.Equal(encode(t, got), encode(t, sample())) {
+		t.Error("writing it again gives other bytes")
 	}
 }
 
@@ -95,12 +105,15 @@ func randomTrial(seed uint64, threads, rows int) *trial.Trial {
 		}
 	}
 	column := t.Store(trial.Tree, trial.Exclusive, t.AddMetric(trial.Metric{Name: "TIME"}))
+	lines := &trial.Lines{}
 	for node := range threads {
 		th, gap := t.AddThread(trial.ThreadID{Node: random.IntN(9), Thread: node}), 1+random.IntN(3)
 		for id := random.IntN(2) * random.IntN(rows+1); id < rows; id += gap {
 			column.Add(th, trial.ID(id), random.NormFloat64())
+			lines.Seconds.Add(th, lines.Add(trial.Line{Path: trial.None, File: "a.c", Number: id}), random.Float64())
 		}
 	}
+	t.SetLines(func() (*trial.Lines, error) { return lines, nil })
 	return t
 }
 
@@ -195,6 +208,19 @@ func TestAMetricIsLoadedAlone(t *testing.T) {
 	}
 }
 
+func TestLinesAndTheTimeSeriesAreLoadedAlone(t *testing.T) {
+	content := encode(t, sample())
+	indexSize := int(binary.LittleEndian.Uint64(content[len(content)-trailerSize:]))
+	content[len(content)-trailerSize-indexSize-1] ^= 1 // within the last block, which is a node's
+	got := formattest.Read(t, Reader, inMemory(content))
+	if lines, err := got.Lines(); err != nil || len(lines.All()) != 2 {
+		t.Errorf("the lines are %v, %v", lines, err)
+	}
+	if _, err := got.TimeSeries(); !got.HasTimeSeries() || err == nil || !strings.Contains(err.Error(), "time series: run.stint: offset") {
+		t.Errorf("loading fails with %v", err)
+	}
+}
+
 func TestPutInAnOpenedFile(t *testing.T) {
 	got := formattest.Read(t, Reader, inMemory(encode(t, sample())))
 	if err := got.PutCalls(trial.ThreadID{Node: -1}, "new", 1); err != nil {
@@ -208,9 +234,11 @@ func TestPutInAnOpenedFile(t *testing.T) {
 func TestRefusals(t *testing.T) {
 	content := encode(t, sample())
 	newer := slices.Clone(content)
-	newer[len(magic)]++
+	older := slices.Clone(content)
+	newer[len(magic)], older[len(magic)] = 4, 1
 	for want, files := range map[string][]*formats.File{
-		"version 3, and this stint reads up to 2": {inMemory(newer)},
+		"version 4, and this stint reads up to 3": {inMemory(newer)},
+		"version 1, which no release":             {inMemory(older)},
 		"offset 100: the file is cut short":       {inMemory(content[:100])},
 		"does not start as a stint trial":         {inMemory(nil)},
 		"separate trials":                         {inMemory(content), inMemory(content)},
@@ -254,13 +282,22 @@ func FuzzRead(f *testing.F) { formattest.Fuzz(f, Reader, "run.stint", string(enc
 
 // FuzzInflated reaches the decoders, which checksums hide from FuzzRead.
 func FuzzInflated(f *testing.F) {
-	var index, rows encoder
+	var index, rows, list, readings encoder
 	t := sample()
-	index.index(t, t.Metrics(), []layout{{key: key{trial.Tree, trial.Calls, nil}, blocks: []block{{rows: 3}}}})
+	lines, _ := t.Lines()
+	series, _ := t.TimeSeries()
+	index.index(t, t.Metrics(), contents{
+		[]layout{{key: key{trial.Tree, trial.Calls, nil}, blocks: []block{{rows: 3}}}}, &linesLayout{seconds: []block{{rows: 3}}}, &seriesLayout{*series, []block{{}}},
+	})
 	rows.rows([]trial.Row{{IDs: []trial.ID{0, 2}, Values: []float64{1, 2}}, {IDs: []trial.ID{0, 2}, Values: []float64{3, 0.4}}, {}}, original{})
-	f.Add(index.bytes, rows.bytes)
-	f.Fuzz(func(test *testing.T, index, rows []byte) {
-		d := decoder{bytes: index}
+	list.lineList(lines)
+	readings.readings(series.Nodes[1])
+	f.Add(false, index.bytes, rows.bytes, list.bytes, readings.bytes)
+	for _, name := range []string{"killed", "lost"} {
+		f.Add(true, inflatedIndex(f, released(name)), []byte{}, []byte{}, []byte{})
+	}
+	f.Fuzz(func(test *testing.T, version2 bool, index, rows, list, readings []byte) {
+		d := decoder{bytes: index, version2: version2}
 		t, _ := d.index()
 		if d.end() != nil || t.Finish() != nil {
 			return
@@ -269,9 +306,30 @@ func FuzzInflated(f *testing.F) {
 		for i, row := range d.rows(len(t.Threads()), t.Len(trial.Tree), original{}) {
 			t.Store(trial.Tree, trial.Calls, nil).SetRow(t.Threads()[i], row)
 		}
-		if t.Finish() == nil {
+		d = decoder{bytes: list}
+		if lines := d.lineList(len(regionsOfPaths(t))); d.end() == nil {
+			t.SetLines(func() (*trial.Lines, error) { return lines, nil })
+		}
+		d = decoder{bytes: readings}
+		if node := d.readings(); d.end() == nil && node.Validate() == nil {
+			t.SetTimeSeries(func() (*trial.TimeSeries, error) { return &trial.TimeSeries{Nodes: []*trial.Readings{node}}, nil })
+		}
+		if _, err := t.Lines(); err == nil && t.Finish() == nil {
 			again := formattest.Read(test, Reader, inMemory(encode(test, t)))
 			formattest.CheckSame(test, formattest.Describe(again), formattest.Describe(t))
 		}
 	})
+}
+
+func inflatedIndex(tb testing.TB, file *formats.File) (index []byte) {
+	content, err := file.OpenAt()
+	if err != nil {
+		tb.Fatal(err)
+	}
+	s := &source{file: file, content: content}
+	b, err := s.findIndex()
+	if err := cmp.Or(err, s.decode(b, func(d *decoder) { index = slices.Clone(d.take(int64(len(d.bytes)))) })); err != nil {
+		tb.Fatal(err)
+	}
+	return index
 }

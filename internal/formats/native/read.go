@@ -29,7 +29,7 @@ type source struct {
 	regions  []trial.ID          // of the paths, likewise
 	lengths  [trial.User + 1]int // of the views, likewise
 	columns  map[key]layout
-	version1 bool
+	version2 bool
 }
 
 func read(files []*formats.File, _ formats.Options) (*trial.Trial, error) {
@@ -45,11 +45,11 @@ func read(files []*formats.File, _ formats.Options) (*trial.Trial, error) {
 	if err != nil {
 		return nil, s.file.Errorf("%w", err)
 	}
-	var columns []layout
-	if err := s.decode(index, func(d *decoder) { s.trial, columns = d.index() }); err != nil {
+	var found contents
+	if err := s.decode(index, func(d *decoder) { s.trial, found = d.index() }); err != nil {
 		return nil, err
 	}
-	for _, c := range columns {
+	for _, c := range found.columns {
 		s.columns[c.key] = c
 	}
 	s.threads, s.regions = slices.Clone(s.trial.Threads()), regionsOfPaths(s.trial)
@@ -60,6 +60,12 @@ func read(files []*formats.File, _ formats.Options) (*trial.Trial, error) {
 	for _, m := range s.trial.Metrics() {
 		m.Load = s.loader(m)
 	}
+	if found.lines != nil {
+		s.trial.SetLines(func() (*trial.Lines, error) { return s.lines(found.lines) })
+	}
+	if found.series != nil {
+		s.trial.SetTimeSeries(func() (*trial.TimeSeries, error) { return s.series(found.series) })
+	}
 	return s.trial, nil
 }
 
@@ -67,11 +73,13 @@ func (s *source) findIndex() (block, error) {
 	var header [headerSize]byte
 	n, err := s.content.ReadAt(header[:], 0)
 	found := binary.LittleEndian.Uint32(header[len(magic):])
-	switch s.version1 = found == 1; {
+	switch s.version2 = found == 2; {
 	case err != nil && !errors.Is(err, io.EOF):
 		return block{}, err
 	case !bytes.HasPrefix(header[:n], []byte(magic)):
 		return block{}, errors.New("offset 0: the file does not start as a stint trial does")
+	case found < oldestVersion:
+		return block{}, fmt.Errorf("the file is of version %d, which no release of stint has written; export its run again", found)
 	case found > version:
 		return block{}, fmt.Errorf("the file is of version %d, and this stint reads up to %d; update stint", found, version)
 	}
@@ -113,7 +121,7 @@ func (s *source) decode(b block, use func(*decoder)) error {
 		}))
 	}
 	if err == nil {
-		d := decoder{bytes: in.plain.Bytes(), version1: s.version1}
+		d := decoder{bytes: in.plain.Bytes(), version2: s.version2}
 		use(&d)
 		err = d.end()
 	}
@@ -123,8 +131,8 @@ func (s *source) decode(b block, use func(*decoder)) error {
 	return nil
 }
 
-func (s *source) rows(b block, view trial.View, o original) (rows []trial.Row, err error) {
-	err = s.decode(b, func(d *decoder) { rows = d.rows(b.rows, s.lengths[view], o) })
+func (s *source) rows(b block, limit int, o original) (rows []trial.Row, err error) {
+	err = s.decode(b, func(d *decoder) { rows = d.rows(b.rows, limit, o) })
 	return rows, err
 }
 
@@ -145,26 +153,31 @@ func (s *source) original(c layout) (original, error) {
 	if c.base == noBase || !stored {
 		return original{}, nil // a cell that needs one says so
 	}
-	rows, err := s.allRows(other)
+	rows, err := s.columnRows(other)
 	return newOriginal(c.base, rows, s.regions), err
 }
 
-func (s *source) allRows(c layout) ([]trial.Row, error) {
+func (s *source) columnRows(c layout) ([]trial.Row, error) {
 	o, err := s.original(c)
 	if err != nil {
 		return nil, err
 	}
-	originals := make([]original, len(c.blocks))
-	for i, b := range c.blocks {
+	return s.allRows(c.blocks, s.lengths[c.view], o)
+}
+
+// allRows decodes blocks on all cores. Their ids must be below limit.
+func (s *source) allRows(blocks []block, limit int, o original) ([]trial.Row, error) {
+	originals := make([]original, len(blocks))
+	for i, b := range blocks {
 		originals[i], o = o, o.from(b.rows)
 	}
-	rows, errs := make([][]trial.Row, len(c.blocks)), make([]error, len(c.blocks))
+	rows, errs := make([][]trial.Row, len(blocks)), make([]error, len(blocks))
 	var workers sync.WaitGroup
-	cores := min(runtime.GOMAXPROCS(0), len(c.blocks))
+	cores := min(runtime.GOMAXPROCS(0), len(blocks))
 	for first := range cores {
 		workers.Go(func() {
-			for i := first; i < len(c.blocks); i += cores {
-				if rows[i], errs[i] = s.rows(c.blocks[i], c.view, originals[i]); errs[i] != nil {
+			for i := first; i < len(blocks); i += cores {
+				if rows[i], errs[i] = s.rows(blocks[i], limit, originals[i]); errs[i] != nil {
 					return
 				}
 			}
@@ -175,7 +188,7 @@ func (s *source) allRows(c layout) ([]trial.Row, error) {
 }
 
 func (s *source) load(c layout) (*trial.Column, error) {
-	rows, err := s.allRows(c)
+	rows, err := s.columnRows(c)
 	if err != nil {
 		return nil, err
 	}
@@ -184,7 +197,7 @@ func (s *source) load(c layout) (*trial.Column, error) {
 		column.SetRow(s.threads[i], row)
 	}
 	if c.aggregates.size > 0 {
-		both, err := s.rows(c.aggregates, c.view, original{})
+		both, err := s.rows(c.aggregates, s.lengths[c.view], original{})
 		if err != nil {
 			return nil, err
 		}

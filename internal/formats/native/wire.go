@@ -79,7 +79,8 @@ func (e *encoder) rows(rows []trial.Row, o original) {
 type decoder struct {
 	bytes    []byte
 	err      error
-	version1 bool
+	version2 bool
+	offset   int64 // of the next block that an index names
 }
 
 func (d *decoder) fail(format string, args ...any) {

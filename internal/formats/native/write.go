@@ -23,7 +23,7 @@ func write(w io.Writer, t *trial.Trial, metrics []*trial.Metric) ([]string, erro
 		return nil, err
 	}
 	out.regions = regionsOfPaths(t)
-	var columns []layout
+	var written contents
 	for _, k := range keys(t, metrics) {
 		if !t.Stores(k.view, k.kind, k.metric) {
 			continue
@@ -32,10 +32,16 @@ func write(w io.Writer, t *trial.Trial, metrics []*trial.Metric) ([]string, erro
 		if err != nil {
 			return nil, err
 		}
-		columns = append(columns, out.column(k, column, t.Threads()))
+		written.columns = append(written.columns, out.column(k, column, t.Threads()))
+	}
+	if written.lines, err = out.lines(t); err != nil {
+		return nil, err
+	}
+	if written.series, err = out.series(t); err != nil {
+		return nil, err
 	}
 	var index encoder
-	index.index(t, metrics, columns)
+	index.index(t, metrics, written)
 	return nil, out.finish(&index)
 }
 
@@ -93,10 +99,28 @@ func (w *writer) frame(e *encoder) int64 {
 	return int64(len(w.compressed))
 }
 
-func (w *writer) block(rows []trial.Row, o original) block {
+// encode writes one block.
+func (w *writer) encode(fill func(*encoder)) block {
 	w.plain.bytes = w.plain.bytes[:0]
-	w.plain.rows(rows, o)
-	return block{size: w.frame(&w.plain), rows: len(rows)}
+	fill(&w.plain)
+	return block{size: w.frame(&w.plain)}
+}
+
+func (w *writer) block(rows []trial.Row, o original) block {
+	b := w.encode(func(e *encoder) { e.rows(rows, o) })
+	b.rows = len(rows)
+	return b
+}
+
+func (w *writer) blocks(rows []trial.Row, o original) (blocks []block) {
+	first, cells := 0, 0
+	for i, row := range rows {
+		if cells += len(row.IDs); cells >= blockCells || i == len(rows)-1 {
+			blocks = append(blocks, w.block(rows[first:i+1], o.from(first)))
+			first, cells = i+1, 0
+		}
+	}
+	return blocks
 }
 
 // chooseBase takes the one that saves most, if that is worth reading a second column for.
@@ -113,21 +137,19 @@ func (w *writer) chooseBase(k key, rows []trial.Row) (chosen base, o original) {
 	return chosen, o
 }
 
-func (w *writer) column(k key, column *trial.Column, threads []*trial.Thread) layout {
+func rowsOf(column *trial.Column, threads []*trial.Thread) []trial.Row {
 	rows := make([]trial.Row, len(threads))
 	for i, th := range threads {
 		rows[i] = column.Row(th)
 	}
+	return rows
+}
+
+func (w *writer) column(k key, column *trial.Column, threads []*trial.Thread) layout {
+	rows := rowsOf(column, threads)
 	chosen, o := w.chooseBase(k, rows)
-	c := layout{key: k, rule: column.Rule, zeros: column.Zeros, base: chosen}
+	c := layout{key: k, rule: column.Rule, zeros: column.Zeros, base: chosen, blocks: w.blocks(rows, o)}
 	w.written[k] = rows
-	first, cells := 0, 0
-	for i, row := range rows {
-		if cells += len(row.IDs); cells >= blockCells || i == len(rows)-1 {
-			c.blocks = append(c.blocks, w.block(rows[first:i+1], o.from(first)))
-			first, cells = i+1, 0
-		}
-	}
 	if column.Aggregates != nil {
 		c.aggregates = w.block([]trial.Row{column.Total(), column.Mean(len(threads))}, original{})
 	}

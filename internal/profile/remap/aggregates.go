@@ -24,7 +24,7 @@ func (a partAggregates) Total() trial.Row {
 }
 
 func (a partAggregates) Mean(threads int) trial.Row {
-	if len(a.part.Only) == len(a.part.Threads()) {
+	if a.part.hasAllThreads() {
 		return a.renumber(a.from.Mean(threads))
 	}
 	row, _ := a.over(a.part.Only, aggregate.Mean)
@@ -42,8 +42,5 @@ func (a partAggregates) over(threads []*trial.Thread, mode aggregate.Mode) (tria
 }
 
 func (a partAggregates) renumber(row trial.Row) trial.Row {
-	var sorted trial.Column
-	var scratch trial.Thread
-	sorted.SetRow(&scratch, translate(row, a.part.to[a.view], false))
-	return sorted.Row(&scratch)
+	return inOrder(translate(row, a.part.to[a.view], false))
 }

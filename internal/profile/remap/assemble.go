@@ -51,8 +51,20 @@ func Assemble(parts ...*Part) (*trial.Trial, error) {
 		keepOwnMetadata(t, parts)
 	}
 	t.Load = loader(t, parts, "")
+	if giving := those(parts, (*Part).givesLines); len(giving) > 0 {
+		t.SetLines(func() (*trial.Lines, error) { return assembleLines(t, giving) })
+	}
+	if giving := those(parts, (*Part).HasTimeSeries); len(giving) > 0 {
+		t.SetTimeSeries(func() (*trial.TimeSeries, error) { return assembleTimeSeries(giving) })
+	}
 	return t, t.Finish()
 }
+
+func those(parts []*Part, wanted func(*Part) bool) []*Part {
+	return slices.DeleteFunc(slices.Clone(parts), func(p *Part) bool { return !wanted(p) })
+}
+
+func (p *Part) hasAllThreads() bool { return len(p.Only) == len(p.Threads()) }
 
 func (p *Part) keeps(name string) bool { return p.Keep == nil || p.Keep(name) }
 
@@ -167,7 +179,7 @@ func (p *Part) addMetrics(t *trial.Trial, parts []*Part) error {
 
 func loader(t *trial.Trial, parts []*Part, metric string) func(trial.View, trial.Kind) (*trial.Column, error) {
 	return func(view trial.View, kind trial.Kind) (*trial.Column, error) {
-		sources := slices.DeleteFunc(slices.Clone(parts), func(p *Part) bool { return metric != "" && !slices.Contains(p.Metrics, p.Metric(metric)) })
+		sources := those(parts, func(p *Part) bool { return metric == "" || slices.Contains(p.Metrics, p.Metric(metric)) })
 		if !slices.ContainsFunc(sources, func(p *Part) bool { return p.Shape != t.Shape || p.Stores(view, kind, p.Metric(metric)) }) {
 			return nil, nil // for t to derive, as the parts do
 		}
@@ -235,4 +247,12 @@ func translate(row trial.Row, to []trial.ID, withZeros bool) (translated trial.R
 		add(id, row.Values[i])
 	}
 	return translated
+}
+
+// inOrder sorts a row, and adds up the values of an id that repeats.
+func inOrder(row trial.Row) trial.Row {
+	var sorted trial.Column
+	var scratch trial.Thread
+	sorted.SetRow(&scratch, row)
+	return sorted.Row(&scratch)
 }

@@ -75,6 +75,12 @@ func (m *Map) Finish(inclusiveTo []trial.ID) *trial.Trial {
 		}
 	}
 	m.Load = loader(nil)
+	if m.source.HasLines() {
+		m.SetLines(m.lines)
+	}
+	if m.source.HasTimeSeries() { // it is of whole processes, and knows no call paths
+		m.SetTimeSeries(m.source.TimeSeries)
+	}
 	for _, original := range m.source.Metrics() {
 		metric := *original
 		metric.Load = loader(original)
