@@ -133,7 +133,7 @@ func (f *topFlags) look(cmd *cobra.Command, path string, before *trial.Trial, he
 		before = nil
 	}
 	const otherLines = 10
-	m.Absences = run.Absences(m.Trial.Warnings)
+	m.Absences = activity.Absences(m.Trial)
 	room := max(height-otherLines-2*len(m.Absences), 6)
 	m.Now = activity.Between(before, m.Trial, room, room/2)
 	m.Busiest = m.Busiest[:min(len(m.Busiest), room-len(m.Places))]

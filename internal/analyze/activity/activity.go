@@ -41,6 +41,15 @@ func Between(before, after *trial.Trial, maxRegions, maxPlaces int) Now {
 	return Now{busiest[:min(len(busiest), maxRegions)], Places(before, after, maxPlaces)}
 }
 
+// Absences tells of the first few ranks and nodes that the places lack, or lag behind.
+func Absences(t *trial.Trial) (reasons []string) {
+	const limit = 4
+	for _, absence := range t.Absences[:min(len(t.Absences), limit)] {
+		reasons = append(reasons, absence.Reason)
+	}
+	return reasons
+}
+
 // busy ranks regions by how much their exclusive time grew on some threads.
 func busy(before, after *trial.Trial, threads []*trial.Thread) (all []Busy) {
 	growth := exclusive(after, threads)

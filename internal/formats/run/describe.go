@@ -69,33 +69,30 @@ func (b *builder) missing() (gaps humanize.Ranks) {
 	return gaps
 }
 
-const nothingCame, staleNode = "nothing has come from", "is still at work or was lost"
-
-// Absences returns a run's warnings of ranks that are missing, or known only from a checkpoint.
-func Absences(warnings []string) []string {
-	return slices.DeleteFunc(slices.Clone(warnings), func(warning string) bool {
-		return !strings.HasPrefix(warning, nothingCame) && !strings.Contains(warning, staleNode)
-	})
-}
-
 func (b *builder) warnOfGaps() {
 	if gaps := b.missing(); !gaps.Empty() {
 		advice := ""
 		if b.standIn != nil && b.standIn.Node == NoRank && len(b.nodes) == 1 {
 			advice = "; to measure other nodes, put `stint run --` directly in front of the program"
 		}
-		b.incomplete("%s %s of %d%s", nothingCame, gaps, b.size, advice)
+		reason := fmt.Sprintf("nothing has come from %s of %d%s", gaps, b.size, advice)
+		b.t.Absences = append(b.t.Absences, trial.Absence{Ranks: gaps.Ranges(), Reason: reason})
+		b.incomplete("%s", reason)
 	}
 	// The oldest comes first, as a node that was lost is the one to name.
 	slices.SortFunc(b.stale, func(x, y *Header) int { return x.Written.Compare(y.Written) })
 	const maxStale = 3
-	for _, node := range b.stale[:min(len(b.stale), maxStale)] {
-		who := node.Host
-		if len(node.Ranks) > 0 {
-			who += " (" + humanize.RanksOf(node.Ranks).String() + ")"
+	for i, node := range b.stale {
+		who, ranks, age := node.Host, humanize.RanksOf(node.Ranks), node.Written.Sub(b.run.Started)
+		if !ranks.Empty() {
+			who += " (" + ranks.String() + ")"
 		}
-		b.incomplete("%s %s: its values are those of a checkpoint %v into the run, %v ago",
-			who, staleNode, roughly(node.Written.Sub(b.run.Started)), roughly(time.Since(node.Written)))
+		reason := fmt.Sprintf("%s is still at work or was lost: its values are those of a checkpoint %v into the run, %v ago",
+			who, roughly(age), roughly(time.Since(node.Written)))
+		b.t.Absences = append(b.t.Absences, trial.Absence{Ranks: ranks.Ranges(), Host: node.Host, Seconds: max(age, 0).Seconds(), Reason: reason})
+		if i < maxStale {
+			b.incomplete("%s", reason)
+		}
 	}
 	if len(b.stale) > maxStale {
 		b.incomplete("the same holds for %s", listed(hostsOf(b.stale[maxStale:])))

@@ -3,6 +3,7 @@ package run
 import (
 	"bytes"
 	"encoding/binary"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -71,6 +72,9 @@ func TestALostNodeIsNamed(t *testing.T) {
 	formattest.Check(t, tr, workCalls("", 3))
 	if !tr.Incomplete || len(tr.Warnings) != 1 || !strings.HasPrefix(tr.Warnings[0], "b (rank 1) is still at work or was lost") {
 		t.Errorf("the warnings are %q", tr.Warnings)
+	}
+	if len(tr.Absences) != 1 || tr.Absences[0].Host != "b" || !slices.Equal(tr.Absences[0].Ranks, []trial.RankRange{{First: 1, Last: 1}}) {
+		t.Errorf("the absences are %+v", tr.Absences)
 	}
 }
 

@@ -70,6 +70,14 @@ func (r *Ranks) Add(first, count int) {
 // Empty reports whether there are none.
 func (r Ranks) Empty() bool { return len(r.runs) == 0 }
 
+// Ranges returns the ranks as a trial keeps them.
+func (r Ranks) Ranges() (ranges []trial.RankRange) {
+	for _, span := range r.runs {
+		ranges = append(ranges, trial.RankRange{First: span.first.Node, Last: span.first.Node + span.length - 1})
+	}
+	return ranges
+}
+
 func (r Ranks) String() string { return byRank.list(r.runs) }
 
 // A run is threads that follow one another.

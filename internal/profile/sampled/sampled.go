@@ -13,9 +13,6 @@ const AsideMetric = "sampled CPU time"
 // ServerKey is the metadata that marks a server's run, whose idle time is left out.
 const ServerKey = "Server"
 
-// Is reports whether a region is a sampled frame.
-func Is(region *trial.Region) bool { return classify.IsSampled(region) }
-
 // Hide takes the sampled frames' values out of a trial, and gives their time back
 // to the timers under which they hang.
 func Hide(t *trial.Trial) error {

@@ -12,6 +12,7 @@ import (
 	"syscall"
 	"testing"
 
+	"github.com/stint/stint/internal/profile/timeseries"
 	"github.com/stint/stint/internal/profile/wellknown"
 	"github.com/stint/stint/trial"
 )
@@ -84,8 +85,27 @@ func TestOpenTimersCountUpToTheLastSight(t *testing.T) {
 		}
 	}
 	halt := profile.Threads()[0].Halt
-	if !profile.Incomplete || halt.Reason != "killed by SIGKILL" || profile.RowName(trial.Tree, halt.Path) != "program => 1 => 2" || math.Abs(halt.Seconds-3) > 1e-9 {
+	if !profile.Incomplete || halt.Reason != "killed by SIGKILL" || halt.Cause != (trial.Cause{Kind: trial.Signaled, Code: 9}) || profile.RowName(trial.Tree, halt.Path) != "program => 1 => 2" || math.Abs(halt.Seconds-3) > 1e-9 {
 		t.Errorf("the halt is %+v", halt)
+	}
+}
+
+func TestACallOfMPIWithinAnotherCountsOnce(t *testing.T) {
+	w, lane := newLedger(t, 1)
+	must(t, w.NameTimer(2, "MPI_Send()", "MPI", false), w.SetAttribute(wellknown.HostKey, "n7"))
+	for i, id := range []uint32{1, 2, 1, 2} {
+		n, err := lane.child(lane.top, id, kindNode)
+		must(t, err)
+		lane.Enter((*Path)(n), w.header.Started+uint64(i))
+	}
+	w.header.SecondsPerTick, w.header.Seen, w.header.Witness = math.Float64bits(1), w.header.Started+10, witnessSignal
+	image := copyImage(w.segments...)
+	if got := image.Totals()[timeseries.Total{Kind: timeseries.InMPI}]; got != 9 {
+		t.Errorf("%g s are in MPI, want 9", got)
+	}
+	profile := decode(t, image)
+	if class, th := profile.Region(profile.AddRegion("MPI_Send()")).Class, profile.Threads()[0]; class.Paradigm != trial.MPI || th.Host != "n7" || th.Kind != trial.MainThread {
+		t.Errorf("the call is %+v, and the thread %+v", class, th)
 	}
 }
 

@@ -1,21 +1,25 @@
 package ledger
 
 import (
+	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
+	"github.com/stint/stint/internal/profile/classify"
 	"github.com/stint/stint/internal/profile/timeseries"
+	"github.com/stint/stint/trial"
 )
 
 // Totals adds up the process over its threads. It is far cheaper than AddTo.
 func (im Image) Totals() map[timeseries.Total]float64 {
 	h, end := im.header(), im.lastAlive()
-	mpiTimers, events, marks := map[uint32]bool{}, map[uint32]event{}, map[uint32]timeseries.Total{}
+	classes, events, marks := map[uint32]*trial.Class{}, map[uint32]event{}, map[uint32]timeseries.Total{}
 	for head, fields := range im.texts(kindTimer, kindEvent, kindMarkName) {
 		switch head.Kind {
 		case kindTimer:
-			mpiTimers[head.ID] = slices.ContainsFunc(strings.Split(fields[1], "|"), func(group string) bool { return group == "MPI" || group == "SHMEM" })
+			if paradigm := classify.ParadigmOfGroups(strings.Split(fields[1], "|")); paradigm != "" {
+				classes[head.ID] = &trial.Class{Paradigm: paradigm}
+			}
 		case kindEvent:
 			events[head.ID] = event{fields[0], CounterKind(head.Flags)}
 		case kindMarkName:
@@ -29,14 +33,13 @@ func (im Image) Totals() map[timeseries.Total]float64 {
 		}
 		return float64(max(int64(span), 0)/2) * h.rate()
 	}
-	totals, withinMPI := map[timeseries.Total]float64{}, make([]bool, len(im.cells))
+	totals, owners := map[timeseries.Total]float64{}, im.owners(classes)
 	var busy, marked float64
 	var measured bool
 	for i := headerCells; i < len(im.cells); i++ {
 		switch n := as[node](&im.cells[i]); n.Kind {
 		case kindNode:
-			nested := int(n.Parent) < i && withinMPI[n.Parent]
-			if withinMPI[i], measured = nested || mpiTimers[n.ID], true; withinMPI[i] && !nested {
+			if measured = true; classes[n.ID] != nil && int(owners[i]) == i {
 				totals[timeseries.Total{Kind: timeseries.InMPI}] += seconds(n)
 			}
 			if n.Sent > 0 {
@@ -64,6 +67,18 @@ func (im Image) Totals() map[timeseries.Total]float64 {
 		totals[timeseries.Total{Kind: timeseries.InMark, Name: timeseries.DefaultMark}] += max(life-marked, 0)
 	}
 	return totals
+}
+
+// owners is [classify.Owners] for cells, given the classes of some timers.
+func (im Image) owners(classes map[uint32]*trial.Class) []trial.ID {
+	var none trial.Class
+	return classify.OwnersIn(len(im.cells), func(i trial.ID) (trial.ID, *trial.Class) {
+		n := as[node](&im.cells[i])
+		if i < headerCells || n.Kind != kindNode || n.Parent >= uint32(i) {
+			return trial.None, &none
+		}
+		return trial.ID(n.Parent), cmp.Or(classes[n.ID], &none)
+	})
 }
 
 func markTotal(label string, colour uint32) timeseries.Total {

@@ -8,8 +8,7 @@ import (
 	"time"
 
 	"github.com/stint/stint/internal/analyze/activity"
-	"github.com/stint/stint/internal/formats/run"
-	"github.com/stint/stint/internal/profile/sampled"
+	"github.com/stint/stint/internal/profile/classify"
 	"github.com/stint/stint/internal/profile/timeseries"
 	"github.com/stint/stint/trial"
 )
@@ -160,11 +159,11 @@ func (s *Site) now(q query) (*now, error) {
 		found = activity.Between(before.t, p.t, maxRegions, maxPlaces)
 	}
 	answer := &now{Places: clipPlaces(found.Places), Busiest: []busy{}, Absences: []string{}}
-	for _, absence := range run.Absences(p.warnings) {
+	for _, absence := range activity.Absences(p.t) {
 		answer.Absences = append(answer.Absences, clip(absence, longestText))
 	}
 	for _, b := range found.Busiest {
-		answer.Busiest = append(answer.Busiest, busy{label(b.Region.Name), activityOf(b.Region), sampled.Is(b.Region), exact(b.Share)})
+		answer.Busiest = append(answer.Busiest, busy{label(b.Region.Name), activityOf(b.Region), classify.IsSampled(b.Region), exact(b.Share)})
 	}
 	return answer, nil
 }
