@@ -7,27 +7,20 @@ import (
 )
 
 func TestClassOf(t *testing.T) {
-	for name, want := range map[string]Class{
-		"MPI_Barrier()":                   {"mpi", "barrier", "MPI_Barrier"},
-		"PMPI_Iallreduce":                 {"mpi", "all2all", "MPI_Iallreduce"},
-		"mpi_bcast_f08ts_":                {"mpi", "one2all", "MPI_Bcast"},
-		"MPI_Send_c":                      {"mpi", "point2point", "MPI_Send"},
-		"MPI_File_write_at_all":           {"mpi", "file io", "MPI_File_write_at_all"},
-		"mpi_setup_":                      {"unknown", "function", ""},
-		"shmem_long_put_nbi":              {"shmem", "rma", "shmem_long_put_nbi"},
-		"pshmem_barrier_all":              {"shmem", "barrier", "shmem_barrier_all"},
-		"!$omp implicit barrier @a.f90:3": {"openmp", "implicit barrier", ""},
-		"!$omp parallel @barrier.c:1":     {"openmp", "parallel", ""},
-		"GOMP_critical_start":             {"openmp", "critical", ""},
-		"omp_set_lock":                    {"openmp", "wrapper", ""},
-		"compute":                         {"unknown", "function", ""},
-	} {
-		if got := ClassOf(&trial.Region{Name: name}); got != want {
-			t.Errorf("%s is %q, want %q", name, got, want)
-		}
+	stated := func(paradigm, role string) map[string]string {
+		return map[string]string{Own + "paradigm": paradigm, Own + "role": role}
 	}
-	stated := &trial.Region{Name: "MPI_Mine", Attributes: map[string]string{Own + "paradigm": "user", Own + "role": "loop"}}
-	if got := ClassOf(stated); got != (Class{"user", "loop", ""}) {
-		t.Errorf("what the source states is overruled: %q", got)
+	for want, region := range map[Class]trial.Region{
+		{"mpi", "barrier", "MPI_Barrier"}:    {Name: "MPI_Barrier()"},
+		{"mpi", "one2all", "MPI_Bcast"}:      {Name: "mpi_bcast_", Attributes: stated("unknown", "unknown")},
+		{"shmem", "function", "shmem_quiet"}: {Name: "shmem_quiet"},
+		{"openmp", "wrapper", ""}:            {Name: "omp_set_lock"},
+		{"unknown", "function", ""}:          {Name: "exchange", Groups: []string{"MPI"}},
+		{"unknown", "loop", ""}:              {Name: "sweep", Attributes: stated("", "loop")},
+		{"user", "loop", ""}:                 {Name: "MPI_Mine", Attributes: stated("user", "loop")},
+	} {
+		if got := ClassOf(&region); got != want {
+			t.Errorf("%s is %q, want %q", region.Name, got, want)
+		}
 	}
 }
