@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/stint/stint/internal/profile/classify"
 	"github.com/stint/stint/trial"
 )
 
@@ -46,6 +47,7 @@ func Assemble(parts ...*Part) (*trial.Trial, error) {
 		for _, warning := range p.Warnings {
 			t.Warn("%s", warning)
 		}
+		t.Absences = append(t.Absences, p.Absences...)
 	}
 	if len(parts) > 1 {
 		keepOwnMetadata(t, parts)
@@ -125,6 +127,8 @@ func (p *Part) addRows(t *trial.Trial, first bool) {
 func (p *Part) addThreads(t *trial.Trial) {
 	for _, source := range p.Only {
 		th := t.AddThread(source.ID)
+		// These are worked out here, since the thread or the metadata that tells them may be left behind.
+		th.Host, th.Kind, th.Parent = cmp.Or(classify.Host(p.Trial, source), th.Host), classify.ThreadKind(p.Trial, source), classify.Parent(source)
 		for key, value := range source.Metadata {
 			th.SetMetadata(key, value)
 		}

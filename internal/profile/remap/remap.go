@@ -21,9 +21,10 @@ type Map struct {
 func New(source *trial.Trial, shape trial.Shape) *Map {
 	t := trial.New()
 	t.Name, t.Format, t.Origin, t.Shape = source.Name, source.Format, source.Origin, shape
-	t.Metadata, t.Incomplete = source.Metadata, source.Incomplete
+	t.Metadata, t.Incomplete, t.Absences = source.Metadata, source.Incomplete, source.Absences
 	for _, th := range source.Threads() {
-		t.AddThread(th.ID).Metadata = th.Metadata
+		own := t.AddThread(th.ID)
+		own.Metadata, own.Host, own.Kind, own.Parent = th.Metadata, th.Host, th.Kind, th.Parent
 	}
 	for id := range trial.ID(source.Len(trial.Flat)) {
 		t.AppendRegion(*source.Region(id))
