@@ -16,7 +16,7 @@ func TestCountersInGroups(t *testing.T) {
 		t.Skip("there is one CPU")
 	}
 	path := filepath.Join(t.TempDir(), "app")
-	flags := strings.Fields(warnings + " " + memoryChecks + " -D_GNU_SOURCE -Iinclude testdata/counter_groups.c src/counter_groups.c -o")
+	flags := strings.Fields(warnings + " " + memoryChecks + " -D_GNU_SOURCE -I. -Iinclude testdata/counter_groups.c sources/counters/groups.c -o")
 	if output, err := exec.CommandContext(t.Context(), "cc", append(flags, path)...).CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, output)
 	}

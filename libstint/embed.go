@@ -7,20 +7,27 @@ package libstint
 
 import "embed"
 
-// Source holds the public headers in include/ and the library in src/. MPI and
-// OpenSHMEM are measured by the shim, which loads the wrappers in mpi/ or shmem/;
-// wrappers/ is what those two share. cca/ is the host of `stint cca`,
-// fortran/ the Fortran module, and cmake/ the package for CMake.
+// Source holds the public headers in include/ and the runtime:
 //
-//go:embed include src shim wrappers mpi shmem cca fortran cmake
+//	core/          the ledger, lanes, timers and the clock
+//	unwind/        from a thread's registers to a call path; it uses core
+//	interpose/     standing in front of a library's functions; it uses core
+//	sources/NAME/  one kind of thing to observe; it uses the three above
+//	compat/        the APIs of TAU, the perfometer and pshmem.h; it uses core
+//
+// All of that becomes libstint.so, but for the folders named shim and wrappers. The shim is a second
+// preloaded library, which loads a source's wrappers as built for the program's own library.
+// cca/ is the host of `stint cca`, fortran/ the Fortran module, and cmake/ the package for CMake.
+//
+//go:embed include core unwind interpose sources compat cca fortran cmake
 var Source embed.FS
 
 // CounterTable names the counters, for Go as for C. It is apart from Source so that a measured Go program links no more.
 //
-//go:embed src/counters.def
+//go:embed sources/counters/counters.def
 var CounterTable string
 
 // SecretTable has the words that mark a password or a token, for Go as for C.
 //
-//go:embed src/secrets.def
+//go:embed core/secrets.def
 var SecretTable string

@@ -30,6 +30,18 @@ func hex(digits string) uint64 {
 	return value
 }
 
+// overheadHooks names the hooks of any source that the handler calls.
+func overheadHooks(t *testing.T) (names []string) {
+	t.Helper()
+	hook := regexp.MustCompile(`\.(?:begin|end)_overhead = (\w+)`)
+	for _, text := range runtimeFiles(t) {
+		for _, match := range hook.FindAllStringSubmatch(text, -1) {
+			names = append(names, match[1])
+		}
+	}
+	return names
+}
+
 // callGraph has the functions that each function of a library calls or jumps into.
 func callGraph(t *testing.T, library string) (graph map[function][]function, handler function) {
 	t.Helper()
@@ -39,19 +51,20 @@ func callGraph(t *testing.T, library string) (graph map[function][]function, han
 	}
 	graph = map[function][]function{}
 	var caller function
-	var private []function
+	var byPointer []function
+	hooks := overheadHooks(t)
 	for _, line := range strings.Split(string(listing), "\n") {
 		if label := functionLabel.FindStringSubmatch(line); label != nil {
 			if caller = (function{hex(label[1]), label[2]}); caller.name == "sampling_on_signal" {
 				handler = caller
-			} else if strings.HasSuffix(caller.name, "_privately") { // called through a pointer
-				private = append(private, caller)
+			} else if strings.HasSuffix(caller.name, "_privately") || slices.Contains(hooks, caller.name) {
+				byPointer = append(byPointer, caller)
 			}
 		} else if target := branchTarget.FindStringSubmatch(line); target != nil {
 			graph[caller] = append(graph[caller], function{hex(target[1]) - hex(target[3]), target[2]})
 		}
 	}
-	graph[handler] = append(graph[handler], private...)
+	graph[handler] = append(graph[handler], byPointer...)
 	return graph, handler
 }
 
@@ -88,7 +101,7 @@ func TestTheSamplersHandlerCallsNoOtherLibrary(t *testing.T) {
 			for name, way := range imports {
 				t.Errorf("the handler calls %s, by way of %s", name, way)
 			}
-			for _, name := range []string{"cfi_find", "ledger_write_text", "read_maps_privately", "timer_fired", "meter_keep"} {
+			for _, name := range []string{"cfi_find", "ledger_write_text", "read_maps_privately", "timer_fired", "groups_read"} {
 				if !slices.Contains(reached, name) {
 					t.Errorf("the search did not reach %s, so it cannot be trusted", name)
 				}

@@ -1,7 +1,7 @@
 /* A software event that is bound to a CPU is scheduled as a hardware event is that belongs to
  * one kind of core: elsewhere it opens, and is enabled, but does not run. So here page
  * faults on two CPUs stand for two hardware events on two kinds of core. */
-#include "../src/counters.h"
+#include "sources/counters/counters.h"
 
 #include <assert.h>
 #include <linux/perf_event.h>

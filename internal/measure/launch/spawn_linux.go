@@ -14,7 +14,7 @@ import (
 	"github.com/stint/stint/internal/record/ledger"
 )
 
-// spawnVariable has the words that libstint/mpi/spawn.c puts in front of a spawned program, each with a line feed.
+// spawnVariable has the words that libstint/sources/mpi/wrappers/spawn.c puts in front of a spawned program, each with a line feed.
 const spawnVariable = "STINT_SPAWN"
 
 // A spawn is what a rank that MPI_Comm_spawn started knows beyond its place.

@@ -12,7 +12,7 @@ import (
 	"github.com/stint/stint/internal/record/ledger"
 )
 
-// A thread asks to be followed just before it starts a program. libstint/src/outside.c does it as Request does.
+// A thread asks to be followed just before it starts a program. libstint/sources/cpu/external.c does it as Request does.
 //
 // It makes the link sample.TID in the spool, whose target is its PID namespace, a space and the
 // program's name. Then it writes a line to the spool's FIFO, and waits until the link is removed.

@@ -11,7 +11,7 @@ import (
 	"github.com/stint/stint/internal/measure/selection"
 )
 
-// libstint/src/ask.c starts this executable under answererName, with a question and
+// libstint/core/ask.c starts this executable under answererName, with a question and
 // a file, and looks for it under commandLink beside itself. The number is the version
 // of the answers, since a program may outlive the stint that built its runtime.
 //

@@ -7,9 +7,9 @@
 package toolchain
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
-	"embed"
 	"errors"
 	"fmt"
 	"io"
@@ -17,10 +17,11 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
+	"sync"
 
 	"github.com/stint/stint/internal/measure/toolchain/calltable"
-	"github.com/stint/stint/libstint"
 )
 
 const coreLibrary = "libstint.so.1"
@@ -72,24 +73,71 @@ func buildCoreIn(ctx context.Context, root string, progress io.Writer) (Core, er
 	return Core(core.dir), core.ensure(ctx, progress)
 }
 
+// coreFolders are patterns for the folders whose C files make up libstint.
+var coreFolders = []string{"core", "compat/tau", "sources/*", "unwind", "interpose", "compat"}
+
 func compileCore(ctx context.Context, cc compiler, dir string) error {
-	if err := os.CopyFS(dir, libstint.Source); err != nil {
+	if err := os.CopyFS(dir, sourceTree); err != nil {
 		return unwritable(err)
 	}
-	sources, _ := fs.Glob(libstint.Source, "src/*.c") // only a bad pattern fails
-	if err := cc.link(ctx, dir, coreLibrary, append(sources, "-Iinclude", "-ldl")...); err != nil {
+	objects, err := Core(dir).compileFolders(ctx, cc, filepath.Dir(dir))
+	if err != nil {
+		return err
+	}
+	if err := cc.link(ctx, dir, coreLibrary, append(objects, "-ldl")...); err != nil {
 		return err
 	}
 	return errors.Join(os.Symlink(coreLibrary, filepath.Join(dir, "libstint.so")), os.Symlink(".", filepath.Join(dir, preloadDir)))
 }
 
+// compileFolders compiles a few of coreFolders at a time, and returns the objects, which it leaves in scratch.
+func (c Core) compileFolders(ctx context.Context, cc compiler, scratch string) (objects []string, err error) {
+	var folders []string
+	for _, pattern := range coreFolders {
+		matches, _ := fs.Glob(sourceTree, pattern) // only a bad pattern fails
+		folders = append(folders, matches...)
+	}
+	var running sync.WaitGroup
+	slots, failures := make(chan struct{}, min(runtime.GOMAXPROCS(0), 4)), make([]error, len(folders))
+	for i, folder := range folders {
+		files, out := c.cFiles(folder), filepath.Join(scratch, folder)
+		for _, file := range files {
+			objects = append(objects, filepath.Join(out, strings.TrimSuffix(filepath.Base(file), ".c")+".o"))
+		}
+		slots <- struct{}{}
+		running.Go(func() {
+			defer func() { <-slots }()
+			if failures[i] = os.MkdirAll(out, 0o777); failures[i] == nil {
+				failures[i] = cc.run(ctx, out, slices.Concat(objectFlags, extraFlags(), c.includeFlags(), []string{"-c"}, files)...)
+			}
+		})
+	}
+	running.Wait()
+	return objects, cmp.Or(failures...)
+}
+
+// cFiles returns the paths of the C files in a folder of libstint.
+func (c Core) cFiles(folder string) []string {
+	files, _ := fs.Glob(sourceTree, folder+"/*.c") // only a bad pattern fails
+	for i, file := range files {
+		files[i] = c.path(file)
+	}
+	return files
+}
+
+// includeFlags returns what libstint's own files need. They name its headers from its root.
+func (c Core) includeFlags() []string { return []string{"-I" + string(c), "-I" + c.path("include")} }
+
 func sourceDigest() string {
 	digest := sha256.New()
-	fmt.Fprintln(digest, libraryFlags)
-	for _, source := range []embed.FS{libstint.Source, calltable.Source} {
+	fmt.Fprintln(digest, libraryFlags, compatPrefixes)
+	for _, f := range families {
+		fmt.Fprintln(digest, f.Name, f.Title, f.Marker, f.WarnsOfStub)
+	}
+	for _, source := range []fs.FS{sourceTree, calltable.Source} {
 		// Embedded files cannot fail to be read.
 		_ = fs.WalkDir(source, ".", func(path string, _ fs.DirEntry, _ error) error {
-			content, _ := source.ReadFile(path)
+			content, _ := fs.ReadFile(source, path)
 			fmt.Fprintln(digest, path, len(content))
 			digest.Write(content)
 			return nil

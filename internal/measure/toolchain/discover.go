@@ -30,32 +30,26 @@ func (c Core) BuildForAll(ctx context.Context, progress io.Writer) ([]Implementa
 	}
 	defer os.RemoveAll(scratch)
 	var found []Implementation
-	for _, kind := range []struct {
-		family
-		compilers, probe string
-	}{
-		{mpiFamily, "mpicc*", mpiProbe},
-		{shmemFamily, "oshcc*", "#include <shmem.h>\nint probe(void) { return shmem_n_pes(); }\n"},
-	} {
-		if err := os.WriteFile(filepath.Join(scratch, "probe.c"), []byte(kind.probe), 0o666); err != nil {
+	for _, f := range families {
+		if err := os.WriteFile(filepath.Join(scratch, "probe.c"), []byte(f.probe), 0o666); err != nil {
 			return nil, err
 		}
-		for _, path := range onPath(kind.compilers) {
-			lib, err := compiler{words: []string{path}}.libraryOf(ctx, kind.family, scratch)
+		for _, path := range onPath(f.compilers) {
+			lib, err := compiler{words: []string{path}}.libraryOf(ctx, f, scratch)
 			if err == nil && (lib.path == "" || slices.ContainsFunc(found, func(i Implementation) bool { return i.Library == lib.path })) {
 				continue
 			}
 			if err == nil {
 				err = c.buildWrappers(ctx, lib, progress)
 			}
-			found = append(found, Implementation{kind.title, filepath.Base(path), lib.path, err})
+			found = append(found, Implementation{f.Title, filepath.Base(path), lib.path, err})
 		}
 	}
 	return found, ctx.Err()
 }
 
 // libraryOf links the probe in dir. The result has no path if the compiler's library is a static one.
-func (c compiler) libraryOf(ctx context.Context, f family, dir string) (library, error) {
+func (c compiler) libraryOf(ctx context.Context, f *family, dir string) (library, error) {
 	if err := c.link(ctx, dir, "probe.so", "probe.c"); err != nil {
 		return library{}, err
 	}
@@ -88,7 +82,7 @@ func (c Core) Wrapped(standard string) (libraries []string) {
 	entries, _ := os.ReadDir(string(c)) // none, on an error
 	for _, entry := range entries {
 		match := wrappersName.FindStringSubmatch(entry.Name())
-		if match != nil && slices.ContainsFunc(families, func(f family) bool { return f.name == match[1] && f.title == standard }) {
+		if match != nil && slices.ContainsFunc(families, func(f *family) bool { return f.Name == match[1] && f.Title == standard }) {
 			libraries = append(libraries, match[2])
 		}
 	}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/stint/stint/format"
 	"github.com/stint/stint/internal/cli"
+	"github.com/stint/stint/internal/measure/toolchain"
 	"github.com/stint/stint/internal/profile/wellknown"
 	"github.com/stint/stint/internal/testenv/mpitest"
 	"github.com/stint/stint/trial"
@@ -23,7 +24,13 @@ import (
 // asStint makes the test's executable be stint, which starts itself for each rank.
 const asStint = "STINT_TEST_AS_STINT"
 
+// otherSourceTree names a folder from which that stint builds libstint.
+const otherSourceTree = "STINT_TEST_SOURCE_TREE"
+
 func TestMain(m *testing.M) {
+	if dir := os.Getenv(otherSourceTree); dir != "" {
+		*toolchain.SourceTree = os.DirFS(dir)
+	}
 	if os.Getenv(asStint) != "" {
 		os.Exit(cli.Run(context.Background(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
 	}

@@ -45,7 +45,7 @@ func Install(ctx context.Context, prefix string, programs []string, progress io.
 			return done, err
 		}
 		for _, lib := range libraries {
-			done.Implementations = append(done.Implementations, Implementation{Standard: lib.title, Compiler: filepath.Base(program), Library: lib.path})
+			done.Implementations = append(done.Implementations, Implementation{Standard: lib.Title, Compiler: filepath.Base(program), Library: lib.path})
 		}
 	}
 	if done.Fortran, err = core.FortranModuleIfAny(ctx, progress); err != nil {

@@ -12,11 +12,33 @@ import (
 	"strings"
 
 	"github.com/stint/stint/internal/base/lazyregexp"
+	"github.com/stint/stint/internal/measure/toolchain/calltable"
 )
 
 const mpiProbe = `#include <mpi.h>
 int probe(void) { return PMPI_Barrier(MPI_COMM_WORLD); }
 `
+
+// adaptToMPI builds with the library's own mpicc, and only the calls that its mpi.h declares.
+func adaptToMPI(ctx context.Context, b *wrapperBuild, mpiLibrary, scratch string) (err error) {
+	if b.cc, err = findMPICC(ctx, mpiLibrary, scratch); err != nil {
+		return err
+	}
+	// MPI_VERSION does not tell: Open MPI 5 says 3.1, and has a part of MPI 4.
+	declared, err := b.cc.declaredCalls(ctx, scratch)
+	if err != nil {
+		return err
+	}
+	hasFortran := declared["MPI_Status_f2c"]
+	b.entries = slices.DeleteFunc(b.entries, func(e calltable.Entry) bool { return !declared[e.Name] || e.IsFortran() && !hasFortran })
+	if hasFortran {
+		b.flags = append(b.flags, "-DHAS_FORTRAN")
+	}
+	if declared["MPI_Session_init"] && defines(mpiLibrary, "PMPI_Session_init") {
+		b.flags = append(b.flags, "-DHAS_SESSIONS")
+	}
+	return nil
+}
 
 // findMPICC returns a compiler that builds for this MPI library. Names and places
 // only suggest candidates: the proof is that one links a library of the same

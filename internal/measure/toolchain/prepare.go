@@ -57,11 +57,11 @@ func Prepare(ctx context.Context, command []string, progress io.Writer) (Runtime
 	case len(p.libraries) > 0:
 		return rt, err
 	default:
-		giveUp(mpiFamily.title, err)
+		giveUp(mpiFamily.Title, err)
 	}
 	for _, lib := range p.libraries {
 		if err := core.buildWrappers(ctx, lib, progress); err != nil {
-			giveUp(lib.title, err)
+			giveUp(lib.Title, err)
 		}
 	}
 	return rt, ctx.Err()

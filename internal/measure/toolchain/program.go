@@ -94,7 +94,7 @@ func dependencies(ctx context.Context, loader, path string) (libraries []string,
 	return libraries, ""
 }
 
-func (p program) uses(f family) bool {
+func (p program) uses(f *family) bool {
 	return slices.ContainsFunc(p.libraries, func(l library) bool { return l.family == f })
 }
 
@@ -108,8 +108,8 @@ func implementations(paths []string) (found []library) {
 	return found
 }
 
-func (f family) isImplementedBy(path string) bool {
-	return f.fileName.MatchString(filepath.Base(path)) && defines(path, f.marker)
+func (f *family) isImplementedBy(path string) bool {
+	return f.fileName.MatchString(filepath.Base(path)) && defines(path, f.Marker)
 }
 
 func defines(library, symbol string) bool {

@@ -16,7 +16,7 @@ import (
 
 func table(t *testing.T, family string) (table *calltable.Table, symbols map[string]bool) {
 	t.Helper()
-	text, err := libstint.Source.ReadFile(family + "/calls.txt")
+	text, err := libstint.Source.ReadFile("sources/" + family + "/calls.txt")
 	if err != nil {
 		t.Fatal(err)
 	}

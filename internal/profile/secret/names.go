@@ -8,7 +8,7 @@ import (
 	"github.com/stint/stint/libstint"
 )
 
-// vocabulary is libstint/src/secrets.def, which explains each list.
+// vocabulary is libstint/core/secrets.def, which explains each list.
 type vocabulary struct {
 	lists   map[string][]string
 	options map[string]string // by program

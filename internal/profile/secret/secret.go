@@ -1,7 +1,7 @@
 // Package secret masks passwords and tokens in command lines, URLs and other
 // metadata, since profiles are stored and mailed.
 //
-// libstint/src/secret.c does the same inside C programs. The two read one table
+// libstint/core/secret.c does the same inside C programs. The two read one table
 // of words, and a test holds them to the same results.
 package secret
 

@@ -109,7 +109,7 @@ func TestValue(t *testing.T) {
 func TestCMasksAsGoDoes(t *testing.T) {
 	mpitest.Need(t, "cc")
 	program := filepath.Join(t.TempDir(), "mask")
-	flags := strings.Fields("-Wall -Wextra -Wshadow -Werror -I../../../libstint/include testdata/mask.c -o " + program)
+	flags := strings.Fields("-Wall -Wextra -Wshadow -Werror -D_GNU_SOURCE -I../../../libstint testdata/mask.c -o " + program)
 	if os.Getenv("STINT_TEST_EMULATED") == "" {
 		flags = append(flags, "-fsanitize=address,undefined", "-fno-sanitize-recover=all")
 	}

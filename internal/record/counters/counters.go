@@ -1,5 +1,5 @@
 // Package counters reads the processor's and the kernel's counters for one thread,
-// through perf events. libstint/src/counters.c and counter_groups.c do the same for C.
+// through perf events. libstint/sources/counters does the same for C.
 package counters
 
 import (

@@ -22,11 +22,12 @@ func TestCHasTheSameLayout(t *testing.T) {
 		fmt.Fprintf(&source, "_Static_assert(%[1]s == %[2]d, \"Go has %[2]d for %[1]s\");\n", expression, value)
 	}
 	for value, name := range map[any]string{header{}: "header", node{}: "node", samples{}: "node", text{}: "text", moreText{}: "more_text",
-		frame{}: "frame", samplingLosses{}: "sampling_losses"} {
+		frame{}: "frame", samplingLosses{}: "losses"} {
 		same("sizeof(struct "+name+")", reflect.TypeOf(value).Size())
 		for _, field := range reflect.VisibleFields(reflect.TypeOf(value)) {
 			if field.IsExported() {
 				member := strings.ToLower(wordStart.ReplaceAllString(field.Name, "${1}_$2"))
+				member = strings.Replace(member, "mpi_", "parallel_", 1)
 				same(fmt.Sprintf("offsetof(struct %s, %s)", name, member), field.Offset)
 				same(fmt.Sprintf("sizeof(((struct %s *)0)->%s)", name, member), field.Type.Size())
 			}
@@ -47,7 +48,7 @@ func TestCHasTheSameLayout(t *testing.T) {
 		same(name, value)
 	}
 
-	cc := exec.CommandContext(t.Context(), "cc", "-std=c11", "-fsyntax-only", "-I../../../libstint/src", "-xc", "-")
+	cc := exec.CommandContext(t.Context(), "cc", "-std=c11", "-fsyntax-only", "-I../../../libstint/core", "-xc", "-")
 	cc.Stdin = strings.NewReader(source.String())
 	if output, err := cc.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, output)

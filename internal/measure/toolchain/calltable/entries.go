@@ -58,6 +58,16 @@ func (t *Table) Entries() []Entry {
 	return entries
 }
 
+// Prefixes returns the first words of the symbols, each once, with the underscore that ends it.
+func Prefixes(entries []Entry) (prefixes []string) {
+	for _, e := range entries {
+		if prefix := strings.SplitAfter(e.Symbol, "_")[0]; !slices.Contains(prefixes, prefix) {
+			prefixes = append(prefixes, prefix)
+		}
+	}
+	return prefixes
+}
+
 // fortranSymbols follows the standard's section "Interface Specifications, Procedure
 // Names, and the Profiling Interface", in the spelling of Fortran compilers on Linux.
 func (c *Call) fortranSymbols(add func(symbol, binding, wrapper string)) {

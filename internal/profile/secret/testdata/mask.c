@@ -1,5 +1,7 @@
 /* Answers each request on standard input: a line with the lengths of a key and a text, and then both. */
-#include "../../../../libstint/src/secret.c"
+#include <stdio.h>
+
+#include "core/secret.c"
 
 /* The C library's memory, whose bounds a sanitizer knows. */
 void *memory_new(size_t size) { return calloc(1, size); }

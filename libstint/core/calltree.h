@@ -1,0 +1,24 @@
+/* Grows and resets a lane's call tree. */
+#ifndef STINT_CORE_CALLTREE_H
+#define STINT_CORE_CALLTREE_H
+
+#include "core/lane.h"
+
+/* Makes a root for the next thread number. Needs the lock and a ledger. */
+bool lane_open(struct stint_lane *lane, uint32_t kind, uint64_t now);
+void lane_discard(struct stint_lane *lane);
+void lane_restart_numbers(void);
+
+/* The next four are for opened lanes. This one makes the child if it is new, or returns null. */
+struct node *lane_child(struct stint_lane *lane, struct node *parent, uint32_t id, uint32_t kind);
+/* Starts a timer and returns its node, or null. */
+struct node *lane_push(struct stint_lane *lane, uint32_t id);
+/* Stops the innermost timer and returns its id. */
+uint32_t lane_pop(struct stint_lane *lane, uint64_t now);
+/* Stops the open timers, and returns the innermost's id or 0. */
+uint32_t lane_stop_all(struct stint_lane *lane, uint64_t now);
+
+/* Zeroes all that it has measured. Open timers go on as if they had just started. */
+void lane_purge(struct stint_lane *lane);
+
+#endif

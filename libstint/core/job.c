@@ -1,0 +1,40 @@
+#include "core/job.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "core/clock.h"
+#include "core/launcher.h"
+#include "core/ledger.h"
+#include "core/lock.h"
+#include "core/metadata.h"
+#include "core/process.h"
+#include "stint.h"
+
+void stint_rt_job_name(char *job, size_t size) {
+    bool locked = lock();
+    const struct attribute *known = locked ? attributes : NULL;
+    while (known && strcmp(known->key, "Job") != 0) known = known->next;
+    if (known)
+        snprintf(job, size, "%s", known->value);
+    else
+        snprintf(job, size, "process %d", (int)getpid());
+    if (locked) unlock();
+    stint_set_metadata("Job", job);
+}
+
+void stint_rt_parallel_began(int rank, int ranks) {
+    stint_set_node(rank);
+    if (!process_lock_if_open()) return;
+    STORE(ledger->ranks, (uint32_t)(stint_rt_first_rank + ranks));
+    if (!ledger->parallel_began) STORE(ledger->parallel_began, ticks());
+    STORE(ledger->parallel_ended, 0); /* a session may follow another */
+    unlock();
+}
+
+void stint_rt_parallel_ended(void) {
+    if (!process_lock_if_open()) return;
+    STORE(ledger->parallel_ended, ticks());
+    unlock();
+}

@@ -1,0 +1,108 @@
+/* The ledger's layout, as docs/ledger.md describes it and internal/record/ledger mirrors it. */
+#ifndef STINT_LAYOUT_H
+#define STINT_LAYOUT_H
+
+#include <stdint.h>
+
+#define LEDGER_MAGIC UINT64_C(0x47444c544e495453) /* "STINTLDG" */
+#define LEDGER_DIR_VARIABLE "STINT_LEDGER_DIR"
+
+enum {
+    LEDGER_VERSION = 1,
+    CELL_SIZE = 64,
+    HEADER_CELLS = 4,
+    MAX_BYTES = 1 << 30,
+    MAX_DEPTH = 1024,
+    MAX_TEXT = 32 << 10,
+};
+
+enum { TICKS_COUNTER = 1, TICKS_MONOTONIC = 2 };
+enum { FLAG_FORKED = 1, FLAG_FULL = 2, FLAG_SAMPLES = 8 };
+enum { ENDING_EXIT = 1, ENDING_EXEC = 2, ENDING_ABORT = 3, ENDING_GLOBAL_EXIT = 4 };
+enum { KIND_THREAD = 1, KIND_LANE, KIND_NODE, KIND_SAMPLES, KIND_TIMER, KIND_EVENT, KIND_ATTRIBUTE, KIND_WARNING };
+enum { KIND_MARK = 9, KIND_MARK_NAME };
+enum { MAX_MARKS = 256, COLOUR_GIVEN = 1 << 24 };
+enum { KIND_SAMPLED_THREAD = 16, KIND_ANCHOR, KIND_FRAME, KIND_GAP, KIND_ORIGIN, KIND_MODULE };
+enum { TIMER_IS_PHASE = 1 };
+/* An event with one of these flags is a counter: its samples hang from the timer that was innermost. */
+enum { OWN_COUNT = 2, MACHINE_COUNT = 4, MACHINE_TIME = 8 };
+
+struct losses {
+    uint32_t doubtful, samples, threads, pauses;
+};
+
+struct header {
+    uint64_t magic; /* stored last */
+    uint32_t version, clock, cells, pid;
+    int32_t node;
+    uint32_t flags;
+    double seconds_per_tick;
+    uint64_t started;
+    int64_t started_unix;
+    uint64_t ended;
+    uint32_t ending;
+    int32_t ending_code;
+    uint64_t parallel_began, parallel_ended;
+    uint32_t ranks, unused[5];
+    struct losses losses;
+
+    /* A watcher writes these. */
+    uint64_t seen;
+    uint32_t witness;
+    int32_t witness_code;
+
+    /* The process writes these when it ends, and a watcher until then. */
+    int64_t cpu;         /* nanoseconds */
+    int64_t peak_memory; /* bytes */
+    uint64_t reserved[12];
+};
+
+/* One call path, or one user event, of one lane. */
+struct node {
+    uint32_t kind; /* stored last */
+    uint32_t id, parent, self;
+    union {
+        struct node *up; /* parent's address, of use to the writer alone */
+        uint64_t up_bits;
+    };
+    union {
+        struct {
+            /* span is twice the ticks of the finished calls. While a call is
+             * open it is that, less twice its start, plus 1. */
+            uint64_t calls, span, started, sent, received;
+        };
+        struct {
+            uint64_t count; /* stored last */
+            double sum, sum_sqr, min, max;
+        };
+    };
+};
+
+/* One step of a thread's sampled stacks. */
+struct frame {
+    uint32_t kind; /* stored last */
+    uint32_t module, parent, self;
+    uint64_t address;
+    uint32_t into;
+    uint32_t samples;    /* of the stacks that end here, as are the next two */
+    uint64_t cpu, ready; /* nanoseconds */
+    struct frame *first_child, *next_sibling; /* of use to the writer alone */
+} __attribute__((aligned(CELL_SIZE)));
+
+/* A text starts in this cell and goes on in the next ones, after their zero kinds. */
+struct text {
+    uint32_t kind, id, length, flags;
+    char bytes[48];
+};
+
+struct more_text {
+    uint32_t zero;
+    char bytes[60];
+};
+
+_Static_assert(sizeof(struct header) == HEADER_CELLS * CELL_SIZE, "the header fills its cells");
+_Static_assert(sizeof(struct node) == CELL_SIZE, "a node is one cell, and one cache line");
+_Static_assert(sizeof(struct frame) == CELL_SIZE, "a frame is one cell");
+_Static_assert(sizeof(struct text) == CELL_SIZE && sizeof(struct more_text) == CELL_SIZE, "texts fill whole cells");
+
+#endif

@@ -1,0 +1,28 @@
+/* Standing in front of a function of the C library: define it with RUNTIME_API, and pass the call on with NEXT.
+ *
+ *     RUNTIME_API int fsync(int fd) { return NEXT(fsync)(fd); }
+ *
+ * A constructor finds every next definition, since dlsym is not safe in a signal handler or after
+ * vfork. A call that comes earlier finds its own, even if dlsym itself has made the call. */
+#ifndef STINT_INTERPOSE_NEXT_H
+#define STINT_INTERPOSE_NEXT_H
+
+#include "core/compiler.h"
+
+struct next {
+    void *address; /* null until it is found */
+    const char *name;
+};
+
+/* Returns null if no later library defines the name. It keeps errno. */
+void *next_find(struct next *next);
+
+/* The definition that the program would have called. The linker gathers the records for the constructor. */
+#define NEXT(function)                                                                                               \
+    __extension__({                                                                                                  \
+        static struct next next_ __attribute__((section("stint_next"), aligned(sizeof(void *)))) = {.name = #function}; \
+        void *address_ = LOAD(next_.address);                                                                        \
+        (__typeof__(&function))(LIKELY(address_) ? address_ : next_find(&next_));                                    \
+    })
+
+#endif

@@ -1,0 +1,145 @@
+/* The stack on which the sampler's signal arrives.
+ *
+ * A thread's own stack, or a coroutine's, may have no room for a signal, so each thread gets a
+ * signal stack. The kernel then also uses it for those of the program's handlers that ask for one
+ * in vain, and would have run on the thread's stack. Once there is such a handler, the signal stacks
+ * of its thread and of all later ones are as large as their own, though hardly touched.
+ * A signal stack of the program's takes its place, unless that is too small for a sample. */
+#include <errno.h>
+#include <signal.h>
+#include <sys/auxv.h>
+#include <sys/resource.h>
+
+#include "core/descriptors.h"
+#include "core/process.h"
+#include "core/sys.h"
+#include "interpose/next.h"
+#include "sources/cpu/signals.h"
+
+#ifndef AT_MINSIGSTKSZ
+#define AT_MINSIGSTKSZ 51
+#endif
+
+enum {
+    HANDLER_NEEDS = 3 << 10,
+    USUAL_FRAME = 4 << 10, /* what the kernel puts on the stack; more with AMX or SVE */
+    ROOMY = 64 << 10,      /* enough for a sample on top of a handler of the program's */
+    USUAL = 256 << 10,
+    LARGEST = 64 << 20,
+};
+
+static const stack_t no_stack = {.ss_flags = SS_DISABLE};
+static bool deep;
+
+static THREAD_LOCAL struct {
+    struct signal_stack *memory; /* null unless the thread is sampled */
+    size_t own_size;             /* of the thread's stack */
+    stack_t ours;   /* may be no_stack */
+    stack_t hidden; /* what the program has asked for, while the kernel has ours */
+} this_thread;
+
+bool signal_stack_has_room(const ucontext_t *context) {
+    uintptr_t left = (uintptr_t)__builtin_frame_address(0) - (uintptr_t)context->uc_stack.ss_sp;
+    return left >= HANDLER_NEEDS;
+}
+
+static rlim_t limit_of(int resource) {
+    struct rlimit limit = {0};
+    sys(prlimit64, 0, resource, NULL, &limit);
+    return limit.rlim_cur;
+}
+
+size_t signal_stack_size_of_main(void) { return limit_of(RLIMIT_STACK); }
+
+/* Where untouched memory counts against a limit, it is the program's to have. */
+static bool is_address_space_free(void) {
+    static char overcommit;
+    char policy = LOAD(overcommit);
+    if (!policy) {
+        int fd = sys_open("/proc/sys/vm/overcommit_memory", O_RDONLY);
+        policy = '0';
+        if (fd >= 0) sys(read, fd, &policy, 1), sys(close, fd);
+        STORE(overcommit, policy);
+    }
+    return policy != '2' && limit_of(RLIMIT_AS) == RLIM_INFINITY && limit_of(RLIMIT_DATA) == RLIM_INFINITY;
+}
+
+static size_t wanted_size(void) {
+    size_t size = LOAD(deep) ? this_thread.own_size : 0;
+    return size < USUAL ? USUAL : size > LARGEST ? LARGEST : size;
+}
+
+/* The caller unmaps the memory that is returned, once the kernel has let go of it. */
+static struct signal_stack enlarge(struct signal_stack *stack) {
+    struct signal_stack old = {0};
+    size_t size = wanted_size();
+    void *memory = stack->size < size && is_address_space_free() ? sys_map(NULL, size, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK, -1, 0) : NULL;
+    if (memory) {
+        sys(madvise, memory, size, MADV_NOHUGEPAGE);
+        old = *stack;
+        *stack = (struct signal_stack){memory, size};
+    }
+    this_thread.ours = stack->memory ? (stack_t){.ss_sp = stack->memory, .ss_size = stack->size} : no_stack;
+    return old;
+}
+
+static void release(struct signal_stack stack) {
+    if (stack.memory) sys(munmap, stack.memory, stack.size);
+}
+
+static stack_t present(void) {
+    stack_t stack = no_stack;
+    sys(sigaltstack, NULL, &stack);
+    return stack;
+}
+
+/* Puts ours in place of the stack that the kernel has, unless that will do. */
+static void choose_stack(void) {
+    stack_t theirs = present();
+    size_t frame = getauxval(AT_MINSIGSTKSZ);
+    if (theirs.ss_size >= (frame > USUAL_FRAME ? frame : USUAL_FRAME) + HANDLER_NEEDS) {
+        if (theirs.ss_size < ROOMY) signal_avoid_small_stacks();
+        return;
+    }
+    this_thread.hidden = theirs;
+    sys(sigaltstack, &this_thread.ours, NULL);
+}
+
+void signal_stack_begin(struct signal_stack *stack, size_t size) {
+    int saved_errno = errno;
+    this_thread.memory = stack;
+    this_thread.own_size = size;
+    this_thread.hidden = no_stack;
+    release(enlarge(stack));
+    choose_stack();
+    errno = saved_errno;
+}
+
+void signal_stacks_enlarge(void) {
+    STORE(deep, true);
+    if (!this_thread.memory || this_thread.memory->size >= wanted_size() || LOAD(is_sandboxed) || !process_is_own()) return;
+    stack_t before = present();
+    if (before.ss_flags & SS_ONSTACK) return;
+    bool is_ours = before.ss_sp == this_thread.ours.ss_sp;
+    struct signal_stack old = enlarge(this_thread.memory);
+    if (is_ours) sys(sigaltstack, &this_thread.ours, NULL);
+    release(old);
+}
+
+bool signal_stack_end(void) {
+    this_thread.memory = NULL;
+    return present().ss_sp != this_thread.ours.ss_sp || sys(sigaltstack, &this_thread.hidden, NULL) == 0;
+}
+
+EARLY RUNTIME_API int sigaltstack(const stack_t *wanted, stack_t *old) {
+    __typeof__(sigaltstack) *next = NEXT(sigaltstack);
+    if (!this_thread.memory) return next(wanted, old);
+    signal_bits only_ours = SIGNAL_BIT(SAMPLE_SIGNAL), usual;
+    sys(rt_sigprocmask, SIG_BLOCK, &only_ours, &usual, sizeof usual);
+    int result = next(wanted, old), saved_errno = errno;
+    if (result == 0 && old && old->ss_sp == this_thread.ours.ss_sp) *old = this_thread.hidden;
+    if (result == 0 && wanted && process_is_own()) choose_stack();
+    sys(rt_sigprocmask, SIG_SETMASK, &usual, NULL, sizeof usual);
+    errno = saved_errno;
+    return result;
+}

@@ -1,0 +1,48 @@
+/* A program that confines itself: by taking another user's id or root folder, or with a seccomp filter. */
+#include <stdarg.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include "core/descriptors.h"
+#include "core/ledger.h"
+#include "core/lock.h"
+#include "core/process.h"
+#include "interpose/next.h"
+#include "sources/cpu/sampler.h"
+
+/* The filter lists the program's own system calls, and may kill for any of ours. */
+EARLY RUNTIME_API int prctl(int option, ...) {
+    va_list rest;
+    unsigned long arguments[4];
+    va_start(rest, option);
+    for (int i = 0; i < 4; i++) arguments[i] = va_arg(rest, unsigned long);
+    va_end(rest);
+    enum { STRICT = 1 };
+    bool is_probe = arguments[0] != STRICT && !arguments[1];
+    if (option == PR_SET_SECCOMP && !is_probe && sampling_is_on() && !LOAD(is_sandboxed) && process_is_own()) {
+        sampling_stop();
+        STORE(is_sandboxed, true);
+    }
+    return NEXT(prctl)(option, arguments[0], arguments[1], arguments[2], arguments[3]);
+}
+
+/* The ledger's folder is about to be out of reach, as for the workers of a server that root has started. */
+static void make_room_now(void) {
+    if (!sampling_is_on() || LOAD(is_sandboxed) || geteuid() != 0 || !process_is_own() || !lock()) return;
+    if (process_open_in_handler()) ledger_reserve(1 << 20);
+    unlock();
+}
+
+#define CONFINING(function, parameters, arguments, confines) \
+    RUNTIME_API int function parameters {                    \
+        if (confines) make_room_now();                       \
+        return NEXT(function) arguments;                     \
+    }
+
+static bool is_other_user(uid_t user) { return user != 0 && user != (uid_t)-1; }
+
+CONFINING(setuid, (uid_t user), (user), is_other_user(user))
+CONFINING(seteuid, (uid_t user), (user), is_other_user(user))
+CONFINING(setreuid, (uid_t real, uid_t user), (real, user), is_other_user(user))
+CONFINING(setresuid, (uid_t real, uid_t user, uid_t saved), (real, user, saved), is_other_user(user))
+CONFINING(chroot, (const char *folder), (folder), true)

@@ -1,0 +1,33 @@
+/* A timer raises the signal in the thread that started it. */
+#ifndef STINT_CPU_TIMER_H
+#define STINT_CPU_TIMER_H
+
+#include "unwind/stacks.h"
+
+struct clocks {
+    uint64_t cpu, wall, user_ticks, kernel_ticks; /* nanoseconds */
+    uint64_t waits;
+};
+
+struct sample_timer {
+    bool running;
+    bool refused; /* an event, by the kernel */
+    bool fresh;   /* the event is the first, and has not fired */
+    int timer;
+    void *event;          /* its mapping, or null */
+    uint64_t period, due; /* of the event, in CPU time */
+    uint32_t samples;
+    uint32_t doubtful; /* samples that may have kept step with a periodic loop */
+    struct clocks last, reviewed;
+    struct weight user, kernel; /* what no sample has taken yet */
+    uint64_t advance;           /* time in the kernel that was sampled before the event had missed it */
+    uint32_t lost;              /* samples that fell due while the signal was blocked */
+};
+
+void timers_prepare(void);
+bool timer_start(struct sample_timer *t);
+void timer_stop(struct sample_timer *t);
+/* Returns a weight of zero if this signal is no sample. */
+struct weight timer_fired(struct sample_timer *t, bool by_event);
+
+#endif

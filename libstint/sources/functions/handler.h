@@ -1,0 +1,17 @@
+/* Signal handlers in instrumented code. The frames are those of the program's instrumented functions. */
+#ifndef STINT_FUNCTIONS_HANDLER_H
+#define STINT_FUNCTIONS_HANDLER_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "core/compiler.h"
+
+extern THREAD_LOCAL uintptr_t handler_frame; /* 0 outside a handler */
+/* Reports whether the kernel has called the function for a signal, and if so notes it. */
+bool handler_begins(const void *function, const void *frame, const void *caller);
+bool handler_encloses(const void *frame);
+/* The same for a function that returns, which may be the handler. */
+bool handler_encloses_return(const void *function, const void *frame);
+
+#endif

@@ -1,0 +1,3 @@
+#include "sources/mpi/source.h"
+
+REGISTER_SOURCE(mpi_source);

@@ -1,0 +1,23 @@
+/* What every wrapper needs. It is out of line, or hundreds of copies would slow the first run's build. */
+#include "sources/mpi/wrappers/call.h"
+
+#include "sources/mpi/source.h"
+
+void call_begin(struct call *call, struct call_timer *timer, enum binding binding) {
+    call->binding = binding;
+    call->watched_count = 0;
+    call->persistent = NULL;
+    timing_begin(&call->timing, &mpi_source, timer, "MPI");
+}
+
+void call_end(struct call *call) {
+    if (call->watched_count) stop_watching(call);
+    timing_end(&call->timing);
+}
+
+uint64_t bytes_of(int64_t count, MPI_Datatype type) {
+    MPI_Count size = 0;
+    if (count <= 0) return 0; /* and then some libraries take any type */
+    PMPI_Type_size_x(type, &size);
+    return size > 0 ? (uint64_t)count * (uint64_t)size : 0;
+}

@@ -1,0 +1,179 @@
+/* What the generated wrappers call. docs/mpi.md says what each kind of call counts.
+ *
+ * Bytes are counted after a call has succeeded, so its arguments are valid and
+ * a message is already on its way. Arrays of handles and statuses are passed as
+ * void pointers, since they are Fortran's if the call is. */
+#ifndef STINT_MPI_WRAPPERS_CALL_H
+#define STINT_MPI_WRAPPERS_CALL_H
+
+#include <mpi.h>
+
+#include "interpose/wrappers/messages.h"
+#include "interpose/wrappers/wrap.h"
+
+#if MPI_VERSION * 10 + MPI_SUBVERSION < 31
+#error "stint needs MPI 3.1 or later"
+#endif
+
+#define UNUSED __attribute__((unused))
+
+enum binding { C_BINDING, MPIF_H, MPI_F08, MPI_F08_DESCRIPTORS };
+
+/* A request that was handed to a call that may complete it. */
+struct watched {
+    MPI_Request handle;
+    struct pending *claimed;
+};
+
+enum { FEW_REQUESTS = 16 };
+
+struct call {
+    struct timing timing;
+    enum binding binding;
+    const void *persistent; /* the request, if the call makes a persistent collective */
+
+    int watched_count; /* the rest is set only if this is not 0 */
+    bool claims;
+    const void *requests;
+    struct watched *watched;
+    void *heap;
+    struct watched few_watched[FEW_REQUESTS];
+    MPI_Status few_statuses[FEW_REQUESTS];
+};
+
+static inline bool counts(const struct call *call) { return call->timing.node != NULL; }
+
+/* What a rank puts into a collective and gets out of it. */
+struct collective {
+    enum size_event event;
+    uint64_t size, sent, received;
+    bool has_no_size; /* as the root of a gather from another group */
+};
+
+/* call.c */
+
+/* Declares `call`, and times the rest of the block, even if an error handler throws. */
+#define BEGIN_CALL(timer, binding)                                                \
+    struct call this_call __attribute__((cleanup(call_end))), *call = &this_call; \
+    call_begin(call, &timer, binding)
+
+void call_begin(struct call *call, struct call_timer *timer, enum binding binding);
+void call_end(struct call *call);
+uint64_t bytes_of(int64_t count, MPI_Datatype type);
+
+/* transfers.c: point-to-point, one-sided and I/O. */
+
+/* Returns the caller's status or, if that is ignored, one of the call's own. */
+void *keep_status(struct call *call, void *status);
+bool is_real_message(const struct call *call, const void *message);
+void count_send(struct call *call, MPI_Count count, MPI_Datatype type, int dest, MPI_Comm comm);
+void count_receive(struct call *call, const void *status);
+/* The kind is RECEIVE, READ or WRITE. */
+void add_transfer(struct call *call, enum size_event kind, uint64_t bytes);
+void count_transfer(struct call *call, enum size_event kind, const void *status);
+void count_put(struct call *call, MPI_Count count, MPI_Datatype type, int target, MPI_Win win);
+void count_get(struct call *call, MPI_Count count, MPI_Datatype type, int target, MPI_Win win);
+
+/* requests.c */
+
+void expect(struct call *call, const void *request, enum size_event kind);
+/* For the receiving half of MPI_Isendrecv. */
+void expect_exchange(struct call *call, const void *request, MPI_Count count, MPI_Datatype type, int source, int dest);
+void persist_send(struct call *call, const void *request, uint64_t bytes, const stint_event *peer);
+void persist_receive(struct call *call, const void *request);
+void persist_collective(struct call *call, struct collective collective);
+void start_all(struct call *call, int count, const void *requests);
+void forget(struct call *call, const void *request);
+/* These return the status, or statuses, to pass on. */
+void *watch_for_one(struct call *call, int count, const void *requests, void *status);
+void *watch_for_many(struct call *call, int count, const void *requests, void *statuses);
+/* The flag is null for a wait. */
+void completed_all(struct call *call, int result, const int *flag, const void *statuses);
+void completed_any(struct call *call, int result, const int *flag, const int *index, const void *status);
+void completed_some(struct call *call, int result, const int *count, const int *indices, const void *statuses);
+void stop_watching(struct call *call);
+
+/* collectives.c */
+
+/* One side of a collective, a block for each peer. It is not looked into on a rank where it is insignificant. */
+struct blocks {
+    MPI_Count count;
+    const void *counts;
+    size_t width; /* of one of the counts */
+    MPI_Datatype type;
+    const void *types;
+};
+
+#define SAME(count_, type_) (&(struct blocks){.count = count_, .type = type_})
+#define SIZED(counts_, type_) (&(struct blocks){.counts = counts_, .width = sizeof *counts_, .type = type_})
+#define TYPED(counts_, types_) (&(struct blocks){.counts = counts_, .width = sizeof *counts_, .types = types_})
+
+void add_collective(struct call *call, struct collective collective);
+void count_broadcast(struct call *call, MPI_Count count, MPI_Datatype type, int root, MPI_Comm comm);
+void count_gather(struct call *call, const struct blocks *send, const struct blocks *receive, int root, MPI_Comm comm);
+void count_scatter(struct call *call, const struct blocks *send, const struct blocks *receive, int root, MPI_Comm comm);
+void count_allgather(struct call *call, const struct blocks *send, const struct blocks *receive, MPI_Comm comm);
+void count_alltoall(struct call *call, const void *sendbuf, const struct blocks *send, const struct blocks *receive, MPI_Comm comm);
+void count_reduce(struct call *call, MPI_Count count, MPI_Datatype type, int root, MPI_Comm comm);
+void count_symmetric(struct call *call, enum size_event event, MPI_Count count, MPI_Datatype type);
+void count_exscan(struct call *call, MPI_Count count, MPI_Datatype type, MPI_Comm comm);
+void count_reduce_scatter(struct call *call, const struct blocks *receive, MPI_Comm comm);
+void count_neighbors(struct call *call, enum size_event event, const struct blocks *send, const struct blocks *receive, MPI_Comm comm);
+
+/* world.c */
+
+/* Whether threads may be inside MPI at once. */
+extern bool threaded;
+
+void world_began(void);
+void world_ending(void);
+/* Returns how many ranks were started together with this one. */
+int world_size(void);
+void session_began(const struct call *call, const void *session);
+void session_ending(const struct call *call, const void *session);
+/* Catches up if MPI was initialised past the wrappers. */
+void world_join(void);
+/* These return the event for the traffic with a rank, or null if it was not started along with this one. */
+const stint_event *comm_peer(MPI_Comm comm, int rank);
+const stint_event *win_peer(MPI_Win win, int rank, enum direction direction);
+
+/* spawn.c */
+
+/* These take the addresses of a call's command, arguments and info, or of its lists of them, and point them
+ * to new ones that start with `stint run`. The result, which may be null, owns those. */
+struct spawn *prefix_command(const struct call *call, void *command, void *args, int processes, void *info, int root, MPI_Comm comm);
+struct spawn *prefix_commands(const struct call *call, int count, void *commands, void *args, const int *processes, void *infos, int root, MPI_Comm comm);
+void free_spawn(struct spawn *spawn);
+
+/* fortran.c */
+
+/* Reports whether this MPI's Fortran bindings are understood. */
+bool fortran_prepare(find_function *find);
+bool fortran_ignores(const void *statuses);
+bool fortran_in_place(enum binding binding, const void *buffer);
+MPI_Count fortran_count(const struct call *call, const void *count);
+/* The index that MPI_Waitany and its kin give the first request. */
+int first_index(enum binding binding);
+
+static inline bool is_ignored(const struct call *call, const void *statuses) {
+    return call->binding == C_BINDING ? statuses == MPI_STATUS_IGNORE || statuses == MPI_STATUSES_IGNORE : fortran_ignores(statuses);
+}
+
+#ifdef HAS_FORTRAN
+/* A Fortran status is converted into the space given. */
+static inline const MPI_Status *c_status(const struct call *call, const void *status, MPI_Status *space) {
+    if (call->binding == C_BINDING) return status;
+    PMPI_Status_f2c(status, space);
+    return space;
+}
+
+#define HANDLE_AT(call, Kind, f2c, array, i) \
+    ((call)->binding == C_BINDING ? ((const Kind *)(array))[i] : f2c(((const MPI_Fint *)(array))[i]))
+#else /* as in the standard ABI of MPI 5 */
+static inline const MPI_Status *c_status(const struct call *call UNUSED, const void *status, MPI_Status *space UNUSED) { return status; }
+
+#define HANDLE_AT(call, Kind, f2c, array, i) ((void)(call), ((const Kind *)(array))[i])
+typedef int MPI_Fint;
+#endif
+
+#endif

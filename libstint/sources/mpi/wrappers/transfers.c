@@ -1,0 +1,51 @@
+/* The bytes of point-to-point, one-sided and I/O calls. */
+#include "sources/mpi/wrappers/call.h"
+
+void *keep_status(struct call *call, void *status) {
+    if (!counts(call) || !is_ignored(call, status)) return status;
+    call->few_statuses[0] = (MPI_Status){0};
+    return call->few_statuses;
+}
+
+bool is_real_message(const struct call *call, const void *message) {
+    return message && HANDLE_AT(call, MPI_Message, PMPI_Message_f2c, message, 0) != MPI_MESSAGE_NO_PROC;
+}
+
+void count_send(struct call *call, MPI_Count count, MPI_Datatype type, int dest, MPI_Comm comm) {
+    if (counts(call) && dest != MPI_PROC_NULL) record_sent(&call->timing, bytes_of(count, type), comm_peer(comm, dest));
+}
+
+void count_put(struct call *call, MPI_Count count, MPI_Datatype type, int target, MPI_Win win) {
+    if (counts(call) && target != MPI_PROC_NULL) record_sent(&call->timing, bytes_of(count, type), win_peer(win, target, TO_PEER));
+}
+
+void add_transfer(struct call *call, enum size_event kind, uint64_t bytes) {
+    node_add_bytes(call->timing.node, kind == WRITE ? bytes : 0, kind == WRITE ? 0 : bytes);
+    record_size(kind, bytes);
+}
+
+void count_get(struct call *call, MPI_Count count, MPI_Datatype type, int target, MPI_Win win) {
+    if (counts(call) && target != MPI_PROC_NULL) record_fetched(&call->timing, bytes_of(count, type), win_peer(win, target, FROM_PEER));
+}
+
+/* Asks in bytes, since the call's own type may have been freed, or filled in part. */
+static uint64_t bytes_in(const MPI_Status *status) {
+    int few = 0;
+    MPI_Count many = 0;
+    PMPI_Get_count(status, MPI_BYTE, &few);
+    if (LIKELY(few >= 0)) return (uint64_t)few;
+    PMPI_Get_elements_x(status, MPI_BYTE, &many);
+    return many > 0 ? (uint64_t)many : 0;
+}
+
+void count_transfer(struct call *call, enum size_event kind, const void *status) {
+    MPI_Status space;
+    if (counts(call)) add_transfer(call, kind, bytes_in(c_status(call, status, &space)));
+}
+
+void count_receive(struct call *call, const void *status) {
+    if (!counts(call)) return;
+    MPI_Status space;
+    const MPI_Status *received = c_status(call, status, &space);
+    if (received->MPI_SOURCE != MPI_PROC_NULL) add_transfer(call, RECEIVE, bytes_in(received));
+}

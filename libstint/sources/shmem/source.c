@@ -1,0 +1,3 @@
+#include "sources/shmem/source.h"
+
+REGISTER_SOURCE(shmem_source);

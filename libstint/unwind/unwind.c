@@ -1,0 +1,175 @@
+/* Walks a stack by its modules' rules, so that code needs no frame pointers. */
+#include "unwind/unwind.h"
+
+#include <sys/auxv.h>
+
+#include "core/compiler.h"
+#include "unwind/modules.h"
+
+static uintptr_t loader_base;
+
+void unwind_prepare(void) { STORE(loader_base, getauxval(AT_BASE)); }
+
+struct registers {
+    uintptr_t of[REGISTERS];
+};
+
+struct walk {
+    uintptr_t pc;
+    struct registers registers;
+    uintptr_t good_page; /* the last that was found readable */
+};
+
+#if defined(__x86_64__)
+
+static void begin(struct walk *w, const ucontext_t *context) {
+    static const uint8_t by_dwarf_number[REGISTERS] = {REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI, REG_RBP, REG_RSP, REG_R8,
+                                                       REG_R9,  REG_R10, REG_R11, REG_R12, REG_R13, REG_R14, REG_R15, REG_RIP};
+    for (int i = 0; i < REGISTERS; i++) w->registers.of[i] = (uintptr_t)context->uc_mcontext.gregs[by_dwarf_number[i]];
+    w->pc = (uintptr_t)context->uc_mcontext.gregs[REG_RIP];
+}
+
+static uintptr_t code_address(uintptr_t address) { return address; }
+
+#elif defined(__aarch64__)
+
+static void begin(struct walk *w, const ucontext_t *context) {
+    for (int i = 0; i < STACK_POINTER; i++) w->registers.of[i] = context->uc_mcontext.regs[i];
+    w->registers.of[STACK_POINTER] = context->uc_mcontext.sp;
+    w->pc = context->uc_mcontext.pc;
+}
+
+/* The high bits of a return address may hold its signature. */
+static uintptr_t code_address(uintptr_t address) { return address & ((UINT64_C(1) << 48) - 1); }
+
+#else
+
+static void begin(struct walk *w, const ucontext_t *context) { (void)w, (void)context; }
+static uintptr_t code_address(uintptr_t address) { return address; }
+
+#endif
+
+static bool load(struct walk *w, uintptr_t address, uintptr_t *value) {
+    uintptr_t page = address | 4095;
+    if (address % sizeof *value != 0 || (page != w->good_page && !is_readable(address, sizeof *value))) return false;
+    w->good_page = page;
+    *value = *(const uintptr_t *)address;
+    return true;
+}
+
+/* The operations of DWARF's expressions that are met in unwind tables: in the PLT,
+ * in signal frames, in functions that realign their stack, and in assembly code. */
+enum {
+    OP_DEREF = 0x06, OP_CONST1U = 0x08, OP_CONST8S = 0x0f, OP_CONSTU, OP_CONSTS, OP_DROP = 0x13, OP_AND = 0x1a, OP_MINUS = 0x1c, OP_MUL = 0x1e,
+    OP_PLUS = 0x22, OP_PLUS_UCONST, OP_SHL, OP_GE = 0x2a, OP_LIT0 = 0x30, OP_LIT31 = 0x4f, OP_BREG0 = 0x70,
+};
+
+static bool read_operand(const struct walk *w, struct cursor *c, uint8_t op, uintptr_t *value) {
+    if (op >= OP_LIT0 && op <= OP_LIT31)
+        *value = op - OP_LIT0;
+    else if (op >= OP_BREG0 && op < OP_BREG0 + REGISTERS)
+        *value = w->registers.of[op - OP_BREG0] + (uintptr_t)read_sleb(c);
+    else if (op >= OP_CONST1U && op <= OP_CONST8S)
+        *value = op % 2 ? (uintptr_t)read_signed(c, 1u << (op - OP_CONST1U) / 2) : read_unsigned(c, 1u << (op - OP_CONST1U) / 2);
+    else if (op == OP_CONSTU || op == OP_CONSTS)
+        *value = op == OP_CONSTU ? read_uleb(c) : (uintptr_t)read_sleb(c);
+    else
+        return false;
+    return true;
+}
+
+static bool combine(uint8_t op, uintptr_t *left, uintptr_t right) {
+    switch (op) {
+    case OP_DROP: return true;
+    case OP_AND: return *left &= right, true;
+    case OP_MINUS: return *left -= right, true;
+    case OP_MUL: return *left *= right, true;
+    case OP_PLUS: return *left += right, true;
+    case OP_SHL: return *left <<= right % 64, true;
+    case OP_GE: return *left = (intptr_t)*left >= (intptr_t)right, true;
+    }
+    return false;
+}
+
+static bool evaluate(struct walk *w, uintptr_t expression, uintptr_t cfa, uintptr_t *result) {
+    enum { LONGEST = 127, DEEPEST = 8 };
+    if (!is_readable(expression, 1)) return false;
+    size_t length = *(const uint8_t *)expression, top = 0;
+    struct cursor c = {expression + 1, expression + 1 + length, length > LONGEST || !is_readable(expression + 1, length)};
+    uintptr_t stack[DEEPEST] = {cfa}, operand;
+    while (!c.failed && c.at < c.end) {
+        uint8_t op = read_unsigned(&c, 1);
+        if (read_operand(w, &c, op, &operand)) {
+            if (++top == DEEPEST) return false;
+            stack[top] = operand;
+        } else if (op == OP_DEREF) {
+            if (!load(w, stack[top], &stack[top])) return false;
+        } else if (op == OP_PLUS_UCONST) {
+            stack[top] += read_uleb(&c);
+        } else if (top-- == 0 || !combine(op, &stack[top], stack[top + 1])) {
+            return false;
+        }
+    }
+    *result = stack[top];
+    return !c.failed;
+}
+
+/* Leaves the value alone if the rule does. */
+static bool apply(struct walk *w, const struct cfi_row *row, struct rule rule, uintptr_t cfa, uintptr_t *value) {
+    uintptr_t offset = (uintptr_t)(intptr_t)rule.offset;
+    switch (rule.how) {
+    case SAME: return true;
+    case UNDEFINED: return *value = 0, true;
+    case AT_CFA_PLUS: return load(w, cfa + offset, value);
+    case CFA_PLUS: return *value = cfa + offset, true;
+    case REGISTER_PLUS: return *value = w->registers.of[rule.base] + offset, true;
+    case AT_EXPRESSION: return evaluate(w, row->module->index + offset, cfa, value) && load(w, *value, value);
+    case EXPRESSION: return evaluate(w, row->module->index + offset, cfa, value);
+    }
+    return false;
+}
+
+/* Moves to the caller. The outermost frame's is at address 0. */
+static bool step(struct walk *w, const struct cfi_row *row) {
+    uintptr_t cfa = 0;
+    if (!apply(w, row, row->rules.cfa, 0, &cfa)) return false;
+    struct registers callers = w->registers;
+    callers.of[STACK_POINTER] = cfa;
+    /* An epilogue's rules may be out of date for registers that no caller needs. */
+    for (int i = 0; i < REGISTERS; i++)
+        if (!apply(w, row, row->rules.registers[i], cfa, &callers.of[i]) && i == row->return_register) return false;
+    uintptr_t pc = code_address(callers.of[row->return_register]);
+    if (pc == w->pc && callers.of[STACK_POINTER] == w->registers.of[STACK_POINTER]) return false;
+    w->registers = callers;
+    w->pc = pc;
+    return true;
+}
+
+static const struct cfi_row *row_for(struct unwinder *u, const struct module *module, uintptr_t pc) {
+    struct cfi_row *cached = &u->rows[(pc * UINT64_C(0x9e3779b97f4a7c15) >> 32) % CACHED_ROWS];
+    return (cached->pc == pc && cached->module == module) || cfi_find(cached, module, pc, &u->states) ? cached : NULL;
+}
+
+void unwind(struct unwinder *u, const ucontext_t *context) {
+    struct walk w = {0};
+    begin(&w, context);
+    u->depth = 0;
+    u->whole = false;
+    if (!modules_refresh()) return;
+    /* A return address may lie in the next line, or the next function. */
+    for (bool interrupted = true; !u->whole && u->depth < MAX_DEPTH;) {
+        uintptr_t pc = w.pc - !interrupted;
+        const struct module *module = module_at(pc);
+        if (!module) return;
+        const struct cfi_row *row = row_for(u, module, pc);
+        if (!row || !row->is_signal_frame)
+            u->sites[u->depth++] = (struct site){pc - module->bias, module->id, row ? (uint32_t)(pc - row->function) : 0};
+        if (!row) {
+            u->whole = module->bias && module->bias == LOAD(loader_base); /* the loader's entry point has no rules */
+            return;
+        }
+        if (!step(&w, row)) return;
+        interrupted = row->is_signal_frame;
+        u->whole = w.pc == 0;
+    }
+}
