@@ -42,17 +42,6 @@ func metricOf(t *trial.Trial, name string) (*trial.Metric, error) {
 
 func nameOf(t *trial.Trial) string { return cmp.Or(t.Name, "the profile") }
 
-// An extent is how much of a metric a run has.
-type extent struct{ wall, longest, sum float64 }
-
-// total is the command's wall time, else the longest thread's time, or all of any other metric.
-func (e extent) total(metric *trial.Metric) float64 {
-	if metric.Unit == trial.Seconds {
-		return cmp.Or(e.wall, e.longest)
-	}
-	return e.sum
-}
-
 // number returns nil for what JSON cannot hold, such as 0/0.
 func number(value float64) *float64 {
 	if !finite(value) {

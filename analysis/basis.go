@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/stint/stint/internal/analyze/breakdown"
+	"github.com/stint/stint/internal/analyze/headline"
 	"github.com/stint/stint/internal/profile/clock"
 	"github.com/stint/stint/internal/profile/cubemodel"
 	"github.com/stint/stint/trial"
@@ -158,16 +159,7 @@ func (b *basis) threads(run int) int {
 	if b.byProcess {
 		return processCount(b.trials[run])
 	}
-	return len(b.trials[run].Threads()) * b.ranksInThread(run)
-}
-
-// ranksInThread is 1 unless the trial's only thread sums up several ranks. It is
-// known to do so only for the main time: tools also store means and maxima there.
-func (b *basis) ranksInThread(run int) int {
-	if b.metrics[run] != b.trials[run].TimeMetric() {
-		return 1
-	}
-	return max(breakdown.SummedRanks(b.trials[run]), 1)
+	return len(b.trials[run].Threads()) * headline.RanksInThread(b.trials[run], b.metrics[run])
 }
 
 func processOf(th *trial.Thread) trial.ThreadID {
@@ -182,7 +174,7 @@ func processCount(t *trial.Trial) int {
 	return len(processes)
 }
 
-// amount returns how much of the metric a run has: as [extent.total] gives it, and
+// amount returns how much of the metric a run has: as [headline.Total] gives it, and
 // for a thread on average. Both are 0 for a metric that does not add up.
 func (b *basis) amount(run int) (total, mean float64, err error) {
 	t, metric := b.trials[run], b.metrics[run]
@@ -194,15 +186,15 @@ func (b *basis) amount(run int) (total, mean float64, err error) {
 	if err != nil {
 		return 0, 0, err
 	}
-	all := extent{wall: breakdown.WallTime(t, metric)}
+	var longest, sum float64
 	ofProcess := map[trial.ThreadID]float64{}
 	for _, th := range t.Threads() {
 		whole := breakdown.Whole(t, trial.Flat, exclusive.Row(th), inclusive.Row(th))
-		if all.sum += whole; b.byProcess {
+		if sum += whole; b.byProcess {
 			ofProcess[processOf(th)] += whole
 			whole = ofProcess[processOf(th)]
 		}
-		all.longest = max(all.longest, whole)
+		longest = max(longest, whole)
 	}
-	return all.total(metric) / float64(b.ranksInThread(run)), all.sum / float64(b.threads(run)), nil
+	return headline.Total(t, metric, longest, sum), sum / float64(b.threads(run)), nil
 }

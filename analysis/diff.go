@@ -6,7 +6,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/stint/stint/internal/analyze/breakdown"
+	"github.com/stint/stint/internal/analyze/headline"
+	"github.com/stint/stint/internal/profile/aggregate"
 	"github.com/stint/stint/internal/profile/align"
 	"github.com/stint/stint/trial"
 )
@@ -22,10 +23,11 @@ type Diff struct {
 	A        Side             `json:"a"`
 	B        Side             `json:"b"`
 	Unit     trial.Unit       `json:"unit"`
-	Threads  string           `json:"threads"` // how they are combined: mean or sum
-	Values   string           `json:"values"`  // exclusive, or inclusive if a run has no other values
-	Regions  []Change         `json:"regions"` // the largest change of those values first
-	Paths    []Change         `json:"paths"`   // likewise
+	Threads  string           `json:"threads"`  // how they are combined: mean or sum
+	Combined string           `json:"combined"` // what that gives: mean, sum, or for a metric of minima or maxima, min or max
+	Values   string           `json:"values"`   // exclusive, or inclusive if a run has no other values
+	Regions  []Change         `json:"regions"`  // the largest change of those values first
+	Paths    []Change         `json:"paths"`    // likewise
 	Metadata []MetadataChange `json:"metadata"`
 	Missing  []string         `json:"missing"`
 }
@@ -38,6 +40,7 @@ type Side struct {
 	Threads int     `json:"threads"`
 	Metric  string  `json:"metric"`
 	Total   float64 `json:"total"` // the command's wall time, else the longest thread's time, or all of another metric
+	Whole   float64 `json:"whole"` // all regions together, as the mean or the sum over threads
 }
 
 // A Change is one region or call path in both runs.
@@ -74,17 +77,22 @@ func Compare(a, b *trial.Trial, o CompareOptions) (*Diff, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &Diff{Unit: common.metrics[0].Unit, Threads: "mean", Values: common.kind.String(), Paths: []Change{}, Metadata: compareMetadata(a, b), Missing: common.notes}
+	d := &Diff{Unit: common.metrics[0].Unit, Values: common.kind.String(), Paths: []Change{}, Metadata: compareMetadata(a, b), Missing: common.notes}
+	mode := aggregate.Mean
 	if o.Sum {
-		d.Threads = "sum"
+		mode = aggregate.Sum
 	}
+	d.Threads, d.Combined = string(mode), mode.Name(common.metrics[0].Rule)
 	for i, side := range []*Side{&d.A, &d.B} {
 		t := trials[i]
-		total, _, err := common.amount(i)
+		total, whole, err := common.amount(i)
 		if err != nil {
 			return nil, err
 		}
-		*side = Side{t.Name, t.Format, rankCount(t), len(t.Threads()), common.metrics[i].Name, total}
+		if o.Sum {
+			whole *= float64(common.threads(i))
+		}
+		*side = Side{t.Name, t.Format, headline.Ranks(t), len(t.Threads()), common.metrics[i].Name, total, whole}
 	}
 	c := comparison{common, o.Sum}
 	regions := align.Regions(a, b)
@@ -100,14 +108,6 @@ func Compare(a, b *trial.Trial, o CompareOptions) (*Diff, error) {
 		d.Paths, err = c.changes(trial.Tree, align.Paths(regions, a, b))
 	}
 	return d, err
-}
-
-func rankCount(t *trial.Trial) int {
-	ranks := map[int]bool{}
-	for _, th := range t.Threads() {
-		ranks[th.ID.Node] = true
-	}
-	return max(len(ranks), breakdown.SummedRanks(t))
 }
 
 type comparison struct {

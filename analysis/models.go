@@ -23,6 +23,9 @@ type Model struct {
 	SMAPE  float64   `json:"smape"`
 	RSS    float64   `json:"rss"`
 	Values []float64 `json:"values"` // as measured at each Point
+	// Startup marks a call such as MPI_Init, which the Points' totals and a [Prediction] leave out.
+	// Its values include those of what it calls.
+	Startup bool `json:"startup,omitempty"`
 }
 
 // A Term is Coefficient times the Factors.
@@ -122,7 +125,9 @@ func (s *Scaling) addModels(table *series, repeats [][]int) {
 				found = divided
 			}
 		}
-		s.Models = append(s.Models, s.export(table.names[row], found, values))
+		m := s.export(table.names[row], found, values)
+		m.Startup = table.startup[row]
+		s.Models = append(s.Models, m)
 	}
 	last := len(points) - 1
 	slices.SortStableFunc(s.Models, func(a, b Model) int { return cmp.Compare(b.Values[last], a.Values[last]) })
@@ -194,6 +199,9 @@ func (s *Scaling) Predict(at map[string]float64) (*Prediction, error) {
 	}
 	now := 0.0
 	for _, m := range s.Models {
+		if m.Startup {
+			continue
+		}
 		f := Forecast{Event: m.Event, Value: max(m.At(p.At), 0), ShareNow: max(m.Values[last], 0)}
 		p.Regions, p.Total, now = append(p.Regions, f), p.Total+f.Value, now+f.ShareNow
 	}

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/stint/stint/internal/analyze/headline"
 	"github.com/stint/stint/internal/profile/tags"
 	"github.com/stint/stint/trial"
 )
@@ -34,7 +35,7 @@ func parametersOf(t *trial.Trial) map[string]float64 {
 			values[key] = value
 		}
 	}
-	for name, count := range map[string]int{ranksParameter: rankCount(t), threadsParameter: len(t.Threads())} {
+	for name, count := range map[string]int{ranksParameter: headline.Ranks(t), threadsParameter: len(t.Threads())} {
 		if _, named := values[name]; !named || max(len(t.Threads()), count) > 1 && name == ranksParameter {
 			values[name] = float64(count)
 		}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/stint/stint/internal/analyze/breakdown"
+	"github.com/stint/stint/internal/analyze/headline"
 	"github.com/stint/stint/trial"
 )
 
@@ -87,6 +88,11 @@ func Scale(runs []*trial.Trial, o ScaleOptions) (*Scaling, error) {
 		}
 	}
 	s.compare(work, o.Kind, b.metrics[0] == timeBy(runs[0], b.quantity(0).clock))
+	if slices.ContainsFunc(s.Points, func(p Point) bool { return p.Efficiency != nil }) { // their totals start after MPI_Init
+		if err := table.separateStartup(); err != nil {
+			return nil, err
+		}
+	}
 	s.addModels(table, repeats)
 	return s, nil
 }
@@ -103,8 +109,8 @@ func (s *Scaling) addPoints(runs []*trial.Trial, places [][]float64) (repeats []
 		}
 		return slices.Compare(places[a], places[b])
 	})
-	processors := rankCount
-	if !slices.ContainsFunc(runs, func(t *trial.Trial) bool { return rankCount(t) != rankCount(runs[0]) }) && slices.Contains(s.Parameters, threadsParameter) {
+	processors := headline.Ranks
+	if !slices.ContainsFunc(runs, func(t *trial.Trial) bool { return headline.Ranks(t) != headline.Ranks(runs[0]) }) && slices.Contains(s.Parameters, threadsParameter) {
 		processors = func(t *trial.Trial) int { return len(t.Threads()) }
 	}
 	for _, run := range order {

@@ -161,3 +161,24 @@ func TestScaleOfProfilesThatHoldOnlySums(t *testing.T) {
 	near(t, "a rank's time", must(analysis.Compare(runs[0], runs[4], analysis.CompareOptions{})).B.Total, 26, 1e-9)
 	says(t, must(analysis.Summarize(runs[0])).Missing, "only the sum over its ranks")
 }
+
+func TestThePredictionLeavesOutWhatTheTotalsDo(t *testing.T) {
+	var runs []*trial.Trial
+	for _, p := range []int{2, 4, 8, 16, 32} {
+		runs = append(runs, ranks(p, func(r run, th *trial.Thread, _ float64) {
+			r.spend(th, "MPI_Init", 3, 1)
+			r.spend(th, "MPI_Init/connect", float64(p), 1)
+			r.spend(th, "solve", 10, 1)
+			r.spend(th, "MPI_Allreduce", 1, 1)
+			r.spend(th, "MPI_Finalize", 2, 1)
+		}))
+	}
+	s := must(analysis.Scale(runs, analysis.ScaleOptions{}))
+	p := must(s.Predict(map[string]float64{"p": 32}))
+	if total := s.Points[4].Total; math.Abs(total-11) > 1e-9 || math.Abs(p.Total-11) > 1e-9 || len(p.Regions) != 2 {
+		t.Errorf("32 ranks took %g s and are predicted to take %+v, want 11 s for both", total, p)
+	}
+	if m := s.Models[0]; m.Event != "MPI_Init" || !m.Startup || m.String() != "3 + 1 p" {
+		t.Errorf("the largest model is %+v", m)
+	}
+}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/stint/stint/internal/analyze/breakdown"
 	"github.com/stint/stint/internal/profile/align"
+	"github.com/stint/stint/internal/profile/classify"
 	"github.com/stint/stint/trial"
 )
 
@@ -15,8 +16,10 @@ type series struct {
 	rows   *align.Rows
 	names  []string    // by row
 	values [][]float64 // by row, then run
-	totals []float64   // by run, as extent.total gives them
+	totals []float64   // by run, as headline.Total gives them
 	wholes []float64   // by run: a thread's mean
+
+	startup map[int]bool // the rows of MPI_Init and MPI_Finalize, once they are separated
 }
 
 func tabulate(b *basis) (*series, error) {
@@ -46,6 +49,41 @@ func tabulate(b *basis) (*series, error) {
 func (s *series) addRow(name string) []float64 {
 	s.names, s.values = append(s.names, name), append(s.values, make([]float64, len(s.trials)))
 	return s.values[len(s.values)-1]
+}
+
+// separateStartup marks the calls that start and end MPI, and gives them the time of what they call.
+func (s *series) separateStartup() error {
+	s.startup = map[int]bool{}
+	for run, t := range s.trials {
+		classes := classify.Regions(t)
+		for id, class := range classes {
+			if class.Activity == trial.Starting {
+				s.startup[s.rows.Of[run][id]] = true
+			}
+		}
+		if t.Shape != trial.FullTree || s.kind != trial.Exclusive {
+			continue
+		}
+		means, err := s.mean(run, trial.Tree, trial.Exclusive)
+		if err != nil {
+			return err
+		}
+		for _, values := range s.values {
+			values[run] = 0
+		}
+		owners := classify.Owners(t, classes)
+		for i, id := range means.IDs {
+			region := t.Path(id).Region
+			if t.Region(region).Repeats || !finite(means.Values[i]) {
+				continue
+			}
+			if owner := t.Path(owners[id]).Region; classes[owner].Activity == trial.Starting {
+				region = owner
+			}
+			s.values[s.rows.Of[run][region]][run] += means.Values[i]
+		}
+	}
+	return nil
 }
 
 // groupWaiting makes one row of MPI and all waiting, with what those call. Which

@@ -6,6 +6,8 @@ import (
 
 	"github.com/stint/stint/internal/analyze/breakdown"
 	"github.com/stint/stint/internal/analyze/diagnosis"
+	"github.com/stint/stint/internal/analyze/headline"
+	"github.com/stint/stint/internal/profile/aggregate"
 	"github.com/stint/stint/internal/profile/classify"
 	"github.com/stint/stint/trial"
 )
@@ -82,11 +84,11 @@ func Summarize(t *trial.Trial) (*Summary, error) {
 		Name: t.Name, Ranks: len(b.Ranks), Threads: len(b.Threads), Complete: !t.Incomplete,
 		Metric: metric.Name, Unit: metric.Unit, HotPath: []Step{}, Findings: []Finding{}, Missing: []string{},
 	}
-	all := extent{wall: breakdown.WallTime(t, metric), longest: b.Longest()}
+	var wholes aggregate.Stats
 	for _, a := range b.Threads {
-		all.sum += a.Whole
+		wholes.Add(a.Thread, a.Whole)
 	}
-	s.Total = all.total(metric)
+	s.Total = headline.Total(t, metric, wholes.Max, wholes.Sum)
 	if metric == t.TimeMetric() {
 		err = s.examine(b)
 	} else {
@@ -99,14 +101,18 @@ func Summarize(t *trial.Trial) (*Summary, error) {
 		s.lack("No hot path: the profile has no whole call paths.")
 		return s, nil
 	}
-	s.HotPath, err = hotPath(b, all.sum/float64(s.Threads))
+	s.HotPath, err = hotPath(b, wholes.Mean())
 	return s, err
 }
 
 func (s *Summary) lack(why string) { s.Missing = append(s.Missing, why) }
 
 func (s *Summary) examine(b *breakdown.Breakdown) error {
-	switch split := b.Split(); {
+	split, ranks := b.Split(), float64(headline.RanksInThread(b.Trial, b.Metric))
+	for activity := range split {
+		split[activity] /= ranks
+	}
+	switch {
 	case b.OnlyMPI():
 		s.lack("No time split: only MPI's calls were timed.")
 	case split[trial.Communicating]+split[trial.Waiting]+split[trial.InputOutput]+split[trial.Starting] == 0:
@@ -125,6 +131,7 @@ func (s *Summary) examine(b *breakdown.Breakdown) error {
 	}
 	findings, err := diagnosis.Examine(b)
 	for _, f := range findings {
+		f.Saving /= ranks
 		s.Findings = append(s.Findings, Finding(f))
 	}
 	return err

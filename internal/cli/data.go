@@ -11,6 +11,7 @@ import (
 	"github.com/stint/stint/cubepl"
 	"github.com/stint/stint/format"
 	"github.com/stint/stint/internal/formats/tabular"
+	"github.com/stint/stint/internal/profile/aggregate"
 	"github.com/stint/stint/internal/profile/sampled"
 	"github.com/stint/stint/internal/ui/terminal"
 	"github.com/stint/stint/trial"
@@ -60,7 +61,7 @@ func (f *dataFlags) addMetricFlag(cmd *cobra.Command) {
 	}))
 }
 
-func (f *dataFlags) addThreadsFlag(cmd *cobra.Command, byDefault tabular.Threads) {
+func (f *dataFlags) addThreadsFlag(cmd *cobra.Command, byDefault aggregate.Mode) {
 	f.threads = string(byDefault)
 	addChoiceFlag(cmd, &f.threads, "threads", []string{"each", "sum", "mean"}, "`HOW` to show the threads: each, or their sum or mean")
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/stint/stint/format"
 	"github.com/stint/stint/internal/base/atomicfile"
 	"github.com/stint/stint/internal/formats/tabular"
+	"github.com/stint/stint/internal/profile/aggregate"
 	"github.com/stint/stint/internal/ui/terminal"
 	"github.com/stint/stint/internal/ui/web"
 	"github.com/stint/stint/trial"
@@ -59,7 +60,7 @@ parquet adds any number of runs to an archive, as the tables of stint query.`,
 	cmd.Flags().StringVarP(&f.output, "output", "o", "", "write to this `PATH`; - is standard output, the default for text")
 	f.addViewFlag(cmd, "the `VIEW`: flat (a row a region), tree (a call path) or user (a user event)")
 	f.addMetricFlag(cmd)
-	f.addThreadsFlag(cmd, tabular.Each)
+	f.addThreadsFlag(cmd, aggregate.Each)
 	f.addPartFlags(cmd, &f.dataFlags)
 	cmd.Flags().IntVarP(&f.top, "top", "n", 0, "only the `N` regions with the largest exclusive values")
 	f.addMergeFlags(cmd)
@@ -101,7 +102,7 @@ func (f *exportFlags) run(cmd *cobra.Command, paths []string) error {
 	}
 	if write := rowWriters[target.Name]; write != nil {
 		f.noteUnshown(cmd)
-		rows := tabular.Selection{View: f.trialView(), Metrics: metrics, Threads: tabular.Threads(f.threads)}
+		rows := tabular.Selection{View: f.trialView(), Metrics: metrics, Threads: aggregate.Mode(f.threads)}
 		return f.writeRows(cmd, func(w io.Writer) error { return write(w, t, rows) })
 	}
 	if len(f.metrics) == 0 {

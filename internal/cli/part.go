@@ -7,8 +7,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stint/stint/analysis"
+	"github.com/stint/stint/internal/profile/filter"
 	"github.com/stint/stint/internal/profile/humanize"
-	"github.com/stint/stint/internal/ui/report"
 	"github.com/stint/stint/trial"
 )
 
@@ -16,7 +16,7 @@ import (
 type partFlags struct {
 	only   []string
 	phase  string
-	filter report.Filter
+	filter filter.Filter
 }
 
 func (p *partFlags) addPartFlags(cmd *cobra.Command, data *dataFlags) {
@@ -26,8 +26,8 @@ func (p *partFlags) addPartFlags(cmd *cobra.Command, data *dataFlags) {
 	flags.StringVar(&p.filter.Name, "filter", "", "only names that hold this `TEXT`, or match it as a regular expression")
 	flags.StringSliceVar(&p.filter.Groups, "group", nil, "only regions of this `GROUP`, such as MPI; repeatable")
 	completeFlag(cmd, "thread", data.completeFromTrial(threadIDs))
-	completeFlag(cmd, "phase", data.completeFromTrial(report.Phases))
-	completeFlag(cmd, "group", data.completeFromTrial(report.Groups))
+	completeFlag(cmd, "phase", data.completeFromTrial(filter.Phases))
+	completeFlag(cmd, "group", data.completeFromTrial(filter.Groups))
 }
 
 // extract returns the chosen part, which is t itself if that is all of it. Top, if
@@ -48,7 +48,7 @@ func (p *partFlags) extract(t *trial.Trial, top int, metric string) (*trial.Tria
 			return nil, err
 		}
 	}
-	if p.filter.Name != "" || len(p.filter.Groups) > 0 {
+	if !p.filter.Empty() {
 		names := p.filter.Names(t)
 		if len(names) == 0 {
 			return nil, usageErrorf("no region or user event passes the filter; stint report --all lists their names")
@@ -72,7 +72,7 @@ func (p *partFlags) extract(t *trial.Trial, top int, metric string) (*trial.Tria
 }
 
 func (p *partFlags) checkNames(t *trial.Trial) error {
-	groups := report.Groups(t)
+	groups := filter.Groups(t)
 	for _, name := range p.filter.Groups {
 		if !slices.ContainsFunc(groups, func(group string) bool { return strings.EqualFold(group, name) }) {
 			return usageErrorf("no group %q; %s", name, suggest(name, groups))
@@ -80,7 +80,7 @@ func (p *partFlags) checkNames(t *trial.Trial) error {
 	}
 	// In a full tree, any region can serve as a phase.
 	if id, found := t.FindRegion(p.phase); p.phase != "" && (!found || !t.Region(id).Phase && t.Shape != trial.FullTree) {
-		return usageErrorf("no phase %q; %s", p.phase, suggest(p.phase, report.Phases(t)))
+		return usageErrorf("no phase %q; %s", p.phase, suggest(p.phase, filter.Phases(t)))
 	}
 	return nil
 }

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/stint/stint/internal/formats/tabular"
+	"github.com/stint/stint/internal/profile/aggregate"
 	"github.com/stint/stint/internal/ui/report"
 	"github.com/stint/stint/internal/ui/terminal"
 )
@@ -68,7 +68,7 @@ func (f *reportFlags) run(cmd *cobra.Command, paths []string) error {
 		return err
 	}
 	options := report.Options{
-		View: report.View(f.view), Threads: tabular.Threads(f.threads), Phase: f.phase, Filter: f.filter,
+		View: report.View(f.view), Threads: aggregate.Mode(f.threads), Phase: f.phase, Filter: f.filter,
 		Sort: report.Order(f.sort), Top: top, Screen: terminal.Detect(cmd.OutOrStdout()),
 	}
 	if f.color != "auto" {
@@ -91,9 +91,6 @@ func (f *reportFlags) run(cmd *cobra.Command, paths []string) error {
 
 // check refuses flags that would be ignored, before the profile is read.
 func (f *reportFlags) check(cmd *cobra.Command) error {
-	if len(f.only) > 0 && f.threads != "" && f.threads != string(tabular.Each) {
-		return usageErrorf("--thread shows each chosen thread, and --threads %s all together; give one of them", f.threads)
-	}
 	foreign := map[report.View][]string{
 		report.User:  {"metric", "phase", "group"},
 		report.Costs: {"metric", "phase", "group", "sort"},

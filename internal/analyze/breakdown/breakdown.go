@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/stint/stint/internal/profile/aggregate"
 	"github.com/stint/stint/internal/profile/classify"
 	"github.com/stint/stint/internal/profile/wellknown"
 	"github.com/stint/stint/trial"
@@ -53,7 +54,7 @@ type Breakdown struct {
 
 	sums       []float64 // scratch for Attributed, by region
 	attributed trial.Row
-	spreads    []Spread
+	spreads    []aggregate.Stats
 }
 
 // A row says where the exclusive value of a region or a call path is attributed.

@@ -86,7 +86,7 @@ func (b *Breakdown) Split() (mean [activities]float64) {
 	for id, class := range b.Classes {
 		if class.Activity == trial.Communicating && class.Role == trial.RoleAllToAll {
 			s := b.OverRanks()[id]
-			waited := min(max(s.Sum-s.Min*float64(s.Count), 0)/float64(len(working)), mean[trial.Communicating])
+			waited := min(max(s.Sum-s.Min*float64(s.Present), 0)/float64(len(working)), mean[trial.Communicating])
 			mean[trial.Communicating], mean[trial.Waiting] = mean[trial.Communicating]-waited, mean[trial.Waiting]+waited
 		}
 	}

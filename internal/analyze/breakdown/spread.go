@@ -1,39 +1,34 @@
 package breakdown
 
-// A Spread is how a region's attributed time differs between threads.
-type Spread struct {
-	Sum, Min, Max float64 // over those that have any
-	Count         int
-	Top           *Thread
-}
+import (
+	"slices"
 
-// Add takes in one thread's value.
-func (s *Spread) Add(a *Thread, value float64) {
-	if s.Count == 0 || value < s.Min {
-		s.Min = value
-	}
-	if value > s.Max {
-		s.Max, s.Top = value, a
-	}
-	s.Sum, s.Count = s.Sum+value, s.Count+1
-}
+	"github.com/stint/stint/internal/profile/aggregate"
+	"github.com/stint/stint/trial"
+)
 
-// Spreads returns each region's spread over some threads.
-func (b *Breakdown) Spreads(threads []*Thread) []Spread {
-	spreads := make([]Spread, len(b.Classes))
+// Spreads returns how each region's attributed time differs between those of some threads that have any.
+func (b *Breakdown) Spreads(threads []*Thread) []aggregate.Stats {
+	spreads := make([]aggregate.Stats, len(b.Classes))
 	for _, a := range threads {
 		attributed := b.Attributed(a)
 		for i, id := range attributed.IDs {
-			spreads[id].Add(a, attributed.Values[i])
+			spreads[id].Add(a.Thread, attributed.Values[i])
 		}
 	}
 	return spreads
 }
 
 // OverRanks is Spreads of the Ranks, made once.
-func (b *Breakdown) OverRanks() []Spread {
+func (b *Breakdown) OverRanks() []aggregate.Stats {
 	if b.spreads == nil {
 		b.spreads = b.Spreads(b.Ranks)
 	}
 	return b.spreads
+}
+
+// Slowest returns the thread that has the maximum of a spread that is not empty.
+func (b *Breakdown) Slowest(s aggregate.Stats) *Thread {
+	at, _ := slices.BinarySearchFunc(b.Threads, s.MaxThread.ID, func(a *Thread, id trial.ThreadID) int { return a.Thread.ID.Compare(id) })
+	return b.Threads[at]
 }

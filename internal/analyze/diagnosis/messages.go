@@ -72,7 +72,7 @@ func (e *examiner) flood(f flood, share float64, charged func(trial.ID) bool) {
 	spent, ranks := 0.0, 1
 	for id, s := range e.OverRanks() {
 		if charged(trial.ID(id)) {
-			spent, ranks = spent+s.Sum, max(ranks, s.Count)
+			spent, ranks = spent+s.Sum, max(ranks, s.Present)
 		}
 	}
 	spent = share * spent / float64(ranks)

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/stint/stint/internal/analyze/breakdown"
+	"github.com/stint/stint/internal/profile/aggregate"
 	"github.com/stint/stint/internal/profile/classify"
 	"github.com/stint/stint/internal/profile/humanize"
 	"github.com/stint/stint/trial"
@@ -59,7 +60,7 @@ func (e *examiner) rankImbalance(calls trial.Row) {
 		case !e.IsUseful(trial.ID(id)) || !e.matters(saving):
 		case s.Sum-s.Max < s.Max/10:
 			e.serialRegion(trial.ID(id), s, saving)
-			totals[slices.Index(e.Ranks, s.Top)] -= s.Max - (s.Sum-s.Max)/(ranks-1)
+			totals[slices.Index(e.Ranks, e.Slowest(s))] -= s.Max - (s.Sum-s.Max)/(ranks-1)
 			lost, e.explainedMPI = lost-saving, e.explainedMPI+saving
 		default:
 			uneven = append(uneven, trial.ID(id))
@@ -74,7 +75,7 @@ func (e *examiner) rankImbalance(calls trial.Row) {
 	}
 	for _, id := range uneven {
 		s := e.OverRanks()[id]
-		if saving := min(s.Max-s.Sum/ranks, lost); e.matters(saving) && !slices.Contains(slow, s.Top) {
+		if saving := min(s.Max-s.Sum/ranks, lost); e.matters(saving) && !slices.Contains(slow, e.Slowest(s)) {
 			e.add(e.imbalance(id, e.regionLoad(id), saving))
 			lost, e.explainedMPI = lost-saving, e.explainedMPI+saving
 		}
@@ -107,10 +108,10 @@ func (e *examiner) regionLoad(id trial.ID) load {
 	return newLoad(e.Ranks, e.AttributedTo(id, e.Ranks))
 }
 
-func (e *examiner) serialRegion(id trial.ID, s breakdown.Spread, saving float64) {
-	l, who := e.regionLoad(id), threadList(s.Top)
+func (e *examiner) serialRegion(id trial.ID, s aggregate.Stats, saving float64) {
+	l, who := e.regionLoad(id), threadList(e.Slowest(s))
 	e.add(Finding{
-		Kind: "serial", Saving: saving, Event: e.Trial.Region(id).Name, Threads: who, Command: sideBySide(s.Top, l.quickest),
+		Kind: "serial", Saving: saving, Event: e.Trial.Region(id).Name, Threads: who, Command: sideBySide(e.Slowest(s), l.quickest),
 		Title:    fmt.Sprintf("A serial part: %s alone runs %s", who, e.name(id)),
 		Evidence: append([]string{sentence("%s spends %s in it, %s of the run.", who, seconds(s.Max), humanize.Percent(min(s.Max/e.times.Runtime, 1)))}, e.waitsOf(l)...),
 	})

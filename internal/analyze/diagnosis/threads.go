@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/stint/stint/internal/analyze/breakdown"
+	"github.com/stint/stint/internal/profile/aggregate"
 	"github.com/stint/stint/internal/profile/humanize"
 	"github.com/stint/stint/internal/profile/sampled"
 	"github.com/stint/stint/trial"
@@ -13,7 +14,7 @@ import (
 // An unevenRegion is how the threads within ranks share a region.
 type unevenRegion struct {
 	excess      float64 // of the slowest thread over the mean, averaged over ranks
-	worst       breakdown.Spread
+	worst       aggregate.Stats
 	worstExcess float64
 }
 
@@ -23,7 +24,7 @@ func (e *examiner) threadImbalance(calls *trial.Column) {
 		return
 	}
 	regions, slack := make([]unevenRegion, len(e.Classes)), 0.0
-	spreads := make([]breakdown.Spread, len(e.Classes))
+	spreads := make([]aggregate.Stats, len(e.Classes))
 	for _, threads := range e.ByRank {
 		var used []trial.ID
 		for _, a := range threads {
@@ -35,20 +36,20 @@ func (e *examiner) threadImbalance(calls *trial.Column) {
 				if e.Trial.Region(id).Program { // where samples leave the time that a thread was blocked
 					working -= attributed.Values[i]
 				}
-				if spreads[id].Count == 0 {
+				if spreads[id].Present == 0 {
 					used = append(used, id)
 				}
-				spreads[id].Add(a, attributed.Values[i])
+				spreads[id].Add(a.Thread, attributed.Values[i])
 			}
 			slack += max(e.times.Runtime-working, 0) / float64(len(e.Threads))
 		}
 		for _, id := range used {
 			s, r := spreads[id], &regions[id]
-			excess := s.Max - s.Sum/float64(s.Count)
+			excess := s.Max - s.Mean()
 			if r.excess += excess / float64(len(e.ByRank)); excess > r.worstExcess {
 				r.worst, r.worstExcess = s, excess
 			}
-			spreads[id] = breakdown.Spread{}
+			spreads[id] = aggregate.Stats{}
 		}
 	}
 	for id, r := range regions {
@@ -56,7 +57,7 @@ func (e *examiner) threadImbalance(calls *trial.Column) {
 		if !e.IsUseful(id) || e.Trial.Region(id).Program || !e.matters(saving) {
 			continue
 		}
-		l, alike := e.loadWithinRank(id, r.worst.Top, calls)
+		l, alike := e.loadWithinRank(id, e.Slowest(r.worst), calls)
 		if saving = min(saving, l.max-l.mean); alike && e.matters(saving) && l.slowest.Useful() > e.times.Runtime/3 {
 			who := threadList(l.slow...)
 			e.add(Finding{

@@ -19,6 +19,7 @@ import (
 	"github.com/stint/stint/internal/db/tables"
 	"github.com/stint/stint/internal/formats/formattest"
 	"github.com/stint/stint/internal/formats/tabular"
+	"github.com/stint/stint/internal/profile/aggregate"
 	"github.com/stint/stint/internal/profile/catalog"
 	"github.com/stint/stint/trial"
 )
@@ -27,7 +28,7 @@ import (
 func csvOf(t *testing.T, profile *trial.Trial) string {
 	sum := sha256.New()
 	for _, view := range []trial.View{trial.Flat, trial.Tree, trial.User} {
-		for _, threads := range []tabular.Threads{tabular.Each, tabular.Sum} {
+		for _, threads := range []aggregate.Mode{aggregate.Each, aggregate.Sum} {
 			if err := tabular.CSV(sum, profile, tabular.Selection{View: view, Metrics: profile.Metrics(), Threads: threads}); err != nil {
 				t.Fatal(err)
 			}

@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"github.com/stint/stint/internal/analyze/breakdown"
+	"github.com/stint/stint/internal/analyze/headline"
+	"github.com/stint/stint/internal/profile/aggregate"
 	"github.com/stint/stint/internal/profile/catalog"
 	"github.com/stint/stint/internal/profile/tags"
 	"github.com/stint/stint/internal/profile/wellknown"
@@ -24,12 +26,12 @@ func Describe(t *trial.Trial, written time.Time) (e catalog.Entry, err error) {
 	e = catalog.Entry{
 		Application: application(t), Experiment: "default", Name: t.Name, Format: cmp.Or(t.Origin, t.Format),
 		Started: cmp.Or(started(t), written).UTC().Truncate(time.Millisecond), Complete: !t.Incomplete,
-		Ranks: int64(wellknown.Ranks(t)), Threads: int64(len(t.Threads())), Tags: tags.Of(t),
+		Ranks: int64(aggregate.All(t).Ranks()), Threads: int64(len(t.Threads())), Tags: tags.Of(t),
 	}
 	if e.Fingerprint, err = fingerprint(t); err != nil {
 		return e, err
 	}
-	e.Seconds, err = longest(t)
+	e.Seconds, err = runTime(t)
 	return e, err
 }
 
@@ -60,22 +62,20 @@ func started(t *trial.Trial) time.Time {
 	return time.Time{}
 }
 
-func longest(t *trial.Trial) (*float64, error) {
+func runTime(t *trial.Trial) (*float64, error) {
 	metric := t.TimeMetric()
 	if metric == nil || metric.Unit != trial.Seconds {
 		return nil, nil
-	}
-	if wall := breakdown.WallTime(t, metric); wall > 0 {
-		return &wall, nil
 	}
 	values, err := loadColumns(t, trial.Flat, metric, trial.Exclusive, trial.Inclusive)
 	if err != nil {
 		return nil, err
 	}
-	seconds := 0.0
+	var wholes aggregate.Stats
 	for _, th := range t.Threads() {
-		seconds = max(seconds, breakdown.Whole(t, trial.Flat, values[0].Row(th), values[1].Row(th)))
+		wholes.Add(th, breakdown.Whole(t, trial.Flat, values[0].Row(th), values[1].Row(th)))
 	}
+	seconds := headline.Total(t, metric, max(wholes.Max, 0), wholes.Sum)
 	if math.IsNaN(seconds) || math.IsInf(seconds, 0) {
 		return nil, nil
 	}

@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"github.com/stint/stint/internal/formats"
+	"github.com/stint/stint/internal/profile/aggregate"
 	"github.com/stint/stint/trial"
 )
 
@@ -24,7 +25,7 @@ func flatProfiles(write func(io.Writer, *trial.Trial, Selection) error) func(io.
 		if t.Len(trial.User) > 0 {
 			dropped = append(dropped, "user events are left out of a flat view")
 		}
-		return dropped, write(w, t, Selection{trial.Flat, metrics, Each})
+		return dropped, write(w, t, Selection{trial.Flat, metrics, aggregate.Each})
 	}
 }
 

@@ -1,7 +1,7 @@
 package tabular
 
 import (
-	"github.com/stint/stint/internal/profile/wellknown"
+	"github.com/stint/stint/internal/profile/aggregate"
 	"github.com/stint/stint/trial"
 )
 
@@ -42,7 +42,7 @@ var (
 func Describe(t *trial.Trial) Description {
 	d := Description{
 		ID: t.ID, Name: t.Name, Format: t.Format, Complete: !t.Incomplete, Shape: shapeNames[t.Shape],
-		Ranks: wellknown.Ranks(t), Threads: len(t.Threads()), Regions: t.Len(trial.Flat), UserEvents: t.Len(trial.User),
+		Ranks: aggregate.All(t).Ranks(), Threads: len(t.Threads()), Regions: t.Len(trial.Flat), UserEvents: t.Len(trial.User),
 		Metrics: []string{}, Details: []MetricDescription{},
 		Metadata: t.Metadata, Warnings: append([]string{}, t.Warnings...),
 	}

@@ -6,24 +6,15 @@ import (
 	"math"
 	"strconv"
 
+	"github.com/stint/stint/internal/profile/aggregate"
 	"github.com/stint/stint/trial"
-)
-
-// Threads says what becomes of a trial's threads.
-type Threads string
-
-// The ways to list threads, as --threads names them.
-const (
-	Each Threads = "each"
-	Sum  Threads = "sum"
-	Mean Threads = "mean"
 )
 
 // A Selection chooses the rows to write.
 type Selection struct {
 	View    trial.View
 	Metrics []*trial.Metric // ignored by the user view
-	Threads Threads
+	Threads aggregate.Mode
 }
 
 // kinds returns the values of a row, in the order of the columns.
@@ -72,8 +63,8 @@ func (s Selection) walk(t *trial.Trial, visit func(*record) error) error {
 }
 
 func (s Selection) walkThreads(t *trial.Trial, columns []*trial.Column, rec *record, visit func(*record) error) error {
-	if s.Threads != Each {
-		rec.thread = map[Threads]string{Sum: "*", Mean: "mean"}[s.Threads]
+	if s.Threads != aggregate.Each {
+		rec.thread = map[aggregate.Mode]string{aggregate.Sum: "*", aggregate.Mean: "mean"}[s.Threads]
 		return join(columns, s.combine(t, columns), rec, visit)
 	}
 	rows := make([]trial.Row, len(columns))
@@ -91,23 +82,19 @@ func (s Selection) walkThreads(t *trial.Trial, columns []*trial.Column, rec *rec
 
 // combine returns each column's sum or mean over threads.
 func (s Selection) combine(t *trial.Trial, columns []*trial.Column) []trial.Row {
-	rows := make([]trial.Row, len(columns))
+	rows, all := make([]trial.Row, len(columns)), aggregate.All(t)
 	if s.View == trial.User {
-		for id, samples := range CombineSamples(t, s.Threads) {
+		for id, samples := range all.Samples(s.Threads) {
 			for i, value := range []float64{samples.Count, samples.Min, samples.Max, samples.Mean, samples.SumSqr} {
 				if !math.IsNaN(value) {
-					rows[i].IDs, rows[i].Values = append(rows[i].IDs, trial.ID(id)), append(rows[i].Values, value)
+					rows[i].IDs, rows[i].Values = append(rows[i].IDs, id), append(rows[i].Values, value)
 				}
 			}
 		}
 		return rows
 	}
 	for i, column := range columns {
-		if s.Threads == Sum {
-			rows[i] = column.Total()
-		} else {
-			rows[i] = column.Mean(len(t.Threads()))
-		}
+		rows[i] = all.Combine(s.View, column, s.Threads).Row
 	}
 	return rows
 }

@@ -13,6 +13,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stint/stint/internal/profile/aggregate"
 	"github.com/stint/stint/trial"
 )
 
@@ -45,7 +46,7 @@ func TestCSVReadsBackExactly(t *testing.T) {
 	for seed := range uint64(50) {
 		source, want := sparseTrial(seed)
 		var out bytes.Buffer
-		if err := CSV(&out, source, Selection{trial.Flat, source.Metrics(), Each}); err != nil {
+		if err := CSV(&out, source, Selection{trial.Flat, source.Metrics(), aggregate.Each}); err != nil {
 			t.Fatal(err)
 		}
 		rows, err := csv.NewReader(&out).ReadAll()
@@ -92,7 +93,7 @@ func decodeJSON(t *testing.T, source *trial.Trial, s Selection) (doc document) {
 func TestJSONReadsBackExactly(t *testing.T) {
 	for seed := range uint64(50) {
 		source, want := sparseTrial(seed)
-		doc := decodeJSON(t, source, Selection{trial.Flat, source.Metrics(), Each})
+		doc := decodeJSON(t, source, Selection{trial.Flat, source.Metrics(), aggregate.Each})
 		got := map[place]float64{}
 		for _, row := range doc.Rows {
 			for key, value := range row {
@@ -115,7 +116,7 @@ func TestJSONSaysWhatDiffersBetweenThreads(t *testing.T) {
 	source.AddThread(trial.ThreadID{Node: 1}).Halt = &trial.Halt{Reason: "died", Path: open}
 
 	const want = "[{0.0.0 map[Hostname:n1]  } {1.0.0 map[] died main => solve}]"
-	if got := fmt.Sprint(decodeJSON(t, source, Selection{trial.Flat, nil, Sum}).Threads); got != want {
+	if got := fmt.Sprint(decodeJSON(t, source, Selection{trial.Flat, nil, aggregate.Sum}).Threads); got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
@@ -128,7 +129,7 @@ func TestJSONOfATree(t *testing.T) {
 	leaf := source.AddPath(source.AddPath(trial.None, source.AddRegion("main")), source.AddRegion("a => b"))
 	source.Store(trial.Tree, trial.Exclusive, metric).Set(source.AddThread(trial.ThreadID{}), leaf, math.Inf(1))
 
-	doc := decodeJSON(t, source, Selection{trial.Tree, []*trial.Metric{metric}, Sum})
+	doc := decodeJSON(t, source, Selection{trial.Tree, []*trial.Metric{metric}, aggregate.Sum})
 	if e := doc.Events[leaf]; e.Name != "a => b" || *e.Parent != 0 || doc.Events[0].Parent != nil {
 		t.Errorf("the events are %+v", doc.Events)
 	}
@@ -163,8 +164,8 @@ func TestThreadsCombineByTheMetricsRule(t *testing.T) {
 		source.Store(trial.Flat, trial.Calls, nil).Set(th, source.AddRegion("f"), 3)
 	}
 	source.AddThread(trial.ThreadID{Node: 2})
-	checkCSV(t, source, Selection{trial.Flat, source.Metrics(), Sum}, "*,f,peak,bytes,50,,6,\n*,f,sent,bytes,0,,6,\n")
-	checkCSV(t, source, Selection{trial.Flat, nil, Mean}, "mean,f,,,,,2,\n")
+	checkCSV(t, source, Selection{trial.Flat, source.Metrics(), aggregate.Sum}, "*,f,peak,bytes,50,,6,\n*,f,sent,bytes,0,,6,\n")
+	checkCSV(t, source, Selection{trial.Flat, nil, aggregate.Mean}, "mean,f,,,,,2,\n")
 }
 
 func TestUserEventsArePooled(t *testing.T) {
@@ -174,9 +175,9 @@ func TestUserEventsArePooled(t *testing.T) {
 	source.AddSamples(first, size, trial.Samples{Count: 3, Min: 1, Max: 3, Mean: 2, SumSqr: 14}) // 1, 2 and 3
 	source.AddSamples(second, size, trial.Samples{Count: 1, Min: 10, Max: 10, Mean: 10, SumSqr: 100})
 	source.AddSamples(second, bare, trial.Samples{Count: 1, Min: math.NaN(), Max: math.NaN(), Mean: 7, SumSqr: math.NaN()})
-	checkCSV(t, source, Selection{View: trial.User, Threads: Each}, "0.0.0,size,3,1,3,2,14\n1.0.0,size,1,10,10,10,100\n1.0.0,bare,1,,,7,\n")
-	checkCSV(t, source, Selection{View: trial.User, Threads: Sum}, "*,size,4,1,10,4,114\n*,bare,1,,,7,\n")
-	checkCSV(t, source, Selection{View: trial.User, Threads: Mean}, "mean,size,2,1,10,4,57\nmean,bare,0.5,,,7,\n")
+	checkCSV(t, source, Selection{View: trial.User, Threads: aggregate.Each}, "0.0.0,size,3,1,3,2,14\n1.0.0,size,1,10,10,10,100\n1.0.0,bare,1,,,7,\n")
+	checkCSV(t, source, Selection{View: trial.User, Threads: aggregate.Sum}, "*,size,4,1,10,4,114\n*,bare,1,,,7,\n")
+	checkCSV(t, source, Selection{View: trial.User, Threads: aggregate.Mean}, "mean,size,2,1,10,4,57\nmean,bare,0.5,,,7,\n")
 }
 
 func TestNoCellIsAFormula(t *testing.T) {
@@ -189,7 +190,7 @@ func TestNoCellIsAFormula(t *testing.T) {
 		source.Store(trial.Flat, trial.Exclusive, metric).Set(source.AddThread(trial.ThreadID{}), source.AddRegion(name), 1)
 		var out bytes.Buffer
 		row := func(yield func([]any, error) bool) { yield([]any{name, []byte(name)}, nil) }
-		if err := errors.Join(CSV(&out, source, Selection{trial.Flat, source.Metrics(), Each}), ResultCSV(&out, []string{name, name}, row)); err != nil {
+		if err := errors.Join(CSV(&out, source, Selection{trial.Flat, source.Metrics(), aggregate.Each}), ResultCSV(&out, []string{name, name}, row)); err != nil {
 			t.Fatal(err)
 		}
 		if got := strings.Count(out.String(), "'"+name); guarded && got != 7 || !guarded && got != 0 {

@@ -21,6 +21,9 @@ const (
 	SummedRanksKey = "summed ranks"
 )
 
+// LongestRankKeys are where such a profile states the seconds of its longest rank: mpiP's name, and IPM's.
+var LongestRankKeys = []string{"Max AppTime", "wallclock"}
+
 // The metadata of a process, which is kept on its first thread.
 const (
 	ProgramKey    = "Program"
@@ -62,15 +65,4 @@ func FirstOfProcess(t *trial.Trial, th *trial.Thread) *trial.Thread {
 		}
 	}
 	return th
-}
-
-// Ranks counts the distinct nodes of a trial's threads.
-func Ranks(t *trial.Trial) int {
-	count, threads := 0, t.Threads()
-	for i, th := range threads {
-		if i == 0 || th.ID.Node != threads[i-1].ID.Node {
-			count++
-		}
-	}
-	return count
 }

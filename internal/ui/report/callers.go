@@ -13,7 +13,7 @@ import (
 // The row of a caller or a callee has the values of that one call.
 func (r *report) callers(m measure) body {
 	pairs := callPairs(r.t)
-	wanted := r.Filter.wanted(r.t, trial.Flat)
+	wanted := r.Filter.Wanted(r.t, trial.Flat)
 	return func(s scope) error {
 		regions, err := r.sheet(r.t, trial.Flat, m, s, trial.Exclusive)
 		if err != nil {
@@ -23,7 +23,7 @@ func (r *report) callers(m measure) body {
 		if err != nil {
 			return err
 		}
-		regions.spreads, calls.spreads = nil, nil
+		regions.stats, calls.stats = nil, nil
 		into, outOf := map[trial.ID][]trial.ID{}, map[trial.ID][]trial.ID{}
 		for _, id := range calls.rankedByCost() {
 			into[calls.regionID(id)] = append(into[calls.regionID(id)], id)
@@ -50,7 +50,7 @@ func (r *report) callers(m measure) body {
 // rankedByCost puts first the calls that cost most, wherever below them the cost lies.
 func (sh *sheet) rankedByCost() []trial.ID {
 	ids, inclusive := sh.ranked("", nil), sh.values[trial.Inclusive]
-	slices.SortStableFunc(ids, func(a, b trial.ID) int { return cmp.Compare(inclusive.at(b), inclusive.at(a)) })
+	slices.SortStableFunc(ids, func(a, b trial.ID) int { return cmp.Compare(inclusive.Value(b), inclusive.Value(a)) })
 	return ids
 }
 

@@ -16,7 +16,7 @@ import (
 // Check prints a verdict: the whole run, the regions that changed or else all, and the budgets.
 func Check(w io.Writer, v *analysis.Verdict, all bool, screen terminal.Screen) error {
 	p := newPrinter(w, screen)
-	word, reason := headline(v)
+	word, reason := checkVerdict(v)
 	p.wrap(p.paint(map[string]style{"pass": green, "fail": alarm, "inconclusive": yellow}[v.Result], word)+" ", len(word)+1, plain, reason)
 	for _, tb := range verdictTables(v, all) {
 		p.println()
@@ -29,7 +29,7 @@ func Check(w io.Writer, v *analysis.Verdict, all bool, screen terminal.Screen) e
 // CheckMarkdown prints the same for a pull request.
 func CheckMarkdown(w io.Writer, v *analysis.Verdict, all bool) error {
 	p := newPrinter(w, terminal.Screen{})
-	word, reason := headline(v)
+	word, reason := checkVerdict(v)
 	p.println("**stint check: ", word, "** ", reason)
 	for _, tb := range verdictTables(v, all) {
 		p.println()
@@ -41,7 +41,7 @@ func CheckMarkdown(w io.Writer, v *analysis.Verdict, all bool) error {
 	return p.Flush()
 }
 
-func headline(v *analysis.Verdict) (word, reason string) {
+func checkVerdict(v *analysis.Verdict) (word, reason string) {
 	var faults []string
 	regressed := 0
 	for _, t := range v.Tests {

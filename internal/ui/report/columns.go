@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/stint/stint/internal/formats/tabular"
+	"github.com/stint/stint/internal/profile/aggregate"
 	"github.com/stint/stint/internal/profile/classify"
 	"github.com/stint/stint/internal/profile/humanize"
 	"github.com/stint/stint/trial"
@@ -47,7 +47,7 @@ func (r *report) profileTable(sh *sheet, entries []entry, nameTitle string) *tab
 		tb.add(title, spare, cells)
 	}
 	kind := func(kind trial.Kind) func(*sheet, trial.ID) cell {
-		return func(sh *sheet, id trial.ID) cell { return quantity(sh.values[kind].at(id), sh.unit(kind)) }
+		return func(sh *sheet, id trial.ID) cell { return quantity(sh.values[kind].Value(id), sh.unit(kind)) }
 	}
 
 	add("share", essential, func(sh *sheet, id trial.ID) cell { return percent(sh.share(id)) })
@@ -55,7 +55,7 @@ func (r *report) profileTable(sh *sheet, entries []entry, nameTitle string) *tab
 		add("", spareBar, r.bar)
 	}
 	add(sh.lead.String(), essential, kind(sh.lead))
-	if sh.spreads != nil {
+	if sh.stats != nil {
 		r.addSpread(entries, add)
 	}
 	if !r.brief {
@@ -68,7 +68,7 @@ func (r *report) profileTable(sh *sheet, entries []entry, nameTitle string) *tab
 				if isSampledRow(sh, id) {
 					return quantity(absent, "")
 				}
-				return quantity(sh.besides[i].at(id), metric.Unit)
+				return quantity(sh.besides[i].Value(id), metric.Unit)
 			})
 		}
 	}
@@ -82,13 +82,18 @@ func (r *report) addSpread(entries []entry, add func(string, int, func(*sheet, t
 	}
 	add("max", r.spareUnless(ByMax, spareMax), (*sheet).maxCell)
 	add("on", spareWhere, func(sh *sheet, id trial.ID) cell {
-		if s := sh.spreads[id]; s.largest != nil && (s.max > s.min || s.threads == 1 && s.max != 0) {
-			return cell{text: names.ID(s.largest), style: faint}
+		if th := sh.stats[id].Peak(); th != nil {
+			return cell{text: names.ID(th), style: faint}
 		}
 		return cell{}
 	})
 	if anyEntry(entries, (*sheet).partial) {
-		add(names.Noun+"s", spareThreads, func(sh *sheet, id trial.ID) cell { return cell{text: humanize.Grouped(sh.spreads[id].threads)} })
+		add(names.Noun+"s", spareThreads, func(sh *sheet, id trial.ID) cell {
+			if active := sh.stats[id].Active; active > 0 {
+				return cell{text: humanize.Grouped(active)}
+			}
+			return cell{}
+		})
 	}
 }
 
@@ -111,30 +116,21 @@ func (sh *sheet) unit(kind trial.Kind) trial.Unit {
 	return sh.metric.Unit
 }
 
-// minCell has no value beside a mean that counts threads without one, since the
-// least of the others could exceed that mean.
-func (sh *sheet) minCell(id trial.ID) cell {
-	if sh.meanHasGaps(id) {
-		return quantity(absent, "")
-	}
-	return quantity(sh.spreads[id].min, sh.unit(sh.lead))
-}
+func (sh *sheet) minCell(id trial.ID) cell { return quantity(sh.stats[id].Min, sh.unit(sh.lead)) }
 
 // partial reports whether some threads have a row's value and some lack it.
 func (sh *sheet) partial(id trial.ID) bool {
-	return sh.spreads != nil && sh.spreads[id].threads > 0 && sh.spreads[id].threads < sh.count
+	return sh.stats != nil && sh.stats[id].Active > 0 && sh.stats[id].Active < len(sh.threads.Threads())
 }
 
 func (sh *sheet) meanHasGaps(id trial.ID) bool {
-	return sh.partial(id) && sh.combine == tabular.Mean && sh.mergeable && !sh.values[sh.lead].zeros
+	return sh.partial(id) && sh.mode == aggregate.Mean && sh.mergeable
 }
 
 // maxCell marks a large row on which one thread is well above the mean.
 func (sh *sheet) maxCell(id trial.ID) cell {
-	const largeShare, imbalance = 0.01, 1.25
-	largest := sh.spreads[id].max
-	c := quantity(largest, sh.unit(sh.lead))
-	if sh.combine == tabular.Mean && sh.share(id) >= largeShare && largest > imbalance*sh.values[sh.lead].at(id) {
+	c := quantity(sh.stats[id].Max, sh.unit(sh.lead))
+	if sh.stats[id].Uneven(sh.share(id)) {
 		c.style = yellow
 	}
 	return c

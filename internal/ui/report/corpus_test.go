@@ -50,10 +50,10 @@ func TestEveryViewOfRealProfilesFitsATerminal(t *testing.T) {
 
 func TestSumsAreNotTakenForOneThread(t *testing.T) {
 	for name, want := range map[string]string{
-		"mpip/v35-concise":          ": the sum of 4 ranks, 1.39 s in all\n",
-		"ipm/v206-banner":           ": the sum of 4 ranks, 2.87 s in all\n",
-		"gptl/gptl8-summary":        ": the sum of 3 ranks, 6.65 s in all\n",
-		"caliper/cali-spot-summary": ": the sum of 27 ranks, 1,276 s in all\n",
+		"mpip/v35-concise":          ": the sum of 4 ranks, 351 ms on the longest rank\n",
+		"ipm/v206-banner":           ": the sum of 4 ranks, 720 ms on the longest rank\n",
+		"gptl/gptl8-summary":        ": the sum of 3 ranks, 2.22 s on the mean rank\n",
+		"caliper/cali-spot-summary": ": the sum of 27 ranks, 47.3 s on the mean rank\n",
 	} {
 		if got := render(t, openCase(t, formattest.Corpus(t, name)), Options{}); !strings.Contains(got, want) {
 			t.Errorf("%s: got %.80q, want %q", name, got, want)

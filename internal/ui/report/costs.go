@@ -7,14 +7,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/stint/stint/internal/formats/tabular"
+	"github.com/stint/stint/internal/profile/aggregate"
 	"github.com/stint/stint/internal/record/costs"
 	"github.com/stint/stint/internal/ui/terminal"
 	"github.com/stint/stint/trial"
 )
 
 func (r *report) costsHeading(s scope) string {
-	if s.thread == nil && s.combine == tabular.Sum && len(r.t.Threads()) > 1 {
+	if len(s.only) == 0 && s.mode == aggregate.Sum && len(r.t.Threads()) > 1 {
 		return "Cost of a call by argument, over all " + r.names.Noun + "s"
 	}
 	return "Cost of a call by argument" + r.scopeText(s, trial.Sum)
@@ -32,7 +32,7 @@ func hasCosts(t *trial.Trial) bool {
 // costs shows what MasterMind proxies recorded: a table for each numeric
 // argument of each method, under a sentence on how the cost grows with it.
 func (r *report) costs() body {
-	wanted := r.Filter.wanted(r.t, trial.User)
+	wanted := r.Filter.Wanted(r.t, trial.User)
 	return func(s scope) error {
 		// A filter may hide an argument, but not that it is the cause.
 		curves, all := costCurves(r.rankedUserRows(s, wanted)), costCurves(r.rankedUserRows(s, nil))

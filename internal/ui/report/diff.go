@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/stint/stint/analysis"
+	"github.com/stint/stint/internal/analyze/headline"
 	"github.com/stint/stint/internal/profile/humanize"
 	"github.com/stint/stint/internal/ui/terminal"
 	"github.com/stint/stint/trial"
@@ -20,9 +21,13 @@ func Diff(w io.Writer, d *analysis.Diff, view View, top int, screen terminal.Scr
 	const regionRows, pathRows, otherRows = 12, 6, 8
 	p := newPrinter(w, screen)
 	for i, side := range []analysis.Side{d.A, d.B} {
-		line := fmt.Sprintf("%s (%s): %s", side.Name, side.Format, sizeOf(side.Ranks, side.Threads))
-		if side.Total > 0 {
-			line += ", " + quantity(side.Total, d.Unit).String()
+		line := fmt.Sprintf("%s (%s): %s", side.Name, side.Format, headline.SizeOf(side.Ranks, side.Threads))
+		whole, total := quantity(side.Whole, d.Unit).String(), quantity(side.Total, d.Unit).String()
+		if side.Whole > 0 {
+			line += ", " + whole
+		}
+		if d.Unit == trial.Seconds && side.Total > 0 && total != whole {
+			line += " (run time " + total + ")"
 		}
 		p.println(p.paint(bold, "AB"[i:i+1]), "  ", terminal.Line(line))
 	}
@@ -44,18 +49,18 @@ func Diff(w io.Writer, d *analysis.Diff, view View, top int, screen terminal.Scr
 
 func verdict(d *analysis.Diff) string {
 	values := humanize.Capital(d.Values) + " " + d.B.Metric
-	if max(d.A.Threads, d.B.Threads) > 1 {
-		values += ", " + d.Threads + " over threads"
+	if max(d.A.Threads, d.B.Threads, d.A.Ranks, d.B.Ranks) > 1 {
+		values += ", " + d.Combined + " over threads"
 	}
-	switch delta := d.B.Total - d.A.Total; {
-	case d.A.Total <= 0 || d.B.Total <= 0:
+	switch delta := d.B.Whole - d.A.Whole; {
+	case d.A.Whole <= 0 || d.B.Whole <= 0:
 		return values + "."
 	case delta == 0:
 		return "B takes as much as A. " + values + "."
 	case delta > 0:
-		return fmt.Sprintf("B takes %v more (%v). %s.", quantity(delta, d.Unit), relative(d.B.Total/d.A.Total), values)
+		return fmt.Sprintf("B takes %v more (%v). %s.", quantity(delta, d.Unit), relative(d.B.Whole/d.A.Whole), values)
 	default:
-		return fmt.Sprintf("B takes %v less (%v). %s.", quantity(-delta, d.Unit), relative(d.B.Total/d.A.Total), values)
+		return fmt.Sprintf("B takes %v less (%v). %s.", quantity(-delta, d.Unit), relative(d.B.Whole/d.A.Whole), values)
 	}
 }
 
@@ -128,18 +133,18 @@ func (p *printer) changes(d *analysis.Diff, all []analysis.Change, noun string, 
 }
 
 // comings names the regions that only one run has.
-func (p *printer) comings(d *analysis.Diff, status, title string, most int) {
+func (p *printer) comings(d *analysis.Diff, status, title string, limit int) {
 	const room = 40
 	var names []string
 	for _, c := range d.Regions {
-		if c.Status == status && (most == All || !couldBeChance(d, c)) {
+		if c.Status == status && (limit == All || !couldBeChance(d, c)) {
 			names = append(names, c.Event)
 		}
 	}
 	if len(names) == 0 {
 		return
 	}
-	shown, rest := cut(names, most)
+	shown, rest := cut(names, limit)
 	for i, name := range shown {
 		shown[i] = humanize.Shorten(name, room)
 	}
@@ -154,25 +159,25 @@ func (p *printer) comings(d *analysis.Diff, status, title string, most int) {
 // couldBeChance says that a region in only one run is uncounted and small, as one that a stray sample found.
 func couldBeChance(d *analysis.Diff, c analysis.Change) bool {
 	value := cmp.Or(c.Inclusive.A, c.Inclusive.B)
-	return c.Calls.A == nil && c.Calls.B == nil && value != nil && *value < max(d.A.Total, d.B.Total)/100
+	return c.Calls.A == nil && c.Calls.B == nil && value != nil && *value < max(d.A.Whole, d.B.Whole)/100
 }
 
 // alwaysDiffers matches the keys that no two runs share.
 var alwaysDiffers = regexp.MustCompile(`(?i)timestamp|\b(pid|tid|date|time|run id|job id)\b|^(started|samples.*|MPI_Init returned|MPI_Finalize called)$`)
 
-func (p *printer) metadataChanges(d *analysis.Diff, most int) {
+func (p *printer) metadataChanges(d *analysis.Diff, limit int) {
 	const room = 60
 	// Between tools, a key that only one has says nothing of the runs.
 	telling := slices.DeleteFunc(slices.Clone(d.Metadata), func(m analysis.MetadataChange) bool {
-		return most != All && (alwaysDiffers.MatchString(m.Key) || d.A.Format != d.B.Format && (m.A == "" || m.B == ""))
+		return limit != All && (alwaysDiffers.MatchString(m.Key) || d.A.Format != d.B.Format && (m.A == "" || m.B == ""))
 	})
-	shown, _ := cut(telling, most)
+	shown, _ := cut(telling, limit)
 	if len(shown) == 0 {
 		return
 	}
 	p.println("\n", p.paint(bold, "Metadata that differs"))
 	value := func(text string) string {
-		if most != All {
+		if limit != All {
 			text = humanize.Elide(text, room, room/2)
 		}
 		return cmp.Or(text, "(none)")

@@ -7,12 +7,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/stint/stint/internal/analyze/breakdown"
-	"github.com/stint/stint/internal/formats/tabular"
+	"github.com/stint/stint/internal/analyze/headline"
+	"github.com/stint/stint/internal/analyze/userevents"
+	"github.com/stint/stint/internal/profile/aggregate"
 	"github.com/stint/stint/internal/profile/classify"
-	"github.com/stint/stint/internal/profile/humanize"
+	"github.com/stint/stint/internal/profile/filter"
 	"github.com/stint/stint/internal/profile/sampled"
-	"github.com/stint/stint/internal/profile/wellknown"
 	"github.com/stint/stint/internal/ui/terminal"
 	"github.com/stint/stint/trial"
 )
@@ -32,7 +32,7 @@ func (r *report) totals(m measure) (map[trial.ThreadID]threadTotal, error) {
 	totals := map[trial.ThreadID]threadTotal{}
 	for _, th := range r.t.Threads() {
 		var total threadTotal
-		if total.whole, _, err = whole(r.t, m.metric, scope{thread: th}); err != nil {
+		if total.whole, _, err = whole(r.t, m.metric, alone(th)); err != nil {
 			return nil, err
 		}
 		row := column.Row(th)
@@ -74,78 +74,27 @@ func mpiRows(t *trial.Trial, metric *trial.Metric) (*trial.Column, []bool, error
 
 // title prints the first line: the program, its size and how long it took.
 func (r *report) title(extent string) {
-	line := ": " + size(r.t)
+	line := ": " + headline.Size(r.t)
 	if extent != "" {
 		line += ", " + extent
 	}
 	r.println(r.paint(bold, terminal.Line(r.subject)), terminal.Line(line))
 }
 
-// programName prefers the command or the executable to the trial's name, which is often just a folder's.
-func programName(t *trial.Trial) string {
-	executable, root := t.Metadata["Executable"], ""
-	if region := program(t); region != nil {
-		root = region.Name
-	}
-	return cmp.Or(t.Metadata[wellknown.ProgramKey], executable[strings.LastIndex(executable, "/")+1:], t.Name, root, "profile")
-}
-
-func program(t *trial.Trial) *trial.Region {
-	for id := range trial.ID(t.Len(trial.Flat)) {
-		if t.Region(id).Program {
-			return t.Region(id)
-		}
-	}
-	return nil
-}
-
-func size(t *trial.Trial) string {
-	return sizeOf(max(wellknown.Ranks(t), breakdown.SummedRanks(t)), len(t.Threads()))
-}
-
-func sizeOf(ranks, threads int) string {
-	switch {
-	case ranks == 1:
-		return humanize.Counted(threads, "thread")
-	case ranks > threads:
-		return "the sum of " + humanize.Counted(ranks, "rank")
-	case ranks == threads:
-		return humanize.Counted(ranks, "rank")
-	default:
-		return humanize.Counted(ranks, "rank") + ", " + humanize.Counted(threads, "thread")
-	}
-}
-
-// extent gives the command's wall time, else the longest thread's time, or all of any other metric.
-// A thread's time is the wall time only where a wall clock timed the whole program.
+// extent says how long the run took, or how much it has of another metric.
 func (r *report) extent(metric *trial.Metric, totals map[trial.ThreadID]threadTotal) string {
 	if len(totals) == 0 {
 		return ""
 	}
-	longest, sum := math.Inf(-1), 0.0
+	var wholes aggregate.Stats
 	for _, th := range r.t.Threads() {
-		longest, sum = max(longest, totals[th.ID].whole), sum+totals[th.ID].whole
+		wholes.Add(th, totals[th.ID].whole)
 	}
-	return r.extentOf(metric, longest, sum)
+	return r.extentOf(metric, headline.Total(r.t, metric, wholes.Max, wholes.Sum))
 }
 
-func (r *report) extentOf(metric *trial.Metric, longest, sum float64) string {
-	name := strings.ToUpper(metric.Name)
-	switch wall := breakdown.WallTime(r.t, metric); {
-	case wall > 0 && program(r.t) != nil:
-		return fmt.Sprintf("%v wall time", quantity(wall, metric.Unit))
-	case breakdown.SummedRanks(r.t) > 0:
-	case metric.Unit == trial.Seconds && program(r.t) != nil && !r.hasSeveralProcesses() && (name == "TIME" || strings.Contains(name, "WALL")):
-		return fmt.Sprintf("%v wall time", quantity(longest, metric.Unit))
-	case metric.Unit == trial.Seconds && len(r.t.Threads()) > 1:
-		return fmt.Sprintf("%v on the longest %s", quantity(longest, metric.Unit), r.names.Noun)
-	}
-	return fmt.Sprintf("%v in all", quantity(sum, metric.Unit))
-}
-
-// hasSeveralProcesses is true if some rank has. They may have run one after another, as a script's do.
-func (r *report) hasSeveralProcesses() bool {
-	return slices.ContainsFunc(r.t.Threads(), func(th *trial.Thread) bool { return th.ID.Context > 0 })
+func (r *report) extentOf(metric *trial.Metric, total float64) string {
+	return quantity(total, metric.Unit).String() + " " + headline.Meaning(r.t, metric)
 }
 
 // heading is the second line: what the values are, and the share of MPI.
@@ -158,11 +107,7 @@ func (r *report) heading(metric *trial.Metric, s scope, totals map[trial.ThreadI
 		}
 	}
 	line += r.scopeText(s, rule)
-	threads := r.t.Threads()
-	if s.thread != nil {
-		threads = []*trial.Thread{s.thread}
-	}
-	return terminal.Line(line) + mpiShare(classify.Library(classify.Regions(r.t)), threads, totals)
+	return terminal.Line(line) + mpiShare(classify.Library(classify.Regions(r.t)), s.in(r.t).Threads(), totals)
 }
 
 func (r *report) scopeText(s scope, rule trial.Rule) string {
@@ -170,12 +115,12 @@ func (r *report) scopeText(s scope, rule trial.Rule) string {
 	switch {
 	case len(r.t.Threads()) == 1:
 		return ""
-	case s.thread != nil:
-		return " on " + names.Noun + " " + names.ID(s.thread)
-	case s.combine == tabular.Mean:
-		return ", mean over " + names.Noun + "s"
+	case s.mode == aggregate.Each:
+		return " on " + names.Noun + " " + names.ID(s.only[0])
+	case len(s.only) > 0:
+		return ", " + s.mode.Name(rule) + " over " + names.List(s.in(r.t).Threads())
 	}
-	return ", " + map[trial.Rule]string{trial.Sum: "sum", trial.Minimum: "least", trial.Maximum: "largest"}[rule] + " over " + names.Noun + "s"
+	return ", " + s.mode.Name(rule) + " over " + names.Noun + "s"
 }
 
 // mpiShare counts only the threads that call MPI, which idle helpers would dilute.
@@ -207,9 +152,9 @@ func mpiShare(library string, threads []*trial.Thread, totals map[trial.ThreadID
 		text += " on those that call it"
 	}
 	byShare := func(a, b rankTotal) int { return cmp.Compare(a.mpi/a.whole, b.mpi/b.whole) }
-	least, most := slices.MinFunc(ranks, byShare), slices.MaxFunc(ranks, byShare)
-	if least.share() != most.share() {
-		text += fmt.Sprintf(" (%v on rank %d to %v on rank %d)", least.share(), least.rank, most.share(), most.rank)
+	lowest, highest := slices.MinFunc(ranks, byShare), slices.MaxFunc(ranks, byShare)
+	if lowest.share() != highest.share() {
+		text += fmt.Sprintf(" (%v on rank %d to %v on rank %d)", lowest.share(), lowest.rank, highest.share(), highest.rank)
 	}
 	return text
 }
@@ -230,7 +175,7 @@ func (r *report) hints() {
 	if r.t.Len(trial.User) > 0 {
 		views = append(views, "user")
 	}
-	if len(peerEvents(r.t)) > 0 {
+	if userevents.HasPeers(r.t) {
 		views = append(views, "peers")
 	}
 	if hasCosts(r.t) {
@@ -242,10 +187,10 @@ func (r *report) hints() {
 	if len(views) > 0 {
 		more = append(more, "--view "+strings.Join(views, "|"))
 	}
-	if len(Phases(r.t)) > 0 {
+	if len(filter.Phases(r.t)) > 0 {
 		more = append(more, "--phase")
 	}
-	if len(tabular.Describe(r.t).Metrics) > 1 {
+	if len(slices.DeleteFunc(slices.Clone(r.t.Metrics()), func(m *trial.Metric) bool { return m.Hidden })) > 1 {
 		more = append(more, "--metric")
 	}
 	if len(more) > 0 {

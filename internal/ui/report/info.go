@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/stint/stint/internal/analyze/headline"
+	"github.com/stint/stint/internal/profile/filter"
 	"github.com/stint/stint/internal/profile/humanize"
 	"github.com/stint/stint/internal/ui/terminal"
 	"github.com/stint/stint/trial"
@@ -25,13 +27,13 @@ func Info(w io.Writer, t *trial.Trial, screen terminal.Screen) error {
 		{"id", storedID(t)},
 		{"format", t.Format},
 		{"complete", complete},
-		{"size", size(t)},
+		{"size", headline.Size(t)},
 		{"holds", humanize.ThreadList(t.Threads())},
 		{"regions", humanize.Grouped(t.Len(trial.Flat))},
 		{"call paths", pathsText(t)},
 		{"user events", humanize.Grouped(t.Len(trial.User))},
-		{"groups", strings.Join(Groups(t), ", ")},
-		{"phases", strings.Join(Phases(t), ", ")},
+		{"groups", strings.Join(filter.Groups(t), ", ")},
+		{"phases", strings.Join(filter.Phases(t), ", ")},
 	})
 	p.section("metrics", metricFacts(t, nil, ""))
 	var metadata [][2]string

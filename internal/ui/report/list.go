@@ -12,7 +12,7 @@ import (
 
 // list shows regions, or call paths that form no tree, one below the other.
 func (r *report) list(m measure, view trial.View, notice string) body {
-	wanted := r.Filter.wanted(r.t, trial.Flat)
+	wanted := r.Filter.Wanted(r.t, trial.Flat)
 	noun, usual := "region", trial.Exclusive
 	if view == trial.Tree {
 		noun, usual = "call path", trial.Inclusive
@@ -83,13 +83,13 @@ func (r *report) entries(sh *sheet, entries []entry, noun string, leftOut int, l
 		notes = append(notes, r.samplesNote())
 	}
 	if anyEntry(entries, (*sheet).meanHasGaps) {
-		notes = append(notes, "Means divide by all "+humanize.Counted(sh.count, r.names.Noun)+", though some rows are on fewer.")
+		notes = append(notes, "Means divide by all "+humanize.Counted(len(sh.threads.Threads()), r.names.Noun)+", though some rows are on fewer.")
 	}
 	r.notes(notes...)
 }
 
 func (r *report) nothing(noun string) {
-	if r.Filter.empty() {
+	if r.Filter.Empty() {
 		r.println("No ", noun, " has a value here.")
 	} else {
 		r.println("No ", noun, " passes the filter.")

@@ -1,16 +1,9 @@
 package report
 
 import (
-	"slices"
-	"strings"
-
 	"github.com/stint/stint/internal/profile/classify"
 	"github.com/stint/stint/trial"
 )
-
-func inGroup(region *trial.Region, group string) bool {
-	return slices.ContainsFunc(region.Groups, func(own string) bool { return strings.EqualFold(own, group) })
-}
 
 func regionLabel(region *trial.Region) label {
 	l := label{name: region.Name, mark: markOf(region)}

@@ -8,10 +8,11 @@ import (
 	"io"
 	"math"
 
-	"github.com/stint/stint/internal/formats/tabular"
+	"github.com/stint/stint/internal/analyze/headline"
+	"github.com/stint/stint/internal/profile/aggregate"
+	"github.com/stint/stint/internal/profile/filter"
 	"github.com/stint/stint/internal/profile/humanize"
 	"github.com/stint/stint/internal/profile/remap"
-	"github.com/stint/stint/internal/profile/wellknown"
 	"github.com/stint/stint/internal/ui/terminal"
 	"github.com/stint/stint/trial"
 )
@@ -50,10 +51,10 @@ const All = math.MaxInt
 type Options struct {
 	View    View
 	Metrics []*trial.Metric // a table each
-	Threads tabular.Threads
-	Only    []*trial.Thread // a table each, in place of Threads
+	Threads aggregate.Mode
+	Only    []*trial.Thread // a table each, unless Threads is Sum or Mean
 	Phase   string          // the region under which to look
-	Filter  Filter
+	Filter  filter.Filter
 	Sort    Order
 	Top     int
 	Screen  terminal.Screen
@@ -106,7 +107,7 @@ type report struct {
 }
 
 func newReport(p *printer, t *trial.Trial, o Options) *report {
-	return &report{printer: p, Options: o, t: t, source: t, names: humanize.NamingFor(t.Threads()), subject: programName(t)}
+	return &report{printer: p, Options: o, t: t, source: t, names: humanize.NamingFor(t.Threads()), subject: headline.Program(t)}
 }
 
 // A body prints a view's table for one choice of threads. Making it does the
@@ -117,10 +118,10 @@ func (r *report) write() error {
 	switch r.View {
 	case User:
 		r.title("")
-		return r.eachScope(tabular.Sum, r.userHeading, r.userEvents())
+		return r.eachScope(aggregate.Sum, r.userHeading, r.userEvents())
 	case Costs:
 		r.title("")
-		return r.eachScope(tabular.Sum, r.costsHeading, r.costs())
+		return r.eachScope(aggregate.Sum, r.costsHeading, r.costs())
 	case Lines:
 		return r.lines()
 	case Peers:
@@ -153,7 +154,7 @@ func (r *report) writeMeasure(m measure) error {
 	}
 	r.title(r.extent(m.metric, totals))
 	heading := func(s scope) string { return r.heading(m.metric, s, totals) }
-	return r.eachScope(r.usualThreads(m.metric), heading, r.profile(m))
+	return r.eachScope(aggregate.DefaultMode(aggregate.All(r.t), m.metric), heading, r.profile(m))
 }
 
 func (r *report) profile(m measure) body {
@@ -170,37 +171,8 @@ func (r *report) profile(m measure) body {
 	return r.list(m, trial.Flat, "")
 }
 
-// usualThreads prefers the mean, unless that would mislead: a mean of maxima is no
-// maximum, and where a rank's threads do different things, a region of one of them dwindles.
-func (r *report) usualThreads(metric *trial.Metric) tabular.Threads {
-	const crowd = 64 // threads a rank
-	threads, ranks := len(r.t.Threads()), wellknown.Ranks(r.t)
-	switch {
-	case metric != nil && metric.Rule != trial.Sum, threads > crowd*ranks:
-		return tabular.Sum
-	case threads == ranks:
-		return tabular.Mean
-	}
-	calls, err := r.t.Values(trial.Flat, trial.Calls, nil)
-	if err != nil {
-		return tabular.Mean // the table will report it
-	}
-	var entered, byFew int
-	for id, s := range spreads(r.t, trial.Flat, calls) {
-		if s.threads > 0 && !r.t.Region(trial.ID(id)).Program {
-			if entered++; 2*s.threads <= threads {
-				byFew++
-			}
-		}
-	}
-	if byFew > 0 && 2*byFew >= entered {
-		return tabular.Sum
-	}
-	return tabular.Mean
-}
-
-// eachScope prints a heading and a body for the threads together, or for each chosen one.
-func (r *report) eachScope(usual tabular.Threads, heading func(scope) string, body body) error {
+// eachScope prints a heading and a body for the chosen threads together, or for each.
+func (r *report) eachScope(usual aggregate.Mode, heading func(scope) string, body body) error {
 	for i, s := range r.scopes(usual) {
 		if i > 0 {
 			r.println()

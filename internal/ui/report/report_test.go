@@ -7,7 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/stint/stint/internal/formats/tabular"
+	"github.com/stint/stint/internal/profile/aggregate"
+	"github.com/stint/stint/internal/profile/filter"
 	"github.com/stint/stint/internal/ui/terminal"
 	"github.com/stint/stint/trial"
 )
@@ -17,10 +18,10 @@ func TestGolden(t *testing.T) {
 		"flat":        {},
 		"flat-80":     {Screen: terminal.Screen{Width: 80}},
 		"flat-colour": {Screen: terminal.Screen{Width: 130, Color: true}, Top: 3},
-		"each":        {Threads: tabular.Each, Top: 1},
+		"each":        {Threads: aggregate.Each, Top: 1},
 		"tree":        {View: Tree},
-		"tree-filter": {View: Tree, Filter: Filter{Name: "Allreduce"}, Threads: tabular.Sum},
-		"callers":     {View: Callers, Top: 3, Sort: ByInclusive, Filter: Filter{Name: "solve|Allreduce"}},
+		"tree-filter": {View: Tree, Filter: filter.Filter{Name: "Allreduce"}, Threads: aggregate.Sum},
+		"callers":     {View: Callers, Top: 3, Sort: ByInclusive, Filter: filter.Filter{Name: "solve|Allreduce"}},
 		"phase":       {Phase: "solve"},
 		"user":        {View: User, Sort: ByName},
 		"peers":       {View: Peers},
@@ -62,13 +63,13 @@ func TestACrowdOfLanesIsSummed(t *testing.T) {
 	checkLines(t, render(t, lanes(100_000).Trial, Options{}),
 		"server: 100,001 threads, 3.00 s wall time",
 		"TIME, sum over threads",
-		"98.5% 201 s 2.00 ms 1.00 s 0.0.100000 100,000 201 s 100,000 handle",
-		"1.5% 3.00 s 3.00 s 3.00 s 0.0.0 1 3.00 s 1 accept")
+		"98.5% 201 s 0 1.00 s 0.0.100000 100,000 201 s 100,000 handle",
+		"1.5% 3.00 s 0 3.00 s 0.0.0 1 3.00 s 1 accept")
 }
 
 func TestAMeanDividesByAllThreads(t *testing.T) {
-	checkLines(t, render(t, lanes(3).Trial, Options{Threads: tabular.Mean}),
-		"74.9% 750 ms 3.00 s 0.0.0 1 750 ms 0.25 accept",
+	checkLines(t, render(t, lanes(3).Trial, Options{Threads: aggregate.Mean}),
+		"74.9% 750 ms 0 3.00 s 0.0.0 1 750 ms 0.25 accept",
 		"Means divide by all 4 threads, though some rows are on fewer.")
 }
 
@@ -90,7 +91,7 @@ func TestDeepRecursion(t *testing.T) {
 		"75.0% 1.50 s 500 ms 500 ├ descend (recursive, up to 500 deep)",
 		"50.0% 1.00 s 1.00 s 500 │ └ work",
 		"25.0% 500 ms 500 ms 1 └ output")
-	checkLines(t, render(t, deep, Options{View: Callers, Filter: Filter{Name: "descend"}}),
+	checkLines(t, render(t, deep, Options{View: Callers, Filter: filter.Filter{Name: "descend"}}),
 		"25.0% 500 ms 1.50 s 500 descend",
 		"<0.1% 1.00 ms 1.50 s 1 called by app",
 		"25.0% 499 ms 1.50 s 499 called by descend")
@@ -164,7 +165,7 @@ func TestAProfileOfInclusiveValuesLeadsWithThem(t *testing.T) {
 func TestAMaximumStaysAMaximum(t *testing.T) {
 	flat := flatTrial(trial.Metric{Name: "peak", Unit: trial.Bytes, Rule: trial.Maximum}, trial.Exclusive,
 		map[string]float64{"f": 1024}, map[string]float64{"f": 4096})
-	checkLines(t, render(t, flat, Options{}), "peak, largest over ranks", "4.00 KiB 1.00 KiB 4.00 KiB 1 f")
+	checkLines(t, render(t, flat, Options{}), "peak, max over ranks", "4.00 KiB 1.00 KiB 4.00 KiB 1 f")
 }
 
 // ratio is a column's own aggregates, which no adding of its rows would give.
@@ -183,7 +184,7 @@ func TestARatioIsNeverAdded(t *testing.T) {
 		column.Add(r.rank(1), id, 10)
 		column.Aggregates = ratio{trial.Row{IDs: []trial.ID{id}, Values: []float64{3}}}
 	}
-	options := Options{Metrics: []*trial.Metric{rate}, Filter: Filter{Name: "f"}}
+	options := Options{Metrics: []*trial.Metric{rate}, Filter: filter.Filter{Name: "f"}}
 	checkLines(t, render(t, r.Trial, options), "3 2 10 1 6 f")
 
 	options.View = Callers
@@ -242,7 +243,7 @@ func TestUnlikeThreadsAreSummed(t *testing.T) {
 		r.spend(th, "app", 0, 1)
 		r.spend(th, "app/"+task, float64(1+number), 1)
 	}
-	checkLines(t, render(t, r.Trial, Options{}), "TIME, sum over threads", "50.0% 3.00 s 3.00 s 3.00 s 0.0.2 1 3.00 s 1 write")
+	checkLines(t, render(t, r.Trial, Options{}), "TIME, sum over threads", "50.0% 3.00 s 0 3.00 s 0.0.2 1 3.00 s 1 write")
 
 	r = newRun()
 	for number := range 3 {

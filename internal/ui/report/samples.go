@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/stint/stint/internal/base/shell"
-	"github.com/stint/stint/internal/formats/tabular"
+	"github.com/stint/stint/internal/profile/aggregate"
 	"github.com/stint/stint/internal/profile/classify"
 	"github.com/stint/stint/internal/profile/humanize"
 	"github.com/stint/stint/internal/profile/sampled"
@@ -44,7 +44,7 @@ func isSampledRow(sh *sheet, id trial.ID) bool { return classify.IsSampled(sh.re
 
 // onlyCalls is true of a sampled function in which no sample fell.
 func (sh *sheet) onlyCalls(id trial.ID) bool {
-	return isSampledRow(sh, id) && sh.values[trial.Exclusive].at(id) == 0
+	return isSampledRow(sh, id) && sh.values[trial.Exclusive].Value(id) == 0
 }
 
 // samplesAside points to the samples that the main time metric lacks.
@@ -70,12 +70,12 @@ func (r *report) lines() error {
 		r.println("This profile has no samples, and so no lines.")
 		return nil
 	}
-	total, _, err := whole(r.t, cmp.Or(r.t.Metric(sampled.AsideMetric), r.t.TimeMetric()), scope{combine: tabular.Sum})
+	total, _, err := whole(r.t, cmp.Or(r.t.Metric(sampled.AsideMetric), r.t.TimeMetric()), scope{mode: aggregate.Sum})
 	if err != nil {
 		return err
 	}
-	r.println("Sampled time by source line", r.scopeText(scope{combine: tabular.Sum}, trial.Sum), "\n")
-	passes := r.Filter.matcher()
+	r.println("Sampled time by source line", r.scopeText(scope{mode: aggregate.Sum}, trial.Sum), "\n")
+	passes := r.Filter.Matcher()
 	lines = slices.DeleteFunc(lines, func(l sampled.Line) bool { return !passes(l.File) && !passes(l.Function) })
 	shown, rest := cut(lines, cmp.Or(r.Top, flatRows))
 	if len(shown) == 0 {

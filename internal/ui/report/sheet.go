@@ -5,7 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/stint/stint/internal/analyze/breakdown"
+	"github.com/stint/stint/internal/analyze/headline"
+	"github.com/stint/stint/internal/profile/aggregate"
 	"github.com/stint/stint/trial"
 )
 
@@ -50,39 +51,40 @@ func (m *measure) classify(t *trial.Trial) error {
 type sheet struct {
 	measure
 	scope
-	t    *trial.Trial
-	view trial.View
-	lead trial.Kind // Exclusive or Inclusive: the value that has a share and a spread
+	t       *trial.Trial
+	threads *aggregate.Set
+	view    trial.View
+	lead    trial.Kind // Exclusive or Inclusive: the value that has a share and a spread
 
-	values  map[trial.Kind]series
-	besides []series
-	spreads []spread // by row; nil for a single thread
-	whole   float64  // of which shares are taken; absent if there are none
+	values  map[trial.Kind]aggregate.Values
+	besides []aggregate.Values
+	stats   []aggregate.Stats // by row; nil for a single thread
+	whole   float64           // of which shares are taken; absent if there are none
 }
 
 // newSheet leads with the wanted kind, or with the other if the source has only that.
 func newSheet(t *trial.Trial, view trial.View, m measure, s scope, lead trial.Kind) (*sheet, error) {
-	sh := &sheet{measure: m, scope: s, t: t, view: view, lead: lead, values: map[trial.Kind]series{}, whole: absent}
+	sh := &sheet{measure: m, scope: s, t: t, threads: s.in(t), view: view, lead: lead, values: map[trial.Kind]aggregate.Values{}, whole: absent}
 	columns := map[trial.Kind]*trial.Column{}
 	for _, kind := range []trial.Kind{trial.Exclusive, trial.Inclusive, trial.Calls} {
 		column, err := t.Values(view, kind, namesake(t, m.metric))
 		if err != nil {
 			return nil, err
 		}
-		columns[kind], sh.values[kind] = column, s.series(t, column)
+		columns[kind], sh.values[kind] = column, sh.threads.Combine(view, column, s.mode)
 	}
 	if len(sh.values[lead].IDs) == 0 && len(sh.values[other(lead)].IDs) > 0 {
 		sh.lead = other(lead)
 	}
-	if s.thread == nil {
-		sh.spreads = spreads(t, view, columns[sh.lead])
+	if s.mode != aggregate.Each {
+		sh.stats = sh.threads.Stats(view, columns[sh.lead])
 	}
 	for _, metric := range m.beside {
 		column, err := t.Values(view, sh.lead, namesake(t, metric))
 		if err != nil {
 			return nil, err
 		}
-		sh.besides = append(sh.besides, s.series(t, column))
+		sh.besides = append(sh.besides, sh.threads.Combine(view, column, s.mode))
 	}
 	return sh, nil
 }
@@ -118,19 +120,7 @@ func (r *report) sheet(t *trial.Trial, view trial.View, m measure, s scope, usua
 
 // whole returns all of a metric in a scope and what shares are taken of, or absent.
 func whole(t *trial.Trial, metric *trial.Metric, s scope) (total, base float64, err error) {
-	metric = namesake(t, metric)
-	exclusive, err := t.Values(trial.Flat, trial.Exclusive, metric)
-	if err != nil {
-		return 0, 0, err
-	}
-	inclusive, err := t.Values(trial.Flat, trial.Inclusive, metric)
-	if err != nil {
-		return 0, 0, err
-	}
-	if total, base := breakdown.WholeAndBase(t, trial.Flat, s.series(t, exclusive).Row, s.series(t, inclusive).Row); base > 0 {
-		return total, base, nil
-	}
-	return absent, absent, nil
+	return headline.Whole(t, namesake(t, metric), s.in(t), s.mode)
 }
 
 func (sh *sheet) regionID(id trial.ID) trial.ID {
@@ -146,7 +136,7 @@ func (sh *sheet) share(id trial.ID) float64 {
 	if sh.region(id).Repeats {
 		return absent
 	}
-	return sh.values[sh.lead].at(id) / sh.whole
+	return sh.values[sh.lead].Value(id) / sh.whole
 }
 
 // ranked returns the rows that have any value and whose region is wanted, largest first.
@@ -161,18 +151,18 @@ func (sh *sheet) ranked(order Order, wanted []bool) []trial.ID {
 // rank puts the largest first, absent values last, and a path before its children.
 func (sh *sheet) rank(ids []trial.ID, order Order) {
 	lead, inclusive, calls := sh.values[sh.lead], sh.values[trial.Inclusive], sh.values[trial.Calls]
-	key := lead.at
+	key := lead.Value
 	switch {
 	case order == ByCalls:
-		key = calls.at
-	case order == ByMax && sh.spreads != nil:
-		key = func(id trial.ID) float64 { return sh.spreads[id].max }
+		key = calls.Value
+	case order == ByMax && sh.stats != nil:
+		key = func(id trial.ID) float64 { return sh.stats[id].Max }
 	}
 	slices.SortFunc(ids, func(a, b trial.ID) int {
 		if c := cmp.Compare(key(b), key(a)); c != 0 {
 			return c
 		}
-		return cmp.Or(cmp.Compare(lead.at(b), lead.at(a)), cmp.Compare(inclusive.at(b), inclusive.at(a)), cmp.Compare(a, b))
+		return cmp.Or(cmp.Compare(lead.Value(b), lead.Value(a)), cmp.Compare(inclusive.Value(b), inclusive.Value(a)), cmp.Compare(a, b))
 	})
 }
 

@@ -31,7 +31,7 @@ func Summary(w io.Writer, t *trial.Trial, s *analysis.Summary, source []string, 
 			return err
 		}
 	} else {
-		r.title(r.extentOf(t.Metric(s.Metric), s.Total, s.Total))
+		r.title(r.extentOf(t.Metric(s.Metric), s.Total))
 		r.println()
 		r.hotPath(t, s)
 	}

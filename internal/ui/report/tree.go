@@ -17,7 +17,7 @@ func (r *report) tree(m measure) body {
 	if r.Top != All && m.mergeable {
 		t, depths = foldRecursion(r.t)
 	}
-	wanted := r.Filter.wanted(t, trial.Flat)
+	wanted := r.Filter.Wanted(t, trial.Flat)
 	children, _ := t.Children()
 	return func(s scope) error {
 		sh, err := r.sheet(t, trial.Tree, m, s, trial.Inclusive)

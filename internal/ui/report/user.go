@@ -2,12 +2,11 @@ package report
 
 import (
 	"cmp"
-	"math"
 	"slices"
 	"strings"
 
-	"github.com/stint/stint/internal/formats/tabular"
-	"github.com/stint/stint/internal/record/costs"
+	"github.com/stint/stint/internal/analyze/userevents"
+	"github.com/stint/stint/internal/profile/aggregate"
 	"github.com/stint/stint/trial"
 )
 
@@ -17,7 +16,7 @@ type userRow struct {
 }
 
 func (r *report) userHeading(s scope) string {
-	if s.thread == nil && s.combine == tabular.Sum {
+	if len(s.only) == 0 && s.mode == aggregate.Sum {
 		return "User events of all " + r.names.Noun + "s together"
 	}
 	return "User events" + r.scopeText(s, trial.Sum)
@@ -25,7 +24,7 @@ func (r *report) userHeading(s scope) string {
 
 // userEvents shows the values that the program reported, the most frequent first.
 func (r *report) userEvents() body {
-	wanted := r.Filter.wanted(r.t, trial.User)
+	wanted := r.Filter.Wanted(r.t, trial.User)
 	return func(s scope) error {
 		shown, rest := cut(r.rankedUserRows(s, wanted), cmp.Or(r.Top, flatRows))
 		if len(shown) == 0 {
@@ -43,18 +42,9 @@ func (r *report) userEvents() body {
 
 func (r *report) rankedUserRows(s scope, wanted []bool) []userRow {
 	var rows []userRow
-	add := func(id trial.ID, samples trial.Samples) {
+	for id, samples := range s.in(r.t).Samples(s.mode) {
 		if wanted == nil || wanted[id] {
 			rows = append(rows, userRow{r.t.RowName(trial.User, id), samples})
-		}
-	}
-	if s.thread != nil {
-		for id, samples := range tabular.ThreadSamples(r.t, s.thread) {
-			add(id, samples)
-		}
-	} else {
-		for id, samples := range tabular.CombineSamples(r.t, s.combine) {
-			add(trial.ID(id), samples)
 		}
 	}
 	slices.SortStableFunc(rows, func(a, b userRow) int {
@@ -78,7 +68,7 @@ func (r *report) userTable(rows []userRow) *table {
 		for i, row := range rows {
 			cells[i] = quantity(absent, "")
 			if row.Count != 0 { // TAU fills an event without samples with zeros
-				cells[i] = quantity(value(row.Samples), row.unit())
+				cells[i] = quantity(value(row.Samples), userevents.Unit(row.name))
 			}
 		}
 		tb.add(title, spare, cells)
@@ -86,26 +76,7 @@ func (r *report) userTable(rows []userRow) *table {
 	add("mean", essential, func(s trial.Samples) float64 { return s.Mean })
 	add("min", spareCalls, func(s trial.Samples) float64 { return s.Min })
 	add("max", r.spareUnless(ByMax, spareMax), func(s trial.Samples) float64 { return s.Max })
-	add("std dev", spareOther, deviation)
+	add("std dev", spareOther, aggregate.SampleDeviation)
 	add("total", spareMin, func(s trial.Samples) float64 { return s.Count * s.Mean })
 	return tb
-}
-
-// unit knows only MPI's and MasterMind's events, since a user event has no unit of its own.
-func (row userRow) unit() trial.Unit {
-	if strings.HasPrefix(row.name, "Message size") {
-		return trial.Bytes
-	}
-	if _, _, _, isCost := costs.ParseEventName(row.name); isCost {
-		return trial.Seconds
-	}
-	return ""
-}
-
-// deviation hides the rounding error that a sum of squares leaves where all samples are equal.
-func deviation(s trial.Samples) float64 {
-	if s.Min == s.Max && !math.IsNaN(s.SumSqr) {
-		return 0
-	}
-	return s.StdDev()
 }

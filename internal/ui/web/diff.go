@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/stint/stint/analysis"
-	"github.com/stint/stint/internal/ui/report"
+	"github.com/stint/stint/internal/profile/filter"
 	"github.com/stint/stint/trial"
 )
 
@@ -39,7 +39,7 @@ type diff struct {
 	A        analysis.Side             `json:"a"`
 	B        analysis.Side             `json:"b"`
 	Unit     trial.Unit                `json:"unit"`
-	Combine  string                    `json:"combine"`
+	Combined string                    `json:"combined"`
 	Values   string                    `json:"values"`
 	Regions  []change                  `json:"regions"`
 	Omitted  int                       `json:"omitted"`
@@ -54,8 +54,8 @@ func (s *Site) diff(q query) (*diff, error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &diff{A: c.A, B: c.B, Unit: c.Unit, Combine: c.Threads, Values: c.Values, Regions: []change{}, Paths: []change{}, Notes: c.Missing}
-	matches := report.Filter{Name: q.Get("find")}.Matcher()
+	d := &diff{A: c.A, B: c.B, Unit: c.Unit, Combined: c.Combined, Values: c.Values, Regions: []change{}, Paths: []change{}, Notes: c.Missing}
+	matches := filter.Filter{Name: q.Get("find")}.Matcher()
 	for i, r := range c.Regions {
 		switch {
 		case !matches(r.Event):
@@ -86,7 +86,7 @@ func (s *Site) compare(q query) (*comparison, error) {
 		return nil, errors.New("choose two different runs")
 	}
 	key := comparisonKey{a, b, cmp.Or(q.Get("metric"), s.options.Metric), q.Get("combine") == "sum"}
-	return s.comparisons.get(key, func() (*comparison, error) {
+	return s.comparisons.Get(key, func() (*comparison, error) {
 		name, release, err := s.shareMetric([]*profile{a, b}, key.metric)
 		if err != nil {
 			return nil, err

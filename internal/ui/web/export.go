@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/stint/stint/internal/profile/aggregate"
 	"github.com/stint/stint/internal/profile/humanize"
 	"github.com/stint/stint/internal/profile/timeseries"
 	"github.com/stint/stint/trial"
@@ -176,7 +177,7 @@ func (r *runExporter) listed(topic string) *rows {
 
 func (r *runExporter) addViews(metric string) {
 	other := "sum"
-	if sc, err := r.scope(query{url.Values{"metric": {metric}}}, r.options.Metric); err == nil && sc.combine == "sum" {
+	if sc, err := r.scope(query{url.Values{"metric": {metric}}}, r.options.Metric); err == nil && sc.mode == aggregate.Sum {
 		other = "mean"
 	}
 	for _, combine := range []string{"", other} {

@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/stint/stint/internal/base/parallel"
+	"github.com/stint/stint/internal/profile/aggregate"
 	"github.com/stint/stint/internal/profile/classify"
 	"github.com/stint/stint/trial"
 )
@@ -31,25 +33,21 @@ type heat struct {
 
 // heat ranks regions by their largest value, since one that is slow on a single rank has a small mean.
 func (sc *scope) heat(q query) (any, error) {
-	column, kind, err := sc.column(trial.Flat, q.kind())
+	sh, err := sc.leadSheet(trial.Flat, q.kind(), aggregate.Mean)
 	if err != nil {
 		return nil, err
 	}
-	sh := &sheet{scope: sc, view: trial.Flat, lead: kind}
-	f := sc.figure(trial.Flat, column)
-	for i := range sh.figures {
-		sh.figures[i] = f
-	}
+	column, kind := sh.column, sh.lead
 	q.Set("sort", "max")
-	ids := slices.DeleteFunc(sh.ranked(q), func(id trial.ID) bool { return f.tallies[id].min == 0 && f.tallies[id].max == 0 })
+	ids := slices.DeleteFunc(sh.ranked(q), func(id trial.ID) bool { return sh.stats[id].Min == 0 && sh.stats[id].Max == 0 })
 	h := &heat{heading: sc.heading(), axis: sc.axis(q), Kind: kind.String(), Rows: []heatRow{}, Regions: len(ids), Pages: (len(ids) + heatRows - 1) / heatRows}
 	h.Page = q.whole("page", 0, 0, max(h.Pages-1, 0))
 	ids, _ = first(ids[h.Page*heatRows:], heatRows)
 	for _, id := range ids {
-		region, mean := sc.t.Region(id), f.tallies[id].sum/float64(len(sc.threads))
+		region, mean := sc.t.Region(id), sh.values[kind].Value(id)
 		h.Rows = append(h.Rows, heatRow{sc.labels[id], activityOf(region), classify.IsSampled(region), exact(mean), slices.Repeat(series{absent}, len(h.bins))})
 	}
-	inParallel(len(h.bins), func(bin int) {
+	parallel.Do(len(h.bins), func(bin int) {
 		largest := slices.Repeat([]float64{absent}, len(ids))
 		for _, th := range h.bins[bin] {
 			row := column.Row(th)

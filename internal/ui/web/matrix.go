@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/stint/stint/internal/ui/report"
+	"github.com/stint/stint/internal/analyze/userevents"
 )
 
 type pair struct {
@@ -35,7 +35,7 @@ func (sc *scope) matrix(q query) (any, error) {
 	}
 	senders = slices.Compact(senders)
 	receivers := slices.Clone(senders)
-	var flows []report.Flow
+	var flows []userevents.Flow
 	for _, f := range sc.flows() {
 		if _, chosen := slices.BinarySearch(senders, f.From); chosen {
 			flows, receivers = append(flows, f), append(receivers, f.To)
@@ -56,8 +56,8 @@ func (sc *scope) matrix(q query) (any, error) {
 	return m, nil
 }
 
-func binRanks(ranks []int, most int) [][2]int {
-	bins := make([][2]int, min(most, len(ranks)))
+func binRanks(ranks []int, limit int) [][2]int {
+	bins := make([][2]int, min(limit, len(ranks)))
 	for i := range bins {
 		bins[i] = [2]int{ranks[i*len(ranks)/len(bins)], ranks[(i+1)*len(ranks)/len(bins)-1]}
 	}

@@ -7,9 +7,10 @@ import (
 
 	"github.com/stint/stint/analysis"
 	"github.com/stint/stint/internal/analyze/activity"
+	"github.com/stint/stint/internal/analyze/headline"
+	"github.com/stint/stint/internal/analyze/userevents"
 	"github.com/stint/stint/internal/base/shell"
 	"github.com/stint/stint/internal/profile/humanize"
-	"github.com/stint/stint/internal/ui/report"
 	"github.com/stint/stint/trial"
 )
 
@@ -33,6 +34,7 @@ type overview struct {
 	Warnings []string `json:"warnings"`
 
 	Summary *analysis.Summary `json:"summary"`
+	TotalIs string            `json:"totalIs"` // what the summary's total means
 	Places  []activity.Place  `json:"places"`
 	Top     *rows             `json:"top"`
 }
@@ -51,11 +53,10 @@ func (s *Site) overview(q query) (*overview, error) {
 	}
 	p.mu.RLock()
 	defer p.mu.RUnlock()
-	program, size := report.Subject(p.t)
 	o := &overview{
-		Source: clip(shell.Join(src.Source), longestText), Program: label(program), Size: size, Format: p.t.Format,
+		Source: clip(shell.Join(src.Source), longestText), Program: label(headline.Program(p.t)), Size: headline.Size(p.t), Format: p.t.Format,
 		Noun: p.naming.Noun, Threads: len(p.t.Threads()), Shape: [...]string{"flat", "tree", "cut"}[p.t.Shape], Complete: !p.t.Incomplete,
-		Events: p.t.Len(trial.User), Peers: report.HasPeers(p.t), Metrics: []string{}, Warnings: []string{}, Places: clipPlaces(activity.Places(nil, p.t, maxPlaces)),
+		Events: p.t.Len(trial.User), Peers: userevents.HasPeers(p.t), Metrics: []string{}, Warnings: []string{}, Places: clipPlaces(activity.Places(nil, p.t, maxPlaces)),
 		Running: running, OverTime: running || p.t.HasTimeSeries(),
 	}
 	var summing sync.WaitGroup
@@ -63,6 +64,9 @@ func (s *Site) overview(q query) (*overview, error) {
 	top, err := sc.regions(query{url.Values{}})
 	if summing.Wait(); err != nil {
 		return nil, err
+	}
+	if metric := p.t.Metric(o.Summary.Metric); metric != nil {
+		o.TotalIs = headline.Meaning(p.t, metric)
 	}
 	o.Top = top.(*rows)
 	o.Top.Rows, _ = first(o.Top.Rows, topRegions)

@@ -11,10 +11,10 @@ import (
 
 	"github.com/stint/stint/analysis"
 	"github.com/stint/stint/cubepl"
-	"github.com/stint/stint/internal/formats/tabular"
+	"github.com/stint/stint/internal/analyze/userevents"
+	"github.com/stint/stint/internal/profile/aggregate"
 	"github.com/stint/stint/internal/profile/classify"
 	"github.com/stint/stint/internal/profile/humanize"
-	"github.com/stint/stint/internal/ui/report"
 	"github.com/stint/stint/trial"
 )
 
@@ -27,8 +27,8 @@ type profile struct {
 	warnings []string
 
 	summary func() (*analysis.Summary, error)
-	flows   func() []report.Flow
-	blocks  memo[*trial.Column, []tallies]
+	flows   func() []userevents.Flow
+	index   *aggregate.Index
 
 	mu       sync.RWMutex // a formula changes the trial
 	formulas map[string]formula
@@ -39,7 +39,11 @@ func newProfile(t *trial.Trial) *profile {
 		t: t, naming: humanize.NamingFor(t.Threads()), warnings: slices.Clone(t.Warnings), formulas: map[string]formula{},
 		metrics: slices.DeleteFunc(slices.Clone(t.Metrics()), func(m *trial.Metric) bool { return m.Hidden }),
 		summary: sync.OnceValues(func() (*analysis.Summary, error) { return analysis.Summarize(t) }),
-		flows:   sync.OnceValue(func() []report.Flow { return report.Flows(t) }),
+		flows: sync.OnceValue(func() []userevents.Flow {
+			flows, _ := userevents.Flows(t, t.Threads())
+			return flows
+		}),
+		index: aggregate.NewIndex(t),
 	}
 	for id := range trial.ID(t.Len(trial.Flat)) {
 		p.labels = append(p.labels, label(t.Region(id).Name))
@@ -114,9 +118,9 @@ func (p *profile) define(key string, kind cubepl.Kind, text string) (formula, er
 type scope struct {
 	*profile
 	formula
-	spans   []span
-	threads []*trial.Thread
-	combine tabular.Threads
+	set     *aggregate.Set
+	threads []*trial.Thread // of the set
+	mode    aggregate.Mode
 }
 
 func (p *profile) scope(q query, usualMetric string) (*scope, error) {
@@ -124,33 +128,31 @@ func (p *profile) scope(q query, usualMetric string) (*scope, error) {
 	if err != nil {
 		return nil, err
 	}
-	sc := &scope{profile: p, formula: chosen, combine: tabular.Threads(q.Get("combine"))}
-	if sc.spans, err = p.parseThreads(q.Get("threads")); err != nil {
+	spans, err := p.parseThreads(q.Get("threads"))
+	if err != nil {
 		return nil, err
 	}
-	for _, s := range sc.spans {
-		sc.threads = append(sc.threads, p.t.Threads()[s.from:s.to]...)
-	}
-	if sc.combine != tabular.Sum && sc.combine != tabular.Mean {
-		sc.combine = report.UsualThreads(p.t, chosen.metric)
+	set := p.index.Select(spans)
+	sc := &scope{p, chosen, set, set.Threads(), aggregate.Mode(q.Get("combine"))}
+	if sc.mode != aggregate.Sum && sc.mode != aggregate.Mean {
+		sc.mode = aggregate.DefaultMode(p.index.All(), chosen.metric)
 	}
 	return sc, nil
 }
 
-func (sc *scope) isAll() bool { return len(sc.threads) == len(sc.t.Threads()) }
-
 // A heading says what the values of an answer are.
 type heading struct {
-	Unit    trial.Unit      `json:"unit"`
-	Count   int             `json:"count"` // of the chosen threads
-	Combine tabular.Threads `json:"combine"`
-	Notes   []string        `json:"notes"`
+	Unit     trial.Unit     `json:"unit"`
+	Count    int            `json:"count"` // of the chosen threads
+	Combine  aggregate.Mode `json:"combine"`
+	Combined string         `json:"combined"` // what that gives: mean, sum, min or max
+	Notes    []string       `json:"notes"`
 }
 
 func (sc *scope) heading() heading {
-	h := heading{Unit: trial.Count, Count: len(sc.threads), Combine: sc.combine, Notes: append([]string{}, sc.formula.warnings...)}
+	h := heading{Unit: trial.Count, Count: len(sc.threads), Combine: sc.mode, Combined: string(sc.mode), Notes: append([]string{}, sc.formula.warnings...)}
 	if sc.metric != nil {
-		h.Unit = sc.metric.Unit
+		h.Unit, h.Combined = sc.metric.Unit, sc.mode.Name(sc.metric.Rule)
 	}
 	return h
 }

@@ -4,9 +4,10 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/stint/stint/internal/analyze/breakdown"
+	"github.com/stint/stint/internal/analyze/headline"
+	"github.com/stint/stint/internal/profile/aggregate"
 	"github.com/stint/stint/internal/profile/classify"
-	"github.com/stint/stint/internal/ui/report"
+	"github.com/stint/stint/internal/profile/filter"
 	"github.com/stint/stint/trial"
 )
 
@@ -25,9 +26,10 @@ type row struct {
 	Calls     exact `json:"calls"`
 
 	// These are of the leading kind, over the threads.
-	Min exact  `json:"min"`
-	Max exact  `json:"max"`
-	On  string `json:"on,omitempty"`
+	Min    exact  `json:"min"`
+	Max    exact  `json:"max"`
+	On     string `json:"on,omitempty"`
+	Uneven bool   `json:"uneven,omitempty"`
 }
 
 type rows struct {
@@ -38,27 +40,46 @@ type rows struct {
 	Omitted int    `json:"omitted"`
 }
 
-// A sheet holds the figures of one view.
+// A sheet holds the values of one view.
 type sheet struct {
 	*scope
-	view    trial.View
-	lead    trial.Kind
-	figures [trial.Calls + 1]figure
+	view   trial.View
+	lead   trial.Kind
+	column *trial.Column // of the lead
+	stats  []aggregate.Stats
+	values [trial.Calls + 1]aggregate.Values
+	whole  float64 // of which shares are taken
 }
 
-func (sc *scope) sheet(view trial.View, lead trial.Kind) (sh *sheet, err error) {
-	sh = &sheet{scope: sc, view: view}
-	if _, sh.lead, err = sc.column(view, lead); err != nil {
+// leadSheet has only the values of the leading kind.
+func (sc *scope) leadSheet(view trial.View, wanted trial.Kind, mode aggregate.Mode) (*sheet, error) {
+	column, lead, err := sc.column(view, wanted)
+	if err != nil {
 		return nil, err
 	}
-	for kind := range sh.figures {
-		column, err := sc.t.Values(view, trial.Kind(kind), sc.metric)
+	sh := &sheet{scope: sc, view: view, lead: lead, column: column, stats: sc.set.Stats(view, column), whole: absent}
+	sh.values[lead] = sc.set.Combine(view, column, mode)
+	return sh, nil
+}
+
+func (sc *scope) sheet(view trial.View, wanted trial.Kind) (*sheet, error) {
+	sh, err := sc.leadSheet(view, wanted, sc.mode)
+	if err != nil {
+		return nil, err
+	}
+	for kind := range trial.Calls + 1 {
+		column, err := sc.t.Values(view, kind, sc.metric)
 		if err != nil {
 			return nil, err
 		}
-		sh.figures[kind] = sc.figure(view, column)
+		if kind != sh.lead {
+			sh.values[kind] = sc.set.Combine(view, column, sc.mode)
+		}
 	}
-	return sh, nil
+	if sh.column.Aggregates == nil && sc.metric != nil && sc.metric.Rule == trial.Sum {
+		_, sh.whole, err = headline.Whole(sc.t, sc.metric, sc.set, sc.mode)
+	}
+	return sh, err
 }
 
 func (sh *sheet) regionOf(id trial.ID) trial.ID {
@@ -69,12 +90,15 @@ func (sh *sheet) regionOf(id trial.ID) trial.ID {
 }
 
 func (sh *sheet) has(id trial.ID) bool {
-	return slices.ContainsFunc(sh.figures[:], func(f figure) bool { return f.tallies[id].count > 0 })
+	return sh.stats[id].Present > 0 || slices.ContainsFunc(sh.values[:], func(v aggregate.Values) bool {
+		_, ok := v.At(id)
+		return ok
+	})
 }
 
 // ranked returns the rows that have a value and pass the search, the largest first.
 func (sh *sheet) ranked(q query) (ids []trial.ID) {
-	matches := report.Filter{Name: q.Get("find")}.Matcher()
+	matches := filter.Filter{Name: q.Get("find")}.Matcher()
 	wanted := make([]bool, len(sh.labels))
 	for id := range wanted {
 		wanted[id] = matches(sh.t.Region(trial.ID(id)).Name)
@@ -88,53 +112,39 @@ func (sh *sheet) ranked(q query) (ids []trial.ID) {
 	if !ok {
 		kind = sh.lead
 	}
-	key := func(id trial.ID) float64 { return sh.figures[kind].combined[id] }
-	if q.Get("sort") == "max" {
-		key = func(id trial.ID) float64 { return sh.figures[kind].tallies[id].max }
+	keys, byMax := make([]float64, len(sh.stats)), q.Get("sort") == "max"
+	for _, id := range ids {
+		if keys[id] = sh.stats[id].Max; !byMax {
+			keys[id] = sh.values[kind].Value(id)
+		}
 	}
-	slices.SortStableFunc(ids, func(a, b trial.ID) int { return cmp.Compare(key(b), key(a)) })
+	slices.SortStableFunc(ids, func(a, b trial.ID) int { return cmp.Compare(keys[b], keys[a]) })
 	return ids
 }
 
 func (sh *sheet) row(id trial.ID) row {
-	region, spread := sh.t.Region(sh.regionOf(id)), sh.figures[sh.lead].tallies[id]
-	value := func(kind trial.Kind) exact { return exact(sh.figures[kind].combined[id]) }
+	region, stats := sh.t.Region(sh.regionOf(id)), &sh.stats[id]
+	value := func(kind trial.Kind) exact { return exact(sh.values[kind].Value(id)) }
 	r := row{
 		ID: id, Parent: trial.None, Name: sh.labels[sh.regionOf(id)], Activity: activityOf(region), Sampled: classify.IsSampled(region), Repeats: region.Repeats,
-		Exclusive: value(trial.Exclusive), Inclusive: value(trial.Inclusive), Calls: value(trial.Calls), Min: exact(spread.min), Max: exact(spread.max),
+		Exclusive: value(trial.Exclusive), Inclusive: value(trial.Inclusive), Calls: value(trial.Calls), Min: exact(stats.Min), Max: exact(stats.Max),
 	}
-	if int(spread.count) < len(sh.threads) && !sh.figures[sh.lead].column.Zeros {
-		r.Min = exact(absent) // the least of those that have a value could exceed the mean
-	}
-	if spread.count == 1 || spread.count > 1 && spread.max > spread.min {
-		r.On = sh.naming.ID(sh.t.Threads()[spread.largest])
+	r.Uneven = !region.Repeats && stats.Uneven(sh.values[sh.lead].Value(id)/sh.whole)
+	if th := stats.Peak(); th != nil {
+		r.On = sh.naming.ID(th)
 	}
 	return r
 }
 
 func (sh *sheet) answer(ids []trial.ID, omitted int) *rows {
-	answer := &rows{heading: sh.heading(), Lead: sh.lead.String(), Whole: exact(absent), Rows: []row{}, Omitted: omitted}
+	answer := &rows{heading: sh.heading(), Lead: sh.lead.String(), Whole: exact(sh.whole), Rows: []row{}, Omitted: omitted}
 	for _, id := range ids {
 		answer.Rows = append(answer.Rows, sh.row(id))
 	}
-	switch exclusive := sh.figures[trial.Exclusive]; {
-	case exclusive.column.Aggregates != nil && len(sh.threads) > 1 && !sh.isAll():
-		answer.Notes = append(answer.Notes, "For some of the threads, this metric is the mean of their own values.")
-	case exclusive.column.Aggregates == nil && sh.metric != nil && sh.metric.Rule == trial.Sum:
-		answer.Whole = exact(cmp.Or(sh.base(), absent))
+	if sh.column.Aggregates != nil && len(sh.values[sh.lead].IDs) == 0 && len(ids) > 0 {
+		answer.Notes = append(answer.Notes, "This metric cannot be worked out for these threads together: the profile lacks what its formula refers to.")
 	}
 	return answer
-}
-
-// base returns what shares are taken of. Gains and losses cancel within a region, as they do in the terminal.
-func (sh *sheet) base() float64 {
-	whole, base := breakdown.WholeAndBase(sh.t, sh.view, sh.figures[trial.Exclusive].row(), sh.figures[trial.Inclusive].row())
-	if whole != base && sh.view == trial.Tree {
-		if flat, err := sh.sheet(trial.Flat, trial.Exclusive); err == nil {
-			return flat.base()
-		}
-	}
-	return base
 }
 
 func (sc *scope) regions(q query) (any, error) {
@@ -157,7 +167,6 @@ func (sc *scope) paths(q query) (any, error) {
 	ranked := sh.ranked(q)
 	if sc.t.Shape == trial.CutPaths {
 		answer := sh.answer(first(ranked, maxRows))
-		answer.Whole = exact(absent) // they overlap
 		for i, r := range answer.Rows {
 			answer.Rows[i].Name = label(sc.t.RowName(trial.Tree, r.ID))
 		}

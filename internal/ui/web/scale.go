@@ -24,7 +24,7 @@ type scaling struct {
 func (s *Site) scale(q query) (*scaling, error) {
 	const maxModels = 100
 	metric := cmp.Or(q.Get("metric"), s.options.Metric)
-	return s.series.get(metric, func() (*scaling, error) {
+	return s.series.Get(metric, func() (*scaling, error) {
 		var profiles []*profile
 		for _, src := range s.runs {
 			p, err := src.current(false)

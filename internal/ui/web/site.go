@@ -16,6 +16,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/stint/stint/internal/base/memo"
 	"github.com/stint/stint/internal/profile/timeseries"
 	"github.com/stint/stint/trial"
 )
@@ -47,8 +48,8 @@ type Site struct {
 	audience audience
 
 	several     sync.Mutex // held while taking the locks of several profiles
-	comparisons memo[comparisonKey, *comparison]
-	series      memo[string, *scaling]
+	comparisons memo.Map[comparisonKey, *comparison]
+	series      memo.Map[string, *scaling]
 }
 
 // New returns a site, which from now on owns the runs' trials.
@@ -127,12 +128,12 @@ func (s *source) current(fresh bool) (*profile, error) {
 type query struct{ url.Values }
 
 // whole returns a parameter that is a whole number, held within bounds.
-func (q query) whole(name string, usual, least, most int) int {
+func (q query) whole(name string, usual, low, high int) int {
 	n, err := strconv.Atoi(q.Get(name))
 	if err != nil {
 		n = usual
 	}
-	return min(max(n, least), most)
+	return min(max(n, low), high)
 }
 
 func (s *Site) source(q query, parameter string, usual int) *source {

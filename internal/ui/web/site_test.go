@@ -170,7 +170,7 @@ func TestNoAnswerPassesTwoMegabytes(t *testing.T) {
 
 func TestADivisionByZeroSpoilsNoSpread(t *testing.T) {
 	q := url.Values{"metric": {"=8 / (12 - metric::time(e))"}, "region": {"solve"}}
-	if s := ask[*spread](t, siteOf(trialtest.Ring(t, 4, 1)), "spread", q.Encode()); s.Max != 2 || s.Mean != 2 || !strings.Contains(strings.Join(s.Notes, ""), "overflows on 1 rank") {
+	if s := ask[*spread](t, siteOf(trialtest.Ring(t, 4, 1)), "spread", q.Encode()); s.Max != 2 || !same(s.Mean, 8./(12-9)) || !strings.Contains(strings.Join(s.Notes, ""), "overflows on 1 rank") {
 		t.Errorf("the spread is %+v", s)
 	}
 }

@@ -4,16 +4,13 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 
+	"github.com/stint/stint/internal/profile/aggregate"
 	"github.com/stint/stint/internal/profile/classify"
 	"github.com/stint/stint/internal/profile/humanize"
 	"github.com/stint/stint/trial"
 )
-
-// largestDrawn is far above any measurement, and below what CubePL gives for a division by zero.
-const largestDrawn = 1e150
 
 type threadValue struct {
 	Thread string `json:"thread"`
@@ -35,10 +32,13 @@ type spread struct {
 	Means series `json:"means"`
 	Highs series `json:"highs"`
 
-	Present   int           `json:"present"` // the threads that have the region
+	Counted   int           `json:"counted"` // the threads that have a finite value, or count as 0
+	Active    int           `json:"active"`  // those whose value is not 0
+	Peers     int           `json:"peers"`   // those that the imbalance compares
+	Imbalance exact         `json:"imbalance"`
 	Min       exact         `json:"min"`
 	Median    exact         `json:"median"`
-	Mean      exact         `json:"mean"` // over all chosen threads
+	Mean      exact         `json:"mean"`
 	Max       exact         `json:"max"`
 	Histogram []int         `json:"histogram"` // from Min to Max
 	Largest   []threadValue `json:"largest"`
@@ -46,45 +46,52 @@ type spread struct {
 }
 
 func (sc *scope) spread(q query) (any, error) {
-	column, kind, err := sc.column(trial.Flat, q.kind())
+	sh, err := sc.leadSheet(trial.Flat, q.kind(), aggregate.Mean)
 	if err != nil {
 		return nil, err
 	}
-	id, err := sc.findRegion(q.Get("region"), column)
+	id, err := sh.findRegion(q.Get("region"))
 	if err != nil {
 		return nil, err
 	}
+	stats := &sh.stats[id]
 	region := sc.t.Region(id)
 	s := &spread{
-		heading: sc.heading(), axis: sc.axis(q), Kind: kind.String(),
+		heading: sc.heading(), axis: sc.axis(q), Kind: sh.lead.String(),
 		Name: sc.labels[id], Activity: activityOf(region), Place: label(sourcePlace(region)), Sampled: classify.IsSampled(region),
 	}
 	type sample struct {
 		thread *trial.Thread
 		value  float64
 	}
-	samples, total, overflows := make([]sample, 0, len(sc.threads)), 0.0, 0
+	samples, finite, overflows := make([]sample, 0, len(sc.threads)), aggregate.Stats{}, 0
 	for _, bin := range s.bins {
-		var t tally
+		var own aggregate.Stats
 		for _, th := range bin {
-			if value, ok := column.At(th, id); ok && math.Abs(value) < largestDrawn {
-				t.add(tally{value, value, value, 1, 0})
-				samples = append(samples, sample{th, value})
-			} else if ok {
+			if value, counts := aggregate.Own(sh.column, th, id); counts && aggregate.Overflows(value) {
 				overflows++
+			} else if counts {
+				own.Add(th, value)
+				finite.Add(th, value)
+				samples = append(samples, sample{th, value})
 			}
 		}
-		if total += t.sum; t.count == 0 {
-			t.min, t.max = absent, absent
+		if own.Present == 0 {
+			own.Min, own.Max = absent, absent
 		}
-		s.Lows, s.Means, s.Highs = append(s.Lows, t.min), append(s.Means, t.sum/float64(t.count)), append(s.Highs, t.max)
+		s.Lows, s.Means, s.Highs = append(s.Lows, own.Min), append(s.Means, own.Mean()), append(s.Highs, own.Max)
 	}
-	if s.Present = len(samples); s.Present == 0 {
+	if s.Counted = len(samples); s.Counted == 0 || stats.Present == 0 && !sh.column.Zeros {
 		return nil, fmt.Errorf("%s has no finite value on the chosen %ss", s.Name, sc.naming.Noun)
 	}
+	if s.Mean = exact(sh.values[sh.lead].Value(id)); aggregate.Overflows(float64(s.Mean)) {
+		s.Mean = exact(finite.Mean())
+	}
 	if overflows > 0 {
+		stats = &finite
 		s.Notes = append(s.Notes, fmt.Sprintf("The value overflows on %s, as after a division by zero, and is left out there.", humanize.Counted(overflows, sc.naming.Noun)))
 	}
+	s.Min, s.Max, s.Active, s.Peers, s.Imbalance = exact(stats.Min), exact(stats.Max), stats.Active, stats.Peers(), exact(stats.Imbalance())
 	slices.SortFunc(samples, func(a, b sample) int {
 		if a.value == b.value {
 			return a.thread.ID.Compare(b.thread.ID)
@@ -92,7 +99,6 @@ func (sc *scope) spread(q query) (any, error) {
 		return cmp.Compare(a.value, b.value)
 	})
 	last := len(samples) - 1
-	s.Min, s.Max, s.Mean = exact(samples[0].value), exact(samples[last].value), exact(total/float64(len(sc.threads)-overflows))
 	s.Median = exact((samples[last/2].value + samples[(last+1)/2].value) / 2)
 	const bars, maxListed = 40, 8
 	s.Histogram = make([]int, bars)
@@ -111,14 +117,14 @@ func (sc *scope) threadValue(th *trial.Thread, value float64) threadValue {
 }
 
 // findRegion takes the largest of those with a label, and of all if there is no label.
-func (sc *scope) findRegion(name string, column *trial.Column) (trial.ID, error) {
-	found, all := trial.None, sc.tallies(trial.Flat, column)
-	for id, own := range sc.labels {
-		if (name == "" || own == name) && (found == trial.None || all[id].sum > all[found].sum) {
+func (sh *sheet) findRegion(name string) (trial.ID, error) {
+	found := trial.None
+	for id, own := range sh.labels {
+		if (name == "" || own == name) && (found == trial.None || sh.stats[id].Sum > sh.stats[found].Sum) {
 			found = trial.ID(id)
 		}
 	}
-	if len(sc.labels) == 0 {
+	if len(sh.labels) == 0 {
 		return found, errors.New("this run has no regions")
 	}
 	if found == trial.None {

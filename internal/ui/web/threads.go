@@ -1,41 +1,37 @@
 package web
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"math"
-	"runtime"
-	"slices"
 	"sort"
 	"strings"
-	"sync"
-	"sync/atomic"
 
+	"github.com/stint/stint/internal/profile/aggregate"
 	"github.com/stint/stint/trial"
 )
 
-// A span is the threads from one place in a list up to, but not including, another.
+// A span is the ranks from one up to, but not including, another.
 type span struct{ from, to int }
 
 // parseThreads reads a list such as "0-63,128", "2.0.1" or "0.0.1-7". A bare rank
 // stands for all of its threads, and an empty list for the whole run.
-func (p *profile) parseThreads(list string) ([]span, error) {
+func (p *profile) parseThreads(list string) ([]aggregate.Span, error) {
 	all, items := p.t.Threads(), strings.FieldsFunc(list, isListSeparator)
 	if len(items) == 0 {
-		return []span{{0, len(all)}}, nil
+		return []aggregate.Span{{To: len(all)}}, nil
 	}
-	var spans []span
+	var spans []aggregate.Span
 	for _, item := range items {
 		low, high, err := parseRange(item)
 		if err != nil {
 			return nil, err
 		}
-		s := span{
-			sort.Search(len(all), func(i int) bool { return all[i].ID.Compare(low) >= 0 }),
-			sort.Search(len(all), func(i int) bool { return all[i].ID.Compare(high) > 0 }),
+		s := aggregate.Span{
+			From: sort.Search(len(all), func(i int) bool { return all[i].ID.Compare(low) >= 0 }),
+			To:   sort.Search(len(all), func(i int) bool { return all[i].ID.Compare(high) > 0 }),
 		}
-		if s.from < s.to {
+		if s.From < s.To {
 			spans = append(spans, s)
 		}
 	}
@@ -45,7 +41,7 @@ func (p *profile) parseThreads(list string) ([]span, error) {
 		}
 		return nil, fmt.Errorf("the run has nothing in %s; its %ss go from %s to %s", list, p.naming.Noun, p.naming.ID(all[0]), p.naming.ID(all[len(all)-1]))
 	}
-	return merge(spans), nil
+	return spans, nil
 }
 
 func isListSeparator(r rune) bool { return r == ',' || r == ' ' }
@@ -69,19 +65,6 @@ func parseRange(item string) (low, high trial.ThreadID, err error) {
 	return low, high, nil
 }
 
-func merge(spans []span) []span {
-	slices.SortFunc(spans, func(a, b span) int { return cmp.Compare(a.from, b.from) })
-	merged := spans[:1]
-	for _, s := range spans[1:] {
-		if last := &merged[len(merged)-1]; s.from <= last.to {
-			last.to = max(last.to, s.to)
-		} else {
-			merged = append(merged, s)
-		}
-	}
-	return merged
-}
-
 // An axis is the chosen threads in bins, a few pixels each.
 type axis struct {
 	First []string `json:"first"` // the name of each bin's first thread
@@ -97,18 +80,4 @@ func (sc *scope) axis(q query) axis {
 		a.bins, a.First, a.Last = append(a.bins, bin), append(a.First, sc.naming.ID(bin[0])), append(a.Last, sc.naming.ID(bin[len(bin)-1]))
 	}
 	return a
-}
-
-// inParallel does some pieces of work on all cores.
-func inParallel(pieces int, work func(piece int)) {
-	var next atomic.Int64
-	var workers sync.WaitGroup
-	for range min(pieces, runtime.GOMAXPROCS(0)) {
-		workers.Go(func() {
-			for piece := int(next.Add(1)) - 1; piece < pieces; piece = int(next.Add(1)) - 1 {
-				work(piece)
-			}
-		})
-	}
-	workers.Wait()
 }

@@ -7,6 +7,7 @@ interface Heading {
   unit: string;
   count: number;
   combine: string;
+  combined: string;
   notes: string[];
 }
 
@@ -29,6 +30,7 @@ interface Row {
   min: Value;
   max: Value;
   on?: string;
+  uneven?: boolean;
 }
 
 interface Rows extends Heading {
@@ -92,6 +94,7 @@ interface Overview {
   metric: string;
   warnings: string[];
   summary: Summary;
+  totalIs: string;
   places: Place[];
   top: Rows;
 }
@@ -119,7 +122,10 @@ interface Spread extends Heading, Axis {
   lows: Value[];
   means: Value[];
   highs: Value[];
-  present: number;
+  counted: number;
+  active: number;
+  peers: number;
+  imbalance: Value;
   min: number;
   median: number;
   mean: number;
@@ -186,13 +192,14 @@ interface Side {
   threads: number;
   metric: string;
   total: number;
+  whole: number;
 }
 
 interface Diff {
   a: Side;
   b: Side;
   unit: string;
-  combine: string;
+  combined: string;
   values: "exclusive" | "inclusive";
   regions: Change[];
   omitted: number;

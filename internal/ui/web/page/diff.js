@@ -15,13 +15,14 @@ export async function diffView(scene) {
   const { a, b, unit } = diff;
   const runMenu = (/** @type {"a" | "b"} */ side, /** @type {number} */ usual) => runs.length > 2 && !offline &&
     menu(side.toUpperCase(), state[side] || String(usual), runs.map((name, i) => [String(i), name]), (value) => go({ [side]: value, zoom: "" }));
-  const describe = (/** @type {Side} */ side) => `${side.name} · ${counted(side.threads, side.ranks === side.threads ? "rank" : "thread")}`;
-  const total = (/** @type {number} */ value) => (a.total || b.total ? value : null); // a ratio has none
+  const describe = (/** @type {Side} */ side) => `${side.name} · ${counted(Math.max(side.ranks, side.threads), side.ranks >= side.threads ? "rank" : "thread")}`
+    + (unit === "s" && side.total > 0 ? ` · run time ${quantity(side.total, unit)}` : "");
+  const total = (/** @type {number} */ value) => (a.whole || b.whole ? value : null); // a ratio has none
   return [
-    heading("Difference", `From A to B, as the ${diff.combine} over threads`, runMenu("a", 0), runMenu("b", runs.length - 1), toggle("combine", combine, [["", "Mean"], ["sum", "Sum"]])),
+    heading("Difference", `From A to B, as the ${diff.combined} over threads`, runMenu("a", 0), runMenu("b", runs.length - 1), toggle("combine", combine, [["", "Mean"], ["sum", "Sum"]])),
     tiles([
-      ["A", quantity(total(a.total), unit), describe(a)], ["B", quantity(total(b.total), unit), describe(b)],
-      ["Change", signed(total(b.total - a.total), unit), signed(ratio(b.total - a.total, a.total), "share")],
+      ["A", quantity(total(a.whole), unit), describe(a)], ["B", quantity(total(b.whole), unit), describe(b)],
+      ["Change", signed(total(b.whole - a.whole), unit), signed(ratio(b.whole - a.whole, a.whole), "share")],
     ]),
     diff.paths.length > 0 && card("", flame(diff, scene)),
     card("By region", changes(diff, state)),

@@ -59,15 +59,15 @@ export async function heatView(scene) {
  * @param {Heat} heat
  * @param {string} mode */
 function shade({ rows, unit }, mode) {
-  const most = (/** @type {(value: number, mean: number) => number} */ measure) =>
+  const maxOf = (/** @type {(value: number, mean: number) => number} */ measure) =>
     Math.max(...rows.map((row) => Math.max(...row.values.map((value) => (value === null ? 0 : measure(value, row.mean ?? 0))))), 0);
-  const largest = most((value) => value);
+  const largest = maxOf((value) => value);
   if (mode === "amount") {
     const colourAt = ramp("amount");
     return { colour: (/** @type {number} */ value) => colourAt(value / largest), legend: rampLegend(colourAt, "0", quantity(largest, unit)) };
   }
   // The floor keeps the noise of an even run pale.
-  const reach = Math.max(most((value, mean) => Math.abs(value - mean)), 0.1 * largest) || 1, colourAt = ramp("change");
+  const reach = Math.max(maxOf((value, mean) => Math.abs(value - mean)), 0.1 * largest) || 1, colourAt = ramp("change");
   return {
     colour: (/** @type {number} */ value, /** @type {number} */ mean) => colourAt(0.5 + (value - mean) / reach / 2),
     legend: rampLegend(colourAt, `${quantity(reach, unit)} below`, `${quantity(reach, unit)} above the region's mean`),

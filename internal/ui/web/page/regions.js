@@ -45,16 +45,15 @@ export function regionChoice(state) {
 /** @param {Rows} answer
  * @param {Overview} overview
  * @returns {import("./table.js").Column<Row>[]} */
-export function regionColumns({ unit, lead, whole, count, combine }, { noun }) {
+export function regionColumns({ unit, lead, whole, count }, { noun }) {
   const share = (/** @type {Row} */ row) => (row.repeats ? null : ratio(row[lead], whole));
-  const isUneven = (/** @type {Row} */ row) => combine === "mean" && (share(row) ?? 0) >= 0.01 && (ratio(row.max, row[lead]) ?? 0) > 1.25;
   const kinds = /** @type {("exclusive" | "inclusive")[]} */ (lead === "inclusive" ? ["inclusive", "exclusive"] : ["exclusive", "inclusive"]);
   const [leading, other] = kinds.map((kind) => ({ title: capital(kind), key: kind, unit, value: (/** @type {Row} */ row) => row[kind] }));
   /** @type {import("./table.js").Column<Row>[]} */
   const spread = [
     { title: "Min", key: "min", style: "spare", unit, value: (row) => row.min },
     { title: "Max", key: "max", value: (row) => row.max,
-      cell: (row) => h("span", isUneven(row) ? { class: "uneven", title: "well above the mean" } : {}, quantity(row.max, unit)) },
+      cell: (row) => h("span", row.uneven ? { class: "uneven", title: "well above the mean" } : {}, quantity(row.max, unit)) },
     { title: `On ${noun}`, style: "spare", value: (row) => row.on, cell: (row) => h("span", { class: "quiet" }, row.on) },
   ];
   return [

@@ -22,7 +22,8 @@ export async function scalingView({ state, width }) {
   };
   const line = (/** @type {string} */ name, /** @type {(point: Point) => Value | undefined} */ value) => ({ name, values: points.map(value) });
   const chosen = models.find((model) => model.name === state.region), matches = matcher(state.find);
-  const shown = models.filter((model) => matches(model.name));
+  const last = points.findLastIndex(isShown);
+  const shown = models.filter((model) => matches(model.name)).sort((a, b) => (b.values[last] ?? 0) - (a.values[last] ?? 0));
   return [
     heading("Scaling", `${scaling.metric} over ${counted(points.reduce((sum, point) => sum + point.runs, 0), "run")}${scaling.kind ? `, taken for ${scaling.kind} scaling` : ""}`,
       parameters.length > 1 && menu(parameters[1], slice, slices.map((value) => [value, value]), (value) => go({ slice: value }))),
@@ -44,7 +45,7 @@ export async function scalingView({ state, width }) {
       { title: "Region", key: "name", style: "wide", value: (model) => model.name, cell: regionName },
       { title: `Mean ${scaling.values} value${unit && ` in ${unit}`}`, value: (model) => model.formula, cell: (model) => h("code", {}, model.formula) },
       { title: "Error", key: "error", unit: "share", value: (model) => model.error },
-      { title: "At the last size", key: "last", unit, value: (model) => model.values.at(-1) },
+      { title: "At the last size", key: "last", unit, value: (model) => model.values[last] },
     ], { ...regionChoice(state), sort: state.sort || "last", limit: 15 })),
     notes([...scaling.missing, scaling.omitted > 0 && `Left out: ${counted(scaling.omitted, "smaller region")}.`]),
   ];

@@ -7,7 +7,7 @@ import { bins, brush, frame, linear } from "./plot.js";
 import { go, plotChoice } from "./state.js";
 import { table } from "./table.js";
 import { binningNote, canChoose, outline, rangeOf, rangeText } from "./threads.js";
-import { capital, counted, grouped, metricName, quantity, ratio, signed } from "./words.js";
+import { capital, counted, dash, grouped, metricName, quantity, ratio, signed } from "./words.js";
 
 const maxInMenu = 50, minForHistogram = 24;
 
@@ -34,15 +34,15 @@ export async function spreadView(scene) {
     { title: capital(spread.kind), unit, value: (item) => item.value },
     { title: "Against the mean", value: (item) => signed(ratio(item.value - spread.mean, spread.mean), "share") },
   ], { isChosen: (item) => item.thread === state.threads, choose: (item) => go({ threads: item.thread }) }));
-  const many = spread.present > spread.largest.length;
+  const many = spread.counted > spread.largest.length;
   return [
     heading(spread.name, `${capital(spread.kind)} ${metricName(scene)} on each of ${counted(spread.count, noun)}`,
       menu("Region", spread.name, [...new Set([...regions, spread.name])].map((name) => [name, name]), (region) => go({ region })), kindToggle(state)),
     tiles(figures(spread, noun)),
     card(`By ${noun}`, byThread(scene, spread, width, 280),
-      spread.count > spread.first.length && legend([[colour, "mean of a column"], ["var(--text)", "from its least to its largest"]])),
+      spread.count > spread.first.length && legend([[colour, "mean of a column"], ["var(--text)", "from its min to its max"]])),
     notes([...spread.notes, `The dashed line is the mean. ${binningNote(noun, spread) || ""}`]),
-    spread.present >= minForHistogram && spread.max > spread.min && card("Distribution", histogram(spread, noun, width)),
+    spread.counted >= minForHistogram && spread.max > spread.min && card("Distribution", histogram(spread, noun, width)),
     columns(extremes(many ? "The largest" : "In order", spread.largest), many && extremes("The smallest", spread.smallest)),
   ];
 }
@@ -65,13 +65,13 @@ export async function regionPanel(scene) {
 /** @param {Spread} spread
  * @param {string} noun
  * @returns {[string, string, string?][]} */
-function figures({ mean, median, min, max, unit, largest, smallest, present, count }, noun) {
+function figures({ mean, median, min, max, unit, largest, smallest, active, peers, imbalance, count }, noun) {
   return [
-    ["Mean", quantity(mean, unit), present < count ? `only ${grouped(present)} of ${grouped(count)} have it` : undefined],
+    ["Mean", quantity(mean, unit), active < count ? `only ${grouped(active)} of ${grouped(count)} have it` : undefined],
     ["Median", quantity(median, unit)],
     ["Min", quantity(min, unit), `on ${noun} ${smallest[0].thread}`],
     ["Max", quantity(max, unit), `on ${noun} ${largest[0].thread}`],
-    ["Max over mean", mean > 0 ? `${(max / mean).toFixed(2)}×` : "–"],
+    ["Imbalance", imbalance === null ? dash : `${imbalance.toFixed(2)}×`, imbalance === null ? undefined : `max over the mean of ${counted(peers, noun)}`],
   ];
 }
 

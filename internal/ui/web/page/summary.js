@@ -10,13 +10,13 @@ import { capital, percent, quantity } from "./words.js";
 export function summaryView({ state, overview }) {
   const { summary, top } = overview, { efficiency } = summary;
   const brief = regionColumns(top, overview).filter((column) => ["name", "share", top.lead].includes(column.key ?? ""));
-  const over = top.count > 1 ? `, ${top.combine} over ${overview.noun}s` : "";
+  const over = top.count > 1 ? `, ${top.combined} over ${overview.noun}s` : "";
   return [
     heading("Summary", `${overview.program}: ${overview.size}`),
     !overview.complete && h("section", { class: "card alert" },
       h("h2", {}, overview.running ? "This run is still going" : "This run is incomplete"), placeList(overview.places), notes(overview.warnings.filter((text) => !overview.places.length || !text.includes("did not finish: ")))),
     tiles([
-      summary.total > 0 && [summary.unit === "s" ? "Run time" : summary.metric, quantity(summary.total, summary.unit), totalText(overview)],
+      summary.total > 0 && [summary.unit === "s" ? "Run time" : summary.metric, quantity(summary.total, summary.unit), summary.unit === "s" ? `${summary.metric}, ${overview.totalIs}` : overview.totalIs],
       efficiency && ["Parallel efficiency", percent(efficiency.parallel), "load balance × communication"],
       efficiency && ["Load balance", percent(efficiency.load_balance), "mean over largest useful time"],
       efficiency && ["Communication efficiency", percent(efficiency.communication), "largest useful time over run time"],
@@ -33,12 +33,6 @@ export function summaryView({ state, overview }) {
     reduced.length > 0 && card("What this file had to reduce", notes(reduced.map((loss) => `${capital(loss)}.`))),
     notes(summary.missing),
   ];
-}
-
-/** @param {Overview} overview */
-function totalText({ summary, threads, noun }) {
-  if (summary.unit !== "s") return "in all";
-  return threads > 1 ? `${summary.metric} on the longest ${noun}` : summary.metric;
 }
 
 /** @param {Record<Activity, number>} time */

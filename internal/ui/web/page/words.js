@@ -85,9 +85,9 @@ export function metricName({ state, overview }) {
 /** Says whose values an answer has, as in "TIME, mean over 64 ranks".
  * @param {Scene} scene
  * @param {Heading} heading */
-export function scopeText(scene, { count, combine }) {
+export function scopeText(scene, { count, combined }) {
   const { state, overview } = scene;
-  if (count > 1) return `${metricName(scene)}, ${combine} over ${counted(count, overview.noun)}`;
+  if (count > 1) return `${metricName(scene)}, ${combined} over ${counted(count, overview.noun)}`;
   return metricName(scene) + (state.threads && ` on ${overview.noun} ${state.threads}`);
 }
 

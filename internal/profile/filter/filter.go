@@ -1,4 +1,5 @@
-package report
+// Package filter chooses regions and user events by name and group.
+package filter
 
 import (
 	"maps"
@@ -18,22 +19,24 @@ type Filter struct {
 	Groups []string
 }
 
-func (f Filter) empty() bool { return f.Name == "" && len(f.Groups) == 0 }
+// Empty reports whether the filter keeps all.
+func (f Filter) Empty() bool { return f.Name == "" && len(f.Groups) == 0 }
 
-func (f Filter) matcher() func(name string) bool {
+// Matcher returns the test that Name puts names to.
+func (f Filter) Matcher() func(name string) bool {
 	pattern, notPattern := regexp.Compile(f.Name)
 	return func(name string) bool {
 		return strings.Contains(name, f.Name) || notPattern == nil && pattern.MatchString(name)
 	}
 }
 
-// wanted says for each region, or each user event, whether it passes. It returns
+// Wanted says for each region, or each user event, whether it passes. It returns
 // nil if all do.
-func (f Filter) wanted(t *trial.Trial, view trial.View) []bool {
-	if f.empty() {
+func (f Filter) Wanted(t *trial.Trial, view trial.View) []bool {
+	if f.Empty() {
 		return nil
 	}
-	passes := f.matcher()
+	passes := f.Matcher()
 	wanted := make([]bool, t.Len(view))
 	for id := range trial.ID(len(wanted)) {
 		wanted[id] = passes(t.RowName(view, id))
@@ -47,7 +50,7 @@ func (f Filter) wanted(t *trial.Trial, view trial.View) []bool {
 // Names returns those of the regions and user events that pass a filter that is not empty.
 func (f Filter) Names(t *trial.Trial) (names []string) {
 	for _, view := range []trial.View{trial.Flat, trial.User} {
-		for id, wanted := range f.wanted(t, view) {
+		for id, wanted := range f.Wanted(t, view) {
 			if wanted && (view == trial.Flat || len(f.Groups) == 0) {
 				names = append(names, t.RowName(view, trial.ID(id)))
 			}
@@ -65,4 +68,19 @@ func Groups(t *trial.Trial) []string {
 		}
 	}
 	return slices.Sorted(maps.Keys(groups))
+}
+
+func inGroup(region *trial.Region, group string) bool {
+	return slices.ContainsFunc(region.Groups, func(own string) bool { return strings.EqualFold(own, group) })
+}
+
+// Phases returns the names of a trial's phases, apart from the program itself.
+func Phases(t *trial.Trial) []string {
+	var names []string
+	for id := range trial.ID(t.Len(trial.Flat)) {
+		if region := t.Region(id); region.Phase && !region.Program {
+			names = append(names, region.Name)
+		}
+	}
+	return names
 }

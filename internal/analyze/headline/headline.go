@@ -1,0 +1,127 @@
+// Package headline says what a run is called, how large it is and how long it took.
+package headline
+
+import (
+	"cmp"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/stint/stint/internal/analyze/breakdown"
+	"github.com/stint/stint/internal/profile/aggregate"
+	"github.com/stint/stint/internal/profile/humanize"
+	"github.com/stint/stint/internal/profile/wellknown"
+	"github.com/stint/stint/trial"
+)
+
+// Program prefers the command or the executable to the trial's name, which is often just a folder's.
+func Program(t *trial.Trial) string {
+	executable, name := t.Metadata["Executable"], ""
+	if region := root(t); region != nil {
+		name = region.Name
+	}
+	return cmp.Or(t.Metadata[wellknown.ProgramKey], executable[strings.LastIndex(executable, "/")+1:], t.Name, name, "profile")
+}
+
+func root(t *trial.Trial) *trial.Region {
+	for id := range trial.ID(t.Len(trial.Flat)) {
+		if t.Region(id).Program {
+			return t.Region(id)
+		}
+	}
+	return nil
+}
+
+// Ranks returns how many ranks a run had, even if its profile holds only their sum.
+func Ranks(t *trial.Trial) int { return max(aggregate.All(t).Ranks(), breakdown.SummedRanks(t)) }
+
+// Size returns words such as "8 ranks, 32 threads".
+func Size(t *trial.Trial) string { return SizeOf(Ranks(t), len(t.Threads())) }
+
+// SizeOf is [Size] for a run's [Ranks] and threads.
+func SizeOf(ranks, threads int) string {
+	switch {
+	case ranks == 1:
+		return humanize.Counted(threads, "thread")
+	case ranks > threads:
+		return "the sum of " + humanize.Counted(ranks, "rank")
+	case ranks == threads:
+		return humanize.Counted(ranks, "rank")
+	default:
+		return humanize.Counted(ranks, "rank") + ", " + humanize.Counted(threads, "thread")
+	}
+}
+
+// Whole returns all that some threads have of a metric that adds up, and what their shares
+// are taken of. Both are NaN if they have none of it.
+func Whole(t *trial.Trial, metric *trial.Metric, threads *aggregate.Set, mode aggregate.Mode) (whole, base float64, err error) {
+	var rows [2]trial.Row
+	for i, kind := range []trial.Kind{trial.Exclusive, trial.Inclusive} {
+		column, err := t.Values(trial.Flat, kind, metric)
+		if err != nil {
+			return 0, 0, err
+		}
+		rows[i] = threads.Combine(trial.Flat, column, mode).Row
+	}
+	if whole, base := breakdown.WholeAndBase(t, trial.Flat, rows[0], rows[1]); base > 0 {
+		return whole, base, nil
+	}
+	return math.NaN(), math.NaN(), nil
+}
+
+// Total returns how long a run took or, for a metric that is no time, how much of it the run has.
+// Longest and sum are the maximum and the sum of the threads' wholes.
+func Total(t *trial.Trial, metric *trial.Metric, longest, sum float64) float64 {
+	switch ranks := summedRanks(t, metric); {
+	case metric.Unit != trial.Seconds:
+		return sum
+	case ranks > 0:
+		return cmp.Or(longestRank(t), sum/float64(ranks))
+	}
+	return cmp.Or(breakdown.WallTime(t, metric), longest)
+}
+
+// Meaning says what [Total] is, in words that follow the number. A thread's time is
+// the wall time only where a wall clock timed the whole program.
+func Meaning(t *trial.Trial, metric *trial.Metric) string {
+	name := strings.ToUpper(metric.Name)
+	// Several processes of a rank may have run one after another, as a script's do.
+	isLater := func(th *trial.Thread) bool { return th.ID.Context > 0 }
+	switch summed := summedRanks(t, metric) > 0; {
+	case breakdown.WallTime(t, metric) > 0:
+		return "wall time"
+	case summed && longestRank(t) > 0:
+		return "on the longest rank"
+	case summed:
+		return "on the mean rank"
+	case metric.Unit != trial.Seconds, breakdown.SummedRanks(t) > 0:
+	case root(t) != nil && !slices.ContainsFunc(t.Threads(), isLater) && (name == "TIME" || strings.Contains(name, "WALL")):
+		return "wall time"
+	case len(t.Threads()) > 1:
+		return "on the longest " + humanize.NamingFor(t.Threads()).Noun
+	}
+	return "in all"
+}
+
+// RanksInThread is 1 unless the trial's only thread holds a metric's sum over several ranks.
+func RanksInThread(t *trial.Trial, metric *trial.Metric) int { return max(summedRanks(t, metric), 1) }
+
+// summedRanks knows only of the main time that it is a sum: tools also store means and maxima in that thread.
+func summedRanks(t *trial.Trial, metric *trial.Metric) int {
+	if time := t.TimeMetric(); time == nil || metric.Name != time.Name {
+		return 0
+	}
+	return breakdown.SummedRanks(t)
+}
+
+// longestRank returns the seconds that a profile of summed ranks states for its longest, or 0.
+func longestRank(t *trial.Trial) float64 {
+	for _, key := range wellknown.LongestRankKeys {
+		number, _, _ := strings.Cut(t.Metadata[key], " ")
+		if seconds, err := strconv.ParseFloat(number, 64); err == nil && seconds > 0 && !aggregate.Overflows(seconds) {
+			return seconds
+		}
+	}
+	return 0
+}
