@@ -3,7 +3,7 @@
  *     mpicc -O2 wave.c -o wave $(stint config --cflags --libs) -lm
  *     stint run --wait --cactus wave.par -- mpirun -np 2 ./wave
  *
- * It counts its own floating-point operations, so the curve is in MFLOP/s on any machine.
+ * It counts its own floating-point operations, so the plot is in MFLOP/s on any machine.
  * The arguments are the number of steps, and of points on a side. */
 #include <math.h>
 #include <mpi.h>

@@ -94,7 +94,7 @@ func (f *reportFlags) check(cmd *cobra.Command) error {
 	foreign := map[report.View][]string{
 		report.User:  {"metric", "phase", "group"},
 		report.Costs: {"metric", "phase", "group", "sort"},
-		report.Lines: {"metric", "phase", "group", "threads", "thread", "sort", "hide-sampled"},
+		report.Lines: {"metric", "group", "sort", "hide-sampled"},
 		report.Peers: {"metric", "phase", "group", "filter", "threads"},
 	}[report.View(f.view)]
 	if i := slices.IndexFunc(foreign, cmd.Flags().Changed); i >= 0 {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/stint/stint/internal/base/lazyregexp"
 	"github.com/stint/stint/internal/formats"
+	"github.com/stint/stint/internal/profile/remap"
 	"github.com/stint/stint/trial"
 )
 
@@ -27,21 +28,24 @@ func Read(files []*formats.File, parse func(*formats.File) (Part, error)) (*tria
 		part, err := parse(files[0])
 		return part.Trial, err
 	}
-	whole, ranks := trial.New(), formats.RanksOfOneJob(files)
+	whole, lines, ranks := trial.New(), &trial.Lines{}, formats.RanksOfOneJob(files)
 	err := formats.ReadEach(whole, files, parse, func(index int, part Part) error {
 		if len(whole.Metrics()) > 0 && (whole.Shape == trial.FullTree) != (part.Shape == trial.FullTree) {
 			return files[index].Errorf("whole call paths and flat reports cannot be one profile; open them one at a time")
 		}
 		whole.Shape = max(whole.Shape, part.Shape)
 		if rank, labelled := ranks[files[index]]; labelled {
-			return join(whole, part, rank)
+			return join(whole, lines, part, rank)
 		}
-		return join(whole, part, index)
+		return join(whole, lines, part, index)
 	})
+	if len(lines.All()) > 0 {
+		whole.SetLines(func() (*trial.Lines, error) { return lines, nil })
+	}
 	return whole, err
 }
 
-func join(whole *trial.Trial, part Part, index int) error {
+func join(whole *trial.Trial, lines *trial.Lines, part Part, index int) error {
 	whole.Incomplete = whole.Incomplete || part.Incomplete
 	for _, warning := range part.Warnings {
 		whole.Warn("%s", warning)
@@ -52,7 +56,7 @@ func join(whole *trial.Trial, part Part, index int) error {
 			return err
 		}
 	}
-	return j.copyColumns(nil, nil, trial.Calls, trial.Subroutines)
+	return cmp.Or(j.copyColumns(nil, nil, trial.Calls, trial.Subroutines), j.copyLines(lines))
 }
 
 func joinThreads(whole *trial.Trial, part Part, index int) (threads []*trial.Thread) {
@@ -121,6 +125,23 @@ func (j joining) copyColumns(from, to *trial.Metric, kinds ...trial.Kind) error 
 				target.SetRow(j.threads[i], trial.Row{IDs: renumbered, Values: row.Values})
 			}
 		}
+	}
+	return nil
+}
+
+func (j joining) copyLines(into *trial.Lines) error {
+	from, err := j.part.Lines()
+	if err != nil || !j.part.HasLines() {
+		return err
+	}
+	mover := remap.NewLineMover(from, into, func(line trial.Line) (trial.ID, bool) {
+		if line.Path == trial.None {
+			return trial.None, true
+		}
+		return j.rows[trial.Tree][line.Path], true
+	})
+	for i, th := range j.part.Threads() {
+		into.Seconds.SetRow(j.threads[i], mover.Move(from.Seconds.Row(th)))
 	}
 	return nil
 }

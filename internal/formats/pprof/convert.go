@@ -89,7 +89,29 @@ func convert(t *trial.Trial, p *profile.Profile) error {
 			}
 		}
 	}
+	if k := slices.Index(t.Metrics(), t.TimeMetric()); k >= 0 {
+		addLines(t, th, p, paths, k)
+	}
 	return nil
+}
+
+// addLines gives the values of the sample type k, which is a time, to the innermost line of each sample.
+func addLines(t *trial.Trial, th *trial.Thread, p *profile.Profile, paths []trial.ID, k int) {
+	lines, scale := &trial.Lines{}, scaleOf(p.SampleType[k].Unit)
+	known := false // a writer that knows only functions, as stint's does, names their first lines
+	for i, sample := range p.Sample {
+		if len(sample.Location) == 0 || len(sample.Location[0].Line) == 0 || sample.Value[k] == 0 {
+			continue
+		}
+		if at := sample.Location[0].Line[0]; at.Function != nil && at.Line > 0 {
+			line := trial.Line{Path: paths[i], Function: t.Region(t.Path(paths[i]).Region).Name, File: at.Function.Filename, Number: int(at.Line)}
+			lines.Seconds.Add(th, lines.Add(line), scale.apply(float64(sample.Value[k])))
+			known = known || at.Line != at.Function.StartLine
+		}
+	}
+	if known {
+		t.SetLines(func() (*trial.Lines, error) { return lines, nil })
+	}
 }
 
 // defaultType returns the index of the sample type that pprof shows first: the named one, or else the last.

@@ -41,7 +41,7 @@ func Hide(t *trial.Trial) error {
 			}
 		}
 	}
-	return nil
+	return giveBackLines(t, owners)
 }
 
 // giveBack repeats ids, which the column then combines.

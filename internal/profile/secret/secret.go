@@ -64,5 +64,6 @@ func MaskTrial(t *trial.Trial) {
 	MaskValues(t.Metadata)
 	for _, th := range t.Threads() {
 		MaskValues(th.Metadata)
+		th.Host = Text(th.Host)
 	}
 }

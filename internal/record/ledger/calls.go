@@ -26,7 +26,6 @@ type trunk struct {
 	thread *frame      // the root of the thread that was sampled
 	origin []*function // the stack that started the timer, outermost first
 	ready  uint64
-	lines  map[sampled.Source]uint64
 	counts sampled.Counts
 }
 
@@ -39,6 +38,15 @@ type callTree struct {
 	callees map[callKey]*call
 	byTimer map[uint32]*trunk
 	timed   timedFunctions
+
+	lines   []callLine // as they were met, so that they get the same ids each time
+	lineCPU map[callLine]uint64
+}
+
+// A callLine is a source line at which samples fell in a call.
+type callLine struct {
+	*call
+	source sampled.Source
 }
 
 type callKey struct {
@@ -58,7 +66,7 @@ var unknownCallers = &function{region: trial.Region{Name: "(unknown callers)", G
 
 // callTree takes the cell of the main thread's root, which is open even before the thread has a lane.
 func (im Image) callTree(mainRoot uint32) *callTree {
-	c := &callTree{directory: im.directory(), Image: im, callees: map[callKey]*call{}, byTimer: map[uint32]*trunk{}}
+	c := &callTree{directory: im.directory(), Image: im, callees: map[callKey]*call{}, byTimer: map[uint32]*trunk{}, lineCPU: map[callLine]uint64{}}
 	if len(c.directory.modules) == 0 {
 		return c
 	}
@@ -104,7 +112,7 @@ func (c *callTree) trunk(thread *frame, timer, origin uint32) *trunk {
 	if known := c.byTimer[timer]; known != nil && timer != 0 {
 		return known
 	}
-	t := &trunk{timer: timer, thread: thread, lines: map[sampled.Source]uint64{}}
+	t := &trunk{timer: timer, thread: thread}
 	t.trunk = t
 	for at := origin; at >= headerCells && c.frameAt(at).Kind == kindFrame && c.frameAt(at).Parent < at; at = c.frameAt(at).Parent {
 		for _, f := range slices.Backward(c.instruction(c.frameAt(at)).functions) {
@@ -163,7 +171,11 @@ func (c *callTree) count(d descent, in *instruction, f *frame) {
 	if d.cut {
 		t.counts.Cut += int(f.Samples)
 	}
-	if in.source.Line > 0 && !d.frozen && !d.leading {
-		t.lines[in.source] += f.CPU
+	if in.source.Line > 0 && !d.frozen && !d.leading && f.CPU > 0 {
+		line := callLine{d.call, in.source}
+		if c.lineCPU[line] == 0 {
+			c.lines = append(c.lines, line)
+		}
+		c.lineCPU[line] += f.CPU
 	}
 }

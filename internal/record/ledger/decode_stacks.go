@@ -172,9 +172,6 @@ func (d *decoder) storeCalls(tree *callTree, metric *trial.Metric, grafts map[*t
 		if g, ok := grafts[t]; ok {
 			t.path = g.path
 			summary.Taken, summary.Cut = summary.Taken+t.counts.Taken, summary.Cut+t.counts.Cut
-			for source, cpu := range t.lines {
-				summary.AddLine(source, g.scale*float64(cpu))
-			}
 		}
 	}
 	timerNames := map[string]bool{}
@@ -188,6 +185,23 @@ func (d *decoder) storeCalls(tree *callTree, metric *trial.Metric, grafts map[*t
 			inclusive.Add(g.thread, c.path, g.scale*float64(c.all))
 			exclusive.Add(g.thread, c.path, g.scale*float64(c.own))
 		}
+	}
+	storeLines(tree, grafts, &summary.Lines)
+}
+
+// storeLines gives each thread a whole row, which needs no room to grow.
+func storeLines(tree *callTree, grafts map[*trunk]graft, lines *trial.Lines) {
+	rows := map[*trial.Thread]trial.Row{}
+	for _, l := range tree.lines {
+		if g, ok := grafts[l.trunk]; ok {
+			id := lines.Add(trial.Line{Path: l.path, Function: l.source.Function, File: l.source.File, Number: l.source.Line})
+			row := rows[g.thread]
+			rows[g.thread] = trial.Row{IDs: append(row.IDs, id), Values: append(row.Values, g.scale*float64(tree.lineCPU[l]))}
+		}
+	}
+	for thread, row := range rows {
+		earlier := lines.Seconds.Row(thread)
+		lines.Seconds.SetRow(thread, trial.Row{IDs: slices.Concat(earlier.IDs, row.IDs), Values: slices.Concat(earlier.Values, row.Values)})
 	}
 }
 

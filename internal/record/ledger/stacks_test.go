@@ -82,6 +82,36 @@ func TestRandomStacksKeepTheirTime(t *testing.T) {
 	}
 }
 
+func TestLinesKeepTheirThreadAndCallPath(t *testing.T) {
+	w, _ := newLedger(t, 0)
+	stacks := w.Stacks()
+	for _, stack := range []Stack{
+		{Thread: 1, Sites: sitesAt(21, 10), CPU: time.Second}, {Thread: 1, Sites: sitesAt(22, 10), CPU: 2 * time.Second},
+		{Thread: 1, Sites: sitesAt(21, 30), CPU: 3 * time.Second}, {Thread: 1, Sites: sitesAt(21, 31), CPU: 4 * time.Second},
+		{Thread: 2, Sites: sitesAt(21, 10), CPU: 5 * time.Second},
+	} {
+		stack.Whole = true
+		stacks.Add(stack)
+	}
+	profile, summary := trial.New(), sampled.Summary{}
+	w.Image().WithNames(byAddress).AddTo(profile, Placement{Sampled: &summary})
+	var got []string
+	for _, th := range profile.Threads() {
+		row := summary.Lines.Seconds.Row(th)
+		for i, id := range row.IDs {
+			line := summary.Lines.All()[id]
+			got = append(got, fmt.Sprintf("%s %s %s:%d %.3f", th.ID, profile.RowName(trial.Tree, line.Path), line.File, line.Number, row.Values[i]))
+		}
+	}
+	want := []string{
+		"0.0.1 program => f1 => f2 app.c:1 1.000", "0.0.1 program => f1 => f2 app.c:2 2.000", "0.0.1 program => f3 => f2 app.c:1 7.000",
+		"0.0.2 program => f1 => f2 app.c:1 5.000",
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
 func TestEndlessNewStacksAreCutRatherThanFillTheLedger(t *testing.T) {
 	w, _ := newLedger(t, 0)
 	stacks := w.Stacks()

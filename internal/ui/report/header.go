@@ -12,7 +12,6 @@ import (
 	"github.com/stint/stint/internal/profile/aggregate"
 	"github.com/stint/stint/internal/profile/classify"
 	"github.com/stint/stint/internal/profile/filter"
-	"github.com/stint/stint/internal/profile/sampled"
 	"github.com/stint/stint/internal/ui/terminal"
 	"github.com/stint/stint/trial"
 )
@@ -181,7 +180,7 @@ func (r *report) hints() {
 	if hasCosts(r.t) {
 		views = append(views, "costs")
 	}
-	if sampled.HasLines(r.t) {
+	if r.t.HasLines() {
 		views = append(views, "lines")
 	}
 	if len(views) > 0 {

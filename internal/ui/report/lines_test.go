@@ -12,9 +12,9 @@ func TestFilesKeepTheFoldersThatTellThemApart(t *testing.T) {
 		"/src/fluid/grid.c": "fluid/grid.c", "/src/solid/grid.c": "solid/grid.c", "grid.c": "grid.c",
 		"/a/x/io.c": "a/x/io.c", "/b/x/io.c": "b/x/io.c", "/src/main.c": "main.c",
 	}
-	var lines []sampled.Line
+	var lines []sampled.HotLine
 	for file := range want {
-		lines = append(lines, sampled.Line{Source: sampled.Source{File: file}})
+		lines = append(lines, sampled.HotLine{Source: sampled.Source{File: file}})
 	}
 	if got := shortestNames(lines); !maps.Equal(got, want) {
 		t.Errorf("got %v", got)
