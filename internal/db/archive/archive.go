@@ -137,7 +137,8 @@ type source struct {
 func (s source) Rows(table *tables.Table, match tables.Match) tables.Rows {
 	return func(yield func(tables.Row, error) bool) {
 		path := file(s.folder, table, s.number)
-		if err := read(path, table, match, func(row tables.Row) bool { return yield(row, nil) }); err != nil {
+		err := read(path, table, match, func(row tables.Row) bool { return yield(row, nil) })
+		if err != nil && (!table.Later || !errors.Is(err, fs.ErrNotExist)) {
 			yield(nil, fmt.Errorf("%s: %w; export that trial again", path, err))
 		}
 	}

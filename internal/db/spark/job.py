@@ -13,6 +13,7 @@ import sys
 
 from pyspark import SparkFiles
 from pyspark.sql import SparkSession
+from pyspark.sql.utils import AnalysisException
 
 
 class Refusal(Exception):
@@ -23,15 +24,21 @@ def trials_in(frame):
     return {int(re.search(r"/trial=(\d+)/[^/]*$", path)[1]) for path in frame.inputFiles()}
 
 
+def read_table(spark, archive, table):
+    try:
+        return spark.read.schema(table["schema"]).parquet(f"{archive}/{table['name']}").selectExpr(*table["columns"])
+    except AnalysisException as error:
+        if table["later"] and "Path does not exist" in str(error):
+            return spark.createDataFrame([], table["schema"])
+        raise
+
+
 def define_tables(spark, request):
     archive = request["archive"]
     marker = request.get("marker")
     if marker and spark.read.text(f"{archive}/{marker['name']}").first()[0] != marker["text"]:
         raise Refusal(f"{archive} is an archive of another version; update stint")
-    frames = {
-        table["name"]: spark.read.schema(table["schema"]).parquet(f"{archive}/{table['name']}").selectExpr(*table["columns"])
-        for table in request["tables"]
-    }
+    frames = {table["name"]: read_table(spark, archive, table) for table in request["tables"]}
     whole = trials_in(frames["trials"])
     for name, frame in frames.items():
         # A trial that is still being added has no row in trials yet.

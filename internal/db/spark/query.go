@@ -27,6 +27,7 @@ type table struct {
 	Name    string   `json:"name"`
 	Schema  string   `json:"schema"`
 	Columns []string `json:"columns"`
+	Later   bool     `json:"later"` // an archive may lack its folder
 }
 
 // Query answers a statement over an archive: a folder that every executor sees, or a URL such as hdfs://.
@@ -68,7 +69,7 @@ func (c Cluster) Query(ctx context.Context, place, statement string, output quer
 
 func describe(t *tables.Table) table {
 	types := map[tables.Type]string{tables.Integer: "BIGINT", tables.Real: "DOUBLE", tables.Text: "STRING"}
-	described := table{Name: t.Name, Schema: tables.Key + " BIGINT", Columns: []string{tables.Key}}
+	described := table{Name: t.Name, Schema: tables.Key + " BIGINT", Columns: []string{tables.Key}, Later: t.Later}
 	for _, c := range t.Columns {
 		described.Schema += ", " + c.Name + " " + types[c.Type]
 		described.Columns = append(described.Columns, c.Name)

@@ -44,6 +44,8 @@ func must[T any](value T, err error) T {
 
 var ring = must(filepath.Abs(filepath.Join("..", "..", "..", "examples", "profiles", "ring")))
 
+var sampledRun = must(filepath.Abs(filepath.Join("..", "store", "testdata", "version1", "run")))
+
 func TestWithoutSparkItSaysHowToGetIt(t *testing.T) {
 	archive := t.TempDir()
 	t.Setenv("PATH", "")
@@ -61,6 +63,8 @@ UNION ALL SELECT 'imbalance', name || region, lost, balance FROM imbalance
 UNION ALL SELECT 'history', started || name || region, exclusive, trial FROM history
 UNION ALL SELECT 'threads', thread, sum(exclusive), sum(calls) FROM thread_regions GROUP BY thread
 UNION ALL SELECT 'paths', path, sum(inclusive), count(*) FROM thread_paths GROUP BY path
+UNION ALL SELECT 'lines', function || file, sum(seconds), min(line) FROM thread_lines GROUP BY function, file
+UNION ALL SELECT 'series', kind, max(total), max(rank) FROM time_series GROUP BY kind
 UNION ALL SELECT 'tags', value, count(*), NULL FROM tags GROUP BY value
 ORDER BY part, name;`
 
@@ -91,9 +95,15 @@ func TestConvertAndQueryOnACluster(t *testing.T) {
 	partial := must(filepath.Glob("local/thread_regions/*"))[0]
 	must(0, os.CopyFS(filepath.Join(archive, "thread_regions", "trial=5"), os.DirFS(partial)))
 
+	// The first release wrote no folder for some tables.
+	for _, folder := range []string{archive, "local"} {
+		stint(t, 0, "export", "--to", "parquet", "-o", folder, sampledRun)
+		must(0, os.RemoveAll(filepath.Join(folder, "time_series")))
+	}
+
 	got, _ := stint(t, 0, append([]string{"query", "--csv", archive, everything}, onSpark...)...)
 	want, _ := stint(t, 0, "query", "--csv", everything, "local")
-	if !strings.Contains(want, "top,solve,22,") || rounded(got) != rounded(want) {
+	if !strings.Contains(want, "top,solve,22,") || !strings.Contains(want, "lines,smooth") || rounded(got) != rounded(want) {
 		t.Errorf("Spark answers\n%s\nand the embedded engine\n%s", got, want)
 	}
 }

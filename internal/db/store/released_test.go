@@ -78,6 +78,12 @@ func TestTheFirstReleasesStoreOpensWhole(t *testing.T) {
 		}
 		expect("name,exclusive,calls\nring,14,20\n", "query", "--csv", "SELECT name, exclusive, calls FROM regions JOIN trials USING (trial) WHERE trial = 2 AND region = 'solve'")
 		expect("rank 1: killed by SIGKILL", "report", "db:3")
+		for _, path := range []string{run, "db:1"} {
+			expect(string(must(os.ReadFile(filepath.Join(folder, "lines.txt")))), "report", "--view", "lines", path)
+		}
+		const lines = "SELECT rank, function, line FROM thread_lines ORDER BY line"
+		expect("\n,smooth,8\n,refine,12\n", "query", "--csv", lines, "db:1")
+		expect("\n0,smooth,8\n1,refine,12\n", "query", "--csv", lines, run)
 
 		// Runs are recognised, although their lines, time series and typed fields are new.
 		for i, path := range []string{run, filepath.Join("..", "..", "..", "examples", "profiles", "ring"), filepath.Join(folder, "killed")} {
@@ -86,6 +92,23 @@ func TestTheFirstReleasesStoreOpensWhole(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestTheFirstReleasesArchiveOpensWholeAndGrows(t *testing.T) {
+	folder := released(t)
+	archive := filepath.Join(folder, "archive")
+	check := func(want string) {
+		t.Helper()
+		const counts = `SELECT (SELECT count(*) FROM trials), (SELECT count(*) FROM thread_paths),
+			(SELECT count(*) FROM thread_lines), (SELECT count(DISTINCT rank) FROM time_series)`
+		if got := printed(t, "", "query", "--csv", counts, archive); !strings.HasSuffix(got, want) {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+	paths := strings.Count(string(must(os.ReadFile(filepath.Join(folder, "run.csv")))), "\n") - 1
+	check(fmt.Sprintf("\n1,%d,0,0\n", paths))
+	printed(t, "", "export", "--to", "parquet", "-o", archive, filepath.Join(folder, "run"))
+	check(fmt.Sprintf("\n1,%d,2,2\n", paths))
 }
 
 func TestLinesAndTimeSeriesAreStoredAndCopied(t *testing.T) {

@@ -36,6 +36,8 @@ type Table struct {
 	Columns []Column
 	// PerThread tables are too large to keep as rows in a database, and are expanded on demand.
 	PerThread bool
+	// Later tables came after the first release, so an archived trial may lack their files.
+	Later bool
 }
 
 // The tables.
@@ -54,8 +56,12 @@ var (
 	ThreadRegions = perThread("thread_regions", "region metric", "exclusive inclusive calls subroutines")
 	ThreadPaths   = perThread("thread_paths", "path metric", "exclusive inclusive calls subroutines")
 	ThreadEvents  = perThread("thread_events", "event", "numevents min max mean sumsqr")
+	ThreadLines   = &Table{Name: "thread_lines", PerThread: true, Later: true, Columns: slices.Concat(
+		columns(Text, "thread"), columns(Integer, "rank"), columns(Text, "path function file"), columns(Integer, "line"), columns(Real, "seconds"))}
+	TimeSeries = &Table{Name: "time_series", PerThread: true, Later: true, Columns: slices.Concat(
+		columns(Integer, "rank"), columns(Text, "kind name"), columns(Real, "seconds total"))}
 
-	All = []*Table{Trials, Tags, Metadata, Regions, Threads, ThreadRegions, ThreadPaths, ThreadEvents}
+	All = []*Table{Trials, Tags, Metadata, Regions, Threads, ThreadRegions, ThreadPaths, ThreadEvents, ThreadLines, TimeSeries}
 )
 
 func columns(kind Type, names string) (all []Column) {
@@ -65,7 +71,7 @@ func columns(kind Type, names string) (all []Column) {
 	return all
 }
 
-// The first columns of a table that is PerThread.
+// The first columns of a table that has rows for each thread.
 const (
 	threadColumn = iota
 	rankColumn
@@ -74,7 +80,7 @@ const (
 )
 
 func perThread(name, texts, reals string) *Table {
-	return &Table{name, slices.Concat(columns(Text, "thread"), columns(Integer, "rank"), columns(Text, texts), columns(Real, reals)), true}
+	return &Table{Name: name, PerThread: true, Columns: slices.Concat(columns(Text, "thread"), columns(Integer, "rank"), columns(Text, texts), columns(Real, reals))}
 }
 
 // Names returns the names of the columns, with commas between.

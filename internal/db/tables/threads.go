@@ -48,9 +48,6 @@ func (l *loaded) cells(view trial.View, match Match) Rows {
 	} else if name, ok := match[metricColumn].(string); ok {
 		metrics = slices.DeleteFunc(metrics, func(m *trial.Metric) bool { return m == nil || Clean(m.Name) != name })
 	}
-	if l.names[view] == nil {
-		l.names[view] = &rowNames{t: l.t, view: view, kept: make([]any, l.t.Len(view))}
-	}
 	return func(yield func(Row, error) bool) {
 		for _, metric := range metrics {
 			columns, err := loadColumns(l.t, view, metric, kinds...)
@@ -64,7 +61,7 @@ func (l *loaded) cells(view trial.View, match Match) Rows {
 			} else if view != trial.User {
 				lead = append(lead, nil)
 			}
-			if !l.names[view].walk(l.matchingThreads(match), columns, match, lead, yield) {
+			if !l.namesOf(view).walk(l.matchingThreads(match), columns, match, lead, yield) {
 				return
 			}
 		}
@@ -77,6 +74,13 @@ type rowNames struct {
 	view trial.View
 	kept []any
 	ids  map[any][]trial.ID
+}
+
+func (l *loaded) namesOf(view trial.View) *rowNames {
+	if l.names[view] == nil {
+		l.names[view] = &rowNames{t: l.t, view: view, kept: make([]any, l.t.Len(view))}
+	}
+	return l.names[view]
 }
 
 func (n *rowNames) name(id trial.ID) any {

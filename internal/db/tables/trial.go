@@ -36,6 +36,10 @@ func (l *loaded) Rows(table *Table, match Match) Rows {
 		return l.cells(trial.Flat, match)
 	case ThreadPaths:
 		return l.cells(trial.Tree, match)
+	case ThreadLines:
+		return l.lines(match)
+	case TimeSeries:
+		return l.timeSeries(match)
 	}
 	return l.cells(trial.User, match)
 }
