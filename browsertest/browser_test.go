@@ -39,8 +39,8 @@ func TestMain(m *testing.M) {
 		_ = stint.Close() // the test finds no phases if it fails
 		return
 	}
-	if os.Getenv(asStint) != "" {
-		os.Exit(cli.Run(context.Background(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+	if os.Getenv(asStint) != "" || cli.IsHelper() {
+		cli.Main()
 	}
 	mpitest.ShareCache()
 	defer func() { closeBrowser() }()

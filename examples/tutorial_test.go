@@ -1,7 +1,6 @@
 package examples
 
 import (
-	"context"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -17,9 +16,12 @@ import (
 )
 
 func TestMain(m *testing.M) {
+	if cli.IsHelper() {
+		cli.Main()
+	}
 	mpitest.ShareCache()
 	testscript.Main(m, map[string]func(){
-		"stint": func() { os.Exit(cli.Run(context.Background(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr)) },
+		"stint": cli.Main,
 	})
 }
 

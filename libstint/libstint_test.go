@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/stint/stint/format"
+	"github.com/stint/stint/internal/cli"
 	"github.com/stint/stint/internal/formats/formattest"
 	"github.com/stint/stint/internal/measure/toolchain"
 	"github.com/stint/stint/internal/record/ledger"
@@ -19,6 +20,9 @@ import (
 )
 
 func TestMain(m *testing.M) {
+	if cli.IsHelper() {
+		cli.Main()
+	}
 	mpitest.ShareCache()
 	os.Exit(m.Run())
 }

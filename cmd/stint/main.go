@@ -3,13 +3,8 @@
 package main
 
 import (
-	"context"
-	"os"
-
 	"github.com/stint/stint/internal/cli"
 	_ "github.com/stint/stint/internal/measure/inherit/early" // see its comment
 )
 
-func main() {
-	os.Exit(cli.Run(context.Background(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
-}
+func main() { cli.Main() }

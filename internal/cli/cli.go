@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"strings"
 	"syscall"
 
@@ -53,6 +54,10 @@ func commands() []*cobra.Command {
 		newVersionCommand(),
 		newInstallCommand(),
 		newDoctorCommand(),
+
+		// hidden, for libstint
+		newAnswerCommand(),
+		newBuildWrappersCommand(),
 	}
 }
 
@@ -71,6 +76,15 @@ func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)
 type usageError struct{ error }
 
 func usageErrorf(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
+
+// Main executes this process's command line, and exits.
+func Main() {
+	args := os.Args[1:]
+	if IsHelper() {
+		args = os.Args
+	}
+	os.Exit(Run(context.Background(), args, os.Stdin, os.Stdout, os.Stderr))
+}
 
 // Run executes a command line, without the program's name, and returns the exit
 // status: 0 for success, 1 for a failure and 2 for a wrong call.

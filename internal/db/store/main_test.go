@@ -3,7 +3,6 @@
 package store_test
 
 import (
-	"context"
 	"database/sql"
 	"fmt"
 	"math/rand/v2"
@@ -47,9 +46,12 @@ func (s suite) Run() int {
 }
 
 func TestMain(m *testing.M) {
+	if cli.IsHelper() {
+		cli.Main()
+	}
 	mpitest.ShareCache()
 	testscript.Main(suite{m}, map[string]func(){
-		"stint": func() { os.Exit(cli.Run(context.Background(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr)) },
+		"stint": cli.Main,
 	})
 }
 

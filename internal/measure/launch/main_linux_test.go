@@ -2,7 +2,6 @@ package launch_test
 
 import (
 	"bufio"
-	"context"
 	"flag"
 	"fmt"
 	"io"
@@ -30,10 +29,10 @@ import (
 var bin string
 
 func TestMain(m *testing.M) {
-	switch filepath.Base(os.Args[0]) {
-	case "stint":
-		os.Exit(cli.Run(context.Background(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
-	case "gotimers":
+	switch name := filepath.Base(os.Args[0]); {
+	case name == "stint", cli.IsHelper():
+		cli.Main()
+	case name == "gotimers":
 		goTimers()
 		return
 	}

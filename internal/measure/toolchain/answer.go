@@ -3,6 +3,7 @@ package toolchain
 import (
 	"bufio"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -11,37 +12,34 @@ import (
 	"github.com/stint/stint/internal/measure/selection"
 )
 
-// libstint/core/ask.c starts this executable under answererName, with a question and
-// a file, and looks for it under commandLink beside itself. The number is the version
-// of the answers, since a program may outlive the stint that built its runtime.
-//
-// An answer is fields that end in NUL: a problem or "", the items, "" and "end".
-const (
-	answererName = "stint-answer-1"
-	commandLink  = "stint"
-)
+// AnswerCommand is the name under which libstint/core/ask.c starts stint, with a question and a file.
+// The number is the version of the answers, since a program may outlive the stint that built its runtime.
+const AnswerCommand = "stint-answer-1"
+
+// commandLink is the file beside libstint at which it looks for stint.
+const commandLink = "stint"
 
 var questions = map[string]func(file string) (items []string, err error){
 	"functions": functionItems,
 	"selection": selectionItems,
 }
 
-// As for the wrappers' builder, this is not left to main.
-func init() {
-	if len(os.Args) != 3 || os.Args[0] != answererName || questions[os.Args[1]] == nil {
-		return
+// Answer writes fields that end in NUL: a problem with the file or "", the items, "" and "end".
+func Answer(w io.Writer, question, file string) error {
+	read := questions[question]
+	if read == nil {
+		return fmt.Errorf("libstint has no question %q", question)
 	}
 	problem := ""
-	items, err := questions[os.Args[1]](os.Args[2])
+	items, err := read(file)
 	if err != nil {
 		problem, items = err.Error(), nil
 	}
-	out := bufio.NewWriter(os.Stdout)
+	out := bufio.NewWriter(w)
 	for _, field := range append(append([]string{problem}, items...), "", "end") {
 		fmt.Fprint(out, strings.ReplaceAll(field, "\x00", " "), "\x00")
 	}
-	_ = out.Flush() // an answer without its end is no answer
-	os.Exit(0)
+	return out.Flush()
 }
 
 // functionItems gives each function's address in hexadecimal, a space, and its name as TAU writes it.

@@ -2,7 +2,6 @@ package toolchain_test
 
 import (
 	"bytes"
-	"context"
 	"fmt"
 	"maps"
 	"math"
@@ -31,8 +30,8 @@ func TestMain(m *testing.M) {
 	if dir := os.Getenv(otherSourceTree); dir != "" {
 		*toolchain.SourceTree = os.DirFS(dir)
 	}
-	if os.Getenv(asStint) != "" {
-		os.Exit(cli.Run(context.Background(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr))
+	if os.Getenv(asStint) != "" || cli.IsHelper() {
+		cli.Main()
 	}
 	mpitest.ShareCache()
 	os.Setenv("STINT_CFLAGS", "-Wall -Wextra -Wshadow -Werror")

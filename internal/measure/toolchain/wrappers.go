@@ -18,26 +18,18 @@ import (
 const (
 	shimDir     = "preload"
 	shimLibrary = "libstint-shim.so"
-	builderName = "stint-build-wrappers"
+
+	// BuildWrappersCommand is the name under which the shim starts stint, with the arguments of [Core.BuildWrappers].
+	BuildWrappersCommand = "stint-build-wrappers"
 )
 
-// When a program turns out to use a library that Prepare could not see, the shim
-// starts this executable under builderName. That is caught here rather than in
-// main so that it holds for whatever calls Prepare, tests included.
-func init() {
-	if len(os.Args) != 4 || os.Args[0] != builderName {
-		return
+// BuildWrappers builds a source's wrappers for a library that a program has loaded, and that [Prepare] could not see.
+func (c Core) BuildWrappers(ctx context.Context, source, path string) error {
+	i := slices.IndexFunc(families, func(f *family) bool { return f.Name == source })
+	if i < 0 {
+		return fmt.Errorf("libstint has no source %q with wrappers", source)
 	}
-	for _, f := range families {
-		if f.Name != os.Args[2] {
-			continue
-		}
-		if err := Core(os.Args[1]).buildWrappers(context.Background(), library{f, os.Args[3]}, io.Discard); err != nil {
-			fmt.Fprint(os.Stderr, err)
-			os.Exit(1)
-		}
-	}
-	os.Exit(0)
+	return c.buildWrappers(ctx, library{families[i], path}, io.Discard)
 }
 
 func (c Core) buildShim(ctx context.Context, progress io.Writer) error {

@@ -279,7 +279,7 @@ func (d *decoder) describe() {
 	}
 	maps.Copy(first.Metadata, d.process.Usage.Metadata())
 	maps.Copy(first.Metadata, d.process.Attributes)
-	for key, tick := range map[string]uint64{wellknown.MPIBeganKey: h.MPIBegan, wellknown.MPIEndedKey: h.MPIEnded} {
+	for key, tick := range map[string]uint64{wellknown.MPIBeganKey: h.ParallelBegan, wellknown.MPIEndedKey: h.ParallelEnded} {
 		if tick != 0 {
 			first.SetMetadata(key, strconv.FormatFloat(d.seconds(tick-h.Started), 'f', 9, 64))
 		}

@@ -71,8 +71,8 @@ type header struct {
 	Ended          uint64
 	Ending         uint32
 	EndingCode     int32
-	MPIBegan       uint64 // when MPI_Init returned
-	MPIEnded       uint64 // when MPI_Finalize was called
+	ParallelBegan  uint64 // when MPI_Init or shmem_init returned
+	ParallelEnded  uint64 // when MPI_Finalize or shmem_finalize was called
 	Ranks          uint32
 	_              [5]uint32
 	Losses         samplingLosses

@@ -27,7 +27,6 @@ func TestCHasTheSameLayout(t *testing.T) {
 		for _, field := range reflect.VisibleFields(reflect.TypeOf(value)) {
 			if field.IsExported() {
 				member := strings.ToLower(wordStart.ReplaceAllString(field.Name, "${1}_$2"))
-				member = strings.Replace(member, "mpi_", "parallel_", 1)
 				same(fmt.Sprintf("offsetof(struct %s, %s)", name, member), field.Offset)
 				same(fmt.Sprintf("sizeof(((struct %s *)0)->%s)", name, member), field.Type.Size())
 			}

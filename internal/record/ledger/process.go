@@ -55,7 +55,7 @@ func (im Image) Process() Process {
 
 func (im Image) halt() trial.Cause {
 	h := im.header()
-	inMPI := h.MPIBegan != 0 && h.MPIEnded == 0
+	inMPI := h.ParallelBegan != 0 && h.ParallelEnded == 0
 	standIn := h.Flags&flagStandIn != 0
 	switch {
 	case standIn && h.Witness == witnessExit:
