@@ -1,6 +1,6 @@
 /* The few string functions that a signal handler needs. sys.h says why they are not the C library's. */
-#ifndef STINT_BYTES_H
-#define STINT_BYTES_H
+#ifndef STINT_CORE_BYTES_H
+#define STINT_CORE_BYTES_H
 
 #include <stddef.h>
 #include <stdint.h>

@@ -1,6 +1,6 @@
 /* The ledger's layout, as docs/ledger.md describes it and internal/record/ledger mirrors it. */
-#ifndef STINT_LAYOUT_H
-#define STINT_LAYOUT_H
+#ifndef STINT_CORE_LAYOUT_H
+#define STINT_CORE_LAYOUT_H
 
 #include <stdint.h>
 

@@ -1,8 +1,6 @@
 /* The hot path, inlined into the public functions and into the sources. */
-#ifndef STINT_PROBE_H
-#define STINT_PROBE_H
-
-#include <time.h>
+#ifndef STINT_CORE_PROBE_H
+#define STINT_CORE_PROBE_H
 
 #include "core/clock.h"
 #include "core/lane.h"

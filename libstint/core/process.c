@@ -22,7 +22,7 @@
 #include "core/warning.h"
 
 static THREAD_LOCAL bool locked_for_fork;
-static struct instant start;
+static struct instant started;
 static pid_t pid;
 static int node;
 static bool forked, failed;
@@ -42,7 +42,7 @@ static void after_fork(void) {
 /* The child opens a ledger of its own if it ever measures. Most just call exec. */
 static void after_fork_in_child(void) {
     pid = getpid();
-    start = clock_instant();
+    started = clock_instant();
     forked = true;
     measuring = false;
     thread_after_fork();
@@ -56,7 +56,7 @@ static void initialize(void) {
     if (pid) return;
     pid = getpid();
     clock_choose();
-    start = clock_instant();
+    started = clock_instant();
     launcher_find_first_rank();
     node = stint_rt_first_rank + launcher_rank();
     thread_prepare();
@@ -82,9 +82,9 @@ static void write_header(uint32_t flags) {
     ledger->pid = (uint32_t)pid;
     ledger->node = node;
     ledger->flags = flags | (forked ? FLAG_FORKED : 0);
-    ledger->started = start.ticks;
-    ledger->started_unix = start.unix_time;
-    ledger->seconds_per_tick = clock_seconds_per_tick(start);
+    ledger->started = started.ticks;
+    ledger->started_unix = started.unix_time;
+    ledger->seconds_per_tick = clock_seconds_per_tick(started);
     PUBLISH(ledger->magic, LEDGER_MAGIC);
 }
 
@@ -100,7 +100,7 @@ static bool open_ledger(void) {
         return false;
     }
     write_header(0);
-    thread_open_main(start.ticks);
+    thread_open_main(started.ticks);
     return true;
 }
 
@@ -114,7 +114,7 @@ bool process_prepare_for_handler(void) {
 bool process_open_in_handler(void) {
     if (!ledger && handler_dir && ledger_open(handler_dir) == 0) {
         write_header(FLAG_SAMPLES);
-        thread_open_main(start.ticks);
+        thread_open_main(started.ticks);
         metadata_write_prepared();
     }
     if (!ledger) handler_dir = NULL; /* it would fail again at every signal */
@@ -154,7 +154,7 @@ void process_become_node(int number) {
 }
 
 static void record_ending(uint32_t ending, int code) {
-    store_double(&ledger->seconds_per_tick, clock_seconds_per_tick(start));
+    store_double(&ledger->seconds_per_tick, clock_seconds_per_tick(started));
     STORE(ledger->ended, ticks());
     STORE(ledger->ending_code, code);
     metadata_record_usage();
@@ -187,7 +187,7 @@ void process_resume(void) {
 
 __attribute__((destructor)) static void at_exit(void) { process_end(ENDING_EXIT); }
 
-double process_seconds_per_tick(void) { return clock_seconds_per_tick(start); }
+double process_seconds_per_tick(void) { return clock_seconds_per_tick(started); }
 
 void stint_set_node(int number) {
     if (!process_lock()) return;

@@ -34,7 +34,7 @@ struct source {
     const char *(*setting)(const char *variable);
 
     /* These run in the thread concerned. thread_begin needs threads_follow, and is skipped where the source is hidden.
-     * lane_open runs at the thread's first measurement, with the lock. thread_end may run without either, or twice. */
+     * lane_open runs at the thread's first measurement, with the lock. thread_end may run twice, or with neither before it. */
     void (*thread_begin)(uint32_t number, size_t stack_size);
     void (*lane_open)(void);
     void (*thread_end)(void);

@@ -3,8 +3,8 @@
  * Any function of the C library can be replaced by the program or by another library, and UCX
  * rewrites some while the program runs. So our signal handler calls none of them.
  * These leave errno alone, and are no points of cancellation. */
-#ifndef STINT_SYS_H
-#define STINT_SYS_H
+#ifndef STINT_CORE_SYS_H
+#define STINT_CORE_SYS_H
 
 #include <errno.h>
 #include <fcntl.h>

@@ -1,4 +1,4 @@
-/* Who owns a lane: a thread from its first measurement to its end, or the program itself. */
+/* The life of threads, and who owns a lane: a thread from its first measurement to its end, or the program itself. */
 #include "core/thread.h"
 
 #include <pthread.h>

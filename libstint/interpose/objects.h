@@ -1,7 +1,7 @@
 /* Reads the dynamic symbols of loaded objects. Unlike dlsym, that sees into those
  * opened with RTLD_LOCAL without opening them, which could run their constructors early. */
-#ifndef STINT_OBJECTS_H
-#define STINT_OBJECTS_H
+#ifndef STINT_INTERPOSE_OBJECTS_H
+#define STINT_INTERPOSE_OBJECTS_H
 
 #include <link.h>
 #include <stdbool.h>

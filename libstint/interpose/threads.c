@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <pthread.h>
 
+#include "core/lock.h"
 #include "core/memory.h"
 #include "core/process.h"
 #include "core/source.h"
@@ -42,7 +43,7 @@ static size_t stack_size(const pthread_attr_t *options) {
 static struct start *prepare(const pthread_attr_t *options, struct start start) {
     process_load();
     start.number = thread_take_number();
-    start.hidden = stint_rt_lane.hidden & INHERITED;
+    start.hidden = holds_lock() ? 0 : stint_rt_lane.hidden & INHERITED; /* the program's fork handlers run under our lock */
     struct start *copy = start.number || start.hidden ? memory_new(sizeof *copy) : NULL;
     if (!copy) return NULL;
     start.stack_size = stack_size(options);

@@ -87,10 +87,10 @@ func linkCommand(dir string) {
 }
 
 func replaceLink(link, target string) error {
-	draft := fmt.Sprintf("%s.%d", link, os.Getpid())
-	if err := os.Symlink(target, draft); err != nil {
+	temp := fmt.Sprintf("%s.%d", link, os.Getpid())
+	if err := os.Symlink(target, temp); err != nil {
 		return err
 	}
-	defer os.Remove(draft)
-	return os.Rename(draft, link)
+	defer os.Remove(temp)
+	return os.Rename(temp, link)
 }

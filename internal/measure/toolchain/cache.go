@@ -38,70 +38,70 @@ func usualCache() (string, error) {
 	return private.TempFolder("stint-cache")
 }
 
-// A product is a folder in the cache. It appears by one rename and never
+// An artifact is a folder in the cache. It appears by one rename and never
 // changes, so whoever sees it can use it without a lock.
-type product struct {
+type artifact struct {
 	dir   string
 	what  string                 // for messages
-	build func(dir string) error // fills a draft of the folder
+	build func(dir string) error // fills a temporary folder
 }
 
-// ensure builds the product unless it is there. Of the processes that ask at
+// ensure builds the artifact unless it is there. Of the processes that ask at
 // once, one builds and the others share its result, be that a failure.
-func (p product) ensure(ctx context.Context, progress io.Writer) error {
-	if exists(p.dir) {
+func (a artifact) ensure(ctx context.Context, progress io.Writer) error {
+	if exists(a.dir) {
 		return nil
 	}
-	lock, err := openLock(p.dir + ".lock")
+	lock, err := openLock(a.dir + ".lock")
 	if err != nil {
 		return unwritable(err)
 	}
 	defer lock.Close()
 
-	failure := failureNote(p.dir + ".failed")
+	failure := failureNote(a.dir + ".failed")
 	earlier := failure.read()
-	for !tryLock(lock) && !exists(p.dir) {
+	for !tryLock(lock) && !exists(a.dir) {
 		select {
 		case <-ctx.Done():
 			return ctx.Err()
 		case <-time.After(50 * time.Millisecond):
 		}
 	}
-	if exists(p.dir) {
+	if exists(a.dir) {
 		return nil
 	}
 	if latest := failure.read(); latest != earlier && latest.message != "" {
 		return errors.New(latest.message)
 	}
 
-	fmt.Fprintf(progress, "stint: building %s (once)\n", p.what)
-	if err := p.publish(); err != nil {
+	fmt.Fprintf(progress, "stint: building %s (once)\n", a.what)
+	if err := a.publish(); err != nil {
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
-		err = fmt.Errorf("cannot build %s: %w", p.what, err)
+		err = fmt.Errorf("cannot build %s: %w", a.what, err)
 		failure.write(err)
 		return err
 	}
 	return nil
 }
 
-func (p product) publish() error {
-	draft, err := os.MkdirTemp(filepath.Dir(p.dir), ".draft-")
+func (a artifact) publish() error {
+	temp, err := os.MkdirTemp(filepath.Dir(a.dir), ".temp-")
 	if err != nil {
 		return unwritable(err)
 	}
-	defer os.RemoveAll(draft)
-	// Unlike the draft, this folder gets the user's usual permissions, so a cache can be shared.
-	dir := filepath.Join(draft, "product")
+	defer os.RemoveAll(temp)
+	// Unlike the temporary one, this folder gets the user's usual permissions, so a cache can be shared.
+	dir := filepath.Join(temp, "artifact")
 	if err := os.Mkdir(dir, 0o777); err != nil {
 		return unwritable(err)
 	}
-	if err := p.build(dir); err != nil {
+	if err := a.build(dir); err != nil {
 		return err
 	}
 	// Locks may not reach across nodes, so another builder may have won.
-	if err := os.Rename(dir, p.dir); err != nil && !exists(p.dir) {
+	if err := os.Rename(dir, a.dir); err != nil && !exists(a.dir) {
 		return unwritable(err)
 	}
 	return nil

@@ -27,7 +27,7 @@ func (c Core) BuildComponentHost(ctx context.Context, progress io.Writer) (strin
 		}
 		return "", fmt.Errorf("no C++ compiler %s; install one, or name it in CXX", cxx)
 	}
-	host := product{
+	host := artifact{
 		dir:  c.path(fmt.Sprintf("cca-%.6x", sha256.Sum256([]byte(identity)))),
 		what: "the component host",
 		build: func(dir string) error {

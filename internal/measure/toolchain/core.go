@@ -65,7 +65,7 @@ func buildCoreIn(ctx context.Context, root string, progress io.Writer) (Core, er
 		}
 		return "", fmt.Errorf("cannot build libstint: %w", err)
 	}
-	core := product{
+	core := artifact{
 		dir:   filepath.Join(versionDir, fmt.Sprintf("cc-%.6x", sha256.Sum256([]byte(identity)))),
 		what:  "libstint",
 		build: func(dir string) error { return compileCore(ctx, cc, dir) },

@@ -58,7 +58,7 @@ func (c Core) BuildFortranModule(ctx context.Context, progress io.Writer) (Fortr
 	if err != nil {
 		return FortranModule{}, err
 	}
-	module := product{
+	module := artifact{
 		dir:  c.path(fmt.Sprintf("fc-%.6x", sha256.Sum256(append(version, identity...)))),
 		what: "the Fortran module for " + fc.String(),
 		build: func(dir string) error {

@@ -83,12 +83,12 @@ func copyProgram(from, to string) error {
 	if err != nil {
 		return err
 	}
-	draft := fmt.Sprintf("%s.%d", to, os.Getpid())
-	defer os.Remove(draft)
-	if err := os.WriteFile(draft, content, 0o777); err != nil {
+	temp := fmt.Sprintf("%s.%d", to, os.Getpid())
+	defer os.Remove(temp)
+	if err := os.WriteFile(temp, content, 0o777); err != nil {
 		return err
 	}
-	return os.Rename(draft, to)
+	return os.Rename(temp, to)
 }
 
 // chosenLink names the runtime of the latest installation, among those of several compilers.

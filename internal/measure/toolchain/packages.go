@@ -21,7 +21,7 @@ func (c Core) BuildPackages(ctx context.Context, module *FortranModule) (string,
 		return installedPrefix(), nil // which its users may not write to
 	}
 	// The files have whole paths, and the cache may have been moved.
-	packages := product{
+	packages := artifact{
 		dir:   c.path(fmt.Sprintf("prefix-%.6x", sha256.Sum256(fmt.Append(nil, c.LinkFlags(), module)))),
 		what:  "the packages for pkg-config and CMake",
 		build: func(dir string) error { return c.writePackages(dir, module) },

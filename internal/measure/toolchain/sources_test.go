@@ -20,9 +20,9 @@ func TestANewSourceIsOneFolder(t *testing.T) {
 
 	t.Run("it counts a call once, and passes on those that come before it starts", func(t *testing.T) {
 		library := mpitest.Compile(t, "cc", "testdata/bytewise.c", "-shared", "-fPIC")
-		j := measure(t, mpitest.Compile(t, "cc", "testdata/writer.c", "-O2", "-rdynamic", library, "-ldl"))
-		checkContains(t, j.stdout, "searching early main")
-		checkTallies(t, 0, j.rows(0, trial.Flat), tallies{"write()": {count: 2, sent: float64(len("main"))}})
+		j := measure(t, mpitest.Compile(t, "cc", "testdata/writer.c", "-O2", "-rdynamic", "-pthread", library, "-ldl"))
+		checkContains(t, j.stdout, "searching early main worker")
+		checkTallies(t, 0, j.rows(0, trial.Flat), tallies{"write()": {count: 3, sent: float64(len("main worker"))}})
 	})
 	t.Run("it is hidden inside MPI", func(t *testing.T) {
 		mpi := mpitest.OpenMPI

@@ -33,7 +33,7 @@ func (c Core) BuildWrappers(ctx context.Context, source, path string) error {
 }
 
 func (c Core) buildShim(ctx context.Context, progress io.Writer) error {
-	return product{
+	return artifact{
 		dir:   c.path(shimDir),
 		what:  "the shim for MPI and OpenSHMEM",
 		build: func(dir string) error { return c.compileShim(ctx, dir) },
@@ -70,7 +70,7 @@ func (c Core) buildWrappers(ctx context.Context, lib library, progress io.Writer
 	if err != nil {
 		return err
 	}
-	return product{
+	return artifact{
 		dir:   c.path(lib.Name + "-" + identity),
 		what:  "the wrappers for " + lib.path,
 		build: func(dir string) error { return c.compileWrappers(ctx, lib, dir) },

@@ -2,10 +2,10 @@
  * and links to none: each entry point is a jump to a target.
  *
  * The first call of an entry finds the definition that the program would have
- * reached, and sees which library that belongs to. The target
- * becomes the wrapper that was built for that very library, or else the definition. */
-#ifndef STINT_SHIM_H
-#define STINT_SHIM_H
+ * reached, and sees which library that belongs to. The target becomes the wrapper
+ * that was built for that very library, or else the definition. */
+#ifndef STINT_INTERPOSE_SHIM_H
+#define STINT_INTERPOSE_SHIM_H
 
 #include <stdbool.h>
 
@@ -23,7 +23,7 @@ struct family {
     const char *name;   /* of its source */
     const char *title;  /* for messages */
     const char *marker; /* a symbol that tells a real library from a stub or a namesake */
-    bool warns_of_stub; /* whose calls are not measured */
+    bool warns_of_stub; /* a library that has the calls but not the marker */
     void *measured;     /* the marker's address there */
     wrap_function *wrap;
     bool tried, warned_of_stub, warned_of_second, warned_of_failure;

@@ -23,19 +23,19 @@
 enum {
     HANDLER_NEEDS = 3 << 10,
     USUAL_FRAME = 4 << 10, /* what the kernel puts on the stack; more with AMX or SVE */
-    ROOMY = 64 << 10,      /* enough for a sample on top of a handler of the program's */
+    AMPLE = 64 << 10,      /* enough for a sample on top of a handler of the program's */
     USUAL = 256 << 10,
     LARGEST = 64 << 20,
 };
 
 static const stack_t no_stack = {.ss_flags = SS_DISABLE};
-static bool deep;
+static bool full_size;
 
 static THREAD_LOCAL struct {
     struct signal_stack *memory; /* null unless the thread is sampled */
     size_t own_size;             /* of the thread's stack */
-    stack_t ours;   /* may be no_stack */
-    stack_t hidden; /* what the program has asked for, while the kernel has ours */
+    stack_t ours;      /* may be no_stack */
+    stack_t requested; /* what the program has asked for, while the kernel has ours */
 } this_thread;
 
 bool signal_stack_has_room(const ucontext_t *context) {
@@ -65,7 +65,7 @@ static bool is_address_space_free(void) {
 }
 
 static size_t wanted_size(void) {
-    size_t size = LOAD(deep) ? this_thread.own_size : 0;
+    size_t size = LOAD(full_size) ? this_thread.own_size : 0;
     return size < USUAL ? USUAL : size > LARGEST ? LARGEST : size;
 }
 
@@ -87,7 +87,7 @@ static void release(struct signal_stack stack) {
     if (stack.memory) sys(munmap, stack.memory, stack.size);
 }
 
-static stack_t present(void) {
+static stack_t current_stack(void) {
     stack_t stack = no_stack;
     sys(sigaltstack, NULL, &stack);
     return stack;
@@ -95,13 +95,13 @@ static stack_t present(void) {
 
 /* Puts ours in place of the stack that the kernel has, unless that will do. */
 static void choose_stack(void) {
-    stack_t theirs = present();
+    stack_t theirs = current_stack();
     size_t frame = getauxval(AT_MINSIGSTKSZ);
     if (theirs.ss_size >= (frame > USUAL_FRAME ? frame : USUAL_FRAME) + HANDLER_NEEDS) {
-        if (theirs.ss_size < ROOMY) signal_avoid_small_stacks();
+        if (theirs.ss_size < AMPLE) signal_avoid_small_stacks();
         return;
     }
-    this_thread.hidden = theirs;
+    this_thread.requested = theirs;
     sys(sigaltstack, &this_thread.ours, NULL);
 }
 
@@ -109,16 +109,16 @@ void signal_stack_begin(struct signal_stack *stack, size_t size) {
     int saved_errno = errno;
     this_thread.memory = stack;
     this_thread.own_size = size;
-    this_thread.hidden = no_stack;
+    this_thread.requested = no_stack;
     release(enlarge(stack));
     choose_stack();
     errno = saved_errno;
 }
 
 void signal_stacks_enlarge(void) {
-    STORE(deep, true);
+    STORE(full_size, true);
     if (!this_thread.memory || this_thread.memory->size >= wanted_size() || LOAD(is_sandboxed) || !process_is_own()) return;
-    stack_t before = present();
+    stack_t before = current_stack();
     if (before.ss_flags & SS_ONSTACK) return;
     bool is_ours = before.ss_sp == this_thread.ours.ss_sp;
     struct signal_stack old = enlarge(this_thread.memory);
@@ -128,7 +128,7 @@ void signal_stacks_enlarge(void) {
 
 bool signal_stack_end(void) {
     this_thread.memory = NULL;
-    return present().ss_sp != this_thread.ours.ss_sp || sys(sigaltstack, &this_thread.hidden, NULL) == 0;
+    return current_stack().ss_sp != this_thread.ours.ss_sp || sys(sigaltstack, &this_thread.requested, NULL) == 0;
 }
 
 EARLY RUNTIME_API int sigaltstack(const stack_t *wanted, stack_t *old) {
@@ -137,7 +137,7 @@ EARLY RUNTIME_API int sigaltstack(const stack_t *wanted, stack_t *old) {
     signal_bits only_ours = SIGNAL_BIT(SAMPLE_SIGNAL), usual;
     sys(rt_sigprocmask, SIG_BLOCK, &only_ours, &usual, sizeof usual);
     int result = next(wanted, old), saved_errno = errno;
-    if (result == 0 && old && old->ss_sp == this_thread.ours.ss_sp) *old = this_thread.hidden;
+    if (result == 0 && old && old->ss_sp == this_thread.ours.ss_sp) *old = this_thread.requested;
     if (result == 0 && wanted && process_is_own()) choose_stack();
     sys(rt_sigprocmask, SIG_SETMASK, &usual, NULL, sizeof usual);
     errno = saved_errno;

@@ -3,7 +3,7 @@
  * A timer on the thread's CPU clock needs no privilege and never wakes a thread that waits. But it
  * fires only at the kernel's tick, and so always finds a periodic loop at the same place. A perf
  * event fires on time, but never while the thread is in the kernel. So the event samples the
- * program's own code. The time of the samples that it misses is owed to the kernel, and goes to the
+ * program's own code. The time of the samples that it misses is attributed to the kernel, and goes to the
  * next stack that a tick finds there. A thread that has no event is sampled by the timer alone. */
 #include "sources/cpu/timer.h"
 
@@ -180,22 +180,22 @@ static struct weight weigh_event(struct sample_timer *t, struct clocks now) {
 }
 
 /* A short thread may end before the event has missed anything, so at first each tick in the kernel counts. */
-static bool is_young(const struct sample_timer *t) { return t->samples < SAMPLES_A_REVIEW; }
+static bool has_few_samples(const struct sample_timer *t) { return t->samples < SAMPLES_A_REVIEW; }
 
 static struct weight weigh_tick(struct sample_timer *t, struct clocks before, struct clocks now) {
     uint64_t overdue = t->due + t->period / 8, missed = now.cpu > overdue ? ((now.cpu - overdue) / t->period + 1) * t->period : 0;
     attribute_to_kernel(t, missed);
     t->due += missed;
     if (now.kernel_ticks - before.kernel_ticks <= now.user_ticks - before.user_ticks) return (struct weight){0};
-    struct weight owed = take(&t->kernel, ALL), weight = at_least(owed, is_young(t) ? tick : 0);
-    t->advance += weight.cpu - owed.cpu;
+    struct weight pending = take(&t->kernel, ALL), weight = at_least(pending, has_few_samples(t) ? tick : 0);
+    t->advance += weight.cpu - pending.cpu;
     return weight;
 }
 
 static uint64_t next_delay(const struct sample_timer *t) {
     if (!t->event) return usual_period(t) > tick ? usual_period(t) - tick / 2 : NEXT_TICK;
     uint64_t overdue = t->due + t->period / 4;
-    return is_young(t) || t->kernel.cpu || overdue <= t->last.cpu ? NEXT_TICK : overdue - t->last.cpu;
+    return has_few_samples(t) || t->kernel.cpu || overdue <= t->last.cpu ? NEXT_TICK : overdue - t->last.cpu;
 }
 
 struct weight timer_fired(struct sample_timer *t, bool by_event) {

@@ -57,6 +57,16 @@ func TestEntries(t *testing.T) {
 	}
 }
 
+func TestPrefixes(t *testing.T) {
+	table, err := Parse("fortran\nLIB_Get! LIB_Put shmalloc ()")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got, want := Prefixes(table.Entries()), []string{"LIB_", "PLIB_", "lib_", "shmalloc", "shmalloc_"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
 func TestMistakes(t *testing.T) {
 	for text, want := range map[string]string{
 		"int : a\nlong : a":  "line 2: parameter a already has a type",

@@ -1,7 +1,7 @@
 /* A hash table from handles or ranks to pointers. It locks itself if MPI is
  * threaded, and never calls MPI, so it cannot deadlock with the library's locks. */
-#ifndef STINT_MAP_H
-#define STINT_MAP_H
+#ifndef STINT_MPI_WRAPPERS_MAP_H
+#define STINT_MPI_WRAPPERS_MAP_H
 
 #include <pthread.h>
 #include <stdint.h>

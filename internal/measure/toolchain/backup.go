@@ -11,9 +11,9 @@ import (
 // plainPath matches what the loader, the linker and a shell all take as it is.
 var plainPath = lazyregexp.New(`^/[\pL\pN/._+@=%-]*$`)
 
-// spareDir returns where the libraries in a folder of the cache have their copies.
+// backupDir returns where the libraries in a folder of the cache have their copies.
 // That is among the user's data, since a cache may be deleted at any time.
-func (c Core) spareDir(dir string) (string, error) {
+func (c Core) backupDir(dir string) (string, error) {
 	data := os.Getenv("XDG_DATA_HOME")
 	if !filepath.IsAbs(data) {
 		home, err := os.UserHomeDir()
@@ -31,8 +31,8 @@ func (c Core) spareDir(dir string) (string, error) {
 
 // searchPath returns where a linked program looks for the libraries of a folder: there, and among the copies.
 func (c Core) searchPath(dir string) []string {
-	if spare, err := c.spareDir(dir); err == nil && exists(spare) && !c.isInstalled() {
-		return []string{dir, spare}
+	if backup, err := c.backupDir(dir); err == nil && exists(backup) && !c.isInstalled() {
+		return []string{dir, backup}
 	}
 	return []string{dir}
 }
@@ -41,9 +41,9 @@ func (c Core) searchPath(dir string) []string {
 // is nil, run without `stint run` and without the cache. After an error they still need the cache.
 func (c Core) PrepareForLinking(module *FortranModule) (err error) {
 	if !c.isInstalled() {
-		err = c.keepCopy(string(c), coreLibrary)
+		err = c.backUp(string(c), coreLibrary)
 		if module != nil && err == nil {
-			err = c.keepCopy(module.dir, fortranLibrary)
+			err = c.backUp(module.dir, fortranLibrary)
 		}
 	}
 	for _, dir := range c.searchPath(string(c)) {
@@ -52,13 +52,13 @@ func (c Core) PrepareForLinking(module *FortranModule) (err error) {
 	return err
 }
 
-func (c Core) keepCopy(dir, library string) error {
-	spare, err := c.spareDir(dir)
-	if err != nil || exists(filepath.Join(spare, library)) {
+func (c Core) backUp(dir, library string) error {
+	backup, err := c.backupDir(dir)
+	if err != nil || exists(filepath.Join(backup, library)) {
 		return err
 	}
-	if err := os.MkdirAll(spare, 0o777); err != nil {
+	if err := os.MkdirAll(backup, 0o777); err != nil {
 		return err
 	}
-	return copyProgram(filepath.Join(dir, library), filepath.Join(spare, library))
+	return copyProgram(filepath.Join(dir, library), filepath.Join(backup, library))
 }
