@@ -53,7 +53,7 @@ func fileIdentity(path string) (string, error) {
 func extraFlags() []string { return strings.Fields(os.Getenv("STINT_CFLAGS")) }
 
 var (
-	objectFlags = strings.Fields("-std=gnu11 -D_GNU_SOURCE -O2 -g -fPIC -fvisibility=hidden -pthread")
+	objectFlags = strings.Fields("-std=gnu11 -D_GNU_SOURCE -O2 -g1 -fPIC -fvisibility=hidden -pthread")
 	// --as-needed keeps MPI out of the libraries that do not use it, even if CC is mpicc.
 	libraryFlags = slices.Concat(objectFlags, strings.Fields("-shared -Wl,--as-needed -Wl,-z,nodelete -Wl,-z,now"))
 )

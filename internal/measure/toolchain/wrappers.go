@@ -89,7 +89,7 @@ func (c Core) compileWrappers(ctx context.Context, lib library, dir string) erro
 	if err != nil {
 		return err
 	}
-	b := wrapperBuild{userCompiler(), append(c.includeFlags(), "-g1", "-fexceptions", "-fno-plt"), all}
+	b := wrapperBuild{userCompiler(), append(c.includeFlags(), "-fexceptions", "-fno-plt"), all}
 	if lib.adapt != nil {
 		if err := lib.adapt(ctx, &b, lib.path, filepath.Dir(dir)); err != nil {
 			return err
