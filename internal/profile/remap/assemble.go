@@ -216,7 +216,8 @@ func (p *Part) copy(t *trial.Trial, view trial.View, from, into *trial.Column) {
 	for _, source := range p.Only {
 		th := t.Thread(source.ID)
 		overlaps := len(into.Row(th).IDs) > 0
-		row := translate(from.Row(source), p.to[view], from.Zeros && (overlaps || !into.Zeros))
+		// A zero that is written out would become the minimum over threads.
+		row := translate(from.Row(source), p.to[view], from.Zeros && (overlaps || !into.Zeros && from.Rule != trial.Minimum))
 		if slices.Equal(row.IDs, previous) {
 			row.IDs = previous
 		}
