@@ -7,7 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/stint/stint/internal/record/costs"
+	"github.com/stint/stint/internal/profile/costs"
 )
 
 // Costs runs a method's timer, and records what each call costs by the value of

@@ -12,7 +12,7 @@ import (
 
 	"github.com/stint/stint"
 	"github.com/stint/stint/cca"
-	"github.com/stint/stint/internal/record/costs"
+	"github.com/stint/stint/internal/profile/costs"
 	"github.com/stint/stint/trial"
 )
 

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stint/stint/internal/formats"
-	"github.com/stint/stint/internal/profile/colours"
+	"github.com/stint/stint/internal/formats/colours"
 	"github.com/stint/stint/internal/profile/timeseries"
 	"github.com/stint/stint/internal/record/ledger"
 )

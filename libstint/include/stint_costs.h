@@ -1,5 +1,5 @@
 /* MasterMind's bookkeeping for generated proxies: a method's cost by the value of
- * an argument, as user events. internal/record/costs has the same bins and names for Go. */
+ * an argument, as user events. internal/profile/costs has the same bins and names for Go. */
 #ifndef STINT_COSTS_H
 #define STINT_COSTS_H
 

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/stint/stint/internal/record/costs"
+	"github.com/stint/stint/internal/profile/costs"
 	"github.com/stint/stint/trial"
 )
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/stint/stint/internal/profile/aggregate"
-	"github.com/stint/stint/internal/record/costs"
+	"github.com/stint/stint/internal/profile/costs"
 	"github.com/stint/stint/internal/ui/terminal"
 	"github.com/stint/stint/trial"
 )

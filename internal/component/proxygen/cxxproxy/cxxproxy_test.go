@@ -15,7 +15,7 @@ import (
 	"github.com/stint/stint/internal/component/proxygen/proxytest"
 	"github.com/stint/stint/internal/measure/selection"
 	"github.com/stint/stint/internal/measure/toolchain"
-	"github.com/stint/stint/internal/record/costs"
+	"github.com/stint/stint/internal/profile/costs"
 	"github.com/stint/stint/internal/testenv/mpitest"
 	"github.com/stint/stint/trial"
 )
