@@ -19,10 +19,10 @@ type judge struct {
 }
 
 func (v *Verdict) test(runs *series) {
-	if least := ranktest.RunsFor(v.Alpha / 3); ranktest.MinP(v.BaselineRuns, v.CandidateRuns) >= v.Alpha/3 {
-		v.Result, v.RunsNeeded = "inconclusive", least
+	if needed := ranktest.RunsFor(v.Alpha / 3); ranktest.MinP(v.BaselineRuns, v.CandidateRuns) >= v.Alpha/3 {
+		v.Result, v.RunsNeeded = "inconclusive", needed
 		v.Missing = append(v.Missing, fmt.Sprintf("Too few runs to tell a change from noise: %d of the baseline and %d of the candidate. Take at least %d of each, and better 10.",
-			v.BaselineRuns, v.CandidateRuns, least))
+			v.BaselineRuns, v.CandidateRuns, needed))
 		return
 	}
 	j := judge{v, runs, 1}
@@ -58,13 +58,13 @@ func (j judge) testEach() {
 		}
 		low, high := interval(samples[i].A, samples[i].B)
 		t := Test{Event: names[i], Result: "unchanged", Baseline: outcome.MedianA, Candidate: outcome.MedianB, Low: number(low), High: number(high), P: outcome.P}
-		_, most := j.bounds(t)
+		_, upper := j.bounds(t)
 		switch change := j.change(t); {
 		case t.P < j.Alpha && change >= j.LeastEffect:
 			t.Result = "regressed"
 		case t.P < j.Alpha && change <= -j.LeastEffect:
 			t.Result = "improved"
-		case most >= j.LargeEffect, change >= j.LeastEffect && j.isWorse(t):
+		case upper >= j.LargeEffect, change >= j.LeastEffect && j.isWorse(t):
 			t.Result = "unclear"
 		}
 		j.Tests = append(j.Tests, t)
@@ -81,7 +81,7 @@ func (j judge) testEach() {
 // change and bounds are above 0 for the worse.
 func (j judge) change(t Test) float64 { return j.worse * ranktest.Change(t.Baseline, t.Candidate) }
 
-func (j judge) bounds(t Test) (least, most float64) {
+func (j judge) bounds(t Test) (lower, upper float64) {
 	low, high := math.Inf(-1), math.Inf(1)
 	if t.Low != nil {
 		low = *t.Low
@@ -93,8 +93,8 @@ func (j judge) bounds(t Test) (least, most float64) {
 }
 
 func (j judge) isWorse(t Test) bool {
-	least, _ := j.bounds(t)
-	return least > 0
+	lower, _ := j.bounds(t)
+	return lower > 0
 }
 
 // partOfRun scales a change of some regions to one of the whole run.
@@ -114,9 +114,9 @@ func (j judge) excuseMoves() {
 	offset := ranktest.Change(before, after) < j.LeastEffect || net.P() >= j.Alpha
 	// The time may also have come from a large region, in which the noise hides it. Then the run falls
 	// short of that growth: by more than its noise or, if it is no slower at all, by a fair amount.
-	_, most := j.bounds(whole)
+	_, upper := j.bounds(whole)
 	gain, seen := j.partOfRun(after-before), j.change(whole)
-	absent := most < gain && seen < gain/2 || seen <= 0 && gain-seen >= j.LeastEffect/2
+	absent := upper < gain && seen < gain/2 || seen <= 0 && gain-seen >= j.LeastEffect/2
 	for i, t := range j.Tests {
 		needsSlowerRun := t.Baseline == 0 || t.Event == Waiting
 		if t.Result == "regressed" && (offset || absent || needsSlowerRun && !j.isWorse(whole)) {
@@ -151,11 +151,11 @@ func (j judge) conclude() {
 		return
 	}
 	whole := j.Tests[0]
-	_, most := j.bounds(whole)
+	_, upper := j.bounds(whole)
 	at := slices.IndexFunc(j.Tests, func(t Test) bool {
 		// A region casts doubt if its median rose far, and the whole run may have risen by as much.
 		gain := j.partOfRun(t.Candidate - t.Baseline)
-		return t.Result == "unclear" && (t.Event == WholeRun || j.runs.additive && j.change(t) >= j.LargeEffect && gain >= j.LeastEffect && gain <= most && j.change(whole) >= gain/2)
+		return t.Result == "unclear" && (t.Event == WholeRun || j.runs.additive && j.change(t) >= j.LargeEffect && gain >= j.LeastEffect && gain <= upper && j.change(whole) >= gain/2)
 	})
 	if at < 0 {
 		return
@@ -175,8 +175,8 @@ func (j judge) runsToSettle(t Test) int {
 	const margin = (1.96 + 1.28) / 1.96
 	const maxRuns = 10_000
 	taken := max(j.BaselineRuns, j.CandidateRuns)
-	least, most := j.bounds(t)
-	halfWidth := math.Abs(math.Log1p(j.worse*most)-math.Log1p(j.worse*least)) / 2
+	lower, upper := j.bounds(t)
+	halfWidth := math.Abs(math.Log1p(j.worse*upper)-math.Log1p(j.worse*lower)) / 2
 	seen := j.worse * math.Log1p(j.worse*j.change(t))
 	distance := max(seen, math.Log1p(j.LargeEffect)-seen)
 	perSide := 2 / (1/float64(j.BaselineRuns) + 1/float64(j.CandidateRuns))

@@ -182,10 +182,10 @@ func hotPath(b *breakdown.Breakdown, whole float64) ([]Step, error) {
 	isSampled := func(id trial.ID) bool { return classify.IsSampled(t.Region(t.Path(id).Region)) }
 	steps := []Step{}
 	children, choices := t.Children()
-	for own, least := 0.0, minShare*whole; len(choices) > 0 && whole > 0; {
+	for own, threshold := 0.0, minShare*whole; len(choices) > 0 && whole > 0; {
 		id := slices.MaxFunc(choices, func(a, b trial.ID) int { return cmp.Compare(inclusive(a), inclusive(b)) })
 		value := inclusive(id)
-		if value <= own || len(steps) > 0 && value < least {
+		if value <= own || len(steps) > 0 && value < threshold {
 			break
 		}
 		steps = append(steps, Step{t.Region(t.Path(id).Region).Name, value, min(value/whole, 1)})
@@ -198,7 +198,7 @@ func hotPath(b *breakdown.Breakdown, whole float64) ([]Step, error) {
 		}
 		// What sampling leaves to the root is time spent waiting, which is most of a server's.
 		if len(steps) == 1 && slices.ContainsFunc(choices, isSampled) {
-			own, least = 0, minShare*(value-own)
+			own, threshold = 0, minShare*(value-own)
 		}
 	}
 	return steps, nil

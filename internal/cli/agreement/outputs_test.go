@@ -179,13 +179,13 @@ func (p *profile) served(q question) (answer rows) {
 
 // exported returns the answer that the file's page would show.
 func (p *profile) exported(q question, part string) rows {
-	_, text, _ := strings.Cut(p.stint([]string{"export", "--to", "html", "-o", "-", part}), `id="cargo">`)
-	var cargo struct{ Answers map[string]json.RawMessage }
-	p.must(json.NewDecoder(strings.NewReader(text)).Decode(&cargo))
+	_, text, _ := strings.Cut(p.stint([]string{"export", "--to", "html", "-o", "-", part}), `id="preload">`)
+	var preload struct{ Answers map[string]json.RawMessage }
+	p.must(json.NewDecoder(strings.NewReader(text)).Decode(&preload))
 	var answer rows
-	if p.must(json.Unmarshal(cargo.Answers[q.topic()], &answer)); answer.Combine != q.mode {
+	if p.must(json.Unmarshal(preload.Answers[q.topic()], &answer)); answer.Combine != q.mode {
 		answer = rows{}
-		p.must(json.Unmarshal(cargo.Answers[q.topic()+"\ncombine="+q.mode], &answer))
+		p.must(json.Unmarshal(preload.Answers[q.topic()+"\ncombine="+q.mode], &answer))
 	}
 	return answer
 }

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -43,11 +42,9 @@ func TestAnalyses(t *testing.T) {
 }
 
 func TestAnalysesOfRealProfilesHaveOnlyRealNumbers(t *testing.T) {
-	cases, _ := filepath.Glob(filepath.Join(formattest.Corpus(t), "*", "*", "case.json"))
-	for _, path := range cases {
-		dir := filepath.Dir(path)
-		t.Run(filepath.Base(filepath.Dir(dir))+"/"+filepath.Base(dir), func(t *testing.T) {
-			opened := openCase(t, dir)
+	for _, c := range formattest.Cases(t) {
+		t.Run(c.Name, func(t *testing.T) {
+			opened := open(t, c.Paths...)
 			text := analyses(t, opened, opened)
 			if strings.Contains(text, "NaN") || strings.Contains(text, "Inf%") || !strings.Contains(text, "No region differs.") {
 				t.Error(text)

@@ -1,9 +1,6 @@
 package report
 
 import (
-	"encoding/json"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -13,20 +10,9 @@ import (
 	"github.com/stint/stint/trial"
 )
 
-func openCase(t *testing.T, dir string) *trial.Trial {
+func open(t *testing.T, paths ...string) *trial.Trial {
 	t.Helper()
-	text, err := os.ReadFile(filepath.Join(dir, "case.json"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	var c struct{ Open []string }
-	if err := json.Unmarshal(text, &c); err != nil {
-		t.Fatal(err)
-	}
-	for i, path := range c.Open {
-		c.Open[i] = filepath.Join(dir, path)
-	}
-	opened, err := format.Open(c.Open...)
+	opened, err := format.Open(paths...)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -34,17 +20,13 @@ func openCase(t *testing.T, dir string) *trial.Trial {
 }
 
 func TestEveryViewOfRealProfilesFitsATerminal(t *testing.T) {
-	for _, info := range format.List() {
-		cases, _ := filepath.Glob(formattest.Corpus(t, info.Name, "*", "case.json"))
-		for _, path := range cases {
-			dir := filepath.Dir(path)
-			t.Run(info.Name+"/"+filepath.Base(dir), func(t *testing.T) {
-				opened := openCase(t, dir)
-				for _, view := range []View{Flat, Tree, Callers, User, Peers} {
-					checkTableFits(t, render(t, opened, Options{View: view, Screen: terminal.Screen{Width: 80}}), 80)
-				}
-			})
-		}
+	for _, c := range formattest.Cases(t) {
+		t.Run(c.Name, func(t *testing.T) {
+			opened := open(t, c.Paths...)
+			for _, view := range []View{Flat, Tree, Callers, User, Peers} {
+				checkTableFits(t, render(t, opened, Options{View: view, Screen: terminal.Screen{Width: 80}}), 80)
+			}
+		})
 	}
 }
 
@@ -55,7 +37,7 @@ func TestSumsAreNotTakenForOneThread(t *testing.T) {
 		"gptl/gptl8-summary":        ": the sum of 3 ranks, 2.22 s on the mean rank\n",
 		"caliper/cali-spot-summary": ": the sum of 27 ranks, 47.3 s on the mean rank\n",
 	} {
-		if got := render(t, openCase(t, formattest.Corpus(t, name)), Options{}); !strings.Contains(got, want) {
+		if got := render(t, open(t, formattest.Corpus(t, name, "data")), Options{}); !strings.Contains(got, want) {
 			t.Errorf("%s: got %.80q, want %q", name, got, want)
 		}
 	}

@@ -22,13 +22,13 @@ const exportBudget = 8 << 20
 // An exporter asks what a reader is likely to, the likeliest first, until the file is full.
 type exporter struct {
 	*Site
-	cargo
+	preload
 	size int
 }
 
 // Export writes the site as one file that needs no server, and returns what it had to reduce.
 func (s *Site) Export(w io.Writer) (reduced []string, err error) {
-	e := &exporter{Site: s, cargo: cargo{Offline: true, Answers: map[string]json.RawMessage{}, Reduced: []string{}}}
+	e := &exporter{Site: s, preload: preload{Offline: true, Answers: map[string]json.RawMessage{}, Reduced: []string{}}}
 	d := document{}
 	if d.Overview, err = s.overview(query{}); err != nil {
 		return nil, err
@@ -52,13 +52,13 @@ func (s *Site) Export(w io.Writer) (reduced []string, err error) {
 			e.Reduced = append(e.Reduced, loss)
 		}
 	}
-	if d.Cargo = e.cargo; len(d.Cargo.Reduced) > maxLosses {
-		d.Cargo.Reduced = append(d.Cargo.Reduced[:maxLosses:maxLosses], "the other runs are reduced likewise")
+	if d.Preload = e.preload; len(d.Preload.Reduced) > maxLosses {
+		d.Preload.Reduced = append(d.Preload.Reduced[:maxLosses:maxLosses], "the other runs are reduced likewise")
 	}
 	if err := d.embedAssets(); err != nil {
 		return nil, err
 	}
-	return d.Cargo.Reduced, index().Execute(w, d)
+	return d.Preload.Reduced, index().Execute(w, d)
 }
 
 const maxLosses = 8

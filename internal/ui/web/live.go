@@ -106,16 +106,17 @@ func (s *Site) timeSeries(q query) (*plot, error) {
 
 // parseRanks reads the lists of parseThreads. A thread stands for its rank.
 func parseRanks(list string) (func(rank int) bool, error) {
+	type span struct{ first, last int }
 	var spans []span
 	for item := range strings.FieldsFuncSeq(list, isListSeparator) {
 		low, high, err := parseRange(item)
 		if err != nil {
 			return nil, err
 		}
-		spans = append(spans, span{low.Node, high.Node + 1})
+		spans = append(spans, span{low.Node, high.Node})
 	}
 	return func(rank int) bool {
-		return spans == nil || slices.ContainsFunc(spans, func(s span) bool { return s.from <= rank && rank < s.to })
+		return spans == nil || slices.ContainsFunc(spans, func(s span) bool { return s.first <= rank && rank <= s.last })
 	}, nil
 }
 

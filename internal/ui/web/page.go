@@ -35,8 +35,8 @@ var index = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("index.html").Funcs(template.FuncMap{"quantity": quantity}).ParseFS(assets, "page/index.html"))
 })
 
-// A cargo is what a page brings along. page/ask.js reads it.
-type cargo struct {
+// A preload is the answers that come with a page. page/ask.js reads it.
+type preload struct {
 	Offline bool                       `json:"offline"`
 	Answers map[string]json.RawMessage `json:"answers"` // by key
 	Reduced []string                   `json:"reduced"`
@@ -56,7 +56,7 @@ func key(topic string, q url.Values) string {
 // A document fills in page/index.html.
 type document struct {
 	Overview *overview // for those who read the page without scripts
-	Cargo    cargo
+	Preload  preload
 	Policy   string
 	Inline   template.HTML // the style and scripts of an exported page
 }
@@ -65,7 +65,7 @@ func (s *Site) writeServedPage(w io.Writer) error {
 	d := document{Policy: "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src data:; base-uri 'none'; form-action 'none'"}
 	if o, err := s.overview(query{}); err == nil { // otherwise the page asks, and shows why
 		if answer, err := json.Marshal(o); err == nil {
-			d.Overview, d.Cargo.Answers = o, map[string]json.RawMessage{"overview": answer}
+			d.Overview, d.Preload.Answers = o, map[string]json.RawMessage{"overview": answer}
 		}
 	}
 	return index().Execute(w, d)

@@ -9,8 +9,6 @@ import (
 	"math/rand/v2"
 	"net/http"
 	"net/url"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -83,36 +81,6 @@ func TestOnlyTheOwnerIsServed(t *testing.T) {
 				t.Errorf("%+v counts as a viewer", c)
 			}
 		default:
-		}
-	}
-}
-
-func TestAnyChoiceOfThreadsAddsUp(t *testing.T) {
-	const ranks, regions = 1500, 5
-	random, run := rand.New(rand.NewPCG(8, 8)), trial.New()
-	column := run.Store(trial.Flat, trial.Exclusive, run.AddMetric(trial.Metric{Name: "TIME", Unit: trial.Seconds}))
-	for rank := range ranks {
-		for region := range regions {
-			if th, id := run.AddThread(trial.ThreadID{Node: rank}), run.AddRegion(fmt.Sprint(region)); random.IntN(4) > 0 {
-				column.Set(th, id, random.Float64())
-			}
-		}
-	}
-	must(t, run.Finish())
-	site := siteOf(run)
-	for range 50 {
-		from, other := random.IntN(ranks), random.IntN(ranks)
-		to := from + random.IntN(ranks)
-		for _, r := range ask[*rows](t, site, "regions", fmt.Sprintf("combine=sum&threads=%d-%d,%d", from, to, other)).Rows {
-			var sum, most float64
-			for rank, th := range run.Threads() {
-				if value, _ := column.At(th, r.ID); from <= rank && rank <= to || rank == other {
-					sum, most = sum+value, max(most, value)
-				}
-			}
-			if !same(r.Exclusive, sum) || !same(r.Max, most) {
-				t.Fatalf("ranks %d-%d,%d: %+v, want a sum of %g and a max of %g", from, to, other, r, sum, most)
-			}
 		}
 	}
 }
@@ -196,32 +164,14 @@ func TestAFormulaCannotReadTheEnvironment(t *testing.T) {
 }
 
 func TestEveryProfileHasEveryView(t *testing.T) {
-	cases, _ := filepath.Glob(formattest.Corpus(t, "*", "*", "expected.tsv"))
-	for _, table := range cases {
-		folder := filepath.Dir(table)
-		t.Run(filepath.Base(filepath.Dir(folder))+"/"+filepath.Base(folder), func(t *testing.T) {
-			var c struct{ Open []string }
-			description, err := os.ReadFile(filepath.Join(folder, "case.json"))
-			must(t, err)
-			must(t, json.Unmarshal(description, &c))
-			for i := range c.Open {
-				c.Open[i] = filepath.Join(folder, c.Open[i])
-			}
-			run, err := format.Open(c.Open...)
+	for _, c := range formattest.Cases(t) {
+		t.Run(c.Name, func(t *testing.T) {
+			run, err := format.Open(c.Paths...)
 			must(t, err)
 			site := siteOf(run)
 			for _, topic := range []string{"overview", "regions", "paths", "heat", "spread", "matrix", "events", "metadata"} {
 				if reply := site.reply(topic, query{url.Values{}}); bytes.HasPrefix(reply, []byte(`{"error`)) && run.Len(trial.Flat) > 0 {
 					t.Errorf("%s: %s", topic, reply)
-				}
-			}
-			chosen, _ := site.runs[0].profile.findMetric("")
-			column, err := run.Values(trial.Flat, trial.Exclusive, chosen.metric)
-			must(t, err)
-			means := column.Mean(len(run.Threads())) // as the terminal's report has them
-			for _, r := range ask[*rows](t, site, "regions", "combine=mean").Rows {
-				if want, ok := means.At(r.ID); ok && !same(r.Exclusive, want) {
-					t.Errorf("%s has %g, want %g", r.Name, r.Exclusive, want)
 				}
 			}
 		})

@@ -11,9 +11,6 @@ import (
 	"github.com/stint/stint/trial"
 )
 
-// A span is the ranks from one up to, but not including, another.
-type span struct{ from, to int }
-
 // parseThreads reads a list such as "0-63,128", "2.0.1" or "0.0.1-7". A bare rank
 // stands for all of its threads, and an empty list for the whole run.
 func (p *profile) parseThreads(list string) ([]aggregate.Span, error) {

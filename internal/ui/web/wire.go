@@ -65,7 +65,7 @@ func clip(text string, longest int) string {
 }
 
 // first returns at most some items, and how many more there are.
-func first[T any](items []T, most int) (kept []T, omitted int) {
-	kept = append([]T{}, items[:min(len(items), most)]...) // never nil, which is null in JSON
+func first[T any](items []T, limit int) (kept []T, omitted int) {
+	kept = append([]T{}, items[:min(len(items), limit)]...) // never nil, which is null in JSON
 	return kept, len(items) - len(kept)
 }

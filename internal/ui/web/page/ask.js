@@ -1,11 +1,11 @@
 // Questions go to the server or, in an exported file, to the answers that came with the page.
 
 /** @type {{offline: boolean, answers: Record<string, unknown> | null, reduced: string[] | null}} */
-const cargo = JSON.parse(document.getElementById("cargo")?.textContent ?? "");
-const brought = new Map(Object.entries(cargo.answers ?? {}));
+const preload = JSON.parse(document.getElementById("preload")?.textContent ?? "");
+const preloaded = new Map(Object.entries(preload.answers ?? {}));
 
-export const offline = cargo.offline;
-export const reduced = cargo.reduced ?? [];
+export const offline = preload.offline;
+export const reduced = preload.reduced ?? [];
 
 /** A Refusal says in plain words why there is no answer. */
 export class Refusal extends Error {}
@@ -21,11 +21,11 @@ export class Silence extends Refusal {}
  */
 export async function ask(topic, parameters) {
   const given = spell(parameters), key = keyOf(topic, given);
-  let answer = brought.get(key);
+  let answer = preloaded.get(key);
   if (offline) {
     answer ??= { error: "This file does not hold that choice. Open the run itself with stint view." };
   } else {
-    brought.delete(key);
+    preloaded.delete(key);
     answer ??= await fetchAnswer(`ask/${topic}?${new URLSearchParams(given)}`);
   }
   const { error } = /** @type {{error?: string}} */ (answer);
@@ -48,7 +48,7 @@ function keyOf(topic, given) {
 /** @param {keyof Answers} topic
  * @param {Record<string, string>} parameters */
 export function mayHave(topic, parameters) {
-  return !offline || brought.has(keyOf(topic, spell(parameters)));
+  return !offline || preloaded.has(keyOf(topic, spell(parameters)));
 }
 
 /** @param {string} url */

@@ -122,7 +122,7 @@ export function rampLegend(colourAt, low, high) {
   return h("div", { class: "ramp" }, low, h("i", { style: { background } }), high);
 }
 
-/** Where groups of threads stand.
+/** Where groups of threads are, or were stopped.
  * @param {Place[]} places */
 export function placeList(places) {
   return h("ul", { class: "places" }, places.map(({ threads, state, path, stuck }) =>
