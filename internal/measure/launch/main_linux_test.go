@@ -10,17 +10,18 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"strconv"
 	"strings"
 	"sync"
 	"syscall"
 	"testing"
-	"time"
 
 	"github.com/stint/stint"
 	"github.com/stint/stint/format"
 	"github.com/stint/stint/internal/cli"
 	"github.com/stint/stint/internal/formats/formattest"
 	_ "github.com/stint/stint/internal/measure/inherit/early" // as in the command
+	"github.com/stint/stint/internal/testenv"
 	"github.com/stint/stint/internal/testenv/mpitest"
 	"github.com/stint/stint/trial"
 )
@@ -125,11 +126,7 @@ func (s *site) must(err error) {
 
 func (s *site) eventually(what string, holds func() bool) {
 	s.Helper()
-	for deadline := time.Now().Add(time.Minute); !holds(); time.Sleep(10 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			s.Fatalf("waited in vain until %s", what)
-		}
-	}
+	testenv.Await(s, what, holds)
 }
 
 func (s *site) awaitTidy() {
@@ -170,6 +167,24 @@ func (j *job) ready() *job {
 		j.Fatalf("the program said %q, and %+v", line, j.wait())
 	}
 	return j
+}
+
+// processes returns the ids of those that pgrep finds.
+func processes(pgrepFlags ...string) []string {
+	found, _ := exec.Command("pgrep", pgrepFlags...).Output() // it fails if there is none
+	return strings.Fields(string(found))
+}
+
+// awaitRelay returns once stint relays signals, with the id of the process by which it tells
+// who else got one. Each burst of signals replaces that process, and old is the one before.
+func (j *job) awaitRelay(old string, meanwhile func()) (id string) {
+	j.eventually("stint relays signals", func() bool {
+		meanwhile()
+		cats := processes("-x", "-P", strconv.Itoa(j.cmd.Process.Pid), "cat")
+		id = strings.Join(cats, " ")
+		return len(cats) == 1 && id != old
+	})
+	return id
 }
 
 func (j *job) signalStint(sig syscall.Signal) { j.must(syscall.Kill(j.cmd.Process.Pid, sig)) }

@@ -3,6 +3,7 @@ package launch_test
 import (
 	"os"
 	"path/filepath"
+	"regexp"
 	"strconv"
 	"strings"
 	"syscall"
@@ -98,8 +99,8 @@ func TestDeaths(t *testing.T) {
 			s := newSite(t)
 			j := s.start(measured(timers(t), "wait")...).ready()
 			const open = 300 * time.Millisecond
-			time.Sleep(open)
-			s.open("out") // a reader stamps the ledger too, so a stalled collector cannot fail the test
+			time.Sleep(open) // the time to be measured
+			s.open("out")    // a reader stamps the ledger too, so a stalled collector cannot fail the test
 			c.kill(j, c.signal)
 			j.wait().expect(killedBy(c.signal))
 			s.awaitTidy()
@@ -122,9 +123,10 @@ func TestASignalArrivesOnce(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			s := newSite(t)
 			j := s.start(measured(timers(t), "wait")...).ready()
-			time.Sleep(300 * time.Millisecond)
+			relay := j.awaitRelay("", func() {})
 			send(j, syscall.SIGUSR1)
-			time.Sleep(time.Second) // a second one has time to come
+			relay = j.awaitRelay(relay, func() {})
+			j.awaitRelay(relay, func() { j.signalStint(syscall.SIGWINCH) }) // a later burst is relayed after the first
 			j.finish().expect(0).prints("1 signals\n")
 		})
 	}
@@ -141,7 +143,7 @@ func TestRunInProgress(t *testing.T) {
 func TestProgramOutlivesItsCollector(t *testing.T) {
 	s := newSite(t)
 	j := s.start(measured(timers(t), "wait")...).ready()
-	time.Sleep(300 * time.Millisecond)
+	j.awaitRelay("", func() {})
 	j.signalStint(syscall.SIGKILL)
 	j.finish().prints("0 signals\n")
 	s.awaitTidy()
@@ -151,9 +153,9 @@ func TestProgramOutlivesItsCollector(t *testing.T) {
 func TestProgramStartsAfterItsCollectorWasKilled(t *testing.T) {
 	s := newSite(t)
 	j := s.start(measured("sh", "-c", "echo ready; read nothing; gotimers")...).ready()
-	time.Sleep(300 * time.Millisecond)
+	j.awaitRelay("", func() {})
 	j.signalStint(syscall.SIGKILL)
-	time.Sleep(300 * time.Millisecond)
+	s.eventually("another process has taken over the spool", func() bool { return len(processes("-f", "^[^ ]* run --outlive="+regexp.QuoteMeta(s.local))) > 0 })
 	j.finish()
 	s.awaitTidy()
 	s.open("out").calls("", "step", 5)
