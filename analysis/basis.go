@@ -50,7 +50,7 @@ func newBasis(trials []*trial.Trial, metric string) (*basis, error) {
 	}
 	// pprof and gprof add up the CPU time of a process's threads, which other tools keep apart.
 	lumps := func(t *trial.Trial) bool {
-		return slices.Contains([]string{"google", "gprof"}, cmp.Or(t.Origin, t.Format))
+		return slices.Contains([]string{"pprof", "gprof"}, cmp.Or(t.Origin, t.Format))
 	}
 	threaded := func(t *trial.Trial) bool { return !lumps(t) && processCount(t) < len(t.Threads()) }
 	if b.quantity(0).clock == clock.CPU && slices.ContainsFunc(trials, lumps) && slices.ContainsFunc(trials, threaded) {

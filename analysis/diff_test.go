@@ -86,8 +86,8 @@ func timed(format string, threads int, seconds map[string]float64) *trial.Trial 
 
 func TestUnlikeClocksAreNotCompared(t *testing.T) {
 	for _, c := range []struct{ format, name, clock string }{
-		{"google", "cpu", "CPU time"}, {"gprof", "time", "CPU time"}, {"hpctoolkit", "CPUTIME (sec)", "CPU time"},
-		{"tau", "P_VIRTUAL_TIME", "CPU time"}, {"google", "delay", "blocked time"}, {"hpctoolkit", "GPUOP (sec)", "GPU time"},
+		{"pprof", "cpu", "CPU time"}, {"gprof", "time", "CPU time"}, {"hpctoolkit", "CPUTIME (sec)", "CPU time"},
+		{"tau", "P_VIRTUAL_TIME", "CPU time"}, {"pprof", "delay", "blocked time"}, {"hpctoolkit", "GPUOP (sec)", "GPU time"},
 		{"gptl", "usr", "user CPU time"},
 	} {
 		wall, other := timed("cube", 1, map[string]float64{"time": 1}), timed(c.format, 1, map[string]float64{c.name: 5})
@@ -113,7 +113,7 @@ func TestUnlikeClocksAreNotCompared(t *testing.T) {
 }
 
 func TestCompareFindsTheClockThatBothHave(t *testing.T) {
-	threaded, lumped := timed("tau", 4, map[string]float64{"TIME": 3, "CPU_TIME": 2}), timed("google", 1, map[string]float64{"cpu": 8})
+	threaded, lumped := timed("tau", 4, map[string]float64{"TIME": 3, "CPU_TIME": 2}), timed("pprof", 1, map[string]float64{"cpu": 8})
 	d := must(analysis.Compare(threaded, lumped, analysis.CompareOptions{}))
 	if d.A.Metric != "CPU_TIME" || d.A.Total != 8 || d.B.Total != 8 || !slices.Equal(changes(d.Regions), []string{"solve both +0"}) {
 		t.Errorf("got %+v", d)

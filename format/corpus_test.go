@@ -34,6 +34,9 @@ func eachCase(t *testing.T, test func(*testing.T, corpusCase)) {
 	}
 	for _, table := range tables {
 		c := corpusCase{folder: filepath.Dir(table), format: filepath.Base(filepath.Dir(filepath.Dir(table)))}
+		info, err := format.Lookup(strings.ToUpper(c.format)) // the folders have PerfExplorer's names
+		must(t, err)
+		c.format = info.Name
 		t.Run(c.format+"/"+filepath.Base(c.folder), func(t *testing.T) {
 			t.Parallel()
 			must(t, json.Unmarshal(readFile(t, filepath.Join(c.folder, "case.json")), &c))
@@ -148,7 +151,7 @@ func (f fact) measure(t *trial.Trial, names map[trial.View][]string) (sum float6
 func TestCorpus(t *testing.T) {
 	eachCase(t, func(t *testing.T, c corpusCase) {
 		c.check(t, format.Options{}, c.paths()...)
-		c.check(t, format.Options{From: strings.ToUpper(c.format)}, c.paths()...)
+		c.check(t, format.Options{From: c.format}, c.paths()...)
 		if name, err := format.Detect(c.paths()...); name != c.format {
 			t.Errorf("Detect = %q, %v", name, err)
 		}

@@ -1,6 +1,7 @@
 package format
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -38,13 +39,10 @@ func List() []Info {
 	return list
 }
 
-// Lookup returns the format with this name. Letter case does not matter, and
-// PerfExplorer's names for formats are accepted too.
+// Lookup returns the format with this name. PerfExplorer's names are accepted too. Letter
+// case does not matter, except that PerfExplorer's PPROF is the format taudump.
 func Lookup(name string) (Info, error) {
-	wanted := strings.ToLower(name)
-	if wanted == "tauprofile" { // the only one of PerfExplorer's that differs by more than case
-		wanted = "tau"
-	}
+	wanted := cmp.Or(foreignNames[name], foreignNames[strings.ToLower(name)], strings.ToLower(name))
 	for _, info := range List() {
 		if info.Name == wanted {
 			return info, nil

@@ -60,6 +60,9 @@ func (o Options) Open(paths ...string) (*trial.Trial, error) {
 	}
 	t, err := found.reader.Read(files, formats.Options{FixNames: o.FixNames, TableUnit: o.TableUnit, EventTypes: o.EventTypes})
 	if err != nil {
+		if detected := formatOf(files[0], nil); o.From != "" && detected != nil && detected != found.reader {
+			return nil, fmt.Errorf("%w; the content looks like the format %s", err, detected.Name)
+		}
 		return nil, err
 	}
 	if err := t.Finish(); err != nil {

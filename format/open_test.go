@@ -106,6 +106,7 @@ func TestOpenExplains(t *testing.T) {
 		"a strange format":    {mixed, ".", "vtune-hotspots", "the formats are "},
 		"a written format":    {mixed, ".", "csv", "the format csv is only written"},
 		"the wrong format":    {mixed, "profile.0.0.0", "trial", "profile.0.0.0: offset 0: the file does not start as"},
+		"another format":      {mixed, "profile.0.0.0", "pprof", "; the content looks like the format tau"},
 		"a wrong folder":      {tree{"r/profile.0.0.0": timeProfile, "r/profile.1.0.0": timeProfile}, "r", "mpip", "r: the folder holds a profile of the format tau, and none of mpip"},
 		"runs in a folder":    {mixed, ".", "", ". holds 2 runs; open one of them:\n  trial       old.stint\n  tau         profile.*.0.0"},
 		"mixed files":         {mixed, "old.stint profile.0.0.0", "", "different formats; open one of them:\n  trial       old.stint\n  tau         profile.0.0.0"},

@@ -74,7 +74,7 @@ func exclusiveTotal(t *testing.T, tr *trial.Trial) (sum float64) {
 func TestMainTimeStaysMain(t *testing.T) {
 	original, err := format.Open(formattest.Corpus(t, "ipm", "v200-regions", "data")) // wtime, beside mtime, stime and utime
 	must(t, err)
-	for _, name := range []string{"tau", "ppk", "cubex", "pprof"} {
+	for _, name := range []string{"tau", "ppk", "cube", "pprof"} {
 		copied, _ := roundTrip(t, original, format.Info{Name: name})
 		if got, want := exclusiveTotal(t, copied), exclusiveTotal(t, original); math.Abs(got-want) > 1e-4*want {
 			t.Errorf("%s: the main time is %s, with %v s; want %v s", name, copied.TimeMetric().Name, got, want)

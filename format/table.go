@@ -82,11 +82,9 @@ var writers = []formats.Writer{
 	ppk.Writer,
 	cube.Writer,
 	pprof.Writer,
-	renamed(pprof.Writer, pprof.Reader.Name), // so that what is written can be named as it is read
 	folded.Writer,
 }
 
-func renamed(writer formats.Writer, name string) formats.Writer {
-	writer.Name = name
-	return writer
-}
+// foreignNames are what PerfExplorer and Score-P call some formats. PerfExplorer's are constants
+// in capitals, and its PPROF is TAU's pprof. A name as it is typed goes before its lower case.
+var foreignNames = map[string]string{"tauprofile": "tau", "google": "pprof", "PPROF": "taudump", "cubex": "cube"}

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -113,5 +114,19 @@ func TestWriteKeepsLinkAndMode(t *testing.T) {
 func TestEncodeNeedsAFileFormat(t *testing.T) {
 	if _, err := format.Encode(io.Discard, smallTrial(t), "tau"); err == nil || !strings.Contains(err.Error(), "needs a path") {
 		t.Errorf("Encode fails with %v", err)
+	}
+}
+
+func TestANameIsOneFormatInBothDirections(t *testing.T) {
+	for _, info := range format.List() {
+		if !info.Read || !info.Write {
+			continue
+		}
+		path := filepath.Join(t.TempDir(), "copy")
+		_, err := format.Write(openRing(), info.Name, path)
+		must(t, err)
+		if read, err := format.Open(path); err != nil || read.Format != info.Name {
+			t.Errorf("what is written as %s is read as %v, %v", info.Name, read, err)
+		}
 	}
 }

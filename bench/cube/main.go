@@ -25,7 +25,7 @@ func main() {
 	defer os.RemoveAll(dir)
 	stint, file := measure.BuildStint(dir), filepath.Join(dir, "profile.cubex")
 	for _, threads := range []int{400, 4000} {
-		measure.Must(format.Write(workload(threads), "cubex", file))
+		measure.Must(format.Write(workload(threads), "cube", file))
 		what := fmt.Sprintf("report on a .cubex of %d MB", measure.Must(os.Stat(file)).Size()/1e6)
 		report := measure.Command(stint, "report", file).Run
 		subject, floor := measure.Pair(rounds, report, measure.Command("cat", file).Run)

@@ -24,7 +24,7 @@ const reportInput = "stint report in"
 var excesses = []excess{
 	{"a file that is held whole", reportInput, inflating(tauProfile, "\n", 2<<30), "in: the content is over the limit of 2048 MiB"},
 	{"a file that is held whole", reportInput, inflating("gmon\x01\x00\x00\x00", "\x00", 2<<30), "over the limit of 2048 MiB"},
-	{"a file that is held whole", "stint report --from google in", inflating("\n", "\x00", 2<<30), "over the limit of 2048 MiB"},
+	{"a file that is held whole", "stint report --from pprof in", inflating("\n", "\x00", 2<<30), "over the limit of 2048 MiB"},
 	{"a file that is held whole", "stint report --from caliper in", inflating(`{"data": [[0]], "columns": ["time"], "column_metadata": [`, " ", 2<<30), "over the limit of 2048 MiB"},
 	{"a file that is held whole", reportInput, cubeWithAnchorOf(2<<30 + 1), "anchor.xml is over the limit of 2048 MiB"},
 	{pipeRow, "stint report - </dev/zero", text(""), "2048 MiB for a pipe"},
@@ -46,7 +46,7 @@ var excesses = []excess{
 	{"Paraver: threads", reportInput, text(paraverOf(1<<20 + 1)), "limit of 1048576"},
 	{"Paraver: counters", reportInput, repeated(paraverOf(1), "2:1:1:1:1:0:4200#:1\n", 2100, ""), "limit of 1024"},
 	{"Paraver: nesting", reportInput, repeated(paraverOf(1), "2:1:1:1:1:0:60000019:1\n", 10_001, ""), "limit of 10000 deep"},
-	{"pprof: sample types", "stint report --from google in", pprofWithTypes(4097), "limit of 4096"},
+	{"pprof: sample types", "stint report --from pprof in", pprofWithTypes(4097), "limit of 4096"},
 	{"TAU's snapshots and packed profiles: metrics", reportInput, repeated(snapshotStart, `<metric id="#"><name>m#</name></metric>`, 1025, snapshotEnd(1025)), "limit of 1024"},
 	{"TAU's snapshots and packed profiles: metrics", reportInput, packedProfile(1025, 1), "limit of 1024"},
 	{"TAU's packed profiles: groups of a timer", reportInput, packedProfile(1, 257), "limit of 256"},

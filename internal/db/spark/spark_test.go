@@ -84,7 +84,7 @@ func TestConvertAndQueryOnACluster(t *testing.T) {
 	const archive = "the archive [1]"
 	must(0, os.WriteFile("notes.txt", []byte("no profile\n"), 0o666))
 	must(0, os.WriteFile("app.folded", []byte("main;größe 30\nmain;\"a,b\" 12\n"), 0o666))
-	stint(t, 0, "export", "--to", "cubex", "--rank", "1", "-o", "one rank.cubex", ring)
+	stint(t, 0, "export", "--to", "cube", "--rank", "1", "-o", "one rank.cubex", ring)
 	_, message := stint(t, 1, append([]string{"export", "--to", "parquet", "-o", archive, "--tag", "note=it's a, b", ring, "notes.txt", "app.folded", "one rank.cubex"}, onSpark...)...)
 	if !strings.Contains(message, "notes.txt") || !strings.Contains(message, "converted 3 of 4 runs") {
 		t.Fatal(message)

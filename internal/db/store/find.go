@@ -42,6 +42,9 @@ func (s *Store) Find(ctx context.Context, f Filter) ([]catalog.Entry, error) {
 		if len(entries) == 0 || entries[len(entries)-1].ID != e.ID {
 			e.Started, _ = time.Parse(time.RFC3339, started) // as Add wrote it
 			e.Tags = map[string]string{}
+			if s.unmigrated {
+				e.Format = native.FormatSince2(e.Format)
+			}
 			entries = append(entries, e)
 		}
 		if key.Valid {

@@ -37,7 +37,7 @@ func (s *Store) migrate(ctx context.Context, create bool) error {
 			return err
 		}
 	}
-	return s.change(ctx, func(tx *sql.Tx) error {
+	err = s.change(ctx, func(tx *sql.Tx) error {
 		if s.dialect.lockSchema != "" {
 			if _, err := tx.ExecContext(ctx, s.dialect.lockSchema); err != nil {
 				return err
@@ -47,7 +47,10 @@ func (s *Store) migrate(ctx context.Context, create bool) error {
 		if err != nil {
 			return err
 		}
-		script := "CREATE TABLE IF NOT EXISTS stint_version (version BIGINT NOT NULL);\n"
+		script := ""
+		if version == 0 { // PostgreSQL asks for the right to create even if the table exists
+			script = "CREATE TABLE IF NOT EXISTS stint_version (version BIGINT NOT NULL);\n"
+		}
 		for _, step := range steps[version:] {
 			text, err := migrations.ReadFile(step)
 			if err != nil {
@@ -58,6 +61,10 @@ func (s *Store) migrate(ctx context.Context, create bool) error {
 		_, err = tx.ExecContext(ctx, script+fmt.Sprintf("DELETE FROM stint_version; INSERT INTO stint_version VALUES (%d)", len(steps)))
 		return err
 	})
+	if s.unmigrated = version == 1 && !create && s.dialect.forbids(err); s.unmigrated {
+		return nil
+	}
+	return err
 }
 
 type querier interface {

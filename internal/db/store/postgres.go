@@ -23,6 +23,7 @@ var postgresDialect = &dialect{
 	lockSchema:   "SELECT pg_advisory_xact_lock(hashtext('stint_version'))",
 	rowsAtOnce:   200,
 	explain:      explainPostgres,
+	forbids:      forbidsPostgres,
 }
 
 func openPostgres(url string) (*Store, error) {
@@ -37,7 +38,13 @@ func openPostgres(url string) (*Store, error) {
 	// A plan that is kept for any parameters would scan a large table for a rare tag.
 	config.DefaultQueryExecMode = pgx.QueryExecModeCacheDescribe
 	name := fmt.Sprintf("postgres://%s@%s/%s", config.User, net.JoinHostPort(config.Host, strconv.Itoa(int(config.Port))), config.Database)
-	return &Store{stdlib.OpenDB(*config), postgresDialect, name}, nil
+	return &Store{db: stdlib.OpenDB(*config), dialect: postgresDialect, name: name}, nil
+}
+
+func forbidsPostgres(err error) bool {
+	const noPrivilege, readOnly = "42501", "25006"
+	var refusal *pgconn.PgError
+	return errors.As(err, &refusal) && (refusal.Code == noPrivilege || refusal.Code == readOnly)
 }
 
 func explainPostgres(err error) error {

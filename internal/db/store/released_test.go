@@ -94,6 +94,26 @@ func TestTheFirstReleasesStoreOpensWhole(t *testing.T) {
 	})
 }
 
+func TestFormatsAreRenamedEvenForAUserWhoMayOnlyRead(t *testing.T) {
+	onBoth(t, func(t *testing.T, d database) {
+		location := releasedStore(t, d, released(t))
+		db := d.direct(t, location)
+		must(db.Exec("UPDATE stint_trials SET format = CASE id WHEN 1 THEN 'google' WHEN 2 THEN 'pprof' ELSE format END"))
+		check := func(location string, version int) {
+			t.Helper()
+			got := printed(t, location, "query", "--csv", "SELECT format FROM trials ORDER BY trial")
+			if got != "format\npprof\ntaudump\nstint\n" || count(db, fmt.Sprint("stint_version WHERE version = ", version)) != 1 {
+				t.Errorf("got %q, or the version is not %d", got, version)
+			}
+		}
+		if d.name == postgres.name {
+			check(location+"&default_transaction_read_only=on", 1)
+		}
+		check(location, 2)
+		check(location, 2)
+	})
+}
+
 func TestTheFirstReleasesArchiveOpensWholeAndGrows(t *testing.T) {
 	folder := released(t)
 	archive := filepath.Join(folder, "archive")

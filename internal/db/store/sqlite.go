@@ -21,6 +21,7 @@ var sqliteDialect = &dialect{
 	beforeCreate: "PRAGMA auto_vacuum = FULL", // so that removing a trial gives its space back
 	rowsAtOnce:   1,                           // there is no round trip to save
 	explain:      explainSQLite,
+	forbids:      forbidsSQLite,
 }
 
 // sqliteOptions keep the rollback journal, since a write-ahead log does not work on the
@@ -48,7 +49,7 @@ func openSQLite(path string, create bool) (*Store, error) {
 		}
 	}
 	db, err := sql.Open("sqlite", source+sqliteOptions)
-	return &Store{db, sqliteDialect, path}, err
+	return &Store{db: db, dialect: sqliteDialect, name: path}, err
 }
 
 // openEmpty stands in for a store that has not been made.
@@ -58,7 +59,7 @@ func openEmpty(ctx context.Context, name string) (*Store, error) {
 		return nil, err
 	}
 	db.SetMaxOpenConns(1)
-	s := &Store{db, sqliteDialect, name}
+	s := &Store{db: db, dialect: sqliteDialect, name: name}
 	return s, s.migrate(ctx, true)
 }
 
@@ -74,8 +75,14 @@ func explainSQLite(err error) error {
 		return errNotAStore
 	case sqlite3.SQLITE_BUSY:
 		return errors.New("another program has kept the store locked for ten minutes")
-	case sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY:
+	}
+	if forbidsSQLite(err) {
 		return fmt.Errorf("%w; check the permissions of the file and of its folder", err)
 	}
 	return err
+}
+
+func forbidsSQLite(err error) bool {
+	var failure *sqlite.Error
+	return errors.As(err, &failure) && (failure.Code()&0xff == sqlite3.SQLITE_READONLY || failure.Code()&0xff == sqlite3.SQLITE_CANTOPEN)
 }

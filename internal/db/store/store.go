@@ -29,6 +29,8 @@ type Store struct {
 	db      *sql.DB
 	dialect *dialect
 	name    string
+
+	unmigrated bool // it has version 1, and this user may only read it
 }
 
 // A dialect is all that differs between the databases.
@@ -40,6 +42,7 @@ type dialect struct {
 	lockSchema   string
 	rowsAtOnce   int // in one INSERT
 	explain      func(error) error
+	forbids      func(error) bool // says that this user may not write
 }
 
 // Location returns what [Variable] names, or a file in the user's data folder.

@@ -81,3 +81,11 @@ func TestEveryReasonOfVersion2HasItsCause(t *testing.T) {
 		}
 	}
 }
+
+func TestVersion2GetsThePresentNamesOfFormats(t *testing.T) {
+	for _, name := range []string{"pprof", "taudump"} {
+		if got := openReleased(t, name).Origin; got != name {
+			t.Errorf("a trial of the format %s is taken for %s", name, got)
+		}
+	}
+}

@@ -91,7 +91,7 @@ func TestGoTextAgreesWithGoProtobuf(t *testing.T) {
 			t.Errorf("%s: the default metric is %s, and the warnings are %q", name, text.DefaultMetric().Name, text.Warnings)
 		}
 		for _, metric := range binary.Metrics() {
-			fact := formattest.Fact{Thread: "0", Row: "github.com/stint/stint/internal/formats/google_test." + function, Metric: metric.Name, Kind: trial.Inclusive}
+			fact := formattest.Fact{Thread: "0", Row: "github.com/stint/stint/internal/formats/pprof_test." + function, Metric: metric.Name, Kind: trial.Inclusive}
 			if got, want := fact.Measure(t, text), fact.Measure(t, binary); !(want > 0 && 0.9999*want < got && got < 1.0001*want) {
 				t.Errorf("%s: %s is %g in the text, and %g in the protobuf", name, metric.Name, got, want)
 			}

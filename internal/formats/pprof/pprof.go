@@ -17,8 +17,8 @@ import (
 
 // Reader reads one file a process.
 var Reader = formats.Reader{
-	Name:  "google",
-	Title: "gperftools and pprof: protobuf, CPU and heap profiles, text reports",
+	Name:  "pprof",
+	Title: "Google's pprof and gperftools: protobuf, CPU and heap profiles, text reports",
 	Sniff: func(file *formats.File) bool { return kindOf(file.Head()) != unknown },
 	Runs:  runs,
 	Read:  read,

@@ -14,7 +14,7 @@ import (
 )
 
 // Reader reads one dump. Its title also speaks for the writer of the same name.
-var Reader = formats.Reader{Name: "pprof", Title: "reads dumps of TAU's pprof -d; writes Google's protobuf", Sniff: sniff, Read: read}
+var Reader = formats.Reader{Name: "taudump", Title: "the dump that TAU's pprof -d prints", Sniff: sniff, Read: read}
 
 var (
 	tagLine    = lazyregexp.New(`^\d+\s+(templated_functions\S*)`)
@@ -52,7 +52,7 @@ func (c *column) add(timer taurows.Timer, value float64) {
 
 func read(files []*formats.File, _ formats.Options) (*trial.Trial, error) {
 	if len(files) > 1 {
-		return nil, files[1].Errorf("a dump of pprof holds a whole run; open one at a time")
+		return nil, files[1].Errorf("a dump of TAU's pprof holds a whole run; open one at a time")
 	}
 	l := loader{Builder: taurows.New(), timers: map[string]taurows.Timer{}, counted: map[string]bool{}}
 	err := files[0].ReadLines(l.readAll)
@@ -84,7 +84,7 @@ func (l *loader) readAll(lines *formats.Lines) error {
 	for l.metric == nil {
 		line := l.next()
 		if line == "" {
-			return lines.Errorf(`there is no line "N templated_functions", which begins a dump of pprof`)
+			return lines.Errorf(`there is no line "N templated_functions", which begins a dump of TAU's pprof`)
 		}
 		if match := tagLine.FindStringSubmatch(line); match != nil {
 			l.metric = l.Metric(tau.MetricName(match[1]))

@@ -8,7 +8,7 @@ import (
 )
 
 func TestCPUTimeDoesNotBecomeWallTime(t *testing.T) {
-	for tool, name := range map[string]string{"google": "cpu", "gprof": "time"} {
+	for tool, name := range map[string]string{"pprof": "cpu", "gprof": "time"} {
 		run := trial.New()
 		run.Format = tool
 		run.Store(trial.Flat, trial.Exclusive, run.AddMetric(trial.Metric{Name: name, Unit: trial.Seconds})).Add(run.AddThread(trial.ThreadID{}), run.AddRegion("solve"), 1)
