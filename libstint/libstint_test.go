@@ -263,3 +263,11 @@ func TestTimersNeverCallMalloc(t *testing.T) {
 		formattest.Check(t, app.run(t, scenario, keepLedger).warned(t).ledger(t), flatCalls("", 2, want))
 	}
 }
+
+// Then libstint has no C library behind it. A script that resets LD_PRELOAD leaves a run's other variables.
+func TestALibraryMayLoadTheRuntimeAfterTheCLibrary(t *testing.T) {
+	library := build(t, "api.c", "", "-shared", "-fPIC") // which has main
+	app := filepath.Join(t.TempDir(), "app")
+	compilerOutput(t, "cc", "-o", app, string(library))
+	formattest.Check(t, program(app).run(t, "timers", keepLedger, "STINT_SAMPLE=1").warned(t).ledger(t), flatCalls("", 3, "solve"))
+}

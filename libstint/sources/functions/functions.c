@@ -112,17 +112,12 @@ struct activation {
     const struct node *node;
 };
 
-static THREAD_LOCAL struct {
-    struct activation *open;
-    uint32_t count;
-} activations;
-
 static __attribute__((noinline, cold)) void abandon_from(uint32_t first) {
     static bool warned;
-    while (activations.count > first) {
-        const struct activation a = activations.open[--activations.count];
+    while (calls.count > first) {
+        const struct activation a = calls.open[--calls.count];
         if (!(a.node->span & 1)) continue;
-        if (first == activations.count)
+        if (first == calls.count)
             warn_about_timer(&warned, a.timer->id, "was left by longjmp or an exception, which the compiler does not report; some later calls may be shown under it");
         lane_stop(&stint_rt_lane, a.timer);
     }
@@ -130,21 +125,21 @@ static __attribute__((noinline, cold)) void abandon_from(uint32_t first) {
 
 /* Only equal frames prove anything, since a signal handler or a coroutine may have a stack of its own. */
 static void abandon_overwritten(const struct activation *next) {
-    const struct activation *open = activations.open;
-    for (uint32_t i = activations.count; i > 0 && open[i - 1].frame <= next->frame; i--)
+    const struct activation *open = calls.open;
+    for (uint32_t i = calls.count; i > 0 && open[i - 1].frame <= next->frame; i--)
         if (open[i - 1].frame == next->frame && (open[i - 1].caller != next->caller || open[i - 1].site == next->site)) return abandon_from(i - 1);
 }
 
 static __attribute__((noinline, cold)) bool reserve_activations(void) {
     if (!lock()) return false;
-    activations.open = memory_new(MAX_DEPTH * sizeof *activations.open);
+    calls.open = memory_new(MAX_DEPTH * sizeof *calls.open);
     unlock();
-    return activations.open != NULL;
+    return calls.open != NULL;
 }
 
 RUNTIME_API void __cyg_profile_func_enter(void *function, void *caller) {
     const void *frame = __builtin_dwarf_cfa();
-    if (!LIKELY(!handler_frame) && handler_encloses(frame)) return;
+    if (!LIKELY(!calls.handler_frame) && handler_encloses(frame)) return;
     const struct entry *entry = lookup_find(&timers, &function, sizeof function);
     /* A handler is never added, and so is noticed each time. */
     if (!LIKELY(entry) && !handler_begins(function, frame, caller)) entry = add_function(function);
@@ -153,20 +148,20 @@ RUNTIME_API void __cyg_profile_func_enter(void *function, void *caller) {
     struct activation next = {frame, caller, __builtin_return_address(0), entry->value, NULL};
     abandon_overwritten(&next);
     next.node = lane_start(lane, next.timer);
-    if (next.node == lane->top && activations.count < MAX_DEPTH && (LIKELY(activations.open) || reserve_activations()))
-        activations.open[activations.count++] = next;
+    if (next.node == lane->top && calls.count < MAX_DEPTH && (LIKELY(calls.open) || reserve_activations()))
+        calls.open[calls.count++] = next;
 }
 
 RUNTIME_API void __cyg_profile_func_exit(void *function, void *caller) {
     (void)caller;
-    if (!LIKELY(!handler_frame) && handler_encloses_return(function, __builtin_dwarf_cfa())) return;
+    if (!LIKELY(!calls.handler_frame) && handler_encloses_return(function, __builtin_dwarf_cfa())) return;
     const struct entry *entry = lookup_find(&timers, &function, sizeof function);
     if (!LIKELY(entry) || !entry->value) return;
     struct stint_lane *lane = &stint_rt_lane;
-    uint32_t own = lane->top == &empty_node ? 0 : activations.count; /* the deepest calls are not kept */
-    while (own > 0 && activations.open[own - 1].timer != entry->value) own--;
-    if (own > 0 && own < activations.count) abandon_from(own);
-    if (own > 0) activations.count--;
+    uint32_t own = lane->top == &empty_node ? 0 : calls.count; /* the deepest calls are not kept */
+    while (own > 0 && calls.open[own - 1].timer != entry->value) own--;
+    if (own > 0 && own < calls.count) abandon_from(own);
+    if (own > 0) calls.count--;
     lane_stop(lane, entry->value);
 }
 
@@ -185,9 +180,9 @@ static void forget_unloaded(void) {
 }
 
 static void forget_activations(void) {
-    struct activation *open = activations.open;
-    activations.count = 0;
-    activations.open = NULL;
+    struct activation *open = calls.open;
+    calls.count = 0;
+    calls.open = NULL;
     memory_free(open);
 }
 

@@ -6,7 +6,7 @@
 
 #include "core/sys.h"
 
-THREAD_LOCAL uintptr_t handler_frame;
+THREAD_LOCAL struct calls calls;
 static THREAD_LOCAL const void *handler_function;
 static THREAD_LOCAL uintptr_t handler_floor; /* the end of its stack, if that is one for signals */
 
@@ -30,18 +30,18 @@ bool handler_begins(const void *function, const void *frame, const void *caller)
     sys(sigaltstack, NULL, &stack);
     handler_floor = stack.ss_flags & SS_ONSTACK ? (uintptr_t)stack.ss_sp : 0;
     handler_function = function;
-    handler_frame = (uintptr_t)frame;
+    calls.handler_frame = (uintptr_t)frame;
     return true;
 }
 
 /* A frame that is not below the handler's shows that siglongjmp has left it. */
 bool handler_encloses(const void *frame) {
-    if ((uintptr_t)frame > handler_frame || (uintptr_t)frame < handler_floor) handler_frame = 0;
-    return handler_frame != 0;
+    if ((uintptr_t)frame > calls.handler_frame || (uintptr_t)frame < handler_floor) calls.handler_frame = 0;
+    return calls.handler_frame != 0;
 }
 
 bool handler_encloses_return(const void *function, const void *frame) {
     bool encloses = handler_encloses(frame);
-    if (function == handler_function) handler_frame = 0;
+    if (function == handler_function) calls.handler_frame = 0;
     return encloses;
 }

@@ -7,7 +7,13 @@
 
 #include "core/compiler.h"
 
-extern THREAD_LOCAL uintptr_t handler_frame; /* 0 outside a handler */
+/* A thread's instrumented calls. They are one variable, so that a probe loads one address. */
+extern THREAD_LOCAL struct calls {
+    uintptr_t handler_frame; /* 0 outside a handler */
+    struct activation *open; /* functions.c keeps these */
+    uint32_t count;
+} calls;
+
 /* Reports whether the kernel has called the function for a signal, and if so notes it. */
 bool handler_begins(const void *function, const void *frame, const void *caller);
 bool handler_encloses(const void *frame);
