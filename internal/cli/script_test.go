@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"context"
 	"errors"
 	"os"
 	"os/exec"
@@ -13,8 +12,11 @@ import (
 )
 
 func TestMain(m *testing.M) {
+	if IsHelper() {
+		Main()
+	}
 	testscript.Main(m, map[string]func(){
-		"stint": func() { os.Exit(Run(context.Background(), os.Args[1:], os.Stdin, os.Stdout, os.Stderr)) },
+		"stint": Main,
 	})
 }
 
