@@ -62,6 +62,7 @@ type row struct {
 	region       trial.ID // its own, or the MPI, I/O or waiting call that it is a part of; None to leave it out
 	parallel     bool     // within an OpenMP construct
 	idleOnWorker bool     // on a worker, it stands for the time between parallel regions
+	kind         rowKind
 }
 
 // Open attributes a metric's values.
@@ -110,7 +111,7 @@ func (b *Breakdown) placeRows() {
 		}
 		r.parallel = r.parallel || b.Classes[region].Paradigm == trial.OpenMP
 		r.idleOnWorker = !r.parallel && (t.Region(region).Program || !hasProgram && b.view == trial.Tree)
-		if t.Region(region).Repeats {
+		if r.kind = kindOf(t.Region(region)); r.kind.repeats {
 			r.region = trial.None
 		}
 		b.rows[id] = r
@@ -124,7 +125,8 @@ func (b *Breakdown) IsUseful(region trial.ID) bool {
 
 func (b *Breakdown) thread(th *trial.Thread, inclusive trial.Row) *Thread {
 	exclusive := b.exclusive.Row(th)
-	a := &Thread{Thread: th, Whole: Whole(b.Trial, b.view, exclusive, inclusive)}
+	a := &Thread{Thread: th}
+	a.Whole, _ = wholeAndBase(exclusive, inclusive, func(id trial.ID) rowKind { return b.rows[id].kind })
 	if th.ID.Thread != 0 {
 		for i, id := range exclusive.IDs {
 			region := b.rows[id].region

@@ -19,22 +19,30 @@ func Whole(t *trial.Trial, view trial.View, exclusive, inclusive trial.Row) floa
 // WholeAndBase also returns what shares are taken of. That is the whole, unless gains and
 // losses cancel in it: then it is the sum of both, as in pprof, so that a share keeps its sign.
 func WholeAndBase(t *trial.Trial, view trial.View, exclusive, inclusive trial.Row) (whole, base float64) {
-	regionOf := func(id trial.ID) *trial.Region {
+	return wholeAndBase(exclusive, inclusive, func(id trial.ID) rowKind {
 		if view == trial.Tree {
 			id = t.Path(id).Region
 		}
-		return t.Region(id)
-	}
+		return kindOf(t.Region(id))
+	})
+}
+
+// A rowKind is all that a whole needs of a row's region. A Breakdown keeps it at hand.
+type rowKind struct{ program, repeats bool }
+
+func kindOf(region *trial.Region) rowKind { return rowKind{region.Program, region.Repeats} }
+
+func wholeAndBase(exclusive, inclusive trial.Row, kind func(trial.ID) rowKind) (whole, base float64) {
 	var parts, magnitude, program, largest float64
 	for i, id := range exclusive.IDs {
-		if !regionOf(id).Repeats {
+		if !kind(id).repeats {
 			parts, magnitude = parts+exclusive.Values[i], magnitude+math.Abs(exclusive.Values[i])
 		}
 	}
 	for i, id := range inclusive.IDs {
-		if region := regionOf(id); region.Program {
+		if k := kind(id); k.program {
 			program += inclusive.Values[i]
-		} else if !region.Repeats && inclusive.Values[i] > largest {
+		} else if !k.repeats && inclusive.Values[i] > largest {
 			largest = inclusive.Values[i]
 		}
 	}

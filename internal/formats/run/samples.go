@@ -43,6 +43,7 @@ func spanOf(processes []Process) time.Duration {
 	return last - first
 }
 
+// Merge returns one process that stands for several, as [ledger.Merge] does.
 func Merge(processes []Process, attributes map[string]string) Process {
 	images := make([]ledger.Image, len(processes))
 	for i, p := range processes {
