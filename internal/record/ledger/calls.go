@@ -38,15 +38,14 @@ type callTree struct {
 	callees map[callKey]*call
 	byTimer map[uint32]*trunk
 	timed   timedFunctions
-
-	lines   []callLine // as they were met, so that they get the same ids each time
-	lineCPU map[callLine]uint64
+	lines   []callLine
 }
 
-// A callLine is a source line at which samples fell in a call.
+// A callLine is the CPU time of one instruction in a call, where its source line is known.
 type callLine struct {
 	*call
-	source sampled.Source
+	source *sampled.Source
+	cpu    uint64
 }
 
 type callKey struct {
@@ -66,7 +65,7 @@ var unknownCallers = &function{region: trial.Region{Name: "(unknown callers)", G
 
 // callTree takes the cell of the main thread's root, which is open even before the thread has a lane.
 func (im Image) callTree(mainRoot uint32) *callTree {
-	c := &callTree{directory: im.directory(), Image: im, callees: map[callKey]*call{}, byTimer: map[uint32]*trunk{}, lineCPU: map[callLine]uint64{}}
+	c := &callTree{directory: im.directory(), Image: im, callees: map[callKey]*call{}, byTimer: map[uint32]*trunk{}}
 	if len(c.directory.modules) == 0 {
 		return c
 	}
@@ -172,10 +171,6 @@ func (c *callTree) count(d descent, in *instruction, f *frame) {
 		t.counts.Cut += int(f.Samples)
 	}
 	if in.source.Line > 0 && !d.frozen && !d.leading && f.CPU > 0 {
-		line := callLine{d.call, in.source}
-		if c.lineCPU[line] == 0 {
-			c.lines = append(c.lines, line)
-		}
-		c.lineCPU[line] += f.CPU
+		c.lines = append(c.lines, callLine{d.call, &in.source, f.CPU})
 	}
 }

@@ -189,19 +189,20 @@ func (d *decoder) storeCalls(tree *callTree, metric *trial.Metric, grafts map[*t
 	storeLines(tree, grafts, &summary.Lines)
 }
 
-// storeLines gives each thread a whole row, which needs no room to grow.
 func storeLines(tree *callTree, grafts map[*trunk]graft, lines *trial.Lines) {
 	rows := map[*trial.Thread]trial.Row{}
 	for _, l := range tree.lines {
 		if g, ok := grafts[l.trunk]; ok {
 			id := lines.Add(trial.Line{Path: l.path, Function: l.source.Function, File: l.source.File, Number: l.source.Line})
 			row := rows[g.thread]
-			rows[g.thread] = trial.Row{IDs: append(row.IDs, id), Values: append(row.Values, g.scale*float64(tree.lineCPU[l]))}
+			rows[g.thread] = trial.Row{IDs: append(row.IDs, id), Values: append(row.Values, g.scale*float64(l.cpu))}
 		}
 	}
 	for thread, row := range rows {
 		earlier := lines.Seconds.Row(thread)
 		lines.Seconds.SetRow(thread, trial.Row{IDs: slices.Concat(earlier.IDs, row.IDs), Values: slices.Concat(earlier.Values, row.Values)})
+		row = lines.Seconds.Row(thread) // it still has room for each instruction, which 100,000 ranks cannot afford
+		lines.Seconds.SetRow(thread, trial.Row{IDs: slices.Clone(row.IDs), Values: slices.Clone(row.Values)})
 	}
 }
 
