@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/stint/stint/internal/formats"
+	stintrun "github.com/stint/stint/internal/formats/run"
 )
 
 // glanceSize is enough to see that a file is of the same format as the last.
@@ -41,6 +42,9 @@ func (s *sniffer) identify(file *formats.File) *formats.Reader {
 		}
 	}
 	peeked := file.WithHead(s.buffer)
+	if stintrun.IsSeriesFile(peeked) { // a run has one a node, and trying every format on each would take seconds
+		return nil
+	}
 	if reader := labelledFormat(peeked, s.only); reader != nil {
 		file.Labelled = true
 		return reader

@@ -48,6 +48,11 @@ func EncodeReadings(node *trial.Readings) []byte {
 	return data
 }
 
+// IsSeriesFile reports whether a file's head is that of a node's time series.
+func IsSeriesFile(file *formats.File) bool {
+	return bytes.HasPrefix(file.Head(), []byte(seriesFirstLine))
+}
+
 // OpenReadings reads a file that [EncodeReadings] filled.
 func OpenReadings(path string) (*trial.Readings, error) {
 	data, err := formats.NewFile(path).Bytes()
