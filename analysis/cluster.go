@@ -131,7 +131,7 @@ func Cluster(t *trial.Trial, o ClusterOptions) (*Clustering, error) {
 // newSpread returns nil if no region varies. The range brings in a region where one thread is odd.
 func newSpread(t *trial.Trial, column *trial.Column) *spread {
 	const byEach = 24
-	s, stats := &spread{}, describeRows(t, trial.Flat, column)
+	s, stats := &spread{}, describeRows(aggregate.All(t), trial.Flat, column)
 	var varying []trial.ID
 	for id, own := range stats {
 		if !t.Region(trial.ID(id)).Repeats && finite(own.StdDev) {

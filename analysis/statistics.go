@@ -39,9 +39,10 @@ func Statistics(t *trial.Trial, view trial.View, kind trial.Kind, metric string)
 		return nil, err
 	}
 	threads := aggregate.All(t)
+	rows := describeRows(threads, view, column)
 	sums, means := threads.Combine(view, column, aggregate.Sum), threads.Combine(view, column, aggregate.Mean)
 	var all []Stats
-	for _, s := range describeRows(t, view, column) {
+	for _, s := range rows {
 		if s.Threads > 0 {
 			s.Event = t.RowName(view, s.ID)
 			s.Sum, _ = sums.At(s.ID)
@@ -53,8 +54,7 @@ func Statistics(t *trial.Trial, view trial.View, kind trial.Kind, metric string)
 }
 
 // describeRows returns nameless Stats of the threads' own values, by id.
-func describeRows(t *trial.Trial, view trial.View, column *trial.Column) []Stats {
-	threads := aggregate.All(t)
+func describeRows(threads *aggregate.Set, view trial.View, column *trial.Column) []Stats {
 	stats := threads.Stats(view, column)
 	all := make([]Stats, len(stats))
 	for id, deviation := range threads.Deviations(column, stats) {

@@ -11,10 +11,7 @@ import (
 func (b *Breakdown) Spreads(threads []*Thread) []aggregate.Stats {
 	spreads := make([]aggregate.Stats, len(b.Classes))
 	for _, a := range threads {
-		attributed := b.Attributed(a)
-		for i, id := range attributed.IDs {
-			spreads[id].Add(a.Thread, attributed.Values[i])
-		}
+		aggregate.AddRow(spreads, a.Thread, b.Attributed(a))
 	}
 	return spreads
 }

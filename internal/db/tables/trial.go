@@ -96,11 +96,12 @@ type summary struct {
 }
 
 func summarize(threads *aggregate.Set, column *trial.Column, kind trial.Kind) summary {
-	s := summary{total: threads.Combine(trial.Flat, column, aggregate.Sum)}
+	var s summary
 	if kind <= trial.Exclusive {
-		s.mean, s.stats = threads.Combine(trial.Flat, column, aggregate.Mean), threads.Stats(trial.Flat, column)
-		s.deviations = threads.Deviations(column, s.stats)
+		s.stats = threads.Stats(trial.Flat, column)
+		s.mean, s.deviations = threads.Combine(trial.Flat, column, aggregate.Mean), threads.Deviations(column, s.stats)
 	}
+	s.total = threads.Combine(trial.Flat, column, aggregate.Sum)
 	return s
 }
 

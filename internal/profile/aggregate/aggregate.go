@@ -68,13 +68,15 @@ func DefaultMode(all *Set, metric *trial.Metric) Mode {
 // by zero, or is no number. No axis can hold such a value.
 func Overflows(value float64) bool { return !(math.Abs(value) < 1e150) }
 
-// A Set is some threads of one trial.
+// A Set is some threads of one trial. It keeps what it has worked out, and is for one goroutine.
 type Set struct {
 	t       *trial.Trial
 	threads []*trial.Thread
 
 	index *Index // may be nil
 	spans []Span // of the threads, if there is an index
+
+	accumulated map[*trial.Column][]Stats
 }
 
 // All returns the set of all of a trial's threads.

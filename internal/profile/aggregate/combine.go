@@ -40,7 +40,7 @@ func (s *Set) TryCombine(view trial.View, column *trial.Column, mode Mode) (tria
 	switch {
 	case len(s.threads) == 1:
 		return column.Row(s.threads[0]), true
-	case column.Aggregates == nil && (s.index != nil || !s.isAll()):
+	case column.Aggregates == nil && (s.index != nil || !s.isAll() || s.accumulated[column] != nil):
 		return s.add(view, column, mode), true
 	case s.isAll() && mode == Sum:
 		return column.Total(), true

@@ -2,6 +2,7 @@ package aggregate
 
 import (
 	"math"
+	"slices"
 
 	"github.com/stint/stint/trial"
 )
@@ -103,7 +104,7 @@ func Own(column *trial.Column, th *trial.Thread, id trial.ID) (float64, bool) {
 
 // Stats returns those of each row of a view. Min and Max are NaN in a row that is absent on all threads.
 func (s *Set) Stats(view trial.View, column *trial.Column) []Stats {
-	all, ranks := s.accumulate(view, column), int32(s.Ranks())
+	all, ranks := slices.Clone(s.accumulate(view, column)), int32(s.Ranks())
 	for id := range all {
 		stats := &all[id]
 		if stats.Present == 0 && !column.Zeros {
@@ -144,30 +145,42 @@ func (s *Set) Deviations(column *trial.Column, all []Stats) []float64 {
 	return squares
 }
 
-// accumulate returns the Stats of the values that are present.
+// accumulate returns the Stats of the values that are present. They must not be changed.
 func (s *Set) accumulate(view trial.View, column *trial.Column) []Stats {
+	if all := s.accumulated[column]; all != nil {
+		return all
+	}
 	all := make([]Stats, s.t.Len(view))
 	if s.index != nil {
 		s.index.addSpans(all, column, s.spans)
 	} else {
 		addThreads(all, column, s.threads)
 	}
+	if s.accumulated == nil {
+		s.accumulated = map[*trial.Column][]Stats{}
+	}
+	s.accumulated[column] = all
 	return all
 }
 
 func addThreads(all []Stats, column *trial.Column, threads []*trial.Thread) {
 	for _, th := range threads {
-		row, rank := column.Row(th), int32(th.ID.Node)
-		for i, id := range row.IDs {
-			s, value := &all[id], row.Values[i]
-			if !(s.Min <= value && value <= s.Max && value != 0 && s.Active > 0) {
-				s.Add(th, value)
-				continue
-			}
-			// Nearly every value is of this kind, and a call would double its cost.
-			if s.Sum, s.Present, s.Active = s.Sum+value, s.Present+1, s.Active+1; rank != s.lastRank {
-				s.activeRanks, s.lastRank = s.activeRanks+1, rank
-			}
+		AddRow(all, th, column.Row(th))
+	}
+}
+
+// AddRow is [Stats.Add] for each of a thread's values, by id.
+func AddRow(all []Stats, th *trial.Thread, row trial.Row) {
+	rank, values := int32(th.ID.Node), row.Values[:len(row.IDs)]
+	for i, id := range row.IDs {
+		s, value := &all[id], values[i]
+		if !(s.Min <= value && value <= s.Max && value != 0 && s.Active > 0) {
+			s.Add(th, value)
+			continue
+		}
+		// Nearly every value is of this kind, and a call would double its cost.
+		if s.Sum, s.Present, s.Active = s.Sum+value, s.Present+1, s.Active+1; rank != s.lastRank {
+			s.activeRanks, s.lastRank = s.activeRanks+1, rank
 		}
 	}
 }
