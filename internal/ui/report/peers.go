@@ -97,7 +97,7 @@ func (r *report) pairs(all []userevents.Flow, total float64) {
 	})
 	shown, rest := cut(all, cmp.Or(r.Top, flatRows))
 	if r.Sort == ByName {
-		slices.SortFunc(shown, func(a, b userevents.Flow) int { return compareRoutes(a, b) })
+		slices.SortFunc(shown, compareRoutes)
 	}
 	tb := &table{labels: make([]label, len(shown))}
 	tb.add("from", essential, cellsOf(shown, func(p userevents.Flow) cell { return rankCell(p.From) }))

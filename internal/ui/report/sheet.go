@@ -71,13 +71,16 @@ func newSheet(t *trial.Trial, view trial.View, m measure, s scope, lead trial.Ki
 		if err != nil {
 			return nil, err
 		}
-		columns[kind], sh.values[kind] = column, sh.threads.Combine(view, column, s.mode)
+		columns[kind] = column
 	}
-	if len(sh.values[lead].IDs) == 0 && len(sh.values[other(lead)].IDs) > 0 {
+	if !sh.hasValues(columns[lead]) && sh.hasValues(columns[other(lead)]) {
 		sh.lead = other(lead)
 	}
 	if s.mode != aggregate.Each {
-		sh.stats = sh.threads.Stats(view, columns[sh.lead])
+		sh.stats = sh.threads.Stats(view, columns[sh.lead]) // first, as its pass also serves Combine
+	}
+	for kind, column := range columns {
+		sh.values[kind] = sh.threads.Combine(view, column, s.mode)
 	}
 	for _, metric := range m.beside {
 		column, err := t.Values(view, sh.lead, namesake(t, metric))
@@ -87,6 +90,10 @@ func newSheet(t *trial.Trial, view trial.View, m measure, s scope, lead trial.Ki
 		sh.besides = append(sh.besides, sh.threads.Combine(view, column, s.mode))
 	}
 	return sh, nil
+}
+
+func (sh *sheet) hasValues(column *trial.Column) bool {
+	return slices.ContainsFunc(sh.threads.Threads(), func(th *trial.Thread) bool { return len(column.Row(th).IDs) > 0 })
 }
 
 // namesake returns t's own metric for one of the trial from which t was made.
