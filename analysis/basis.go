@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/stint/stint/internal/analyze/breakdown"
 	"github.com/stint/stint/internal/analyze/headline"
 	"github.com/stint/stint/internal/profile/clock"
 	"github.com/stint/stint/internal/profile/cubemodel"
@@ -177,19 +176,18 @@ func processCount(t *trial.Trial) int {
 // amount returns how much of the metric a run has: as [headline.Total] gives it, and
 // for a thread on average. Both are 0 for a metric that does not add up.
 func (b *basis) amount(run int) (total, mean float64, err error) {
-	t, metric := b.trials[run], b.metrics[run]
-	exclusive, err := t.Values(trial.Flat, trial.Exclusive, metric)
-	if err != nil || !b.additive {
-		return 0, 0, err
+	if !b.additive {
+		return 0, 0, nil
 	}
-	inclusive, err := t.Values(trial.Flat, trial.Inclusive, metric)
+	t, metric := b.trials[run], b.metrics[run]
+	wholes, err := headline.ThreadWholes(t, metric)
 	if err != nil {
 		return 0, 0, err
 	}
 	var longest, sum float64
 	ofProcess := map[trial.ThreadID]float64{}
-	for _, th := range t.Threads() {
-		whole := breakdown.Whole(t, trial.Flat, exclusive.Row(th), inclusive.Row(th))
+	for i, th := range t.Threads() {
+		whole := wholes[i]
 		if sum += whole; b.byProcess {
 			ofProcess[processOf(th)] += whole
 			whole = ofProcess[processOf(th)]

@@ -51,6 +51,7 @@ type Breakdown struct {
 	view      trial.View
 	exclusive *trial.Column
 	rows      []row
+	wholes    Wholes
 
 	sums       []float64 // scratch for Attributed, by region
 	attributed trial.Row
@@ -62,7 +63,7 @@ type row struct {
 	region       trial.ID // its own, or the MPI, I/O or waiting call that it is a part of; None to leave it out
 	parallel     bool     // within an OpenMP construct
 	idleOnWorker bool     // on a worker, it stands for the time between parallel regions
-	kind         rowKind
+	mpi          bool     // of the region that it is attributed to
 }
 
 // Open attributes a metric's values.
@@ -94,7 +95,7 @@ func Open(t *trial.Trial, metric *trial.Metric) (*Breakdown, error) {
 
 func (b *Breakdown) placeRows() {
 	t := b.Trial
-	b.rows = make([]row, t.Len(b.view))
+	b.rows, b.wholes = make([]row, t.Len(b.view)), NewWholes(t, b.view)
 	hasProgram := false
 	for id := range trial.ID(len(b.Classes)) {
 		hasProgram = hasProgram || t.Region(id).Program
@@ -111,7 +112,7 @@ func (b *Breakdown) placeRows() {
 		}
 		r.parallel = r.parallel || b.Classes[region].Paradigm == trial.OpenMP
 		r.idleOnWorker = !r.parallel && (t.Region(region).Program || !hasProgram && b.view == trial.Tree)
-		if r.kind = kindOf(t.Region(region)); r.kind.repeats {
+		if r.mpi = b.Classes[r.region].IsMPI(); t.Region(region).Repeats {
 			r.region = trial.None
 		}
 		b.rows[id] = r
@@ -126,7 +127,7 @@ func (b *Breakdown) IsUseful(region trial.ID) bool {
 func (b *Breakdown) thread(th *trial.Thread, inclusive trial.Row) *Thread {
 	exclusive := b.exclusive.Row(th)
 	a := &Thread{Thread: th}
-	a.Whole, _ = wholeAndBase(exclusive, inclusive, func(id trial.ID) rowKind { return b.rows[id].kind })
+	a.Whole, _ = b.wholes.Of(exclusive, inclusive)
 	if th.ID.Thread != 0 {
 		for i, id := range exclusive.IDs {
 			region := b.rows[id].region
@@ -144,13 +145,13 @@ func (b *Breakdown) thread(th *trial.Thread, inclusive trial.Row) *Thread {
 			a.InOpenMP += value
 		}
 		switch {
-		case a.idle(r), class.Activity == trial.Waiting && !class.IsMPI():
+		case a.idle(r), class.Activity == trial.Waiting && !r.mpi:
 			a.Spent[trial.Waiting], a.waits = a.Spent[trial.Waiting]+value, a.waits+value
 			continue
 		case class.Activity == trial.Starting && b.view == trial.Flat:
 			all, _ := inclusive.At(id)
 			nested += max(all-value, 0)
-		case class.IsMPI() && class.Activity != trial.Starting:
+		case r.mpi && class.Activity != trial.Starting:
 			a.InMPI += value
 		}
 		if class.Activity != trial.Computing { // which is what remains

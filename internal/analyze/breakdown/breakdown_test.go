@@ -102,7 +102,7 @@ func TestWholeAndBase(t *testing.T) {
 		"gains and losses":            {row(1, 2, -5), row(0), -3, 7},
 		"nothing":                     {row(0), row(0), 0, 0},
 	} {
-		if whole, base := WholeAndBase(run, trial.Flat, c.exclusive, c.inclusive); whole != c.whole || base != c.base {
+		if whole, base := NewWholes(run, trial.Flat).Of(c.exclusive, c.inclusive); whole != c.whole || base != c.base {
 			t.Errorf("%s: got %g and %g, want %g and %g", name, whole, base, c.whole, c.base)
 		}
 	}

@@ -56,18 +56,35 @@ func SizeOf(ranks, threads int) string {
 // Whole returns all that some threads have of a metric that adds up, and what their shares
 // are taken of. Both are NaN if they have none of it.
 func Whole(t *trial.Trial, metric *trial.Metric, threads *aggregate.Set, mode aggregate.Mode) (whole, base float64, err error) {
-	var rows [2]trial.Row
-	for i, kind := range []trial.Kind{trial.Exclusive, trial.Inclusive} {
-		column, err := t.Values(trial.Flat, kind, metric)
-		if err != nil {
-			return 0, 0, err
-		}
-		rows[i] = threads.Combine(trial.Flat, column, mode).Row
+	exclusive, inclusive, err := flatColumns(t, metric)
+	if err != nil {
+		return 0, 0, err
 	}
-	if whole, base := breakdown.WholeAndBase(t, trial.Flat, rows[0], rows[1]); base > 0 {
-		return whole, base, nil
+	whole, base = breakdown.NewWholes(t, trial.Flat).Of(threads.Combine(trial.Flat, exclusive, mode).Row, threads.Combine(trial.Flat, inclusive, mode).Row)
+	if base == 0 {
+		return math.NaN(), math.NaN(), nil
 	}
-	return math.NaN(), math.NaN(), nil
+	return whole, base, nil
+}
+
+// ThreadWholes returns all that each thread has of a metric that adds up, in the order of the trial's threads.
+func ThreadWholes(t *trial.Trial, metric *trial.Metric) ([]float64, error) {
+	exclusive, inclusive, err := flatColumns(t, metric)
+	if err != nil {
+		return nil, err
+	}
+	wholes, all := breakdown.NewWholes(t, trial.Flat), make([]float64, len(t.Threads()))
+	for i, th := range t.Threads() {
+		all[i], _ = wholes.Of(exclusive.Row(th), inclusive.Row(th))
+	}
+	return all, nil
+}
+
+func flatColumns(t *trial.Trial, metric *trial.Metric) (exclusive, inclusive *trial.Column, err error) {
+	if exclusive, err = t.Values(trial.Flat, trial.Exclusive, metric); err == nil {
+		inclusive, err = t.Values(trial.Flat, trial.Inclusive, metric)
+	}
+	return exclusive, inclusive, err
 }
 
 // Total returns how long a run took or, for a metric that is no time, how much of it the run has.

@@ -9,7 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/stint/stint/internal/analyze/breakdown"
 	"github.com/stint/stint/internal/analyze/headline"
 	"github.com/stint/stint/internal/profile/aggregate"
 	"github.com/stint/stint/internal/profile/catalog"
@@ -67,13 +66,13 @@ func runTime(t *trial.Trial) (*float64, error) {
 	if metric == nil || metric.Unit != trial.Seconds {
 		return nil, nil
 	}
-	values, err := loadColumns(t, trial.Flat, metric, trial.Exclusive, trial.Inclusive)
+	values, err := headline.ThreadWholes(t, metric)
 	if err != nil {
 		return nil, err
 	}
 	var wholes aggregate.Stats
-	for _, th := range t.Threads() {
-		wholes.Add(th, breakdown.Whole(t, trial.Flat, values[0].Row(th), values[1].Row(th)))
+	for i, th := range t.Threads() {
+		wholes.Add(th, values[i])
 	}
 	seconds := headline.Total(t, metric, max(wholes.Max, 0), wholes.Sum)
 	if math.IsNaN(seconds) || math.IsInf(seconds, 0) {

@@ -3,7 +3,6 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 
@@ -28,19 +27,20 @@ func (r *report) totals(m measure) (map[trial.ThreadID]threadTotal, error) {
 	if err != nil {
 		return nil, err
 	}
+	wholes, err := headline.ThreadWholes(r.t, namesake(r.t, m.metric))
+	if err != nil {
+		return nil, err
+	}
 	totals := map[trial.ThreadID]threadTotal{}
-	for _, th := range r.t.Threads() {
-		var total threadTotal
-		if total.whole, _, err = whole(r.t, m.metric, alone(th)); err != nil {
-			return nil, err
-		}
+	for place, th := range r.t.Threads() {
+		total := threadTotal{whole: wholes[place]}
 		row := column.Row(th)
 		for i, id := range row.IDs {
 			if inMPI[id] {
 				total.mpi += row.Values[i]
 			}
 		}
-		if !math.IsNaN(total.whole) {
+		if total.whole != 0 {
 			totals[th.ID] = total
 		}
 	}
