@@ -11,7 +11,7 @@ import (
 func (b *Breakdown) Spreads(threads []*Thread) []aggregate.Stats {
 	spreads := make([]aggregate.Stats, len(b.Classes))
 	for _, a := range threads {
-		aggregate.AddRow(spreads, a.Thread, b.Attributed(a))
+		aggregate.AddRow(spreads, a.Thread, b.Attributed(a), len(b.Threads) == len(b.Ranks))
 	}
 	return spreads
 }

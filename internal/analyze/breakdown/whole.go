@@ -1,24 +1,28 @@
 package breakdown
 
 import (
-	"cmp"
 	"math"
 
 	"github.com/stint/stint/trial"
 )
 
 // Wholes finds all that some threads have of a metric. It keeps at hand what that needs of each row's region.
-type Wholes []struct{ program, repeats bool }
+type Wholes struct {
+	repeats  []bool // by row
+	programs []trial.ID
+}
 
 // NewWholes serves the rows of one view.
 func NewWholes(t *trial.Trial, view trial.View) Wholes {
-	w := make(Wholes, t.Len(view))
-	for id := range trial.ID(len(w)) {
+	w := Wholes{repeats: make([]bool, t.Len(view))}
+	for id := range trial.ID(len(w.repeats)) {
 		region := id
 		if view == trial.Tree {
 			region = t.Path(id).Region
 		}
-		w[id].program, w[id].repeats = t.Region(region).Program, t.Region(region).Repeats
+		if w.repeats[id] = t.Region(region).Repeats; t.Region(region).Program {
+			w.programs = append(w.programs, id)
+		}
 	}
 	return w
 }
@@ -30,26 +34,30 @@ func NewWholes(t *trial.Trial, view trial.View) Wholes {
 // The base is what shares are taken of. That is the whole, unless gains and losses cancel
 // in it: then it is the sum of both, as in pprof, so that a share keeps its sign.
 func (w Wholes) Of(exclusive, inclusive trial.Row) (whole, base float64) {
-	var parts, magnitude, program, largest float64
+	var parts, magnitude, program float64
 	for i, id := range exclusive.IDs {
-		if !w[id].repeats {
+		if !w.repeats[id] {
 			parts, magnitude = parts+exclusive.Values[i], magnitude+math.Abs(exclusive.Values[i])
 		}
 	}
-	for i, id := range inclusive.IDs {
-		if w[id].program {
-			program += inclusive.Values[i]
-		} else if !w[id].repeats && inclusive.Values[i] > largest {
-			largest = inclusive.Values[i]
-		}
+	for _, id := range w.programs {
+		value, _ := inclusive.At(id)
+		program += value
 	}
 	if program <= 0 && magnitude > parts && counts(magnitude) {
 		return parts, magnitude
 	}
-	if total := cmp.Or(max(parts, program), largest); counts(total) {
-		return total, total
+	if whole = max(parts, program); whole == 0 {
+		for i, id := range inclusive.IDs {
+			if !w.repeats[id] && inclusive.Values[i] > whole {
+				whole = inclusive.Values[i]
+			}
+		}
 	}
-	return 0, 0
+	if !counts(whole) {
+		return 0, 0
+	}
+	return whole, whole
 }
 
 func counts(value float64) bool { return value > 0 && value <= math.MaxFloat64 }

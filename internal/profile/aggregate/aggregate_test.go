@@ -88,11 +88,11 @@ func TestAFormulaIsEvaluatedForTheChosenThreads(t *testing.T) {
 	}
 }
 
-// Teams of 3 straddle the blocks of 256 threads.
+// Ranks of 1 to 3 threads straddle the blocks of 256 threads.
 func TestAnIndexChangesNoNumber(t *testing.T) {
-	random, ranks := rand.New(rand.NewPCG(8, 8)), make([][]float64, 500)
+	random, ranks := rand.New(rand.NewPCG(8, 8)), make([][]float64, 700)
 	for rank := range ranks {
-		for range 3 {
+		for range 1 + random.IntN(3) {
 			ranks[rank] = append(ranks[rank], []float64{lacks, 0, random.Float64(), random.Float64()}[random.IntN(4)])
 		}
 	}
@@ -108,8 +108,22 @@ func TestAnIndexChangesNoNumber(t *testing.T) {
 			}
 		}
 		got := numbersOf(index.Select([]aggregate.Span{{From: other, To: other + 1}, {From: from, To: to}}), column)
-		if want := numbersOf(aggregate.Of(run, chosen...), column); !got.near(want) {
+		if want := withImbalance(numbersOf(aggregate.Of(run, chosen...), column), column, chosen); !got.near(want) {
 			t.Fatalf("threads %d-%d and %d: got %+v, want %+v", from, to-1, other, got, want)
 		}
 	}
+}
+
+// withImbalance counts the peers rank by rank.
+func withImbalance(n numbers, column *trial.Column, threads []*trial.Thread) numbers {
+	active, peers := map[int]int{}, 0
+	for _, th := range threads {
+		value, _ := column.At(th, 0)
+		active[th.ID.Node] += int(math.Ceil(value))
+	}
+	for _, count := range active {
+		peers += max(count, 1)
+	}
+	n.imbalance = n.max / (n.sum / float64(peers))
+	return n
 }

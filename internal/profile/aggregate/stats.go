@@ -13,13 +13,17 @@ type Stats struct {
 	Sum, Min, Max float64
 	MaxThread     *trial.Thread // the first with the Max; nil if that is the 0 of a thread that lacks the row
 	Present       int           // the threads that have a value
-	Active        int           // those among them whose value is not 0
 
-	zeros int32 // the threads that lack the row, and count as 0
-	// The ranks with an active thread, of which merge must not count one twice, and the others.
-	activeRanks, firstRank, lastRank int32
-	idleRanks                        int32
+	inactive int32 // those among them whose value is 0
+	zeros    int32 // the threads that lack the row, and count as 0
+	// Siblings are the active threads beyond the first of each rank. Counting them takes the
+	// ranks of the first active thread, and of the last that may have a sibling.
+	siblings, firstRank, lastRank int32
+	ranks                         int32 // of the set, if one without an active thread counts as 0
 }
+
+// Active counts the threads whose value is not 0.
+func (s *Stats) Active() int { return s.Present - int(s.inactive) }
 
 // Add takes in one thread's value. Threads must come in order of id.
 func (s *Stats) Add(th *trial.Thread, value float64) {
@@ -29,19 +33,24 @@ func (s *Stats) Add(th *trial.Thread, value float64) {
 	if s.Present == 0 || value < s.Min {
 		s.Min = value
 	}
+	switch rank := int32(th.ID.Node); {
+	case value == 0:
+		s.inactive++
+	case s.Active() == 0:
+		s.firstRank, s.lastRank = rank, rank
+	default:
+		s.follow(rank)
+	}
 	s.Sum += value
 	s.Present++
-	if value == 0 {
-		return
+}
+
+// follow notes the rank of an active thread that is not the first.
+func (s *Stats) follow(rank int32) {
+	if rank == s.lastRank {
+		s.siblings++
 	}
-	rank := int32(th.ID.Node)
-	if s.Active == 0 {
-		s.firstRank = rank
-	}
-	if s.Active == 0 || rank != s.lastRank {
-		s.activeRanks++
-	}
-	s.Active, s.lastRank = s.Active+1, rank
+	s.lastRank = rank
 }
 
 // merge takes in the values of later threads.
@@ -55,16 +64,15 @@ func (s *Stats) merge(later *Stats) {
 	if s.Present == 0 || later.Min < s.Min {
 		s.Min = later.Min
 	}
-	s.Sum, s.Present = s.Sum+later.Sum, s.Present+later.Present
-	if later.Active == 0 {
-		return
+	if later.Active() > 0 {
+		if s.Active() == 0 {
+			s.firstRank = later.firstRank
+		} else {
+			s.follow(later.firstRank)
+		}
+		s.siblings, s.lastRank = s.siblings+later.siblings, later.lastRank
 	}
-	if s.Active == 0 {
-		s.firstRank = later.firstRank
-	} else if s.lastRank == later.firstRank {
-		s.activeRanks--
-	}
-	s.Active, s.activeRanks, s.lastRank = s.Active+later.Active, s.activeRanks+later.activeRanks, later.lastRank
+	s.Sum, s.Present, s.inactive = s.Sum+later.Sum, s.Present+later.Present, s.inactive+later.inactive
 }
 
 // Mean is that of the threads' own values.
@@ -72,7 +80,7 @@ func (s *Stats) Mean() float64 { return s.Sum / float64(s.Present+int(s.zeros)) 
 
 // Peak returns the thread that has the Max, or nil if all threads are alike.
 func (s *Stats) Peak() *trial.Thread {
-	if s.Max > s.Min || s.Active == 1 {
+	if s.Max > s.Min || s.Active() == 1 {
 		return s.MaxThread
 	}
 	return nil
@@ -80,7 +88,7 @@ func (s *Stats) Peak() *trial.Thread {
 
 // Peers counts the threads that could have shared the row's work: the active ones, and one
 // for each rank that has none.
-func (s *Stats) Peers() int { return s.Active + int(s.idleRanks) }
+func (s *Stats) Peers() int { return max(s.Active(), int(s.ranks+s.siblings)) }
 
 // Imbalance is the Max over the mean of the Peers. It is NaN unless the values are amounts above 0.
 func (s *Stats) Imbalance() float64 {
@@ -114,7 +122,7 @@ func (s *Set) Stats(view trial.View, column *trial.Column) []Stats {
 		if !countsAsZero(column) {
 			continue
 		}
-		stats.zeros, stats.idleRanks = int32(len(s.threads)-stats.Present), ranks-stats.activeRanks
+		stats.zeros, stats.ranks = int32(len(s.threads)-stats.Present), ranks
 		if stats.zeros > 0 && stats.Max < 0 {
 			stats.Max, stats.MaxThread = 0, nil
 		}
@@ -164,23 +172,25 @@ func (s *Set) accumulate(view trial.View, column *trial.Column) []Stats {
 }
 
 func addThreads(all []Stats, column *trial.Column, threads []*trial.Thread) {
-	for _, th := range threads {
-		AddRow(all, th, column.Row(th))
+	for i, th := range threads {
+		alone := i > 0 && i+1 < len(threads) && threads[i-1].ID.Node != th.ID.Node && threads[i+1].ID.Node != th.ID.Node
+		AddRow(all, th, column.Row(th), alone)
 	}
 }
 
-// AddRow is [Stats.Add] for each of a thread's values, by id.
-func AddRow(all []Stats, th *trial.Thread, row trial.Row) {
+// AddRow is [Stats.Add] for each of a thread's values, by id. It is quicker if
+// the thread is known to be alone in its rank, among those that are added.
+func AddRow(all []Stats, th *trial.Thread, row trial.Row, alone bool) {
 	rank, values := int32(th.ID.Node), row.Values[:len(row.IDs)]
 	for i, id := range row.IDs {
 		s, value := &all[id], values[i]
-		if !(s.Min <= value && value <= s.Max && value != 0 && s.Active > 0) {
+		if !(s.Min <= value && value <= s.Max && value != 0) {
 			s.Add(th, value)
 			continue
 		}
 		// Nearly every value is of this kind, and a call would double its cost.
-		if s.Sum, s.Present, s.Active = s.Sum+value, s.Present+1, s.Active+1; rank != s.lastRank {
-			s.activeRanks, s.lastRank = s.activeRanks+1, rank
+		if s.Sum, s.Present = s.Sum+value, s.Present+1; !alone {
+			s.follow(rank)
 		}
 	}
 }

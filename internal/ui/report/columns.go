@@ -89,7 +89,7 @@ func (r *report) addSpread(entries []entry, add func(string, int, func(*sheet, t
 	})
 	if anyEntry(entries, (*sheet).partial) {
 		add(names.Noun+"s", spareThreads, func(sh *sheet, id trial.ID) cell {
-			if active := sh.stats[id].Active; active > 0 {
+			if active := sh.stats[id].Active(); active > 0 {
 				return cell{text: humanize.Grouped(active)}
 			}
 			return cell{}
@@ -120,7 +120,7 @@ func (sh *sheet) minCell(id trial.ID) cell { return quantity(sh.stats[id].Min, s
 
 // partial reports whether some threads have a row's value and some lack it.
 func (sh *sheet) partial(id trial.ID) bool {
-	return sh.stats != nil && sh.stats[id].Active > 0 && sh.stats[id].Active < len(sh.threads.Threads())
+	return sh.stats != nil && sh.stats[id].Active() > 0 && sh.stats[id].Active() < len(sh.threads.Threads())
 }
 
 func (sh *sheet) meanHasGaps(id trial.ID) bool {

@@ -91,7 +91,7 @@ func (sc *scope) spread(q query) (any, error) {
 		stats = &finite
 		s.Notes = append(s.Notes, fmt.Sprintf("The value overflows on %s, as after a division by zero, and is left out there.", humanize.Counted(overflows, sc.naming.Noun)))
 	}
-	s.Min, s.Max, s.Active, s.Peers, s.Imbalance = exact(stats.Min), exact(stats.Max), stats.Active, stats.Peers(), exact(stats.Imbalance())
+	s.Min, s.Max, s.Active, s.Peers, s.Imbalance = exact(stats.Min), exact(stats.Max), stats.Active(), stats.Peers(), exact(stats.Imbalance())
 	slices.SortFunc(samples, func(a, b sample) int {
 		if a.value == b.value {
 			return a.thread.ID.Compare(b.thread.ID)
