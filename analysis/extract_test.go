@@ -8,6 +8,7 @@ import (
 
 	"github.com/stint/stint/analysis"
 	"github.com/stint/stint/internal/formats/formattest"
+	"github.com/stint/stint/internal/profile/classify"
 	"github.com/stint/stint/trial"
 )
 
@@ -30,6 +31,7 @@ func exclusive(thread, row string, value float64) formattest.Fact {
 
 func TestExtract(t *testing.T) {
 	all := phased()
+	classify.Trial(all) // as opening does
 	formattest.CheckSame(t, formattest.Describe(must(analysis.Extract(all, analysis.Selection{}))), formattest.Describe(all))
 
 	byRank := must(analysis.Extract(all, analysis.Selection{Ranks: []int{1, 3}, Metrics: []string{"time"}}))
@@ -55,6 +57,7 @@ func TestExtract(t *testing.T) {
 
 func TestMergeUndoesExtract(t *testing.T) {
 	all := phased()
+	classify.Trial(all) // as opening does
 	for _, halves := range [][2]analysis.Selection{
 		{{Ranks: []int{0, 1}}, {Ranks: []int{2, 3}}},
 		{{Metrics: []string{"TIME"}}, {Metrics: []string{"misses"}}},

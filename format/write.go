@@ -28,7 +28,7 @@ func Encode(w io.Writer, t *trial.Trial, name string, metrics ...*trial.Metric) 
 	if dropped, err = writer.File(buffered, t, orAll(metrics, t)); err != nil {
 		return nil, err
 	}
-	return dropped, buffered.Flush()
+	return append(dropped, beyond(writer, t)...), buffered.Flush()
 }
 
 // Write is [Encode] to a path, for any format. A file replaces an older one, but
@@ -41,6 +41,7 @@ func Write(t *trial.Trial, name, path string, metrics ...*trial.Metric) (dropped
 	if writer.Folder != nil {
 		err = writeFolder(filepath.Clean(path), func(folder string) (err error) {
 			dropped, err = writer.Folder(folder, t, orAll(metrics, t))
+			dropped = append(dropped, beyond(writer, t)...)
 			return err
 		})
 	} else {
@@ -53,6 +54,17 @@ func Write(t *trial.Trial, name, path string, metrics ...*trial.Metric) (dropped
 		return nil, plain(path, err)
 	}
 	return dropped, nil
+}
+
+// beyond names what only stint's own formats hold.
+func beyond(writer *formats.Writer, t *trial.Trial) (dropped []string) {
+	if writer.Foreign && t.HasLines() {
+		dropped = append(dropped, "the time at each source line is left out")
+	}
+	if writer.Foreign && t.HasTimeSeries() {
+		dropped = append(dropped, "the time series is left out")
+	}
+	return dropped
 }
 
 func orAll(metrics []*trial.Metric, t *trial.Trial) []*trial.Metric {

@@ -130,3 +130,19 @@ func TestANameIsOneFormatInBothDirections(t *testing.T) {
 		}
 	}
 }
+
+func TestOtherToolsFormatsSayThatTheyDropLines(t *testing.T) {
+	run := openRing()
+	run.SetLines(func() (*trial.Lines, error) { return &trial.Lines{}, nil })
+	for _, info := range format.List() {
+		if !info.Write {
+			continue
+		}
+		dropped, err := format.Write(run, info.Name, filepath.Join(t.TempDir(), "copy"))
+		must(t, err)
+		own := slices.Contains([]string{"trial", "csv", "json"}, info.Name)
+		if slices.Contains(dropped, "the time at each source line is left out") == own {
+			t.Errorf("%s drops %q", info.Name, dropped)
+		}
+	}
+}

@@ -49,6 +49,7 @@ type Writer struct {
 	Title     string
 	Extension string // of a file, with its dot
 	Text      bool   // fit for a terminal
+	Foreign   bool   // another tool's, which has no place for source lines or a time series
 
 	File   func(w io.Writer, t *trial.Trial, metrics []*trial.Metric) (dropped []string, err error)
 	Folder func(dir string, t *trial.Trial, metrics []*trial.Metric) (dropped []string, err error)

@@ -13,7 +13,7 @@ import (
 )
 
 // Writer writes CUBE 4.
-var Writer = formats.Writer{Name: "cube", Title: "CUBE 4, for Cube, Scalasca and Extra-P", Extension: ".cubex", File: write}
+var Writer = formats.Writer{Name: "cube", Title: "CUBE 4, for Cube, Scalasca and Extra-P", Extension: ".cubex", Foreign: true, File: write}
 
 // An export is a trial on its way into an archive. Cube needs a whole call tree;
 // where the trial has none, each region is a call path of its own.

@@ -21,6 +21,7 @@ var Writer = formats.Writer{
 	Title:     "collapsed stacks, for speedscope and flamegraph.pl",
 	Extension: ".folded",
 	Text:      true,
+	Foreign:   true,
 	File:      write,
 }
 

@@ -14,7 +14,7 @@ import (
 )
 
 // Writer writes a packed profile.
-var Writer = formats.Writer{Name: "ppk", Title: "a packed profile, for ParaProf and PerfExplorer", Extension: ".ppk", File: write}
+var Writer = formats.Writer{Name: "ppk", Title: "a packed profile, for ParaProf and PerfExplorer", Extension: ".ppk", Foreign: true, File: write}
 
 type packer struct {
 	encoder

@@ -20,6 +20,7 @@ var Writer = formats.Writer{
 	Name:      "pprof",
 	Title:     "protobuf, for go tool pprof and speedscope",
 	Extension: ".pb.gz",
+	Foreign:   true,
 	File:      write,
 }
 

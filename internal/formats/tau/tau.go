@@ -17,6 +17,7 @@ var Reader = formats.Reader{Name: "tau", Title: "TAU profile files", Sniff: snif
 // Writer writes a folder of profile files.
 var Writer = formats.Writer{
 	Name: "tau", Title: "TAU profile files, for ParaProf and pprof",
+	Foreign: true,
 	Folder: func(dir string, t *trial.Trial, metrics []*trial.Metric) ([]string, error) {
 		return tauwrite.Profiles(dir, "profile", t, metrics, nil)
 	},
