@@ -3,6 +3,8 @@ BENCHMARKS ?= $(filter-out internal go.%,$(notdir $(wildcard bench/*)))
 MODULES = . bench browsertest
 # The packages that measured goroutines share state in.
 RACED = . ./cca ./internal/record/ledger
+# The linter's cache would otherwise give one checkout the file names of another.
+export GOLANGCI_LINT_CACHE = $(CURDIR)/bin/.lint-cache
 
 .PHONY: build demo test setup lint bench clean dist test-arm64 vulncheck
 
