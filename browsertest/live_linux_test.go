@@ -238,13 +238,13 @@ func TestMarksFromEveryLanguage(t *testing.T) {
 	t.Run("C", func(t *testing.T) {
 		printed, phases := phasesOf(t, mpitest.Compile(t, "cc", filepath.Join("testdata", "marks.c"), buildFlags(t)...))
 		check(t, phases)
-		var least, most float64
-		for i, bound := range []*float64{&least, &most} {
+		var low, high float64
+		for i, bound := range []*float64{&low, &high} {
 			*bound, _ = strconv.ParseFloat(strings.Fields(printed)[i], 64)
 		}
 		got := phases["write"].Share / (phases["write"].Share + phases["evol"].Share)
-		if math.IsNaN(got) || got < least-0.001 || got > most+0.001 {
-			t.Errorf("the short phase has a share of %g, but from %g to %g by the program's own clock", got, least, most)
+		if math.IsNaN(got) || got < low-0.001 || got > high+0.001 {
+			t.Errorf("the short phase has a share of %g, but from %g to %g by the program's own clock", got, low, high)
 		}
 	})
 }

@@ -195,11 +195,11 @@ func (b *Breakdown) window(a *Thread) float64 {
 }
 
 func representative(threads []*Thread) *Thread {
-	most := 0.0
+	longest := 0.0
 	for _, a := range threads {
-		most = max(most, a.InMPI+a.Spent[trial.Starting])
+		longest = max(longest, a.InMPI+a.Spent[trial.Starting])
 	}
-	if i := slices.IndexFunc(threads, func(a *Thread) bool { return a.InMPI+a.Spent[trial.Starting] >= most/2 }); i >= 0 {
+	if i := slices.IndexFunc(threads, func(a *Thread) bool { return a.InMPI+a.Spent[trial.Starting] >= longest/2 }); i >= 0 {
 		return threads[i]
 	}
 	return threads[0]

@@ -158,11 +158,11 @@ func (g Grouping) apart(points *mat.Dense, a, b []int, scale, spread float64) bo
 	)
 	axis := floats.SubTo(make([]float64, len(g.centres[0])), g.centres[g.Of[a[0]]], g.centres[g.Of[b[0]]])
 	distance := floats.Norm(axis, 2)
-	least := minForFew
+	threshold := minForFew
 	if min(len(a), len(b)) >= crowd {
-		least = minForCrowds
+		threshold = minForCrowds
 	}
-	if floats.Norm(axis, 1) <= least*scale || distance < minOfSpread*spread {
+	if floats.Norm(axis, 1) <= threshold*scale || distance < minOfSpread*spread {
 		return false
 	}
 	var along, squares float64

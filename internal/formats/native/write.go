@@ -125,12 +125,12 @@ func (w *writer) blocks(rows []trial.Row, o original) (blocks []block) {
 
 // chooseBase takes the one that saves most, if that is worth reading a second column for.
 func (w *writer) chooseBase(k key, rows []trial.Row) (chosen base, o original) {
-	most := 0.1
+	best := 0.1
 	for _, b := range []base{inclusiveBase, flatBase} {
 		if other, possible := b.of(k); possible {
 			candidate := newOriginal(b, w.written[other], w.regions)
-			if share := candidate.share(rows); share > most {
-				chosen, o, most = b, candidate, share
+			if share := candidate.share(rows); share > best {
+				chosen, o, best = b, candidate, share
 			}
 		}
 	}

@@ -50,9 +50,9 @@ func (r *reducer) storeCells(th *thread, time *trial.Metric, counters []*trial.M
 
 // storeSamples makes user events of the states, since they overlap the regions.
 func (r *reducer) storeSamples(th *thread) {
-	store := func(name string, t tally, divisor float64) {
+	store := func(name string, t eventStats, divisor float64) {
 		r.trial.AddSamples(th.Thread, r.trial.AddUserEvent(name), trial.Samples{
-			Count: t.count, Min: t.least / divisor, Max: t.most / divisor, Mean: t.sum / t.count / divisor, SumSqr: t.sumSqr / (divisor * divisor),
+			Count: t.count, Min: t.low / divisor, Max: t.high / divisor, Mean: t.sum / t.count / divisor, SumSqr: t.sumSqr / (divisor * divisor),
 		})
 	}
 	for _, state := range slices.Sorted(maps.Keys(th.states)) {

@@ -55,8 +55,8 @@ type thread struct {
 	now      uint64 // up to when its time has been charged
 	stack    []frame
 	cells    []*cell // the root's first
-	states   map[uint64]*tally
-	messages tally
+	states   map[uint64]*eventStats
+	messages eventStats
 }
 
 // A cell is what a thread spent in one call path, apart from those below it.
@@ -77,13 +77,13 @@ type frame struct {
 	*cell
 }
 
-type tally struct{ count, least, most, sum, sumSqr float64 }
+type eventStats struct{ count, low, high, sum, sumSqr float64 }
 
-func (t *tally) add(value float64) {
-	if t.count == 0 || value < t.least {
-		t.least = value
+func (t *eventStats) add(value float64) {
+	if t.count == 0 || value < t.low {
+		t.low = value
 	}
-	t.count, t.most, t.sum, t.sumSqr = t.count+1, max(t.most, value), t.sum+value, t.sumSqr+value*value
+	t.count, t.high, t.sum, t.sumSqr = t.count+1, max(t.high, value), t.sum+value, t.sumSqr+value*value
 }
 
 func newReducer(extraTypes []uint) *reducer {
@@ -117,8 +117,8 @@ func (th *thread) addState(state, begin, end uint64) error {
 	}
 	lengths := th.states[state]
 	if lengths == nil {
-		if lengths = (&tally{}); th.states == nil {
-			th.states = map[uint64]*tally{}
+		if lengths = (&eventStats{}); th.states == nil {
+			th.states = map[uint64]*eventStats{}
 		}
 		th.states[state] = lengths
 	}

@@ -102,15 +102,15 @@ func (p *reportParser) inclusive(r row) (value float64, known bool) {
 	if r.inclusive == r.largest {
 		return r.inclusive, true
 	}
-	least, most := max(r.largest, r.exclusive), r.inclusive
+	low, high := max(r.largest, r.exclusive), r.inclusive
 	if p.total > 0 {
-		most = min(most, p.total)
+		high = min(high, p.total)
 	}
 	if p.gperftools { // it cuts the names of overloads and instances down to one
-		return most, true
+		return high, true
 	}
 	const rounding = 0.005
-	return least, math.Abs(most-least) <= rounding*math.Abs(most)
+	return low, math.Abs(high-low) <= rounding*math.Abs(high)
 }
 
 func (p *reportParser) readHeader() (err error) {

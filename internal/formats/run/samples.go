@@ -112,13 +112,13 @@ func condenseRank(processes []Process, span time.Duration) (kept []Process) {
 			largest, total, hasMPI = max(largest, size), total+size, hasMPI || p.Ranks > 0
 		}
 	}
-	least := total / 100
+	threshold := total / 100
 	if hasMPI { // one more row on one rank would lower all means of a small job
-		least = total / 20
+		threshold = total / 20
 	}
 	const tenSamples = 40 * time.Millisecond // a shell gets a few by chance
-	least = max(least, min(tenSamples, total/4), fewSamples)
-	negligible := func(p Process) bool { return p.Sampling.Only && p.Sampling.Busy < least }
+	threshold = max(threshold, min(tenSamples, total/4), fewSamples)
+	negligible := func(p Process) bool { return p.Sampling.Only && p.Sampling.Busy < threshold }
 	var minor, small []Process
 	for _, p := range processes {
 		idle := p.Sampling.Only && p.mostlyWaited() && p.Sampling.Busy < largest

@@ -19,8 +19,8 @@ import (
 // A merged ledger names the files that it replaces, so a kill before they are removed counts nothing twice.
 func (m *Member) Compact(ended map[string]ledger.Image) {
 	const (
-		fewest, most = 32, 256 // the names of the most fit one attribute
-		largest      = 1 << 20 // bytes; a larger ledger would be copied again and again
+		minBatch, maxBatch = 32, 256 // the names of a batch fit one attribute
+		largest            = 1 << 20 // bytes; a larger ledger would be copied again and again
 	)
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -38,8 +38,8 @@ func (m *Member) Compact(ended map[string]ledger.Image) {
 		return !p.CanMerge() || !p.IsShort(elapsed) || len(p.Image.Bytes()) > largest
 	})
 	for _, program := range run.ByProgram(processes) {
-		for batch := range slices.Chunk(program, most) {
-			if len(batch) >= fewest {
+		for batch := range slices.Chunk(program, maxBatch) {
+			if len(batch) >= minBatch {
 				m.spool.replaceByMerged(batch, ended)
 			}
 		}

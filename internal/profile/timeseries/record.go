@@ -133,12 +133,12 @@ func admit(node *trial.Readings, totals map[key]float64) map[key]float64 {
 
 // thin keeps the latest readings as they are, and spreads the older ones evenly.
 func thin(node *trial.Readings) {
-	most := min(max(maxValues/len(node.Tracks), minReadings), MaxReadings)
-	if len(node.Times) <= most {
+	limit := min(max(maxValues/len(node.Tracks), minReadings), MaxReadings)
+	if len(node.Times) <= limit {
 		return
 	}
-	recent := len(node.Times) - most/3
-	step := (node.Times[recent] - node.Times[0]) / float64(most/2)
+	recent := len(node.Times) - limit/3
+	step := (node.Times[recent] - node.Times[0]) / float64(limit/2)
 	slot := func(i int) int { return int((node.Times[i] - node.Times[0]) / step) }
 	var kept []int
 	for i := range node.Times {

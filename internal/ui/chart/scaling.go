@@ -88,9 +88,9 @@ func (c cut) speedup() *panel {
 }
 
 // powers returns those of a base that span a range.
-func powers(base, least, most float64) (values []float64) {
+func powers(base, low, high float64) (values []float64) {
 	exponent := func(value float64) float64 { return math.Log(value) / math.Log(base) }
-	for e := math.Floor(exponent(least) + 1e-9); e <= math.Ceil(exponent(most)-1e-9) || len(values) == 0; e++ {
+	for e := math.Floor(exponent(low) + 1e-9); e <= math.Ceil(exponent(high)-1e-9) || len(values) == 0; e++ {
 		values = append(values, math.Pow(base, e))
 	}
 	return values
