@@ -2,6 +2,7 @@ package cubepl
 
 import (
 	"math"
+	"slices"
 	"sync"
 
 	"github.com/stint/stint/internal/profile/aggregate"
@@ -44,29 +45,31 @@ func (s *scope) rebind(t *trial.Trial, merged func(*trial.Metric) remap.Loader) 
 	return there
 }
 
-// restored are the aggregates that a file holds for all threads, with the formula behind them.
+// restored are the aggregates of values that were worked out elsewhere, in a file or in
+// the trials that this one was cut or merged from, with the formula behind them.
 type restored struct {
-	trial.Aggregates
-	formula func() aggregate.Formula // nil if it no longer gives the file's values
+	held    trial.Aggregates
+	formula func() aggregate.Formula // nil if it no longer gives those values
 }
 
-// restore lets a derived metric whose values were stored be evaluated for other sets of threads and paths.
+// restore lets a derived metric that came with values be evaluated for other sets of threads and paths.
 func restore(m *trial.Metric, linked func() *scope) {
 	stored := m.Load
 	m.Load = func(view trial.View, kind trial.Kind) (*trial.Column, error) {
 		column, err := stored(view, kind)
-		if err != nil || column == nil || column.Aggregates == nil {
+		if err != nil || column == nil {
 			return column, err
 		}
-		if _, live := column.Aggregates.(aggregate.Formula); live {
+		switch column.Aggregates.(type) {
+		case nil, aggregates, postderived, restored:
 			return column, nil
 		}
-		held := column.Aggregates
-		column.Aggregates = restored{held, sync.OnceValue(func() aggregate.Formula {
-			// The file may have been written without some metric that the formula reads.
+		held := *column
+		column.Aggregates = restored{held.Aggregates, sync.OnceValue(func() aggregate.Formula {
+			// The trial may lack some metric or thread that the formula reads.
 			s := linked()
 			anew, err := s.load(s.report.byMetric[m], view, kind)
-			if err != nil || anew == nil || !agree(held.Total(), anew.Total()) {
+			if err != nil || anew == nil || !agree(&held, anew, s.report.trial.Threads()) {
 				return nil
 			}
 			formula, _ := anew.Aggregates.(aggregate.Formula)
@@ -76,21 +79,48 @@ func restore(m *trial.Metric, linked func() *scope) {
 	}
 }
 
-func agree(stored, anew trial.Row) bool {
-	for i, id := range stored.IDs {
-		if value, _ := anew.At(id); math.Abs(value-stored.Values[i]) > 1e-9*math.Abs(value) {
+// agree compares the threads' values, and the totals if there are any: merged trials have none.
+func agree(held, anew *trial.Column, threads []*trial.Thread) bool {
+	differs := func(th *trial.Thread) bool {
+		return !within(held.Row(th), anew.Row(th)) || !within(anew.Row(th), held.Row(th))
+	}
+	return !slices.ContainsFunc(threads, differs) && within(held.Total(), anew.Total())
+}
+
+// within reports whether b has all of a's values that are not 0.
+func within(a, b trial.Row) bool {
+	for i, id := range a.IDs {
+		if value, _ := b.At(id); math.Abs(value-a.Values[i]) > 1e-9*math.Abs(value) {
 			return false
 		}
 	}
-	return len(stored.IDs) > 0
+	return true
+}
+
+// known evaluates the formula only where no value is held.
+func (r restored) known(of func(trial.Aggregates) trial.Row) trial.Row {
+	if row := of(r.held); len(row.IDs) > 0 || r.formula() == nil {
+		return row
+	}
+	return of(r.formula())
+}
+
+func (r restored) Total() trial.Row { return r.known(trial.Aggregates.Total) }
+
+func (r restored) Mean(threads int) trial.Row {
+	return r.known(func(a trial.Aggregates) trial.Row { return a.Mean(threads) })
 }
 
 // Over implements [aggregate.Formula].
 func (r restored) Over(set *aggregate.Set, mode aggregate.Mode) (trial.Row, bool) {
-	if r.formula() == nil {
+	formula, live := r.held.(aggregate.Formula)
+	if !live {
+		formula = r.formula()
+	}
+	if formula == nil {
 		return trial.Row{}, false
 	}
-	return r.formula().Over(set, mode)
+	return formula.Over(set, mode)
 }
 
 // Rebind implements [remap.Formula].
