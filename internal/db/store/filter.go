@@ -222,7 +222,7 @@ func ParseTime(text string) (at, next time.Time, err error) {
 }
 
 // selectIDs returns a query for the ids of the chosen trials.
-func (f Filter) selectIDs(args *parameters) string {
+func (s *Store) selectIDs(f Filter, args *parameters) string {
 	holds := []string{"1 = 1"}
 	var ranges []string
 	for _, r := range f.ids {
@@ -234,7 +234,7 @@ func (f Filter) selectIDs(args *parameters) string {
 	for _, c := range f.conditions {
 		holds = append(holds, c(args))
 	}
-	query := "SELECT t.id FROM stint_trials t WHERE " + strings.Join(holds, " AND ")
+	query := "SELECT t.id FROM " + s.trials() + " t WHERE " + strings.Join(holds, " AND ")
 	if f.last > 0 {
 		query += " ORDER BY t.started DESC, t.id DESC LIMIT " + args.bind(f.last)
 	}

@@ -31,8 +31,8 @@ func (s *Store) Find(ctx context.Context, f Filter) ([]catalog.Entry, error) {
 		}
 	}
 	var args parameters
-	query := "SELECT id, " + tables.Trials.Names() + ", key, value FROM stint_trials LEFT JOIN stint_labels ON trial = id AND is_tag = 1" +
-		" WHERE id IN (" + f.selectIDs(&args) + ") ORDER BY started, id"
+	query := "SELECT id, " + tables.Trials.Names() + ", key, value FROM " + s.trials() + " chosen LEFT JOIN stint_labels ON trial = id AND is_tag = 1" +
+		" WHERE id IN (" + s.selectIDs(f, &args) + ") ORDER BY started, id"
 	entries := []catalog.Entry{}
 	var e catalog.Entry
 	var started string
@@ -42,9 +42,6 @@ func (s *Store) Find(ctx context.Context, f Filter) ([]catalog.Entry, error) {
 		if len(entries) == 0 || entries[len(entries)-1].ID != e.ID {
 			e.Started, _ = time.Parse(time.RFC3339, started) // as Add wrote it
 			e.Tags = map[string]string{}
-			if s.unmigrated {
-				e.Format = native.FormatSince2(e.Format)
-			}
 			entries = append(entries, e)
 		}
 		if key.Valid {

@@ -40,7 +40,7 @@ func (s *Store) History(ctx context.Context, subject Subject, f Filter) (*histor
 	}
 	var args parameters
 	query := "SELECT trial, region, metric, unit, exclusive_mean, inclusive_mean FROM stint_summaries s WHERE " +
-		subject.holds(regions, &args) + " AND trial IN (" + f.having(subject, regions).selectIDs(&args) + ")"
+		subject.holds(regions, &args) + " AND trial IN (" + s.selectIDs(f.having(subject, regions), &args) + ")"
 	readings := map[int64][]reading{}
 	var id int64
 	var r reading
@@ -151,7 +151,7 @@ func (s *Store) whyNoHistory(ctx context.Context, subject Subject, f Filter) err
 	var args parameters
 	var regions, metrics []string
 	var region, metric string
-	query := "SELECT region, coalesce(metric, '') FROM regions WHERE trial IN (" + f.selectIDs(&args) + ")"
+	query := "SELECT region, coalesce(metric, '') FROM regions WHERE trial IN (" + s.selectIDs(f, &args) + ")"
 	err := s.each(ctx, query, args, []any{&region, &metric}, func() { regions, metrics = append(regions, align.BareName(region)), append(metrics, metric) })
 	distinct := func(names []string) []string { return slices.Compact(slices.Sorted(slices.Values(names))) }
 	switch {

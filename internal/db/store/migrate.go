@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"io/fs"
 	"strings"
+
+	"github.com/stint/stint/internal/db/tables"
 )
 
 // Each migration takes the schema one version on. One that was released never changes.
@@ -65,6 +67,15 @@ func (s *Store) migrate(ctx context.Context, create bool) error {
 		return nil
 	}
 	return err
+}
+
+// trials returns the table of trials, as it would be after the migration that this user may not make.
+func (s *Store) trials() string {
+	if !s.unmigrated {
+		return "stint_trials"
+	}
+	const renamed = "CASE format WHEN 'google' THEN 'pprof' WHEN 'pprof' THEN 'taudump' ELSE format END AS format"
+	return "(SELECT id, " + strings.Replace(tables.Trials.Names(), "format", renamed, 1) + " FROM stint_trials)"
 }
 
 type querier interface {

@@ -105,6 +105,11 @@ func TestFormatsAreRenamedEvenForAUserWhoMayOnlyRead(t *testing.T) {
 			if got != "format\npprof\ntaudump\nstint\n" || count(db, fmt.Sprint("stint_version WHERE version = ", version)) != 1 {
 				t.Errorf("got %q, or the version is not %d", got, version)
 			}
+			for filter, want := range map[string]string{"db:format=pprof": "trial\n1\n", "db:format=taud*": "trial\n2\n"} {
+				if got := printed(t, location, "query", "--csv", "SELECT trial FROM trials", filter); got != want {
+					t.Errorf("version %d: %s gives %q, want %q", version, filter, got, want)
+				}
+			}
 		}
 		if d.name == postgres.name {
 			check(location+"&default_transaction_read_only=on", 1)

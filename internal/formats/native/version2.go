@@ -14,13 +14,8 @@ import (
 
 // Version 2 has sentences and an attachment where version 3 has fields. Nothing but this file reads those.
 
-// FormatSince2 returns the present name of a format that a file of version 2 names.
-func FormatSince2(name string) string {
-	return cmp.Or(map[string]string{"google": "pprof", "pprof": "taudump"}[name], name)
-}
-
 func upgradeVersion2(t *trial.Trial) {
-	t.Origin = FormatSince2(t.Origin)
+	t.Origin = cmp.Or(map[string]string{"google": "pprof", "pprof": "taudump"}[t.Origin], t.Origin)
 	causes := map[string]trial.Cause{}
 	for _, th := range t.Threads() {
 		if h := th.Halt; h != nil {
