@@ -138,6 +138,13 @@ func TestDefinitionsAreKept(t *testing.T) {
 	}
 }
 
+func TestABlueGenesHostIsItsPlace(t *testing.T) {
+	run := formattest.Read(t, Reader, formats.NewFile(formattest.Corpus(t, "cube", "kripke-mpi-papi-bigendian", "data", "profile.cubex")))
+	if got, want := run.Threads()[7].Host, "rack 3, midplane 1, nodeboard 12, nodecard 30"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
 func TestFlatValuesAreTheTreesSums(t *testing.T) {
 	files := members(littleEndian, false)
 	files[anchorName] = strings.NewReplacer(`calleeId="5"`, `calleeId="1"`, `calleeId="4"`, `calleeId="3"`).Replace(anchor4)

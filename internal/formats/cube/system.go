@@ -157,10 +157,21 @@ func (s *system) addThreads() error {
 				contexts[g.rank]++
 			}
 			s.locations[l.column] = s.trial.AddThread(id)
-			s.locations[l.column].Metadata = l.metadata
+			s.locations[l.column].Metadata, s.locations[l.column].Host = l.metadata, blueGeneHost(l.metadata)
 		}
 	}
 	return nil
+}
+
+// blueGeneHost names a node card by the levels below the machine, since its own number repeats on every board.
+func blueGeneHost(metadata map[string]string) string {
+	var names []string
+	for depth := 1; metadata[cubemodel.NodePrefix(depth)+"name"] != ""; depth++ {
+		if names = append(names, metadata[cubemodel.NodePrefix(depth)+"name"]); metadata[cubemodel.NodePrefix(depth)+"class"] == "nodecard" {
+			return strings.Join(names, ", ")
+		}
+	}
+	return ""
 }
 
 func (s *system) readCart(start xml.StartElement) error {

@@ -85,6 +85,9 @@ func TestMetricDBs(t *testing.T) {
 	if !read.Incomplete || !strings.Contains(read.Warnings[0], "offset 50: the file is cut short") {
 		t.Errorf("got the warnings %q", read.Warnings)
 	}
+	if got := read.Threads()[0].Host; got != "a8c0" {
+		t.Errorf("got the host %q", got)
+	}
 }
 
 func TestDamagedExperiment(t *testing.T) {

@@ -14,20 +14,22 @@ import (
 const metricDBHeaderSize = 32
 
 // threadInName matches from the right, since the program's name may hold dashes.
-var threadInName = lazyregexp.New(`-(\d+)-(\d+)-[0-9a-f]+-\d+-\d+\.metric-db$`)
+var threadInName = lazyregexp.New(`-(\d+)-(\d+)-([0-9a-f]+)-\d+-\d+\.metric-db$`)
 
 func (e *experiment) readMetricDBs(files []*formats.File) error {
 	e.use(func(metric *declared) bool { return metric.inDB })
 	taken := map[trial.ThreadID]int{}
 	return formats.ReadEach(e.trial, files, e.parseMetricDB, func(index int, values []value) error {
-		id := trial.ThreadID{Node: index}
+		id, host := trial.ThreadID{Node: index}, ""
 		if match := threadInName.FindStringSubmatch(files[index].Name()); match != nil {
 			id.Node, _ = strconv.Atoi(match[1])   // digits
 			id.Thread, _ = strconv.Atoi(match[2]) // digits
+			host = match[3]
 		} else {
 			e.trial.Warn("%s: the name no longer says which thread this is; it is shown as %s", files[index].Path, id)
 		}
 		th := addThread(e.trial, id, taken)
+		th.Host = host
 		for _, v := range values {
 			v.metric.column.add(th, e.nodes[v.node].path, v.value)
 		}

@@ -2,6 +2,7 @@ package hpctoolkit
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 	"strconv"
@@ -22,6 +23,7 @@ const (
 type profile struct {
 	at       uint64
 	id       trial.ThreadID
+	host     string
 	onGPU    bool
 	tuple    []uint64 // its logical ids, outermost first
 	metadata map[string]string
@@ -47,7 +49,7 @@ func readSparse(metaFile, profileFile *formats.File) (*trial.Trial, error) {
 	taken := map[trial.ThreadID]int{}
 	for _, p := range threads {
 		th := addThread(t, p.id, taken)
-		th.Metadata = p.metadata
+		th.Metadata, th.Host = p.metadata, p.host
 		m.readValues(db, p.at, th, m.columns)
 	}
 	if len(threads) == 0 && summary != 0 {
@@ -93,6 +95,9 @@ func (m *meta) identify(db *image, at, tuple uint64) profile {
 			p.id.Node = int(logical)
 		case "THREAD":
 			p.id.Thread, p.onGPU = int(logical), false
+		case "NODE":
+			p.host = fmt.Sprintf("%08x", db.u64(id+0x08))
+			fallthrough
 		default:
 			p.metadata[name] = strconv.FormatUint(logical, 10)
 		}

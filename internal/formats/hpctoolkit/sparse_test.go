@@ -106,6 +106,15 @@ func TestSparse(t *testing.T) {
 	}
 }
 
+func TestTheHostIsTheNodesPhysicalID(t *testing.T) {
+	file := func(name string) *formats.File {
+		return formats.NewFile(formattest.Corpus(t, "hpctoolkit", "v4-mpi-threads", "data", name))
+	}
+	if got := formattest.Read(t, hpctoolkit.Reader, file("meta.db"), file("profile.db")).Threads()[5].Host; got != "660a9f21" {
+		t.Errorf("got the host %q", got)
+	}
+}
+
 func TestDamagedSparse(t *testing.T) {
 	meta, profile := metaDB(false), profileDB()
 	for want, files := range map[string][]*formats.File{
