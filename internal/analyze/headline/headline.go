@@ -94,7 +94,7 @@ func Total(t *trial.Trial, metric *trial.Metric, longest, sum float64) float64 {
 	case metric.Unit != trial.Seconds:
 		return sum
 	case ranks > 0:
-		return cmp.Or(longestRank(t), sum/float64(ranks))
+		return cmp.Or(longestRank(t), longestTimer(t), sum/float64(ranks))
 	}
 	return cmp.Or(breakdown.WallTime(t, metric), longest)
 }
@@ -110,6 +110,8 @@ func Meaning(t *trial.Trial, metric *trial.Metric) string {
 		return "wall time"
 	case summed && longestRank(t) > 0:
 		return "on the longest rank"
+	case summed && longestTimer(t) > 0:
+		return "in the longest timer"
 	case summed:
 		return "on the mean rank"
 	case metric.Unit != trial.Seconds, breakdown.SummedRanks(t) > 0:
@@ -141,4 +143,18 @@ func longestRank(t *trial.Trial) float64 {
 		}
 	}
 	return 0
+}
+
+// longestTimer is all that GPTL's summary tells of the run time, and 0 for other profiles.
+// The summary does not say which timers hold others, so their sum counts time many times over.
+func longestTimer(t *trial.Trial) float64 {
+	metric := t.Metric(wellknown.LongestThreadMetric)
+	if metric == nil {
+		return 0
+	}
+	column, err := t.Values(trial.Flat, trial.Inclusive, metric)
+	if err != nil {
+		return 0 // whoever shows the metric reports it
+	}
+	return slices.Max(append([]float64{0}, column.Total().Values...))
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/stint/stint/internal/base/lazyregexp"
 	"github.com/stint/stint/internal/formats"
+	"github.com/stint/stint/internal/profile/wellknown"
 	"github.com/stint/stint/trial"
 )
 
@@ -42,7 +43,7 @@ const maxColumns = 256
 
 var (
 	wallTime = trial.Metric{Name: "TIME", Unit: trial.Seconds, Description: "wall-clock time"}
-	wallMax  = trial.Metric{Name: "wallmax", Unit: trial.Seconds, Rule: trial.Maximum}
+	wallMax  = trial.Metric{Name: wellknown.LongestThreadMetric, Unit: trial.Seconds, Rule: trial.Maximum}
 	wallMin  = trial.Metric{Name: "wallmin", Unit: trial.Seconds, Rule: trial.Minimum}
 
 	// The titles of several words are all of columns that are worked out from others.

@@ -24,6 +24,9 @@ const (
 // LongestRankKeys are where such a profile states the seconds of its longest rank: mpiP's name, and IPM's.
 var LongestRankKeys = []string{"Max AppTime", "wallclock"}
 
+// LongestThreadMetric is where GPTL's summary states each timer's seconds on the thread that had most.
+const LongestThreadMetric = "wallmax"
+
 // The metadata of a process, which is kept on its first thread.
 const (
 	ProgramKey    = "Program"

@@ -34,7 +34,7 @@ func TestSumsAreNotTakenForOneThread(t *testing.T) {
 	for name, want := range map[string]string{
 		"mpip/v35-concise":          ": the sum of 4 ranks, 351 ms on the longest rank\n",
 		"ipm/v206-banner":           ": the sum of 4 ranks, 720 ms on the longest rank\n",
-		"gptl/gptl8-summary":        ": the sum of 3 ranks, 2.22 s on the mean rank\n",
+		"gptl/gptl8-summary":        ": the sum of 3 ranks, 769 ms in the longest timer\n",
 		"caliper/cali-spot-summary": ": the sum of 27 ranks, 47.3 s on the mean rank\n",
 	} {
 		if got := render(t, open(t, formattest.Corpus(t, name, "data")), Options{}); !strings.Contains(got, want) {
