@@ -64,3 +64,14 @@ func TestPowersSpanARange(t *testing.T) {
 		t.Errorf("got %v", got)
 	}
 }
+
+func TestALegendHasAWholeFormulaOrNone(t *testing.T) {
+	for formula, want := range map[string]string{
+		"2 + 0.5 p": "main:  2 + 0.5 p",
+		"89.3 - 7.53 p^(1/4) log2(p) + 9.88e-05 p^(1/4) log2(p) size^3 log2(size)": "main",
+	} {
+		if got := legend("main", formula); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}

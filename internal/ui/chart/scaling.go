@@ -7,6 +7,7 @@ import (
 	"io"
 	"math"
 	"slices"
+	"unicode/utf8"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
@@ -126,7 +127,6 @@ func (c cut) efficiencies() *panel {
 
 // regions returns nil if no region has a value above zero.
 func (c cut) regions(prediction *analysis.Prediction) *panel {
-	const room = 26
 	p := newPanel("Largest regions by mean "+c.Values+" "+c.Metric+c.where, c.xLabel(), "")
 	xs, at := c.xs(), map[string]float64{}
 	for i, name := range c.Parameters {
@@ -164,7 +164,7 @@ func (c cut) regions(prediction *analysis.Prediction) *panel {
 		}
 		p.line(curve(first, measuredTo), colors[shown], nil)
 		p.line(curve(measuredTo, to), colors[shown], dashes)
-		p.marks(shown, humanize.Shorten(align.BareName(m.Event), room)+":  "+humanize.Elide(m.String(), 2*room, room), points)
+		p.marks(shown, legend(align.BareName(m.Event), m.String()), points)
 		shown++
 	}
 	if shown == 0 {
@@ -173,4 +173,13 @@ func (c cut) regions(prediction *analysis.Prediction) *panel {
 	logAxis(&p.X, xs, plainNumber)
 	logAxis(&p.Y, powers(10, p.Y.Min, p.Y.Max), func(value float64) string { return roundQuantity(value, c.Unit) })
 	return p
+}
+
+// legend leaves out a formula that does not fit, since a shortened one would read as another.
+func legend(region, formula string) string {
+	const nameRoom, room = 26, 64
+	if both := humanize.Shorten(region, nameRoom) + ":  " + formula; utf8.RuneCountInString(both) <= room {
+		return both
+	}
+	return humanize.Shorten(region, 2*nameRoom)
 }
