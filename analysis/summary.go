@@ -129,6 +129,9 @@ func (s *Summary) examine(b *breakdown.Breakdown) error {
 	if s.Efficiency == nil {
 		s.lack("No parallel efficiency: " + why + ".")
 	}
+	if s.Threads > s.Ranks && slices.ContainsFunc(b.Threads, b.Crowded) {
+		s.lack("No comparison of a rank's threads where they waited long for a core.")
+	}
 	findings, err := diagnosis.Examine(b)
 	for _, f := range findings {
 		f.Saving /= ranks

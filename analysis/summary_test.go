@@ -229,3 +229,12 @@ func TestAMostlyIdleServerThatWasStopped(t *testing.T) {
 		t.Errorf("the idle thread did not finish, but the findings are %+v", s.Findings)
 	}
 }
+
+func TestSummarySaysWhenCrowdedThreadsAreNotCompared(t *testing.T) {
+	s := must(analysis.Summarize(ranks(1, func(r run, th *trial.Thread, _ float64) {
+		r.spend(th, "row", 1, 1)
+		r.spend(r.AddThread(trial.ThreadID{Thread: 1}), "row", 9, 1)
+		th.SetMetadata(wellknown.CoreWaitKey, "0.69")
+	})))
+	says(t, s.Missing, "waited long for a core")
+}
