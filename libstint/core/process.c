@@ -49,6 +49,7 @@ static void after_fork_in_child(void) {
     ledger_disown();
     CALL_SOURCES(after_fork);
     after_fork();
+    if (!holds_lock()) unhide(0); /* the child has no timer open that could take the hidden time */
 }
 
 /* Another library's constructor may measure before this one's has run. */

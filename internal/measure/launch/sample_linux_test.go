@@ -235,6 +235,14 @@ func TestInsidesOfMPIAreLeftOut(t *testing.T) {
 	})
 }
 
+func TestAChildForkedInsideMPIIsSampled(t *testing.T) {
+	mpi := mpitest.MPICH
+	p := newSite(t).sample(mpi.Launch(1, optimised(t, "forks", mpi.Tool("mpicc"), "forks.c"))...)
+	if got := p.seconds("=> main$"); got < 0.1 { // a stack ends where it enters MPI
+		t.Errorf("main has %g s of the 0.2 s that the child worked", got)
+	}
+}
+
 func TestFortranNames(t *testing.T) {
 	newSite(t).sample(optimised(t, "heat", "gfortran", `-g -fno-inline -J "$(dirname "$0")" heat.f90`)).has("diffusion => advance => grid::relax$")
 }
