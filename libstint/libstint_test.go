@@ -264,6 +264,12 @@ func TestTimersNeverCallMalloc(t *testing.T) {
 	}
 }
 
+// The option makes GNU ld do as lld does. It is a source's hook that writes the profile.
+func TestTheLinkerDropsNoSource(t *testing.T) {
+	app := build(t, "api.c", "-O0 -Wl,--gc-sections,-z,start-stop-gc")
+	formattest.Check(t, app.run(t, "timers").warned(t).open(t, "."), calls(3, "solve"))
+}
+
 // Then libstint has no C library behind it. A script that resets LD_PRELOAD leaves a run's other variables.
 func TestALibraryMayLoadTheRuntimeAfterTheCLibrary(t *testing.T) {
 	library := build(t, "api.c", "", "-shared", "-fPIC") // which has main

@@ -84,7 +84,8 @@ func compileCore(ctx context.Context, cc compiler, dir string) error {
 	if err != nil {
 		return err
 	}
-	if err := cc.link(ctx, dir, coreLibrary, append(objects, "-ldl")...); err != nil {
+	// No code names the sources' descriptors, so lld would drop them if the user's flags had it collect sections.
+	if err := cc.link(ctx, dir, coreLibrary, append(objects, "-ldl", "-Wl,--no-gc-sections")...); err != nil {
 		return err
 	}
 	return errors.Join(os.Symlink(coreLibrary, filepath.Join(dir, "libstint.so")), os.Symlink(".", filepath.Join(dir, preloadDir)))
