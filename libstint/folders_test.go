@@ -175,14 +175,19 @@ func TestFoldersUseOnlyThoseBelowThem(t *testing.T) {
 			t.Errorf("the search did not find %v, so it cannot be trusted", known)
 		}
 	}
-	// A module is a C file with its header. Those of one source may use each other in any order.
-	module := func(file string) string { return strings.TrimSuffix(file, path.Ext(file)) }
+	// A module is a C file with its header. The files of MPI's wrappers share one header, and count as one.
+	module := func(file string) string {
+		if path.Dir(file) == "sources/mpi/wrappers" {
+			return path.Dir(file)
+		}
+		return strings.TrimSuffix(file, path.Ext(file))
+	}
 	graph := map[string][]string{}
 	for _, u := range uses {
 		if used := folderOf(u.used); used != folderOf(u.user) && used != "include" && !slices.Contains(mayUse[top(u.user)], used) {
 			t.Errorf("%s uses %s, by %s", u.user, u.used, u.by)
 		}
-		if top(u.user) != "sources" && module(u.user) != module(u.used) {
+		if module(u.user) != module(u.used) {
 			graph[module(u.user)] = append(graph[module(u.user)], module(u.used))
 		}
 	}

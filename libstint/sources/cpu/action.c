@@ -1,28 +1,46 @@
 /* Shares the sampler's signal with the program. The kernel always calls the sampler's
  * handler, which passes on to the program's every signal that is not a sample. */
+#include "sources/cpu/action.h"
+
 #include <errno.h>
-#include <signal.h>
 
 #include "core/descriptors.h"
 #include "core/process.h"
 #include "core/sys.h"
 #include "interpose/next.h"
+#include "sources/cpu/altstack.h"
+#include "sources/cpu/mask.h"
 #include "sources/cpu/sampler.h"
-#include "sources/cpu/signals.h"
 
 static struct sigaction programs; /* its action for the sampler's signal */
-static bool has_small_stacks;
 
 EARLY static int next_sigaction(int number, const struct sigaction *action, struct sigaction *old) { return NEXT(sigaction)(number, action, old); }
 
-static bool is_function(sighandler_t handler) { return handler != SIG_DFL && handler != SIG_IGN; }
+static bool signal_is_handled(void) { return is_function(programs.sa_handler); }
 
-bool signal_is_handled(void) { return is_function(programs.sa_handler); }
+/* Does with a signal that is not ours what the program has asked for. */
+static void deliver(int number, siginfo_t *info, ucontext_t *context) {
+    if (signal_hold(info, context)) return;
+    struct sigaction action = programs;
+    if (!is_function(action.sa_handler)) return;
+    if (action.sa_flags & SA_RESETHAND) programs.sa_handler = SIG_DFL;
+    if (!(action.sa_flags & SA_NODEFER)) *bits_of(&action.sa_mask) |= SIGNAL_BIT(SAMPLE_SIGNAL);
+    signal_bits mask = *bits_of(&context->uc_sigmask) | mask_during(&action);
+    sys(rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof mask);
+    if (action.sa_flags & SA_SIGINFO)
+        action.sa_sigaction(number, info, context);
+    else
+        action.sa_handler(number);
+    if (!(*bits_of(&context->uc_sigmask) & SIGNAL_BIT(SAMPLE_SIGNAL))) sampler_resume(); /* it may have held a second one */
+}
 
-/* A handler is sampled like other code, unless its stack may have no room for that. */
-static signal_bits mask_during(struct sigaction *action) {
-    bool may_be_small = LOAD(has_small_stacks) && action->sa_flags & SA_ONSTACK;
-    return mask_for_kernel(*bits_of(&action->sa_mask)) | (may_be_small ? SIGNAL_BIT(SAMPLE_SIGNAL) : 0);
+/* A test follows the calls from this function, and finds none that leaves the library. */
+static void sampling_on_signal(int number, siginfo_t *info, void *context) {
+    bool has_cookie = (info->si_code == SI_TIMER || info->si_code == SI_QUEUE) && info->si_value.sival_ptr == SAMPLE_COOKIE;
+    if (has_cookie || info->si_code == POLL_IN)
+        sampler_on_signal(info, context);
+    else
+        deliver(number, info, context);
 }
 
 /* No sample interrupts a system call, so whether those restart is the program's choice. */
@@ -55,21 +73,6 @@ void signal_after_exec(void) {
     errno = saved_errno;
 }
 
-void signal_deliver(int number, siginfo_t *info, ucontext_t *context) {
-    if (signal_hold(info, context)) return;
-    struct sigaction action = programs;
-    if (!is_function(action.sa_handler)) return;
-    if (action.sa_flags & SA_RESETHAND) programs.sa_handler = SIG_DFL;
-    if (!(action.sa_flags & SA_NODEFER)) *bits_of(&action.sa_mask) |= SIGNAL_BIT(SAMPLE_SIGNAL);
-    signal_bits mask = *bits_of(&context->uc_sigmask) | mask_during(&action);
-    sys(rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof mask);
-    if (action.sa_flags & SA_SIGINFO)
-        action.sa_sigaction(number, info, context);
-    else
-        action.sa_handler(number);
-    if (!(*bits_of(&context->uc_sigmask) & SIGNAL_BIT(SAMPLE_SIGNAL))) sampling_resume(); /* it may have held a second one */
-}
-
 static int set_shared_action(const struct sigaction *action, struct sigaction *old) {
     struct sigaction previous = programs;
     int result = 0;
@@ -93,14 +96,13 @@ EARLY RUNTIME_API int sigaction(int number, const struct sigaction *action, stru
     return result;
 }
 
-void signal_avoid_small_stacks(void) {
-    if (__atomic_exchange_n(&has_small_stacks, true, __ATOMIC_RELAXED)) return;
-    struct sigaction action;
-    for (int number = 1; number < NSIG; number++) {
-        if (number == SAMPLE_SIGNAL || next_sigaction(number, NULL, &action) != 0 || !is_function(action.sa_handler) || !(action.sa_flags & SA_ONSTACK)) continue;
-        *bits_of(&action.sa_mask) = mask_during(&action);
-        next_sigaction(number, &action, NULL);
-    }
+/* Callers of ppoll and pselect try again after a signal that was held, but callers of this one need not. */
+RUNTIME_API int sigsuspend(const sigset_t *set) {
+    bool awaited = sampling_is_on() && signal_is_handled() && !sigismember(set, SAMPLE_SIGNAL) && mask_has_only_proxy(mask_change(SIG_BLOCK, 0));
+    if (awaited) mask_change(SIG_BLOCK, SIGNAL_BIT(SAMPLE_SIGNAL));
+    int result = NEXT(sigsuspend)(set);
+    if (awaited) mask_change(SIG_UNBLOCK, SIGNAL_BIT(SAMPLE_SIGNAL));
+    return result;
 }
 
 /* The C library's older ways to set an action do not go through sigaction by its public name. */

@@ -5,8 +5,9 @@
  * in vain, and would have run on the thread's stack. Once there is such a handler, the signal stacks
  * of its thread and of all later ones are as large as their own, though hardly touched.
  * A signal stack of the program's takes its place, unless that is too small for a sample. */
+#include "sources/cpu/altstack.h"
+
 #include <errno.h>
-#include <signal.h>
 #include <sys/auxv.h>
 #include <sys/resource.h>
 
@@ -14,14 +15,13 @@
 #include "core/process.h"
 #include "core/sys.h"
 #include "interpose/next.h"
-#include "sources/cpu/signals.h"
+#include "sources/cpu/mask.h"
 
 #ifndef AT_MINSIGSTKSZ
 #define AT_MINSIGSTKSZ 51
 #endif
 
 enum {
-    HANDLER_NEEDS = 3 << 10,
     USUAL_FRAME = 4 << 10, /* what the kernel puts on the stack; more with AMX or SVE */
     AMPLE = 64 << 10,      /* enough for a sample on top of a handler of the program's */
     USUAL = 256 << 10,
@@ -29,7 +29,7 @@ enum {
 };
 
 static const stack_t no_stack = {.ss_flags = SS_DISABLE};
-static bool full_size;
+static bool full_size, has_small_stacks;
 
 static THREAD_LOCAL struct {
     struct signal_stack *memory; /* null unless the thread is sampled */
@@ -37,11 +37,6 @@ static THREAD_LOCAL struct {
     stack_t ours;      /* may be no_stack */
     stack_t requested; /* what the program has asked for, while the kernel has ours */
 } this_thread;
-
-bool signal_stack_has_room(const ucontext_t *context) {
-    uintptr_t left = (uintptr_t)__builtin_frame_address(0) - (uintptr_t)context->uc_stack.ss_sp;
-    return left >= HANDLER_NEEDS;
-}
 
 static rlim_t limit_of(int resource) {
     struct rlimit limit = {0};
@@ -93,12 +88,28 @@ static stack_t current_stack(void) {
     return stack;
 }
 
+signal_bits mask_during(struct sigaction *action) {
+    bool may_be_small = LOAD(has_small_stacks) && action->sa_flags & SA_ONSTACK;
+    return mask_for_kernel(*bits_of(&action->sa_mask)) | (may_be_small ? SIGNAL_BIT(SAMPLE_SIGNAL) : 0);
+}
+
+/* From now on, no sample interrupts a handler that runs on a signal stack. */
+static void avoid_small_stacks(void) {
+    if (__atomic_exchange_n(&has_small_stacks, true, __ATOMIC_RELAXED)) return;
+    struct sigaction action;
+    for (int number = 1; number < NSIG; number++) {
+        if (number == SAMPLE_SIGNAL || NEXT(sigaction)(number, NULL, &action) != 0 || !is_function(action.sa_handler) || !(action.sa_flags & SA_ONSTACK)) continue;
+        *bits_of(&action.sa_mask) = mask_during(&action);
+        NEXT(sigaction)(number, &action, NULL);
+    }
+}
+
 /* Puts ours in place of the stack that the kernel has, unless that will do. */
 static void choose_stack(void) {
     stack_t theirs = current_stack();
     size_t frame = getauxval(AT_MINSIGSTKSZ);
     if (theirs.ss_size >= (frame > USUAL_FRAME ? frame : USUAL_FRAME) + HANDLER_NEEDS) {
-        if (theirs.ss_size < AMPLE) signal_avoid_small_stacks();
+        if (theirs.ss_size < AMPLE) avoid_small_stacks();
         return;
     }
     this_thread.requested = theirs;

@@ -3,13 +3,13 @@
  * Where the program blocks that signal, the kernel is told to block an unused one in its place.
  * That proxy then follows the mask through handlers, siglongjmp, new threads and exec. Only when
  * someone else sends the real signal does the thread block it, and go unsampled while it does. */
-#include <signal.h>
+#include "sources/cpu/mask.h"
+
 #include <unistd.h>
 
 #include "core/sys.h"
 #include "interpose/next.h"
 #include "sources/cpu/sampler.h"
-#include "sources/cpu/signals.h"
 
 #define REAL SIGNAL_BIT(SAMPLE_SIGNAL)
 #define PROXY SIGNAL_BIT(PROXY_SIGNAL)
@@ -30,24 +30,26 @@ signal_bits mask_for_program(signal_bits mask) {
     return is_filled(mask) ? mask | PROXY : mask & ~PROXY;
 }
 
-static signal_bits change(int how, signal_bits mask) {
+signal_bits mask_change(int how, signal_bits mask) {
     signal_bits old = 0;
     sys(rt_sigprocmask, how, &mask, &old, sizeof old);
     return old;
 }
 
+bool mask_has_only_proxy(signal_bits mask) { return (mask & (PROXY | REAL)) == PROXY; }
+
 void signal_begin_thread(void) {
-    if (change(SIG_BLOCK, 0) & REAL) change(SIG_BLOCK, PROXY), change(SIG_UNBLOCK, REAL);
+    if (mask_change(SIG_BLOCK, 0) & REAL) mask_change(SIG_BLOCK, PROXY), mask_change(SIG_UNBLOCK, REAL);
 }
 
-void signal_restore_mask(void) { change(SIG_SETMASK, mask_for_program(change(SIG_BLOCK, 0))); }
+void signal_restore_mask(void) { mask_change(SIG_SETMASK, mask_for_program(mask_change(SIG_BLOCK, 0))); }
 
 bool signal_hold(const siginfo_t *info, ucontext_t *context) {
     signal_bits *mask = bits_of(&context->uc_sigmask);
     /* With the real one in this mask, the signal can only have come in a wait that unblocks it, such as ppoll. */
-    if ((*mask & (PROXY | REAL)) != PROXY) return false;
+    if (!mask_has_only_proxy(*mask)) return false;
     *mask |= REAL;
-    sampling_pause();
+    sampler_pause();
     long pid = sys(getpid);
     if (info->si_code == SI_TKILL)
         sys(rt_tgsigqueueinfo, pid, sys(gettid), SAMPLE_SIGNAL, info);
@@ -63,7 +65,7 @@ static int set_mask(__typeof__(sigprocmask) *next, int how, const sigset_t *set,
         copy = *set;
         signal_bits *mask = bits_of(&copy), real = *mask & REAL;
         *mask = mask_for_kernel(*mask) | (how == SIG_UNBLOCK ? real : 0);
-        if (how == SIG_SETMASK || (how == SIG_UNBLOCK && real)) sampling_resume();
+        if (how == SIG_SETMASK || (how == SIG_UNBLOCK && real)) sampler_resume();
     }
     int result = next(how, set ? &copy : NULL, old);
     if (result == 0 && old) *bits_of(old) = mask_for_program(*bits_of(old));
@@ -73,12 +75,3 @@ static int set_mask(__typeof__(sigprocmask) *next, int how, const sigset_t *set,
 RUNTIME_API int sigprocmask(int how, const sigset_t *set, sigset_t *old) { return set_mask(NEXT(sigprocmask), how, set, old); }
 
 RUNTIME_API int pthread_sigmask(int how, const sigset_t *set, sigset_t *old) { return set_mask(NEXT(pthread_sigmask), how, set, old); }
-
-/* Callers of ppoll and pselect try again after a signal that was held, but callers of this one need not. */
-RUNTIME_API int sigsuspend(const sigset_t *set) {
-    bool awaited = sampling_is_on() && signal_is_handled() && !sigismember(set, SAMPLE_SIGNAL) && (change(SIG_BLOCK, 0) & (PROXY | REAL)) == PROXY;
-    if (awaited) change(SIG_BLOCK, REAL);
-    int result = NEXT(sigsuspend)(set);
-    if (awaited) change(SIG_UNBLOCK, REAL);
-    return result;
-}

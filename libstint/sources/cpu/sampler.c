@@ -1,8 +1,4 @@
-/* Each thread's sampler, and the signal handler that takes its stacks. */
 #include "sources/cpu/sampler.h"
-
-#include <stdlib.h>
-#include <string.h>
 
 #include "core/descriptors.h"
 #include "core/ledger.h"
@@ -11,8 +7,6 @@
 #include "core/process.h"
 #include "core/source.h"
 #include "core/sys.h"
-#include "core/thread.h"
-#include "sources/cpu/external.h"
 #include "sources/cpu/signals.h"
 #include "sources/cpu/timer.h"
 #include "unwind/stacks.h"
@@ -38,7 +32,6 @@ struct sampler {
 
 bool sampling_on;
 
-static const struct source cpu;
 static struct sampler *samplers;
 static THREAD_LOCAL struct sampler *own;
 
@@ -67,8 +60,15 @@ static void count_loss(uint32_t *count, uint32_t amount) {
     if (OBSERVE(ledger_ready)) publish_losses();
 }
 
+static bool is_hidden(void) { return stint_rt_lane.hidden & COMPUTING; }
+
+static bool stack_has_room(const ucontext_t *context) {
+    uintptr_t left = (uintptr_t)__builtin_frame_address(0) - (uintptr_t)context->uc_stack.ss_sp;
+    return left >= HANDLER_NEEDS;
+}
+
 static bool capture(struct sampler *s, const ucontext_t *context) {
-    if (!signal_stack_has_room(context) || !open_ledger()) return false;
+    if (!stack_has_room(context) || !open_ledger()) return false;
     if (!s->unwinder && !(s->unwinder = sys_map_zeros(sizeof *s->unwinder))) return false;
     bool is_new = !s->tree.root;
     if (!tree_open(&s->tree, s->thread)) return false;
@@ -83,31 +83,26 @@ static void take_sample(struct sampler *s, bool by_event, const ucontext_t *cont
     if (s->timer.lost) count_loss(&losses.samples, s->timer.lost), s->timer.lost = 0;
     const struct stint_lane *lane = &stint_rt_lane;
     /* The time inside another source, inside stint, and in a pause stays with the open timer. */
-    if (!weight.cpu || source_is_hidden(&cpu) || lane_is_paused(lane)) return;
+    if (!weight.cpu || is_hidden() || lane_is_paused(lane)) return;
     bool too_deep = lane->root && lane->top == &empty_node;
     if (too_deep || !capture(s, context) || !tree_add_sample(&s->tree, lane->top->self, s->unwinder, weight)) count_loss(&losses.samples, 1);
     if (s->timer.doubtful) count_loss(&losses.doubtful, s->timer.doubtful), s->timer.doubtful = 0;
 }
 
-/* A test follows the calls from this function, and finds none that leaves the library. */
-__attribute__((noinline)) void sampling_on_signal(int number, siginfo_t *info, void *context) {
-    bool by_event = info->si_code == POLL_IN;
-    bool by_us = (info->si_code == SI_TIMER || info->si_code == SI_QUEUE) && info->si_value.sival_ptr == SAMPLE_COOKIE;
-    if (!by_event && !by_us) return signal_deliver(number, info, context);
+void sampler_on_signal(const siginfo_t *info, const ucontext_t *context) {
     struct sampler *s = own;
     if (!s || LOAD(is_sandboxed)) return;
     sources_begin_overhead(); /* what the handler does is not the program's work */
     if (info->si_code != SI_QUEUE)
-        take_sample(s, by_event, context);
+        take_sample(s, info->si_code == POLL_IN, context);
     else if (s->origin_wanted && capture(s, context))
         tree_add_origin(&s->tree, s->origin_wanted, s->unwinder);
     sources_end_overhead();
 }
 
-/* Records the stack from which a call path's timer was first started.
- * It goes by way of the handler, which no sample can then interrupt. */
-static void record_origin(const struct node *n) {
-    if (!own || own->paused || LOAD(is_sandboxed) || source_is_hidden(&cpu) || __atomic_fetch_add(&origin_count, 1, __ATOMIC_RELAXED) >= MAX_ORIGINS) return;
+/* It goes by way of the handler, which no sample can then interrupt. */
+void sampler_record_origin(const struct node *n) {
+    if (!own || own->paused || LOAD(is_sandboxed) || is_hidden() || __atomic_fetch_add(&origin_count, 1, __ATOMIC_RELAXED) >= MAX_ORIGINS) return;
     siginfo_t info = {.si_signo = SAMPLE_SIGNAL, .si_code = SI_QUEUE};
     info.si_value.sival_ptr = SAMPLE_COOKIE;
     STORE(own->origin_wanted, n->self);
@@ -115,28 +110,28 @@ static void record_origin(const struct node *n) {
     STORE(own->origin_wanted, 0);
 }
 
-static void purge(void) {
+void sampler_purge(void) {
     if (!own || !lock()) return; /* which keeps the handler out of the tree */
     tree_purge(own->tree.root);
     unlock();
 }
 
-static void start_timer(struct sampler *s) {
-    s->paused = false;
-    if (!timer_start(&s->timer)) count_loss(&losses.threads, 1);
+void sampler_start(void) {
+    own->paused = false;
+    if (!timer_start(&own->timer)) count_loss(&losses.threads, 1);
 }
 
-void sampling_pause(void) {
+void sampler_pause(void) {
     if (!own || own->paused || !process_is_own()) return;
     own->paused = true;
     timer_stop(&own->timer);
     count_loss(&losses.pauses, 1);
 }
 
-void sampling_resume(void) {
+void sampler_resume(void) {
     if (!own || !own->paused || LOAD(is_sandboxed) || !process_is_own()) return;
     count_loss(&losses.pauses, -1u);
-    start_timer(own);
+    sampler_start();
 }
 
 void sampling_stop(void) {
@@ -155,28 +150,26 @@ static struct sampler *take_sampler(void) {
     return s;
 }
 
-static void begin_thread(uint32_t thread, size_t stack_size) {
-    if (!sampling_is_on() || LOAD(is_sandboxed)) return;
+struct signal_stack *sampler_attach(uint32_t thread) {
     struct sampler *s = take_sampler();
-    if (!s) return count_loss(&losses.threads, 1);
+    if (!s) return count_loss(&losses.threads, 1), NULL;
     if (LOAD(tree_count) < DISTINCT_THREADS) s->tree.root = NULL;
     s->thread = thread;
-    signal_stack_begin(&s->stack, stack_size);
     own = s;
-    signal_begin_thread();
-    start_timer(s);
+    return &s->stack;
 }
 
-static void end_thread(void) {
+struct sampler *sampler_detach(void) {
     struct sampler *s = own;
-    if (!s) return;
     STORE(own, NULL);
-    timer_stop(&s->timer);
-    if (!LOAD(is_sandboxed) && signal_stack_end()) PUBLISH(s->taken, false);
+    if (s) timer_stop(&s->timer);
+    return s;
 }
+
+void sampler_recycle(struct sampler *s) { PUBLISH(s->taken, false); }
 
 /* The child has no timers and no ledger, and this is its only thread. */
-static void after_fork(void) {
+bool sampler_after_fork(void) {
     for (struct sampler *s = samplers; s; s = s->next) {
         s->tree = (struct stack_tree){0};
         s->timer.running = false;
@@ -185,41 +178,6 @@ static void after_fork(void) {
     ledger_ready = false;
     losses = (struct losses){0};
     tree_count = origin_count = 0;
-    if (!own || is_sandboxed) return;
-    own->thread = 0;
-    signal_begin_thread();
-    start_timer(own);
+    if (own) own->thread = 0;
+    return own != NULL;
 }
-
-static bool can_sample(void) {
-    const char *preloads = getenv("LD_PRELOAD");
-    if (preloads && strstr(preloads, "/vgpreload_core")) return false; /* the time would be Valgrind's, and it takes unwinding for errors */
-    return CAN_UNWIND && !process_is_go();
-}
-
-static void load(void) {
-    const char *wanted = getenv("STINT_SAMPLE");
-    if (!wanted || *wanted != '1') return;
-    external_prepare();
-    if (!can_sample() || !lock()) return;
-    unwind_prepare();
-    timers_prepare();
-    STORE(sampling_on, process_prepare_for_handler() && threads_follow() && signal_claim());
-    unlock();
-    begin_thread(0, signal_stack_size_of_main());
-}
-
-static const struct source cpu = {
-    .name = "cpu",
-    .observes = COMPUTING,
-    .load = load,
-    .thread_begin = begin_thread,
-    .thread_end = end_thread,
-    .new_path = record_origin,
-    .purge = purge,
-    .after_fork = after_fork,
-    .before_program = external_request,
-    .before_exec = signal_before_exec,
-    .exec_failed = signal_after_exec,
-};
-REGISTER_SOURCE(cpu);
