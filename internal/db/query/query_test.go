@@ -68,6 +68,16 @@ func TestImbalanceLeavesOutHelperThreads(t *testing.T) {
 	}
 }
 
+// A kernel runs on the GPU's stream, and its launch of the same name on the host. They share no work.
+func TestImbalanceDoesNotCountANamesakesThreads(t *testing.T) {
+	run := must(format.Open(formattest.Corpus(t, "cube", "lulesh-cuda-parameters", "data", "profile.cubex")))
+	sources := map[int64]tables.Source{1: tables.Of(run, must(tables.Describe(run, time.Time{})))}
+	got, err := answer(t, "SELECT count(max), count(balance) FROM imbalance WHERE region LIKE 'AddNodeForcesFromElems_kernel%'", sources)
+	if err != nil || !slices.Equal(got, []string{"[2 0]"}) {
+		t.Errorf("got %v, %v, want two rows without a balance", got, err)
+	}
+}
+
 // Whatever the virtual tables skip or cache, real tables with the same rows must give the same answer.
 func TestVirtualTablesAnswerAsRealOnes(t *testing.T) {
 	sources, plain := rings(), must(sql.Open("sqlite", ":memory:"))
