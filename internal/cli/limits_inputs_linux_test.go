@@ -129,7 +129,7 @@ func trialFile(index []byte, zeros int) input {
 			return err
 		}
 		frames := append(packer.EncodeAll(index, nil), bytes.Repeat(packer.EncodeAll(make([]byte, piece), nil), zeros/piece+1)...)
-		return text(magic + "\x01\x00\x00\x00" + string(binary.LittleEndian.AppendUint64(frames, uint64(len(frames)))) + magic)(file)
+		return text(magic + "\x03\x00\x00\x00" + string(binary.LittleEndian.AppendUint64(frames, uint64(len(frames)))) + magic)(file)
 	}
 }
 
