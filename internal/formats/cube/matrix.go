@@ -5,8 +5,8 @@ import (
 	"math"
 	"runtime"
 	"slices"
-	"sync"
 
+	"github.com/stint/stint/internal/base/parallel"
 	"github.com/stint/stint/trial"
 )
 
@@ -27,12 +27,10 @@ func (r *report) fill(column *trial.Column, m *metric, values *matrix) error {
 	cells := make([]float64, len(ids)*len(r.locations))
 	workers := min(runtime.GOMAXPROCS(0), len(cells)>>16+1)
 	failures := make([]error, workers)
-	var running sync.WaitGroup
-	for w := range workers {
+	parallel.Do(workers, func(w int) {
 		from, to := len(rows)*w/workers, len(rows)*(w+1)/workers
-		running.Go(func() { failures[w] = r.transpose(cells[from:], len(ids), rows[from:to], values.open(), m.scale) })
-	}
-	running.Wait()
+		failures[w] = r.transpose(cells[from:], len(ids), rows[from:to], values.open(), m.scale)
+	})
 	for i, th := range r.locations {
 		row := trial.Row{IDs: ids, Values: cells[i*len(ids):][:len(ids)]}
 		if column.Rule == trial.Minimum || !m.part.integer && slices.ContainsFunc(row.Values, notFinite) {
