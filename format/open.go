@@ -59,10 +59,12 @@ func (o Options) Open(paths ...string) (*trial.Trial, error) {
 		return nil, err
 	}
 	t, err := found.reader.Read(files, formats.Options{FixNames: o.FixNames, TableUnit: o.TableUnit, EventTypes: o.EventTypes})
-	if err != nil {
-		if detected := formatOf(files[0], nil); o.From != "" && detected != nil && detected != found.reader {
-			return nil, fmt.Errorf("%w; the content looks like the format %s", err, detected.Name)
+	if err != nil && o.From != "" {
+		if detected := formatOf(files[0], nil); detected != nil && detected != found.reader {
+			err = fmt.Errorf("%w; the content looks like the format %s", err, detected.Name)
 		}
+	}
+	if err != nil {
 		return nil, err
 	}
 	if err := t.Finish(); err != nil {
