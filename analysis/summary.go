@@ -67,6 +67,7 @@ type Finding struct {
 	Saving   float64  `json:"saving"` // the wall time that fixing it could save, at most
 	Event    string   `json:"event,omitempty"`
 	Threads  string   `json:"threads,omitempty"` // those to blame, as in "ranks 0-63,128"
+	Source   string   `json:"source,omitempty"`  // the line that best shows the cause, as FILE:LINE
 	Command  []string `json:"command"`           // stint's arguments that show more, without the profile's path
 }
 

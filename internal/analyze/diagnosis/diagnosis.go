@@ -21,6 +21,7 @@ type Finding struct {
 	Saving   float64
 	Event    string
 	Threads  string
+	Source   string
 	Command  []string
 }
 

@@ -193,6 +193,9 @@ func (p *printer) findings(s *analysis.Summary, findings []analysis.Finding, sou
 		for _, evidence := range f.Evidence {
 			p.wrap(indent, len(indent), plain, evidence)
 		}
+		if f.Source != "" {
+			p.println(indent, "Source: ", terminal.Line(f.Source))
+		}
 		if f.Saving > 0 && f.Kind != "halt" {
 			p.println(indent, "Could save up to ", humanize.Quantity(f.Saving, trial.Seconds), ", or ", humanize.Percent(f.Saving/runtime), ".")
 		}

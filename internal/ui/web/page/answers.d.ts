@@ -55,6 +55,7 @@ interface Finding {
   saving: number;
   event?: string;
   threads?: string;
+  source?: string;
   command: string[];
 }
 

@@ -49,12 +49,13 @@ function split(time) {
 
 /** @param {Finding} found
  * @param {Overview} overview */
-function finding({ kind, title, evidence, saving, event, command }, { summary, source, threads, noun }) {
+function finding({ kind, title, evidence, saving, event, source: line, command }, { summary, source, threads, noun }) {
   const runtime = summary.efficiency?.runtime ?? summary.total;
   return h("li", {},
     h("div", {},
       h("h3", {}, title),
       (evidence ?? []).map((text) => h("p", {}, text)),
+      line && h("p", {}, "Source: ", h("code", {}, line)),
       h("p", { class: "next" },
         event && link({ view: threads > 1 ? "spread" : "table", region: event }, threads > 1 ? `See it on each ${noun}` : "See it in the table"),
         h("code", {}, `stint ${command.join(" ")} ${source}`))),
