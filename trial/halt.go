@@ -12,7 +12,31 @@ type Halt struct {
 	// Stack is the innermost frame of the thread's stack, where the source knows
 	// more than the open timers. It is shown in place of Path.
 	Stack *Frame
+
+	State State // what the thread was doing there
+	// Detail says more of a crash, such as "stack overflow" or "at address 0x0".
+	Detail string
+	// Seen is when the thread failed or was last seen, in seconds since 1970 by its node's clock. It is 0 where unknown.
+	Seen float64
+	// Pending has the operations that the thread waited for in MPI. It is empty where they are not known.
+	Pending []Operation
+	// Others are the threads of the same process that have no values, and so no Thread. Only a process's first thread has them.
+	Others []*Halt
 }
+
+// A State is what a thread was doing when it was last seen.
+type State uint8
+
+// The states. Files keep their numbers, so a new one goes at the end.
+const (
+	StateUnknown        State = iota // a Stack is then that of an earlier sample
+	StateComputing                   // the Stack is that of its latest sample
+	StateInCall                      // it was inside MPI or OpenSHMEM
+	StatePolling                     // for Seconds, it has done little but ask MPI for a message
+	StateBlocked                     // for Seconds, it has been in a system call such as a read or a sleep
+	StateAwaitingThread              // the same, in a wait that only another thread can end
+	StateFailed                      // it crashed there, or ended its process
+)
 
 // A Frame is one call on a stack.
 type Frame struct {
@@ -43,6 +67,7 @@ const (
 	GlobalExit                // it called shmem_global_exit with Code
 	Died                      // it is gone, and nobody saw how
 	CollectorKilled           // the `stint run` that watched it was killed
+	OutOfMemory               // the kernel killed it for lack of memory
 )
 
 // String returns the cause as a Halt's Reason.
@@ -70,6 +95,8 @@ func (c Cause) String() string {
 		return "died"
 	case CollectorKilled:
 		return "its stint run was killed"
+	case OutOfMemory:
+		return "killed for lack of memory"
 	}
 	return ""
 }

@@ -24,10 +24,7 @@ func Describe(t *trial.Trial) []string {
 	for _, th := range t.Threads() {
 		add("thread %s %q on %q, of kind %d, for %v", th.ID, th.Metadata, th.Host, th.Kind, th.Parent)
 		if h := th.Halt; h != nil {
-			add("halted %q by %#v in path %d after %v", h.Reason, h.Cause, h.Path, h.Seconds)
-			for f := h.Stack; f != nil; f = f.Caller {
-				add("in %q at %q:%d", f.Function, f.File, f.Line)
-			}
+			describeHalt(add, h)
 		}
 	}
 	for id := range trial.ID(t.Len(trial.Flat)) {
@@ -123,5 +120,31 @@ func CheckSame(tb testing.TB, got, want []string) {
 	}
 	if len(got) != len(want) {
 		tb.Errorf("the trial is described in %d lines, want %d", len(got), len(want))
+	}
+}
+
+func describeHalt(add func(string, ...any), h *trial.Halt) {
+	stack := func(f *trial.Frame) {
+		for ; f != nil; f = f.Caller {
+			add("in %q at %q:%d", f.Function, f.File, f.Line)
+		}
+	}
+	add("halted %q by %#v in path %d after %v, in state %d at %v: %q", h.Reason, h.Cause, h.Path, h.Seconds, h.State, h.Seen, h.Detail)
+	stack(h.Stack)
+	for _, pending := range h.Pending {
+		for op := &pending; op != nil; op = op.Stray {
+			add("operation %d with %d, tag %d, number %d, matched %t", op.Kind, op.Peer, op.Tag, op.Number, op.Matched)
+			if op.Communicator == nil {
+				continue
+			}
+			add("on %q of %v", op.Communicator.Name, op.Communicator.Ranks)
+			for _, c := range op.Communicator.Collectives {
+				add("collective %d is %q with root %d on %v", c.Number, c.Call, c.Root, c.Ranks)
+				stack(c.Stack)
+			}
+		}
+	}
+	for _, other := range h.Others {
+		describeHalt(add, other)
 	}
 }

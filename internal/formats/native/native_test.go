@@ -39,6 +39,15 @@ func sample() *trial.Trial {
 	t.AddThread(trial.ThreadID{Node: 5, Context: 1}).Metadata = map[string]string{}
 	killed.Halt = &trial.Halt{Reason: "killed by SIGKILL", Path: leaf, Seconds: 0.25, Cause: trial.Cause{Kind: trial.Signaled, Code: 9},
 		Stack: &trial.Frame{Function: "solve", File: "heat.c", Line: 7, Caller: &trial.Frame{Function: "main"}}}
+	row := &trial.Communicator{Name: "row", Ranks: []trial.RankRange{{First: 1, Last: 3}}, Collectives: []trial.Collective{
+		{Number: 7, Call: "MPI_Bcast", Root: 2, Ranks: []trial.RankRange{{First: 2, Last: 3}}, Stack: killed.Halt.Stack.Caller},
+	}}
+	killed.Halt.State, killed.Halt.Detail, killed.Halt.Seen = trial.StateFailed, "stack overflow", 1.7e9
+	killed.Halt.Pending = []trial.Operation{
+		{Kind: trial.ReceiveOperation, Communicator: row, Peer: trial.Any, Tag: 4, Stray: &trial.Operation{Kind: trial.SendOperation, Communicator: row, Peer: 3, Tag: 5}},
+		{Kind: trial.CollectiveOperation, Communicator: row, Number: 8, Matched: true}, {Kind: trial.FinalizeOperation},
+	}
+	killed.Halt.Others = []*trial.Halt{{Path: trial.None, State: trial.StateBlocked, Seconds: 3, Stack: &trial.Frame{Function: "sleep"}}}
 	killed.Host, killed.Kind, killed.Parent = "b", trial.MergedProcesses, &trial.ThreadID{Node: 1}
 	t.Absences = []trial.Absence{{Ranks: []trial.RankRange{{First: 2, Last: 4}, {First: 6, Last: 6}}, Host: "c", Seconds: 1.5, Reason: "c was lost"}}
 	killed.SetMetadata("host", "b")

@@ -2,7 +2,6 @@ package native
 
 import (
 	"math"
-	"slices"
 
 	"github.com/stint/stint/trial"
 )
@@ -22,13 +21,14 @@ func (d *decoder) threadID() trial.ThreadID {
 func (e *encoder) threads(t *trial.Trial) {
 	e.number(int64(t.OriginalThreads()))
 	e.count(len(t.Threads()))
+	halts := haltEncoder{e, map[*trial.Communicator]int{}}
 	for _, th := range t.Threads() {
 		e.threadID(th.ID)
 		if e.flag(th.Metadata != nil); th.Metadata != nil { // Finish tells nil from empty
 			e.pairs(th.Metadata)
 		}
 		if e.flag(th.Halt != nil); th.Halt != nil {
-			e.halt(th.Halt)
+			halts.halt(th.Halt)
 		}
 		e.text(th.Host)
 		e.number(int64(th.Kind))
@@ -41,6 +41,7 @@ func (e *encoder) threads(t *trial.Trial) {
 func (d *decoder) threads(t *trial.Trial) {
 	original := d.below(math.MaxInt)
 	var last *trial.Thread
+	halts := haltDecoder{decoder: d, paths: t.Len(trial.Tree)}
 	d.each(func() {
 		th := t.AddThread(d.threadID())
 		if last != nil && last.ID.Compare(th.ID) >= 0 {
@@ -53,7 +54,7 @@ func (d *decoder) threads(t *trial.Trial) {
 			}
 		}
 		if d.flag() {
-			th.Halt = d.halt(t)
+			th.Halt = halts.halt()
 		}
 		if d.version2 {
 			return
@@ -69,54 +70,32 @@ func (d *decoder) threads(t *trial.Trial) {
 	}
 }
 
-func (e *encoder) halt(h *trial.Halt) {
-	e.text(h.Reason)
-	e.number(int64(h.Path + 1))
-	e.float(h.Seconds)
-	e.number(int64(h.Cause.Kind))
-	e.number(int64(h.Cause.Code))
-	var frames []*trial.Frame
-	for f := h.Stack; f != nil; f = f.Caller {
-		frames = append(frames, f)
-	}
-	e.count(len(frames))
-	for _, f := range slices.Backward(frames) {
-		e.text(f.Function)
-		e.text(f.File)
-		e.number(int64(f.Line))
-	}
-}
-
-func (d *decoder) halt(t *trial.Trial) *trial.Halt {
-	h := &trial.Halt{Reason: d.text(), Path: trial.ID(d.below(t.Len(trial.Tree)+1) - 1), Seconds: d.float()}
-	if !d.version2 {
-		h.Cause = trial.Cause{Kind: trial.CauseKind(d.below(int(trial.CollectorKilled) + 1)), Code: int(d.number())}
-		d.each(func() {
-			h.Stack = &trial.Frame{Function: d.text(), File: d.text(), Line: int(d.number()), Caller: h.Stack}
-		})
-	}
-	return h
-}
-
 func (e *encoder) absences(absences []trial.Absence) {
 	e.count(len(absences))
 	for _, a := range absences {
 		e.text(a.Host)
 		e.float(a.Seconds)
 		e.text(a.Reason)
-		e.count(len(a.Ranks))
-		for _, r := range a.Ranks {
-			e.number(int64(r.First))
-			e.number(int64(r.Last))
-		}
+		e.ranks(a.Ranks)
 	}
 }
 
 func (d *decoder) absences() (absences []trial.Absence) {
 	d.each(func() {
-		a := trial.Absence{Host: d.text(), Seconds: d.float(), Reason: d.text()}
-		d.each(func() { a.Ranks = append(a.Ranks, trial.RankRange{First: int(d.number()), Last: int(d.number())}) })
-		absences = append(absences, a)
+		absences = append(absences, trial.Absence{Host: d.text(), Seconds: d.float(), Reason: d.text(), Ranks: d.ranks()})
 	})
 	return absences
+}
+
+func (e *encoder) ranks(ranges []trial.RankRange) {
+	e.count(len(ranges))
+	for _, r := range ranges {
+		e.number(int64(r.First))
+		e.number(int64(r.Last))
+	}
+}
+
+func (d *decoder) ranks() (ranges []trial.RankRange) {
+	d.each(func() { ranges = append(ranges, trial.RankRange{First: int(d.number()), Last: int(d.number())}) })
+	return ranges
 }
