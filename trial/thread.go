@@ -66,6 +66,7 @@ const (
 	WorkerThread               // any other thread, or a lane of goroutines
 	MergedThreads              // many short threads of one process
 	MergedProcesses            // many short processes
+	GPUStream                  // a queue of kernels and copies, whose time passes beside that of the threads
 )
 
 // SetMetadata records one attribute of the thread.

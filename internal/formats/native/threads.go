@@ -59,7 +59,7 @@ func (d *decoder) threads(t *trial.Trial) {
 		if d.version2 {
 			return
 		}
-		th.Host, th.Kind = d.text(), trial.ThreadKind(d.below(int(trial.MergedProcesses)+1))
+		th.Host, th.Kind = d.text(), trial.ThreadKind(d.below(int(trial.GPUStream)+1))
 		if d.flag() {
 			parent := d.threadID()
 			th.Parent = &parent

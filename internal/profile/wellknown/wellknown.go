@@ -27,6 +27,9 @@ var LongestRankKeys = []string{"Max AppTime", "wallclock"}
 // LongestThreadMetric is where GPTL's summary states each timer's seconds on the thread that had most.
 const LongestThreadMetric = "wallmax"
 
+// LabelKey is the metadata in which a thread has the name that its trace gives it.
+const LabelKey = "Label"
+
 // The metadata of a process, which is kept on its first thread.
 const (
 	ProgramKey    = "Program"
