@@ -12,6 +12,8 @@ import (
 	"github.com/stint/stint/internal/base/atomicfile"
 	"github.com/stint/stint/internal/formats/tabular"
 	"github.com/stint/stint/internal/profile/aggregate"
+	"github.com/stint/stint/internal/profile/source"
+	"github.com/stint/stint/internal/ui/report"
 	"github.com/stint/stint/internal/ui/terminal"
 	"github.com/stint/stint/internal/ui/web"
 	"github.com/stint/stint/trial"
@@ -23,9 +25,16 @@ var rowWriters = map[string]func(io.Writer, *trial.Trial, tabular.Selection) err
 	tabular.JSONWriter.Name: tabular.JSON,
 }
 
+// lineWriters are the same formats, for the views of source lines.
+var lineWriters = map[string]func(io.Writer, *trial.Trial, tabular.LineSelection) error{
+	tabular.CSVWriter.Name:  tabular.LinesCSV,
+	tabular.JSONWriter.Name: tabular.LinesJSON,
+}
+
 type exportFlags struct {
 	dataFlags
 	partFlags
+	sourceFlags
 	archiveFlags
 	top        int
 	to, output string
@@ -58,7 +67,9 @@ parquet adds any number of runs to an archive, as the tables of stint query.`,
 	cmd.Flags().StringVar(&f.to, "to", "", "the `FORMAT` to write")
 	completeFlag(cmd, "to", completeFormats(func(info format.Info) bool { return info.Write }))
 	cmd.Flags().StringVarP(&f.output, "output", "o", "", "write to this `PATH`; - is standard output, the default for text")
-	f.addViewFlag(cmd, "the `VIEW`: flat (a row a region), tree (a call path) or user (a user event)")
+	f.addViewFlag(cmd, "the `VIEW`: flat (a row a region), tree (a call path), user (a user event), lines (a source line on a call path) or source (a line with its text)",
+		string(report.Lines), string(report.Source))
+	f.addSourceFlag(cmd)
 	f.addMetricFlag(cmd)
 	f.addThreadsFlag(cmd, aggregate.Each)
 	f.addPartFlags(cmd, &f.dataFlags)
@@ -100,6 +111,9 @@ func (f *exportFlags) run(cmd *cobra.Command, paths []string) error {
 	if t.Incomplete {
 		notify(cmd, "warning: the run is incomplete")
 	}
+	if f.showsLines() {
+		return f.writeLines(cmd, t, target)
+	}
 	if write := rowWriters[target.Name]; write != nil {
 		f.noteUnshown(cmd)
 		rows := tabular.Selection{View: f.trialView(), Metrics: metrics, Threads: aggregate.Mode(f.threads)}
@@ -116,6 +130,23 @@ func (f *exportFlags) run(cmd *cobra.Command, paths []string) error {
 		notify(cmd, "%s: %s", target.Name, loss)
 	}
 	return nil
+}
+
+func (f *exportFlags) showsLines() bool {
+	return report.View(f.view) == report.Lines || report.View(f.view) == report.Source
+}
+
+func (f *exportFlags) writeLines(cmd *cobra.Command, t *trial.Trial, target format.Info) (err error) {
+	if !t.HasLines() {
+		notify(cmd, "warning: the profile has no time by source line")
+	}
+	rows := tabular.LineSelection{Threads: aggregate.Mode(f.threads)}
+	if report.View(f.view) == report.Source {
+		if rows.Finder, err = source.NewFinder(t, f.sourceDirs); err != nil {
+			return err
+		}
+	}
+	return f.writeRows(cmd, func(w io.Writer) error { return lineWriters[target.Name](w, t, rows) })
 }
 
 func (f *exportFlags) writePage(cmd *cobra.Command, paths []string) error {
@@ -179,6 +210,8 @@ func (f *exportFlags) check(cmd *cobra.Command, target format.Info, paths []stri
 	switch {
 	case rowWriters[target.Name] == nil && (cmd.Flags().Changed("view") || cmd.Flags().Changed("threads")):
 		return usageErrorf("--view and --threads choose rows for csv and json; %s holds the whole profile", target.Name)
+	case f.showsLines() && cmd.Flags().Changed("metric"):
+		return usageErrorf("--metric does not apply to --view %s", f.view)
 	case cmd.Flags().Changed("top") && f.top < 1:
 		return usageErrorf("--top must be at least 1")
 	case target.Folder && f.toStdout():
@@ -190,7 +223,7 @@ func (f *exportFlags) check(cmd *cobra.Command, target format.Info, paths []stri
 	case !f.toStdout() && slices.ContainsFunc(paths, func(path string) bool { return sameFile(path, f.output) }):
 		return usageErrorf("%s is the profile being read; name another output", f.output)
 	}
-	return nil
+	return f.checkSourceDirs(f.view)
 }
 
 func sameFile(a, b string) bool {

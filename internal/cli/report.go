@@ -14,6 +14,7 @@ type reportFlags struct {
 	dataFlags
 	rowFlags
 	partFlags
+	sourceFlags
 	sort  string
 	color string
 }
@@ -33,20 +34,23 @@ Views:
   peers    how much each rank sent to each other
   costs    how a method's cost grows with its arguments, from stint proxy -m
   lines    the hottest source lines of a sampled run
+  source   the same in the text of their files, with the time beside each line
 
 Exclusive is the time in a region itself; inclusive adds all that it calls.`,
 		Example: `  stint report run1
   stint report --view tree --thread 3 run1
   stint report --group MPI --sort max run1
   stint report --view callers --filter MPI_Allreduce run1
+  stint report --view source --rank 0 --filter solve run1
   stint report --metric PAPI_TOT_CYC --all profile.cubex`,
 		Args: needPaths,
 		RunE: f.run,
 	}
-	f.addViewFlag(cmd, "the `VIEW`: flat, tree, callers, user, peers, costs or lines", string(report.Callers), string(report.Peers), string(report.Costs), string(report.Lines))
+	f.addViewFlag(cmd, "the `VIEW`: flat, tree, callers, user, peers, costs, lines or source", string(report.Callers), string(report.Peers), string(report.Costs), string(report.Lines), string(report.Source))
 	f.addMetricFlag(cmd)
 	f.addThreadsFlag(cmd, "")
 	f.addPartFlags(cmd, &f.dataFlags)
+	f.addSourceFlag(cmd)
 	f.addMergeFlags(cmd)
 	addChoiceFlag(cmd, &f.sort, "sort", []string{"exclusive", "inclusive", "calls", "max", "name"}, "order rows by this `KEY`: exclusive, inclusive, calls, max or name")
 	f.addRowFlags(cmd)
@@ -69,7 +73,7 @@ func (f *reportFlags) run(cmd *cobra.Command, paths []string) error {
 	}
 	options := report.Options{
 		View: report.View(f.view), Threads: aggregate.Mode(f.threads), Phase: f.phase, Filter: f.filter,
-		Sort: report.Order(f.sort), Top: top, Screen: terminal.Detect(cmd.OutOrStdout()),
+		Sort: report.Order(f.sort), Top: top, Screen: terminal.Detect(cmd.OutOrStdout()), SourceDirs: f.sourceDirs,
 	}
 	if f.color != "auto" {
 		options.Screen.Color = f.color == "always"
@@ -92,10 +96,11 @@ func (f *reportFlags) run(cmd *cobra.Command, paths []string) error {
 // check refuses flags that would be ignored, before the profile is read.
 func (f *reportFlags) check(cmd *cobra.Command) error {
 	foreign := map[report.View][]string{
-		report.User:  {"metric", "phase", "group"},
-		report.Costs: {"metric", "phase", "group", "sort"},
-		report.Lines: {"metric", "group", "sort", "hide-sampled"},
-		report.Peers: {"metric", "phase", "group", "filter", "threads"},
+		report.User:   {"metric", "phase", "group"},
+		report.Costs:  {"metric", "phase", "group", "sort"},
+		report.Lines:  {"metric", "group", "sort", "hide-sampled"},
+		report.Source: {"metric", "group", "sort", "hide-sampled"},
+		report.Peers:  {"metric", "phase", "group", "filter", "threads"},
 	}[report.View(f.view)]
 	if i := slices.IndexFunc(foreign, cmd.Flags().Changed); i >= 0 {
 		return usageErrorf("--%s does not apply to --view %s", foreign[i], f.view)
@@ -103,5 +108,5 @@ func (f *reportFlags) check(cmd *cobra.Command) error {
 	if order := report.Order(f.sort); foreign != nil && (order == report.ByExclusive || order == report.ByInclusive) {
 		return usageErrorf("--view %s has no %s values to sort by", f.view, order)
 	}
-	return nil
+	return f.checkSourceDirs(f.view)
 }

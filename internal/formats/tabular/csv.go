@@ -33,13 +33,17 @@ const bufferSize = 64 << 10
 
 // CSV writes a header and the selected rows. An absent value is an empty cell.
 func CSV(w io.Writer, t *trial.Trial, s Selection) error {
+	sitesOf, err := s.sites(t)
+	if err != nil {
+		return err
+	}
 	out := bufio.NewWriterSize(w, bufferSize)
-	out.WriteString(csvHeader(s))
+	out.WriteString(csvHeader(s, sitesOf != nil))
 	name := encodedNames(t, s.View, csvText)
 	var line []byte
 	var metric *trial.Metric
 	metricCells := ",,"
-	err := s.walk(t, func(rec *record) error {
+	err = s.walk(t, func(rec *record) error {
 		line = append(append(append(line[:0], rec.thread...), ','), name(rec.id)...)
 		if rec.metric != metric {
 			metric = rec.metric
@@ -53,6 +57,9 @@ func CSV(w io.Writer, t *trial.Trial, s Selection) error {
 				line = appendNumber(line, cell.value)
 			}
 		}
+		if sitesOf != nil {
+			line = append(append(line, ','), csvSites(sitesOf(rec))...)
+		}
 		line = append(line, '\n')
 		_, err := out.Write(line)
 		return err
@@ -63,13 +70,16 @@ func CSV(w io.Writer, t *trial.Trial, s Selection) error {
 	return out.Flush()
 }
 
-func csvHeader(s Selection) string {
+func csvHeader(s Selection, hasSites bool) string {
 	header := []string{"thread", "event"}
 	if s.View != trial.User {
 		header = append(header, "metric", "unit")
 	}
 	for _, kind := range s.kinds() {
 		header = append(header, kind.String())
+	}
+	if hasSites {
+		header = append(header, "sites")
 	}
 	return strings.Join(header, ",") + "\n"
 }

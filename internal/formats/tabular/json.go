@@ -48,7 +48,7 @@ type thread struct {
 // each on a line. An absent value is null.
 func JSON(w io.Writer, t *trial.Trial, s Selection) error {
 	out := bufio.NewWriterSize(w, bufferSize)
-	fmt.Fprintf(out, "{\"version\":%d,\"view\":%q,\n\"trial\":%s,\n\"threads\":[", jsonVersion, s.View, jsonText(Describe(t)))
+	out.WriteString(jsonOpening(t, s.View.String()) + "\"threads\":[")
 	for i, th := range t.Threads() {
 		if i > 0 {
 			out.WriteByte(',')
@@ -68,6 +68,10 @@ func JSON(w io.Writer, t *trial.Trial, s Selection) error {
 	}
 	out.WriteString("\n]}\n")
 	return out.Flush()
+}
+
+func jsonOpening(t *trial.Trial, view string) string {
+	return fmt.Sprintf("{\"version\":%d,\"view\":%q,\n\"trial\":%s,\n", jsonVersion, view, jsonText(Describe(t)))
 }
 
 func describeThread(t *trial.Trial, th *trial.Thread) thread {
@@ -97,6 +101,10 @@ func describeEvent(t *trial.Trial, view trial.View, id trial.ID) event {
 }
 
 func writeJSONRows(out io.Writer, t *trial.Trial, s Selection) error {
+	sitesOf, err := s.sites(t)
+	if err != nil {
+		return err
+	}
 	name := encodedNames(t, s.View, jsonText[string])
 	var keys []string
 	for _, kind := range s.kinds() {
@@ -118,6 +126,9 @@ func writeJSONRows(out io.Writer, t *trial.Trial, s Selection) error {
 		}
 		for i, cell := range rec.cells {
 			line = appendJSONCell(append(line, keys[i]...), cell)
+		}
+		if sitesOf != nil {
+			line = appendJSONSites(line, sitesOf(rec))
 		}
 		line, separator = append(line, '}'), ","
 		_, err := out.Write(line)

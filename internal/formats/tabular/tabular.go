@@ -3,6 +3,7 @@
 package tabular
 
 import (
+	"iter"
 	"math"
 	"strconv"
 
@@ -34,6 +35,7 @@ type cell struct {
 // A record is one row of output. It is reused for the next.
 type record struct {
 	thread string
+	set    *aggregate.Set // the threads that it stands for
 	id     trial.ID
 	metric *trial.Metric // nil in the user view, and in a trial without metrics
 	cells  []cell
@@ -62,17 +64,30 @@ func (s Selection) walk(t *trial.Trial, visit func(*record) error) error {
 	return nil
 }
 
-func (s Selection) walkThreads(t *trial.Trial, columns []*trial.Column, rec *record, visit func(*record) error) error {
-	if s.Threads != aggregate.Each {
-		rec.thread = map[aggregate.Mode]string{aggregate.Sum: "*", aggregate.Mean: "mean"}[s.Threads]
-		return join(columns, s.combine(t, columns), rec, visit)
-	}
-	rows := make([]trial.Row, len(columns))
-	for _, th := range t.Threads() {
-		for i, column := range columns {
-			rows[i] = column.Row(th)
+// threadSets yields the threads of each group of rows, after their name.
+func threadSets(t *trial.Trial, mode aggregate.Mode) iter.Seq2[string, *aggregate.Set] {
+	return func(yield func(string, *aggregate.Set) bool) {
+		if mode != aggregate.Each {
+			yield(map[aggregate.Mode]string{aggregate.Sum: "*", aggregate.Mean: "mean"}[mode], aggregate.All(t))
+			return
 		}
-		rec.thread = th.ID.String()
+		for _, th := range t.Threads() {
+			if !yield(th.ID.String(), aggregate.Of(t, th)) {
+				return
+			}
+		}
+	}
+}
+
+func (s Selection) walkThreads(t *trial.Trial, columns []*trial.Column, rec *record, visit func(*record) error) error {
+	rows := make([]trial.Row, len(columns))
+	for rec.thread, rec.set = range threadSets(t, s.Threads) {
+		if s.Threads != aggregate.Each {
+			return join(columns, s.combine(t, columns), rec, visit)
+		}
+		for i, column := range columns {
+			rows[i] = column.Row(rec.set.Threads()[0])
+		}
 		if err := join(columns, rows, rec, visit); err != nil {
 			return err
 		}

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/stint/stint/internal/profile/aggregate"
+	"github.com/stint/stint/internal/profile/classify"
 	"github.com/stint/stint/internal/profile/remap"
 	"github.com/stint/stint/trial"
 )
@@ -15,50 +17,106 @@ type Source struct {
 	Line           int
 }
 
-// A HotLine is the time at one line, on all call paths together.
+// A HotLine is the time at one line.
 type HotLine struct {
 	Source
+	Call    string   // the MPI call that the line makes and that has the time, or empty for the line's own work
+	Path    trial.ID // None where it stands for all call paths
 	Seconds float64
 }
 
 // ErrOnlySums is the answer for a part of a profile whose lines have no threads and no call paths.
 var ErrOnlySums = errors.New("this profile was stored with its source lines summed over the whole run, so it has none for some ranks, threads or a phase; open the run folder instead")
 
-// HotLines adds up the time at each line over some of a trial's threads, and returns the hottest first.
-func HotLines(t *trial.Trial, threads []*trial.Thread) ([]HotLine, error) {
+// Lines answers questions about a trial's source lines, for any set of its threads.
+type Lines struct {
+	lines *trial.Lines
+	calls []string // by line
+}
+
+// LinesOf loads a trial's source lines.
+func LinesOf(t *trial.Trial) (*Lines, error) {
 	lines, err := t.Lines()
 	if err != nil {
 		return nil, err
 	}
-	seconds := make([]float64, len(lines.All()))
-	add := func(row trial.Row) {
-		for i, id := range row.IDs {
-			seconds[id] += row.Values[i]
-		}
-	}
-	if lines.Summed != nil {
-		if len(threads) < len(t.Threads()) || len(lines.Summed.IDs) == 0 {
-			return nil, ErrOnlySums
-		}
-		add(*lines.Summed)
-	}
-	for _, th := range threads {
-		add(lines.Seconds.Row(th))
-	}
-	bySource := map[Source]float64{}
+	l, classes := &Lines{lines, make([]string, len(lines.All()))}, classify.Regions(t)
 	for id, line := range lines.All() {
-		if seconds[id] > 0 {
-			bySource[Source{line.Function, line.File, line.Number}] += seconds[id]
+		if line.Path == trial.None {
+			continue
+		}
+		if class := classes[t.Path(line.Path).Region]; class.IsMPI() && !class.Sampled {
+			l.calls[id] = class.Call
 		}
 	}
-	hot := make([]HotLine, 0, len(bySource))
-	for source, sum := range bySource {
-		hot = append(hot, HotLine{source, sum})
+	return l, nil
+}
+
+// CallSitesOf is [LinesOf] for those who want only call sites. It loads nothing for a trial without MPI calls.
+func CallSitesOf(t *trial.Trial) (*Lines, error) {
+	if !t.HasLines() || !slices.ContainsFunc(classify.Regions(t), trial.Class.IsMPI) {
+		return &Lines{lines: &trial.Lines{}}, nil
 	}
-	slices.SortFunc(hot, func(a, b HotLine) int {
+	return LinesOf(t)
+}
+
+// HasCallSites reports whether any line makes an MPI call.
+func (l *Lines) HasCallSites() bool {
+	return slices.ContainsFunc(l.calls, func(call string) bool { return call != "" })
+}
+
+// ByPath returns the time at each line on each call path, the hottest first.
+func (l *Lines) ByPath(threads *aggregate.Set, mode aggregate.Mode) ([]HotLine, error) {
+	return l.merged(threads, mode, func(*HotLine) bool { return true })
+}
+
+// Hottest returns the time at each line on all call paths together, the hottest first.
+func (l *Lines) Hottest(threads *aggregate.Set, mode aggregate.Mode) ([]HotLine, error) {
+	return l.merged(threads, mode, func(hot *HotLine) bool { hot.Path = trial.None; return true })
+}
+
+// HottestOn is [Lines.Hottest] on only some of the call paths.
+func (l *Lines) HottestOn(threads *aggregate.Set, mode aggregate.Mode, counts func(path trial.ID) bool) ([]HotLine, error) {
+	return l.merged(threads, mode, func(hot *HotLine) bool {
+		path := hot.Path
+		hot.Path = trial.None
+		return path != trial.None && counts(path)
+	})
+}
+
+// CallSites returns for the path of each MPI call the lines that made it, the hottest first.
+func (l *Lines) CallSites(threads *aggregate.Set, mode aggregate.Mode) map[trial.ID][]HotLine {
+	sites, _ := l.merged(threads, mode, func(hot *HotLine) bool { return hot.Call != "" }) // mere sums have no call paths, and so no sites
+	byPath := map[trial.ID][]HotLine{}
+	for _, site := range sites {
+		byPath[site.Path] = append(byPath[site.Path], site)
+	}
+	return byPath
+}
+
+// merged adds up the lines that keep accepts and makes equal.
+func (l *Lines) merged(threads *aggregate.Set, mode aggregate.Mode, keep func(*HotLine) bool) ([]HotLine, error) {
+	row, known := threads.Lines(l.lines, mode)
+	if !known {
+		return nil, ErrOnlySums
+	}
+	var all []HotLine
+	places := map[HotLine]int{}
+	for i, id := range row.IDs {
+		line := l.lines.All()[id]
+		hot := HotLine{Source: Source{line.Function, line.File, line.Number}, Call: l.calls[id], Path: line.Path}
+		if row.Values[i] <= 0 || !keep(&hot) {
+			continue
+		}
+		if _, met := places[hot]; !met {
+			places[hot], all = len(all), append(all, hot)
+		}
+		all[places[hot]].Seconds += row.Values[i]
+	}
+	slices.SortStableFunc(all, func(a, b HotLine) int {
 		return cmp.Or(cmp.Compare(b.Seconds, a.Seconds), cmp.Compare(a.File, b.File), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Function, b.Function))
 	})
-	return hot, nil
+	return all, nil
 }
 
 // giveBackLines moves each line to the path that now has its time.

@@ -13,6 +13,7 @@ import (
 // The row of a caller or a callee has the values of that one call.
 func (r *report) callers(m measure) body {
 	pairs := callPairs(r.t)
+	lines := lazySites(pairs)
 	wanted := r.Filter.Wanted(r.t, trial.Flat)
 	return func(s scope) error {
 		regions, err := r.sheet(r.t, trial.Flat, m, s, trial.Exclusive)
@@ -20,6 +21,10 @@ func (r *report) callers(m measure) body {
 			return err
 		}
 		calls, err := r.sheet(pairs, trial.Tree, m, s, regions.lead)
+		if err != nil {
+			return err
+		}
+		sites, err := sitesOf(calls, lines)
 		if err != nil {
 			return err
 		}
@@ -38,9 +43,9 @@ func (r *report) callers(m measure) body {
 			if i > 0 {
 				entries = append(entries, entry{})
 			}
-			entries = append(entries, entry{regions, id, label{mark: markOf(r.t.Region(id)), name: r.t.Region(id).Name, style: bold}})
-			entries = append(entries, r.neighbours(calls, into[id], "  called by ", func(id trial.ID) trial.ID { return callerOf(pairs, id) })...)
-			entries = append(entries, r.neighbours(calls, outOf[id], "  calls ", calls.regionID)...)
+			entries = append(entries, entry{sheet: regions, id: id, label: label{mark: markOf(r.t.Region(id)), name: r.t.Region(id).Name, style: bold}})
+			entries = append(entries, r.neighbours(calls, sites, into[id], "  called by ", func(id trial.ID) trial.ID { return callerOf(pairs, id) })...)
+			entries = append(entries, r.neighbours(calls, sites, outOf[id], "  calls ", calls.regionID)...)
 		}
 		r.entries(regions, entries, "region", len(rest), regions.exclusiveShare(rest))
 		return nil
@@ -54,12 +59,13 @@ func (sh *sheet) rankedByCost() []trial.ID {
 	return ids
 }
 
-func (r *report) neighbours(calls *sheet, ids []trial.ID, relation string, region func(trial.ID) trial.ID) []entry {
+func (r *report) neighbours(calls *sheet, sites callSites, ids []trial.ID, relation string, region func(trial.ID) trial.ID) []entry {
 	const usual = 8
 	shown, rest := cut(ids, r.limit(usual))
 	var entries []entry
 	for _, id := range shown {
-		entries = append(entries, entry{calls, id, label{indent: relation, mark: markOf(r.t.Region(region(id))), name: r.t.Region(region(id)).Name}})
+		e := entry{sheet: calls, id: id, label: label{indent: relation, mark: markOf(r.t.Region(region(id))), name: r.t.Region(region(id)).Name}}
+		entries = append(entries, r.withSites(e, sites, "  ")...)
 	}
 	if len(rest) > 0 {
 		entries = append(entries, entry{label: label{indent: relation, name: humanize.Grouped(len(rest)) + " more", style: faint}})

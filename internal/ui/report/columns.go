@@ -28,6 +28,7 @@ const (
 type entry struct {
 	sheet *sheet // nil for a line without values
 	id    trial.ID
+	part  float64 // in a line without a sheet, its part of the time of the entry above
 	label
 }
 
@@ -37,24 +38,27 @@ func (r *report) profileTable(sh *sheet, entries []entry, nameTitle string) *tab
 	for _, e := range entries {
 		tb.labels = append(tb.labels, e.label)
 	}
-	add := func(title string, spare int, fill func(*sheet, trial.ID) cell) {
+	addWithParts := func(title string, spare int, fill func(*sheet, trial.ID) cell, fillPart func(float64) cell) {
 		cells := make([]cell, len(entries))
 		for i, e := range entries {
 			if e.sheet != nil {
 				cells[i] = fill(e.sheet, e.id)
+			} else if e.part > 0 && fillPart != nil {
+				cells[i] = fillPart(e.part)
 			}
 		}
 		tb.add(title, spare, cells)
 	}
+	add := func(title string, spare int, fill func(*sheet, trial.ID) cell) { addWithParts(title, spare, fill, nil) }
 	kind := func(kind trial.Kind) func(*sheet, trial.ID) cell {
 		return func(sh *sheet, id trial.ID) cell { return quantity(sh.values[kind].Value(id), sh.unit(kind)) }
 	}
 
-	add("share", essential, func(sh *sheet, id trial.ID) cell { return percent(sh.share(id)) })
+	addWithParts("share", essential, func(sh *sheet, id trial.ID) cell { return percent(sh.share(id)) }, func(part float64) cell { return percent(part / sh.whole) })
 	if r.screen.Width > 0 {
 		add("", spareBar, r.bar)
 	}
-	add(sh.lead.String(), essential, kind(sh.lead))
+	addWithParts(sh.lead.String(), essential, kind(sh.lead), func(part float64) cell { return quantity(part, trial.Seconds) })
 	if sh.stats != nil {
 		r.addSpread(entries, add)
 	}

@@ -181,7 +181,7 @@ func (r *report) hints() {
 		views = append(views, "costs")
 	}
 	if r.t.HasLines() {
-		views = append(views, "lines")
+		views = append(views, "lines", "source")
 	}
 	if len(views) > 0 {
 		more = append(more, "--view "+strings.Join(views, "|"))

@@ -13,47 +13,72 @@ import (
 	"github.com/stint/stint/trial"
 )
 
-// lines shows the source lines at which samples fell.
+// lines shows the time at each source line, as a table or in the text of the files.
 func (r *report) lines() error {
 	r.title("")
 	switch {
 	case r.t.HasLines():
-		return r.eachScope(aggregate.Sum, func(s scope) string { return "Sampled time by source line" + r.scopeText(s, trial.Sum) }, r.hotLines)
 	case sampled.CountsOf(r.t).Taken > 0:
 		r.println("The sampled code has no line information. Compile it with -g, which does not slow it.")
+		return nil
 	default:
 		r.println("This profile has no sampled time by source line.")
-	}
-	return nil
-}
-
-func (r *report) hotLines(s scope) error {
-	threads := s.in(r.t).Threads()
-	lines, err := sampled.HotLines(r.t, threads)
-	if err != nil {
-		return err
-	}
-	for i := 0; s.mode == aggregate.Mean && i < len(lines); i++ {
-		lines[i].Seconds /= float64(len(threads))
-	}
-	total, err := r.sampledTotal(s)
-	if err != nil {
-		return err
-	}
-	passes := r.Filter.Matcher()
-	lines = slices.DeleteFunc(lines, func(l sampled.HotLine) bool { return !passes(l.File) && !passes(l.Function) })
-	shown, rest := cut(lines, cmp.Or(r.Top, flatRows))
-	if len(shown) == 0 {
-		r.nothing("line")
 		return nil
 	}
-	r.table(linesTable(shown, total))
-	restTime := 0.0
-	for _, l := range rest {
-		restTime += l.Seconds
+	lines, err := sampled.LinesOf(r.t)
+	if err != nil {
+		return err
 	}
-	r.notes(leftOutNote(len(rest), "line", restTime/total)...)
-	return nil
+	show, heading := r.hotLines(lines), "Sampled time by source line"
+	if lines.HasCallSites() {
+		heading = "Time by source line"
+	}
+	if r.View == Source {
+		if show, err = r.sourceText(lines); err != nil {
+			return err
+		}
+	}
+	return r.eachScope(aggregate.Sum, func(s scope) string { return heading + r.scopeText(s, trial.Sum) }, show)
+}
+
+func (r *report) hotLines(lines *sampled.Lines) body {
+	return func(s scope) error {
+		all, total, err := r.hottest(lines, s)
+		if err != nil {
+			return err
+		}
+		shown, rest := cut(r.passing(all), cmp.Or(r.Top, flatRows))
+		if len(shown) == 0 {
+			r.nothing("line")
+			return nil
+		}
+		r.table(linesTable(shown, total))
+		r.notes(leftOutNote(len(rest), "line", sumOf(rest)/total)...)
+		return nil
+	}
+}
+
+// hottest returns a scope's lines, and the time of which they are shares.
+func (r *report) hottest(lines *sampled.Lines, s scope) (all []sampled.HotLine, total float64, err error) {
+	if all, err = lines.Hottest(s.in(r.t), s.mode); err == nil {
+		total, err = r.sampledTotal(s)
+	}
+	return all, total, err
+}
+
+// passing returns a copy of the lines whose file, function or call passes the filter.
+func (r *report) passing(lines []sampled.HotLine) []sampled.HotLine {
+	passes := r.Filter.Matcher()
+	return slices.DeleteFunc(slices.Clone(lines), func(l sampled.HotLine) bool {
+		return !passes(l.File) && !passes(l.Function) && (l.Call == "" || !passes(l.Call))
+	})
+}
+
+func sumOf(lines []sampled.HotLine) (seconds float64) {
+	for _, l := range lines {
+		seconds += l.Seconds
+	}
+	return seconds
 }
 
 // sampledTotal is the time of which the lines are shares: that of the samples, if the threads have it apart.
@@ -75,6 +100,7 @@ func linesTable(lines []sampled.HotLine, total float64) *table {
 	tb.add("line", essential, cellsOf(lines, func(l sampled.HotLine) cell {
 		return cell{text: terminal.Line(files[l.File]) + ":" + strconv.Itoa(l.Line)}
 	}))
+	tb.add("in call", essential, cellsOf(lines, func(l sampled.HotLine) cell { return cell{text: terminal.Line(l.Call), style: cyan} }))
 	for _, l := range lines {
 		tb.labels = append(tb.labels, label{name: l.Function})
 	}

@@ -29,6 +29,7 @@ const (
 	Peers   View = "peers"
 	Costs   View = "costs"
 	Lines   View = "lines"
+	Source  View = "source"
 )
 
 // An Order is what rows are ranked by.
@@ -58,6 +59,8 @@ type Options struct {
 	Sort    Order
 	Top     int
 	Screen  terminal.Screen
+
+	SourceDirs []string // the folders in which to look for source files first
 }
 
 // Write prints a report.
@@ -122,7 +125,7 @@ func (r *report) write() error {
 	case Costs:
 		r.title("")
 		return r.eachScope(aggregate.Sum, r.costsHeading, r.costs())
-	case Lines:
+	case Lines, Source:
 		return r.lines()
 	case Peers:
 		r.title("")

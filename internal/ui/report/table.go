@@ -118,20 +118,29 @@ func (p *printer) table(tb *table) (dropped []string) {
 		dropped = tb.fit(p.screen.Width)
 		room = max(p.screen.Width-tb.numbersWidth(), minRoom)
 	}
+	texts := make([]string, len(tb.labels))
+	for i, l := range tb.labels {
+		texts[i] = p.label(l, room)
+	}
+	p.textTable(tb, texts)
+	return dropped
+}
+
+// textTable prints a table with texts in place of its labels.
+func (p *printer) textTable(tb *table, texts []string) {
 	var line strings.Builder
 	for _, c := range tb.columns {
 		line.WriteString(spaces(c.width-width(c.title)) + c.title + gap)
 	}
 	p.println(p.paint(bold, strings.TrimRight(line.String()+tb.nameTitle, " ")))
-	for i, l := range tb.labels {
+	for i, last := range texts {
 		line.Reset()
 		for _, c := range tb.columns {
 			text := c.padded(c.cells[i])
 			line.WriteString(spaces(c.width-width(text)) + p.paint(c.cells[i].style, text) + gap)
 		}
-		p.println(strings.TrimRight(line.String()+p.label(l, room), " "))
+		p.println(strings.TrimRight(line.String()+last, " "))
 	}
-	return dropped
 }
 
 func (p *printer) label(l label, room int) string {

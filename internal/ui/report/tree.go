@@ -19,8 +19,13 @@ func (r *report) tree(m measure) body {
 	}
 	wanted := r.Filter.Wanted(t, trial.Flat)
 	children, _ := t.Children()
+	lines := lazySites(t)
 	return func(s scope) error {
 		sh, err := r.sheet(t, trial.Tree, m, s, trial.Inclusive)
+		if err != nil {
+			return err
+		}
+		sites, err := sitesOf(sh, lines)
 		if err != nil {
 			return err
 		}
@@ -38,13 +43,20 @@ func (r *report) tree(m measure) body {
 				entries[i].style = faint
 			}
 		}
-		r.entries(sh, entries, "call path", leftOut, absent) // their share is within their ancestors' rows
+		var located []entry
+		for _, e := range entries {
+			located = append(located, r.withSites(e, sites, continuing.Replace(e.indent))...)
+		}
+		r.entries(sh, located, "call path", leftOut, absent) // their share is within their ancestors' rows
 		if folded {
 			r.notes("Deep recursion is folded into its outermost call; --all unfolds it.")
 		}
 		return nil
 	}
 }
+
+// continuing turns the lines that lead to a path into those of a row below it.
+var continuing = strings.NewReplacer("├", "│", "└", " ")
 
 // choosePaths takes the first of the ranked paths. By default an only child is
 // free, or the frames that lead to main's real work could use up the table.
@@ -103,7 +115,7 @@ func (r *report) outline(sh *sheet, shown map[trial.ID]bool) []entry {
 	for push(trial.None, 0); len(pending) > 0; {
 		v := pending[len(pending)-1]
 		pending, lasts = pending[:len(pending)-1], append(lasts[:v.depth], v.last)
-		e := entry{sh, v.id, regionLabel(sh.region(v.id))}
+		e := entry{sheet: sh, id: v.id, label: regionLabel(sh.region(v.id))}
 		e.indent, e.remark = r.guides(lasts[1:]), cmp.Or(differences[v.id], e.remark)
 		entries = append(entries, e)
 		push(v.id, v.depth+1)

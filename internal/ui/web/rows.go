@@ -8,6 +8,7 @@ import (
 	"github.com/stint/stint/internal/profile/aggregate"
 	"github.com/stint/stint/internal/profile/classify"
 	"github.com/stint/stint/internal/profile/filter"
+	"github.com/stint/stint/internal/profile/sampled"
 	"github.com/stint/stint/trial"
 )
 
@@ -20,6 +21,7 @@ type row struct {
 	Sampled  bool     `json:"sampled,omitempty"`
 	Repeats  bool     `json:"repeats,omitempty"`
 	More     int      `json:"more,omitempty"` // callees that are left out
+	Sites    []site   `json:"sites,omitempty"`
 
 	Exclusive exact `json:"exclusive"`
 	Inclusive exact `json:"inclusive"`
@@ -30,6 +32,13 @@ type row struct {
 	Max    exact  `json:"max"`
 	On     string `json:"on,omitempty"`
 	Uneven bool   `json:"uneven,omitempty"`
+}
+
+// A site is a line from which a path's MPI call was made.
+type site struct {
+	File    string `json:"file"`
+	Line    int    `json:"line"`
+	Seconds exact  `json:"seconds"`
 }
 
 type rows struct {
@@ -186,11 +195,19 @@ func (sc *scope) paths(q query) (any, error) {
 	for _, id := range omitted {
 		more[sc.t.Path(id).Parent]++
 	}
+	lines, err := sampled.CallSitesOf(sc.t)
+	if err != nil {
+		return nil, err
+	}
+	sites := lines.CallSites(sc.set, sc.mode)
 	classes := classify.Regions(sc.t)
 	owners := classify.Owners(sc.t, classes)
 	for i, id := range shown {
 		row := &answer.Rows[i]
 		row.Parent, row.More, row.Activity = sc.t.Path(id).Parent, more[id], activityName(classes[sc.t.Path(owners[id]).Region])
+		for _, s := range sites[id] {
+			row.Sites = append(row.Sites, site{s.File, s.Line, exact(s.Seconds)})
+		}
 	}
 	return answer, nil
 }

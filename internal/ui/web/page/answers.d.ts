@@ -24,6 +24,7 @@ interface Row {
   sampled?: boolean;
   repeats?: boolean;
   more?: number;
+  sites?: { file: string; line: number; seconds: Value }[];
   exclusive: Value;
   inclusive: Value;
   calls: Value;

@@ -3,7 +3,7 @@ import { h, refill } from "./dom.js";
 import { activityLegend, card, empty, heading, link, notes, regionName } from "./parts.js";
 import { combineToggle, regionChoice, regionColumns, rowChoice } from "./regions.js";
 import { table } from "./table.js";
-import { counted, matcher, ratio, scopeText } from "./words.js";
+import { counted, matcher, quantity, ratio, scopeText } from "./words.js";
 
 /** What the reader has folded or unfolded, by run and path.
  * @type {Map<string, boolean>} */
@@ -13,6 +13,14 @@ const unfolded = new Map();
  * @param {string} find */
 export function askPaths(state, find) {
   return askNarrowed("paths", rowChoice(state), { zoom: state.zoom, find });
+}
+
+/** Names the lines that made an MPI call. Where there are several, each has its time.
+ * @param {NonNullable<Row["sites"]>} sites */
+function callSites(sites) {
+  const title = sites.map(({ file, line, seconds }) => `${file}:${line}: ${quantity(seconds, "s")}`).join("\n");
+  const names = sites.map(({ file, line, seconds }) => `${file.slice(file.lastIndexOf("/") + 1)}:${line}${sites.length > 1 ? ` (${quantity(seconds, "s")})` : ""}`);
+  return h("span", { class: "sites", title }, `at ${names.join(", ")}`);
 }
 
 /** @param {Scene} scene */
@@ -49,7 +57,7 @@ export async function treeView(scene) {
       event.stopPropagation();
       fold(row, !isOpen(row));
     } }),
-    regionName(row), row.more && !offline && h("span", { onclick: (event) => event.stopPropagation() }, link({ zoom: String(row.id) }, `${row.more} more`)));
+    regionName(row), row.sites && callSites(row.sites), row.more && !offline && h("span", { onclick: (event) => event.stopPropagation() }, link({ zoom: String(row.id) }, `${row.more} more`)));
   const attributes = (/** @type {Row} */ row) => ({
     "data-key": `path=${row.id}`, "aria-level": (depths.get(row) ?? 0) + 1, "aria-expanded": children.has(row.id) && String(isOpen(row)),
     onkeydown: (/** @type {KeyboardEvent} */ { key }) => (key === "ArrowRight" || key === "ArrowLeft") && fold(row, key === "ArrowRight"),

@@ -1,0 +1,160 @@
+package report
+
+import (
+	"cmp"
+	"errors"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/stint/stint/internal/profile/humanize"
+	"github.com/stint/stint/internal/profile/sampled"
+	"github.com/stint/stint/internal/profile/source"
+	"github.com/stint/stint/internal/ui/terminal"
+	"github.com/stint/stint/trial"
+)
+
+const (
+	sourceRows    = 15
+	sourceContext = 3 // lines on either side of a hot one
+	// A line with less of the time than this is shown only on request, or near a hot one.
+	minSourceShare = 0.005
+)
+
+// sourceText shows the hottest lines in the text of their files.
+func (r *report) sourceText(lines *sampled.Lines) (body, error) {
+	finder, err := source.NewFinder(r.t, r.SourceDirs)
+	return func(s scope) error {
+		all, total, err := r.hottest(lines, s)
+		if err != nil {
+			return err
+		}
+		passed := r.passing(all)
+		top := cmp.Or(r.Top, sourceRows)
+		if small := slices.IndexFunc(passed, func(l sampled.HotLine) bool { return l.Seconds < minSourceShare*total }); r.Top == 0 && small > 0 {
+			top = min(top, small)
+		}
+		chosen, rest := cut(passed, top)
+		if len(chosen) == 0 {
+			r.nothing("line")
+			return nil
+		}
+		listings := finder.List(all, chosen, sourceContext)
+		for i, listing := range listings {
+			if i > 0 {
+				r.println()
+			}
+			r.listing(listing, total)
+			rest = slices.DeleteFunc(rest, func(l sampled.HotLine) bool { return shows(listing, l) })
+		}
+		r.notes(leftOutNote(len(rest), "line", sumOf(rest)/total)...)
+		if len(r.SourceDirs) == 0 && slices.ContainsFunc(listings, func(l *source.Listing) bool { return errors.Is(l.Err, source.ErrMissing) }) {
+			r.notes("If the source files are in another folder now, name it with --source-dir.")
+		}
+		return nil
+	}, err
+}
+
+func shows(listing *source.Listing, l sampled.HotLine) bool {
+	return listing.Name == l.File && slices.ContainsFunc(listing.Excerpts, func(e source.Excerpt) bool {
+		return e[0].Number <= l.Line && l.Line <= e[len(e)-1].Number
+	})
+}
+
+func (r *report) listing(listing *source.Listing, total float64) {
+	r.println(r.paint(bold, terminal.Line(listing.Name)), ": ", quantity(listing.Seconds, trial.Seconds).String(), ", ", percent(listing.Seconds/total).String())
+	for _, caution := range cautions(listing) {
+		r.wrap("", 0, yellow, caution)
+	}
+	var shares, times, numbers []cell
+	var texts []string
+	add := func(seconds float64, number cell, text string) {
+		var share, time cell
+		if seconds > 0 {
+			share, time = percent(seconds/total), quantity(seconds, trial.Seconds)
+		}
+		shares, times, numbers, texts = append(shares, share), append(times, time), append(numbers, number), append(texts, text)
+	}
+	for i, excerpt := range listing.Excerpts {
+		if i > 0 && listing.File != nil {
+			add(0, cell{text: "...", style: faint}, "")
+		}
+		for _, line := range excerpt {
+			add(line.Seconds, cell{text: strconv.Itoa(line.Number), style: faint}, r.sourceLine(line, listing.File != nil, line.Seconds >= minSourceShare*total))
+			for _, part := range callsAt(line) {
+				indent := width(expandTabs(line.Text)) - width(strings.TrimLeft(expandTabs(line.Text), " "))
+				add(0, cell{}, spaces(indent)+r.paint(cyan, "└ "+quantity(part.Seconds, trial.Seconds).String()+" in "+terminal.Line(part.Call)))
+			}
+		}
+	}
+	tb := &table{nameTitle: "source"}
+	if listing.File == nil {
+		tb.nameTitle = "function"
+	}
+	tb.add("share", essential, shares)
+	tb.add("time", essential, times)
+	tb.add("line", essential, numbers)
+	r.textTable(tb, texts)
+}
+
+// sourceLine is a line's text or, without the file, its function.
+func (r *report) sourceLine(line source.Line, hasText, hot bool) string {
+	const numbersWidth, longest = 26, 400
+	text := expandTabs(line.Text)
+	if !hasText {
+		text = line.Parts[0].Function
+	}
+	room := longest
+	if r.screen.Width > 0 {
+		room = max(r.screen.Width-numbersWidth, numbersWidth)
+	}
+	text = humanize.Elide(terminal.Line(text), room, room-1)
+	if hot && hasText {
+		return r.paint(bold, text)
+	}
+	return text
+}
+
+// callsAt returns the time of each MPI call that a line makes, whichever functions it was inlined into.
+func callsAt(line source.Line) (calls []sampled.HotLine) {
+	for _, part := range line.Parts {
+		if i := slices.IndexFunc(calls, func(c sampled.HotLine) bool { return c.Call == part.Call }); i >= 0 {
+			calls[i].Seconds += part.Seconds
+		} else if part.Call != "" {
+			calls = append(calls, part)
+		}
+	}
+	return calls
+}
+
+// cautions says what makes a listing's text absent or doubtful.
+func cautions(l *source.Listing) (sentences []string) {
+	if l.File == nil {
+		return []string{"There is no text, because " + l.Err.Error() + "."}
+	}
+	if found, _ := filepath.Abs(l.File.Path); l.File.Path != l.Name && found != l.Name {
+		sentences = append(sentences, "The text is read from "+l.File.Path+".")
+	}
+	if l.File.Newer {
+		sentences = append(sentences, "The file is newer than the run, so the times may stand beside the wrong lines.")
+	}
+	if l.Short {
+		sentences = append(sentences, "The file has only "+humanize.Counted(len(l.File.Lines), "line")+", so it is not the one that was compiled.")
+	}
+	return sentences
+}
+
+func expandTabs(text string) string {
+	const tabStop = 8
+	var out strings.Builder
+	for column := 0; ; {
+		before, after, found := strings.Cut(text, "\t")
+		if out.WriteString(before); !found {
+			return out.String()
+		}
+		column += width(before)
+		out.WriteString(spaces(tabStop - column%tabStop))
+		column, text = column+tabStop-column%tabStop, after
+	}
+}
