@@ -5,7 +5,9 @@ package format
 import (
 	"github.com/stint/stint/internal/formats"
 	"github.com/stint/stint/internal/formats/caliper"
+	"github.com/stint/stint/internal/formats/chrome"
 	"github.com/stint/stint/internal/formats/cube"
+	"github.com/stint/stint/internal/formats/darshan"
 	"github.com/stint/stint/internal/formats/dynaprof"
 	"github.com/stint/stint/internal/formats/folded"
 	"github.com/stint/stint/internal/formats/gamess"
@@ -17,12 +19,15 @@ import (
 	"github.com/stint/stint/internal/formats/ipm"
 	"github.com/stint/stint/internal/formats/mpip"
 	"github.com/stint/stint/internal/formats/native"
+	"github.com/stint/stint/internal/formats/nsys"
 	"github.com/stint/stint/internal/formats/ompp"
+	"github.com/stint/stint/internal/formats/otf2"
 	"github.com/stint/stint/internal/formats/paraver"
 	"github.com/stint/stint/internal/formats/perixml"
 	"github.com/stint/stint/internal/formats/ppk"
 	"github.com/stint/stint/internal/formats/pprof"
 	"github.com/stint/stint/internal/formats/psrun"
+	"github.com/stint/stint/internal/formats/rocprof"
 	stintrun "github.com/stint/stint/internal/formats/run"
 	"github.com/stint/stint/internal/formats/snap"
 	"github.com/stint/stint/internal/formats/tabular"
@@ -40,6 +45,8 @@ var readers = []formats.Reader{
 	// binary
 	ppk.Reader,
 	cube.Reader,
+	otf2.Reader,
+	nsys.Reader,
 
 	// XML
 	hpctoolkit.Reader,
@@ -48,6 +55,7 @@ var readers = []formats.Reader{
 	perixml.Reader,
 
 	// text with a fixed header
+	chrome.Reader,
 	caliper.Reader,
 	taudump.Reader,
 	tau.Reader,
@@ -64,6 +72,8 @@ var readers = []formats.Reader{
 	pprof.Reader,
 	gprof.Reader,
 	paraver.Reader,
+	darshan.Reader,
+	rocprof.Reader,
 
 	// text with no mark of its own
 	folded.Reader,

@@ -1,0 +1,98 @@
+// Package chrome reads traces in the Trace Event Format, which Chrome, Perfetto,
+// PyTorch's profiler, clang and Node.js write.
+package chrome
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"slices"
+
+	"github.com/stint/stint/internal/base/lazyregexp"
+	"github.com/stint/stint/internal/formats"
+	"github.com/stint/stint/internal/formats/trace"
+	"github.com/stint/stint/trial"
+)
+
+// Reader reads one trace, or one for each rank.
+var Reader = formats.Reader{
+	Name:  "chrome",
+	Title: "Chrome traces, as of Perfetto, PyTorch and clang",
+	Sniff: sniff,
+	Runs:  runs,
+	Read:  read,
+}
+
+var (
+	eventsKey  = lazyregexp.New(`"traceEvents"\s*:\s*\[`)
+	phaseKey   = lazyregexp.New(`"ph"\s*:\s*"[A-Za-z]"`)
+	statedRank = lazyregexp.New(`"distributedInfo"\s*:\s*\{[^{}]*"rank"\s*:\s*(\d+)`)
+)
+
+func sniff(file *formats.File) bool {
+	head := bytes.TrimSpace(file.Head())
+	if rest, isArray := bytes.CutPrefix(head, []byte("[")); isArray {
+		return bytes.HasPrefix(bytes.TrimSpace(rest), []byte("{")) && phaseKey.Match(head)
+	}
+	return bytes.HasPrefix(head, []byte("{")) && eventsKey.Match(head)
+}
+
+// runs joins the files of PyTorch's ranks, if no rank has two.
+func runs(files []*formats.File) [][]*formats.File {
+	seen := map[string]bool{}
+	for _, file := range files {
+		match := statedRank.FindSubmatch(file.Head())
+		if match == nil || seen[string(match[1])] {
+			return slices.Collect(slices.Chunk(files, 1))
+		}
+		seen[string(match[1])] = true
+	}
+	return formats.OneRun(files)
+}
+
+func read(files []*formats.File, _ formats.Options) (*trial.Trial, error) {
+	b := &builder{Profile: trace.NewProfile(trial.FullTree, nanosecondsPerSecond), taken: map[int]bool{}}
+	var failures []error
+	for _, file := range files {
+		if err := b.addFile(file); errors.Is(err, formats.ErrOverLimit) {
+			return nil, err
+		} else if err != nil {
+			failures = append(failures, err)
+		}
+	}
+	if len(failures) == len(files) {
+		return nil, failures[0]
+	}
+	for _, err := range failures {
+		b.Trial.Incomplete = true
+		b.Trial.Warn("%v; the file is left out", err)
+	}
+	return b.Finish(), nil
+}
+
+func (b *builder) addFile(file *formats.File) error {
+	r, err := file.OpenText()
+	if err != nil {
+		return err
+	}
+	defer r.Close()
+	c := newCollector(b.Profile)
+	header, damage := parse(r, c.add)
+	switch {
+	case errors.Is(damage, io.ErrUnexpectedEOF):
+		damage = file.Errorf("the trace is cut short")
+	case damage != nil:
+		damage = file.Errorf("%w", damage)
+	}
+	switch {
+	case damage != nil && (c.calls == 0 || errors.Is(damage, formats.ErrOverLimit)):
+		return damage
+	case c.calls == 0:
+		return file.Errorf("the trace has no calls: no event has the phase X or B")
+	}
+	if err := b.addTracks(c, header); err != nil {
+		return file.Errorf("%w", err)
+	}
+	formats.WarnDamage(b.Trial, damage)
+	return nil
+}
