@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/stint/stint/internal/analyze/runstate"
+	"github.com/stint/stint/internal/analyze/waitfor"
 	"github.com/stint/stint/internal/profile/classify"
-	"github.com/stint/stint/internal/profile/humanize"
 	"github.com/stint/stint/trial"
 )
 
@@ -15,6 +15,7 @@ import (
 type Now struct {
 	Busiest []Busy
 	Places  []Place
+	Hang    string // why the job makes no progress, if it does not
 }
 
 // A Busy is a region, with its share of the time between the two snapshots.
@@ -38,7 +39,11 @@ const stuckSeconds = 5
 // Without an earlier snapshot, it covers the whole run so far.
 func Between(before, after *trial.Trial, maxRegions, maxPlaces int) Now {
 	busiest := busy(before, after, after.Threads())
-	return Now{busiest[:min(len(busiest), maxRegions)], Places(before, after, maxPlaces)}
+	now := Now{Busiest: busiest[:min(len(busiest), maxRegions)], Places: Places(before, after, maxPlaces)}
+	if hang := waitfor.Explain(after); hang != nil {
+		now.Hang = hang.Title + "."
+	}
+	return now
 }
 
 // Absences tells of the first few ranks and nodes that the places lack, or lag behind.
@@ -102,10 +107,11 @@ func Places(before, after *trial.Trial, limit int) []Place {
 	}
 	smaller, rest, largest := runstate.Cut(groups, limit)
 	for _, g := range append(slices.Clip(smaller), largest) {
-		p := Place{Threads: humanize.ThreadList(g.Threads), State: g.State(), Path: g.Stack}
+		p := Place{Threads: g.Who(), State: g.State(), Path: g.Stack}
 		if g.Cause.Kind == trial.Running {
-			p.State, p.Stuck = runningState(g), g.Shortest >= stuckSeconds
-			if doing := busy(before, after, g.Threads); before != nil && len(doing) > 0 && classify.IsSampled(doing[0].Region) && (p.Stuck || g.Stack == "") {
+			p.State, p.Stuck = runningState(g), g.Shortest >= stuckSeconds && g.Doing != trial.StateComputing
+			if doing := busy(before, after, g.Threads); before != nil && g.Doing == trial.StateUnknown && len(doing) > 0 &&
+				classify.IsSampled(doing[0].Region) && (p.Stuck || g.Stack == "") {
 				p.Path = busyIn(p.Path, doing[0].Region.Name)
 			}
 		}
@@ -128,6 +134,8 @@ func runningState(g *runstate.Group) string {
 	switch {
 	case g.Stack == "":
 		return "outside timers and MPI"
+	case g.Activity() != "":
+		return g.Activity()
 	case g.Longest == 0:
 		return "in"
 	}

@@ -4,6 +4,7 @@ package runstate
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/stint/stint/internal/profile/classify"
 	"github.com/stint/stint/internal/profile/humanize"
@@ -17,6 +18,14 @@ type Group struct {
 	Shortest, Longest float64 // how long their open calls had lasted
 	// Stack names their stack or their open timers. It is empty if neither is known.
 	Stack string
+	// Timer is the innermost open timer, if Stack does not name it.
+	Timer string
+
+	others   int // how many threads it has, if they are the Others of its Threads
+	inMPI    bool
+	first    *trial.Halt // nil if they finished
+	shown    *trial.Frame
+	earliest *trial.Thread
 }
 
 // A Place is what the threads of a group have in common.
@@ -25,38 +34,115 @@ type Place struct {
 	Cause  trial.Cause
 	Reason string
 	Path   trial.ID // None if no timer was open
+	Doing  trial.State
 
-	frames string
+	frames  string
+	isOther bool
 }
 
-// Groups puts the smallest group first, since in a hang or a crash the odd one
-// out is the likely cause. It returns nil if no thread halted.
+// Groups puts the threads that failed first, and then the smallest group, since in a hang
+// or a crash the odd one out is the likely cause. It returns nil if no thread halted.
 func Groups(t *trial.Trial) []*Group {
 	if !slices.ContainsFunc(t.Threads(), func(th *trial.Thread) bool { return th.Halt != nil }) {
 		return nil
 	}
-	var groups []*Group
-	byPlace := map[Place]*Group{}
+	own, others := newGrouping(t), newGrouping(t)
 	for _, th := range t.Threads() {
 		if isIdle(t, th) {
 			continue
 		}
-		place, seconds := Place{Path: trial.None}, 0.0
-		if h := th.Halt; h != nil {
-			place, seconds = Place{true, h.Cause, reasonOf(h), h.Path, stackText(h.Stack)}, h.Seconds
-		}
-		g := byPlace[place]
-		if g == nil {
-			g = &Group{Place: place, Shortest: seconds, Longest: seconds, Stack: place.frames}
-			if g.Stack == "" {
-				g.Stack = pathText(t, place.Path)
+		if own.add(th, th.Halt); th.Halt != nil {
+			for _, other := range th.Halt.Others {
+				others.add(th, other)
 			}
-			byPlace[place], groups = g, append(groups, g)
 		}
-		g.Threads, g.Shortest, g.Longest = append(g.Threads, th), min(g.Shortest, seconds), max(g.Longest, seconds)
 	}
-	slices.SortStableFunc(groups, func(a, b *Group) int { return cmp.Compare(len(a.Threads), len(b.Threads)) })
-	return groups
+	// Threads that have done no work are neither the odd ones nor the norm.
+	groups := own.sorted()
+	return slices.Insert(groups, max(len(groups)-1, 1), others.sorted()...)
+}
+
+// GroupsOf groups some threads, which are in order.
+func GroupsOf(t *trial.Trial, threads []*trial.Thread) []*Group {
+	all := newGrouping(t)
+	for _, th := range threads {
+		all.add(th, th.Halt)
+	}
+	return all.sorted()
+}
+
+type grouping struct {
+	t       *trial.Trial
+	groups  []*Group
+	byPlace map[Place]*Group
+}
+
+func newGrouping(t *trial.Trial) *grouping { return &grouping{t: t, byPlace: map[Place]*Group{}} }
+
+// add takes the thread's own halt, or one of its Others.
+func (all *grouping) add(th *trial.Thread, h *trial.Halt) {
+	place := Place{Path: trial.None}
+	if h == nil {
+		h = &trial.Halt{}
+	} else {
+		place = Place{true, h.Cause, reasonOf(h), h.Path, h.State, stackKey(h), h != th.Halt}
+	}
+	g := all.byPlace[place]
+	if g == nil {
+		g = all.newGroup(place, h)
+		all.byPlace[place], all.groups = g, append(all.groups, g)
+	}
+	if h.Stack != nil && g.shown.Line > 0 && h.Stack.Line != g.shown.Line {
+		g.shown = &trial.Frame{Function: h.Stack.Function, Caller: h.Stack.Caller}
+		g.Stack = stackText(g.shown)
+	}
+	if g.earliest == nil || place.Halted && h.Seen < g.earliest.Halt.Seen {
+		g.earliest = th
+	}
+	if place.isOther {
+		g.others++
+	}
+	if n := len(g.Threads); n == 0 || g.Threads[n-1] != th {
+		g.Threads = append(g.Threads, th)
+	}
+	g.Shortest, g.Longest = min(g.Shortest, h.Seconds), max(g.Longest, h.Seconds)
+}
+
+func (all *grouping) newGroup(place Place, h *trial.Halt) *Group {
+	g := &Group{Place: place, Shortest: h.Seconds, Longest: h.Seconds, Stack: stackText(h.Stack), shown: h.Stack}
+	if place.Halted {
+		g.first = h
+	}
+	if place.Path == trial.None {
+		return g
+	}
+	region := all.t.Region(all.t.Path(place.Path).Region)
+	if g.inMPI = classify.Region(region).IsMPI(); g.Stack == "" {
+		g.Stack = pathText(all.t, place.Path)
+	} else if !g.inMPI {
+		g.Timer = region.Name
+	}
+	return g
+}
+
+// sorted takes, of two groups of one size, the one that does not wait in MPI for the odder.
+func (all *grouping) sorted() []*Group {
+	later := func(is bool) int { return map[bool]int{true: 1}[is] }
+	slices.SortStableFunc(all.groups, func(a, b *Group) int {
+		return cmp.Or(later(a.Doing != trial.StateFailed)-later(b.Doing != trial.StateFailed), len(a.Threads)-len(b.Threads), later(a.inMPI)-later(b.inMPI))
+	})
+	return all.groups
+}
+
+// First returns the halt of the group's first thread, or nil if they finished.
+func (g *Group) First() *trial.Halt { return g.first }
+
+// Who names the threads.
+func (g *Group) Who() string {
+	if g.isOther {
+		return humanize.Counted(g.others, "more thread") + " of " + humanize.ThreadList(g.Threads)
+	}
+	return humanize.ThreadList(g.Threads)
 }
 
 // isIdle is true of a thread that was in no call when its parent was stopped. It has not finished either.
@@ -81,36 +167,23 @@ func Cut(groups []*Group, limit int) (smaller []*Group, rest string, largest *Gr
 	}
 	threads, others := 0, smaller[limit-1:]
 	for _, g := range others {
-		threads += len(g.Threads)
+		threads += max(len(g.Threads), g.others)
 	}
 	return smaller[:limit-1], humanize.Grouped(threads) + " more in " + humanize.Counted(len(others), "other place"), largest
 }
 
-// Signals, by Linux's numbers.
-const sigILL, sigTRAP, sigABRT, sigBUS, sigFPE, sigKILL, sigSEGV, sigSYS = 4, 5, 6, 7, 8, 9, 11, 31
-
-// Culprit returns the first group that ended by its own act or fault, and so
-// brought down the rest. It returns nil for a job that was ended from outside, or goes on.
-func Culprit(groups []*Group) *Group {
-	if i := slices.IndexFunc(groups, func(g *Group) bool { return isOwnFault(g.Cause) }); i >= 0 {
-		return groups[i]
+// Lines describes the first few groups and the largest.
+func Lines(groups []*Group) (lines []string) {
+	const maxGroups = 4
+	line := func(g *Group) string { return strings.TrimSpace(g.Who() + ": " + g.State() + " " + g.Stack) }
+	smaller, rest, largest := Cut(groups, maxGroups)
+	for _, g := range smaller {
+		lines = append(lines, line(g))
 	}
-	// A launcher that finds a rank gone, as to the OOM killer, ends the others in another way.
-	killed := trial.Cause{Kind: trial.Signaled, Code: sigKILL}
-	if groups[0].Cause == killed && slices.ContainsFunc(groups, func(g *Group) bool { return g.Halted && g.Cause != killed }) {
-		return groups[0]
+	if rest != "" {
+		lines = append(lines, rest)
 	}
-	return nil
-}
-
-func isOwnFault(cause trial.Cause) bool {
-	switch cause.Kind {
-	case trial.Exited, trial.Aborted, trial.GlobalExit:
-		return true
-	case trial.Signaled:
-		return slices.Contains([]int{sigILL, sigTRAP, sigABRT, sigBUS, sigFPE, sigSEGV, sigSYS}, cause.Code)
-	}
-	return false
+	return append(lines, line(largest))
 }
 
 // State says how the threads ended. Their Stack, if they have one, completes the sentence.
@@ -120,10 +193,34 @@ func (g *Group) State() string {
 		return "finished"
 	case g.Stack == "":
 		return g.Reason + ", with no timer open"
-	case g.Longest == 0:
-		return g.Reason + ", in"
+	case g.Activity() != "":
+		return g.Reason + ", " + g.Activity()
+	case g.Longest == 0 || g.Doing == trial.StateFailed:
+		return g.Reason + ", " + g.underTimer() + "in"
 	}
 	return g.Reason + ", after " + g.Duration() + " in"
+}
+
+// Activity says what the threads did, as in "computing in", unless they were in a call or have failed.
+func (g *Group) Activity() string {
+	switch {
+	case g.Doing == trial.StateComputing:
+		return "computing " + g.underTimer() + "in"
+	case g.Doing == trial.StatePolling:
+		return "polling for " + g.Duration() + " in"
+	case g.Doing == trial.StateBlocked, g.Doing == trial.StateAwaitingThread:
+		return "blocked for " + g.Duration() + " " + g.underTimer() + "in"
+	case g.Doing == trial.StateUnknown && g.frames != "" && !g.inMPI:
+		return "last sampled " + g.underTimer() + "in"
+	}
+	return ""
+}
+
+func (g *Group) underTimer() string {
+	if g.Timer == "" {
+		return ""
+	}
+	return "under the timer " + g.Timer + ", "
 }
 
 // Duration says how long the open calls had lasted, as one time or as a range.

@@ -89,3 +89,34 @@ func TestCulprit(t *testing.T) {
 		}
 	}
 }
+
+func TestTheCulpritIsTheFirstToFail(t *testing.T) {
+	run := trialtest.Tree(t, nil)
+	for thread, seen := range map[string]float64{"0": 12, "1": 11, "2": 11.5, "2.0.1": 10.5, "3.0.1": 10, "3": 9} {
+		trialtest.Stop(t, run, thread, trialtest.Signal(11), "", 0)
+		h := trialtest.Thread(t, run, thread).Halt
+		if h.Seen = seen; strings.HasSuffix(thread, ".1") {
+			h.State, h.Stack = trial.StateFailed, &trial.Frame{Function: "store"}
+		} else {
+			h.Stack = &trial.Frame{Function: "on " + thread}
+		}
+	}
+	if got := Culprit(Groups(run)).Earliest().ID.String(); got != "3.0.1" {
+		t.Errorf("the culprit is %s", got)
+	}
+}
+
+func TestThreadsThatComputeInOneFunctionAreOneGroup(t *testing.T) {
+	run := trialtest.Tree(t, nil)
+	for rank, line := range map[string]int{"0": 12, "1": 13} {
+		trialtest.Stop(t, run, rank, trial.Cause{Kind: trial.Running}, "", 0)
+		h := trialtest.Thread(t, run, rank).Halt
+		h.State, h.Stack = trial.StateComputing, &trial.Frame{Function: "solve", File: "a.c", Line: line, Caller: &trial.Frame{Function: "main", File: "/src/a.c", Line: 40}}
+		idle := &trial.Halt{Cause: h.Cause, Path: trial.None, State: trial.StateBlocked, Seconds: 2, Stack: &trial.Frame{Function: "read"}}
+		h.Others = []*trial.Halt{idle, idle}
+	}
+	want := []string{"ranks 0-1: still running, computing in main (a.c:40) => solve", "4 more threads of ranks 0-1: still running, blocked for 2.00 s in read"}
+	if got := Lines(Groups(run)); !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

@@ -1,10 +1,14 @@
 package runstate
 
 import (
+	"cmp"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/stint/stint/internal/profile/align"
+	"github.com/stint/stint/internal/profile/classify"
 	"github.com/stint/stint/internal/profile/humanize"
 	"github.com/stint/stint/trial"
 )
@@ -20,13 +24,88 @@ func pathText(t *trial.Trial, id trial.ID) string {
 func stackText(frame *trial.Frame) string {
 	var names []string
 	for ; frame != nil; frame = frame.Caller {
-		name := frame.Function
-		if frame.Line > 0 {
-			name += " (" + frame.File + ":" + strconv.Itoa(frame.Line) + ")"
-		}
-		names = append(names, name)
+		names = append(names, FrameText(frame))
 	}
 	return abridge(names)
+}
+
+// stackKey tells stacks apart. The line at which a sample finds a running function is chance.
+func stackKey(h *trial.Halt) string {
+	var key []byte
+	for f := h.Stack; f != nil; f = f.Caller {
+		key = append(append(key, f.Function...), 0)
+		if f != h.Stack || h.State != trial.StateComputing {
+			key = strconv.AppendInt(append(key, f.File...), int64(f.Line), 10)
+		}
+	}
+	return string(key)
+}
+
+// nameRoom keeps a C++ name from filling a sentence.
+const nameRoom = 44
+
+// FrameText returns a function and its line, as in "solve (heat.c:12)".
+func FrameText(f *trial.Frame) string {
+	name := humanize.Shorten(f.Function, nameRoom)
+	if f.Line > 0 {
+		name += " (" + path.Base(f.File) + ":" + strconv.Itoa(f.Line) + ")"
+	}
+	return name
+}
+
+// OwnFrame returns the innermost frame that has a line outside the system's headers. If none has a line, it returns the
+// innermost that is no call of MPI.
+func OwnFrame(stack *trial.Frame) *trial.Frame {
+	for f := stack; f != nil; f = f.Caller {
+		if f.Line > 0 && !strings.HasPrefix(f.File, "/usr/lib") && !strings.Contains(f.File, "/usr/include/") && !strings.Contains(f.File, "/include/c++/") {
+			return f
+		}
+	}
+	for stack != nil && classify.ByName(stack.Function).IsMPI() {
+		stack = stack.Caller
+	}
+	return stack
+}
+
+// Source returns the line of the user's code at which a thread stopped, as FILE:LINE, or "".
+func Source(h *trial.Halt) string {
+	if h == nil {
+		return ""
+	}
+	if f := OwnFrame(h.Stack); f != nil && f.Line > 0 {
+		return f.File + ":" + strconv.Itoa(f.Line)
+	}
+	return ""
+}
+
+// Location says in a few words where a thread stopped, as in "in MPI_Recv from exchange (halo.c:40)".
+func Location(t *trial.Trial, h *trial.Halt) string {
+	if h == nil {
+		return "finished"
+	}
+	var timer string
+	var class trial.Class
+	if h.Path != trial.None {
+		region := t.Region(t.Path(h.Path).Region)
+		class = classify.Region(region)
+		timer = humanize.Shorten(cmp.Or(class.Call, align.WithoutLocation(region.Name)), nameRoom)
+	}
+	own := OwnFrame(h.Stack)
+	switch {
+	case own != nil && class.IsMPI():
+		return "in " + timer + " from " + FrameText(own)
+	case own != nil && (h.State == trial.StateBlocked || h.State == trial.StateAwaitingThread) && own != h.Stack:
+		return "in " + FrameText(h.Stack) + " from " + FrameText(own)
+	case own != nil && h.State != trial.StateUnknown:
+		return "in " + FrameText(own)
+	case timer != "":
+		return "in " + timer
+	case own != nil:
+		return "last sampled in " + FrameText(own)
+	case slices.ContainsFunc(classify.Regions(t), trial.Class.IsMPI):
+		return "outside MPI"
+	}
+	return "outside any timer"
 }
 
 // abridge takes names from the innermost outward, and joins them as a call path.

@@ -41,6 +41,8 @@ const (
 	// MPIBeganKey and MPIEndedKey bound the parallel part, in seconds since the process started.
 	MPIBeganKey = "MPI_Init returned"
 	MPIEndedKey = "MPI_Finalize called"
+	// ThreadLevelKey is "multiple" if any thread may call MPI at any time.
+	ThreadLevelKey = "MPI Thread Level"
 
 	// CoreWaitKey is the share of the sampled time that was spent waiting for a core, if it is a tenth or more.
 	CoreWaitKey = "Share Waiting For A Core"

@@ -31,7 +31,7 @@ func (p *printer) incomplete(t *trial.Trial, maxGroups int) {
 
 func (p *printer) haltGroup(g *runstate.Group) {
 	const indent = "      "
-	p.println("  ", p.paint(bold, humanize.ThreadList(g.Threads)), ": ", terminal.Line(g.State()))
+	p.println("  ", p.paint(bold, g.Who()), ": ", terminal.Line(g.State()))
 	if g.Stack == "" {
 		return
 	}

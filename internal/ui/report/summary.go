@@ -52,27 +52,24 @@ func Brief(w io.Writer, t *trial.Trial, source string) error {
 	if err := r.write(); err != nil {
 		return err
 	}
-	// Whoever has just seen a crash has no use for advice on speed.
-	if groups := runstate.Groups(t); t.TimeMetric() == nil || groups != nil && runstate.Culprit(groups) != nil {
+	if t.TimeMetric() == nil {
 		return p.Flush()
 	}
 	s, err := analysis.Summarize(t)
 	if err != nil {
 		return err
 	}
+	// Whoever has just seen a crash or a hang has no use for advice on speed.
+	if len(s.Findings) > 0 && s.Findings[0].Kind == "halt" && (s.Findings[0].Saving > 0 || runstate.Culprit(runstate.Groups(t)) != nil) {
+		halt, above := s.Findings[0], runstate.Lines(runstate.Groups(t))
+		halt.Evidence = slices.DeleteFunc(halt.Evidence, func(line string) bool { return slices.Contains(above, line) })
+		p.findings(s, []analysis.Finding{halt}, []string{source})
+		return p.Flush()
+	}
 	if s.Efficiency != nil {
 		p.shares(s, classify.Library(classify.Regions(t)))
 	}
-	var findings []analysis.Finding
-	for _, f := range s.Findings {
-		if f.Kind == "halt" {
-			if f.Saving == 0 {
-				continue // the lines above have said all
-			}
-			f.Evidence = nil
-		}
-		findings = append(findings, f)
-	}
+	findings := slices.DeleteFunc(s.Findings, func(f analysis.Finding) bool { return f.Kind == "halt" }) // the lines above have said all
 	if len(findings) > 0 {
 		p.findings(s, findings[:min(len(findings), maxFindings)], []string{source})
 	}

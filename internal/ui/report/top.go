@@ -37,6 +37,10 @@ func Top(w io.Writer, m Moment, screen terminal.Screen) error {
 	}
 	r.title(state)
 	r.rate(m)
+	if m.Hang != "" {
+		r.println()
+		r.wrap("", 0, alarm, m.Hang)
+	}
 	r.places(m.Places)
 	for _, absence := range m.Absences {
 		r.wrap("", 2, yellow, absence)

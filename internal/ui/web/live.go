@@ -129,6 +129,7 @@ type busy struct {
 
 type now struct {
 	Places   []activity.Place `json:"places"`
+	Hang     string           `json:"hang"`
 	Busiest  []busy           `json:"busiest"`
 	Absences []string         `json:"absences"`
 }
@@ -159,7 +160,7 @@ func (s *Site) now(q query) (*now, error) {
 		defer before.mu.RUnlock()
 		found = activity.Between(before.t, p.t, maxRegions, maxPlaces)
 	}
-	answer := &now{Places: clipPlaces(found.Places), Busiest: []busy{}, Absences: []string{}}
+	answer := &now{Places: clipPlaces(found.Places), Hang: clip(found.Hang, longestText), Busiest: []busy{}, Absences: []string{}}
 	for _, absence := range activity.Absences(p.t) {
 		answer.Absences = append(answer.Absences, clip(absence, longestText))
 	}

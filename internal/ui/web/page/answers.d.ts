@@ -264,6 +264,7 @@ interface TimeSeries {
 
 interface Now {
   places: Place[];
+  hang: string;
   absences: string[];
   busiest: { name: string; activity: Activity; sampled: boolean; share: number }[];
 }

@@ -68,12 +68,13 @@ function liveHeading({ state }, series) {
 /** @param {Scene} scene
  * @param {TimeSeries} series
  * @param {Now} now */
-function figures({ width }, series, { places, absences, busiest }) {
+function figures({ width }, series, { places, hang, absences, busiest }) {
   const { running, times, values, unit, phases } = series;
   const known = values.filter((value, i) => value !== null && times[i + 1] <= series.whole + 1e-6).map(Number);
   const shown = phases.filter((phase) => phase.share >= 0.0005), end = times[times.length - 1];
   const nothing = running ? "Waiting for the first readings…" : "The run was too short for a time series.";
   return [
+    hang && h("section", { class: "card alert" }, hang),
     known.length > 0 && tiles([
       running && ["Now", quantity(known[known.length - 1], unit)], ["Mean", quantity(series.mean, unit)], ["Peak", quantity(Math.max(...known), unit)],
       [running ? "Running for" : "Ran for", quantity(end, "s")],
