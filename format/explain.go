@@ -1,7 +1,6 @@
 package format
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -31,22 +30,6 @@ func plain(path string, err error) error {
 	return fmt.Errorf("%s: %w", path, err)
 }
 
-// lookalikes are files that people mistake for profiles, with the way on from each.
-var lookalikes = []struct {
-	offset        int
-	magic, advice string
-}{
-	{0, "PK\x03\x04", "this is a zip archive; unpack it first"},
-	{257, "ustar", "this is a tar archive; unpack it first"},
-	{0, "BZh", "this is compressed with bzip2; pipe it from `bzcat` and name the file -"},
-	{0, "\xfd7zXZ", "this is compressed with xz; pipe it from `xzcat` and name the file -"},
-	{0, "\x28\xb5\x2f\xfd", "this is compressed with zstd; pipe it from `zstdcat` and name the file -"},
-	{0, "\x7fELF", "this is a program, not a profile; `stint run` measures one"},
-	{0, "PERFILE2", "this is perf's own recording; turn what `perf script` prints into folded stacks"},
-	{0, "goroutine ", "this is a dump of Go's stacks; ask for the profile with debug=1, or with no debug"},
-	{0, "version https://git-lfs", "this is a Git LFS pointer; `git lfs pull` fetches the file"},
-}
-
 var commaInNumber = lazyregexp.New(`(\d),(\d)`)
 
 // whyUnknown says why a file is not of the expected format, or, if that is nil, of any.
@@ -67,10 +50,8 @@ func whyUnknown(file *formats.File, expected *formats.Reader) error {
 	case expected != nil:
 		return file.Errorf("the content is not of the format %s", expected.Name)
 	}
-	for _, like := range lookalikes {
-		if bytes.HasPrefix(head[min(like.offset, len(head)):], []byte(like.magic)) {
-			return file.Errorf("%s", like.advice)
-		}
+	if advice := adviceFor(file.Path, head); advice != "" {
+		return file.Errorf("%s", advice)
 	}
 	pointed := formats.NewMemoryFile(file.Path, commaInNumber.ReplaceAll(head, []byte("$1.$2")))
 	if reader := formatOf(pointed, nil); reader != nil {

@@ -76,6 +76,16 @@ func wrote(table *symtab.Table, content []byte) bool {
 	return r.pointer()-end < rounding || r.short
 }
 
+// rebuilt returns the programs that were built for gprof, given some of which none wrote the file.
+func rebuilt(tables []*symtab.Table) (paths []string) {
+	for _, table := range tables {
+		if sniff(formats.NewFile(table.Path)) {
+			paths = append(paths, table.Path)
+		}
+	}
+	return paths
+}
+
 func (e *executables) find(file *formats.File, content []byte) (*symtab.Table, error) {
 	tables, err := e.candidates(filepath.Dir(file.Path))
 	if err != nil {
@@ -90,6 +100,8 @@ func (e *executables) find(file *formats.File, content []byte) (*symtab.Table, e
 	switch {
 	case len(found) == 0 && len(e.given) > 0:
 		return nil, file.Errorf("it was not written by this build of %s", strings.Join(e.given, " or "))
+	case len(found) == 0 && len(rebuilt(tables)) > 0:
+		return nil, file.Errorf("it was written by another build than %s; run the program again, or name the build that wrote it (--from gprof PROGRAM %s)", strings.Join(rebuilt(tables), " or "), file.Path)
 	case len(found) != 1:
 		return nil, file.Errorf("it holds addresses alone: name the executable that wrote it too (--from gprof PROGRAM %s), or open the report that gprof prints", file.Path)
 	case len(found[0].Functions) == 0:
