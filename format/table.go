@@ -5,6 +5,7 @@ package format
 import (
 	"github.com/stint/stint/internal/formats"
 	"github.com/stint/stint/internal/formats/caliper"
+	"github.com/stint/stint/internal/formats/callgrind"
 	"github.com/stint/stint/internal/formats/chrome"
 	"github.com/stint/stint/internal/formats/cube"
 	"github.com/stint/stint/internal/formats/darshan"
@@ -23,13 +24,16 @@ import (
 	"github.com/stint/stint/internal/formats/ompp"
 	"github.com/stint/stint/internal/formats/otf2"
 	"github.com/stint/stint/internal/formats/paraver"
+	"github.com/stint/stint/internal/formats/perf"
 	"github.com/stint/stint/internal/formats/perixml"
 	"github.com/stint/stint/internal/formats/ppk"
 	"github.com/stint/stint/internal/formats/pprof"
 	"github.com/stint/stint/internal/formats/psrun"
+	"github.com/stint/stint/internal/formats/pstats"
 	"github.com/stint/stint/internal/formats/rocprof"
 	stintrun "github.com/stint/stint/internal/formats/run"
 	"github.com/stint/stint/internal/formats/snap"
+	"github.com/stint/stint/internal/formats/speedscope"
 	"github.com/stint/stint/internal/formats/tabular"
 	"github.com/stint/stint/internal/formats/tau"
 	"github.com/stint/stint/internal/formats/taudump"
@@ -45,6 +49,7 @@ var readers = []formats.Reader{
 	// binary
 	ppk.Reader,
 	cube.Reader,
+	pstats.Reader,
 	otf2.Reader,
 	nsys.Reader,
 
@@ -59,6 +64,7 @@ var readers = []formats.Reader{
 	caliper.Reader,
 	taudump.Reader,
 	tau.Reader,
+	speedscope.Reader,
 
 	// text that must be searched
 	gptl.Reader,
@@ -72,6 +78,8 @@ var readers = []formats.Reader{
 	pprof.Reader,
 	gprof.Reader,
 	paraver.Reader,
+	callgrind.Reader,
+	perf.Reader,
 	darshan.Reader,
 	rocprof.Reader,
 
@@ -93,6 +101,8 @@ var writers = []formats.Writer{
 	cube.Writer,
 	pprof.Writer,
 	folded.Writer,
+	speedscope.Writer,
+	callgrind.Writer,
 }
 
 // foreignNames are what PerfExplorer and Score-P call some formats. PerfExplorer's are constants

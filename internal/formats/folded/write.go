@@ -66,20 +66,12 @@ func write(w io.Writer, t *trial.Trial, metrics []*trial.Metric) ([]string, erro
 
 // choose picks the metric to write, and notes all that a line has no place for.
 func choose(s *stacks.Stacks, t *trial.Trial) (stacks.Weights, error) {
-	usual := t.DefaultMetric()
-	chosen := s.Weights[max(0, slices.IndexFunc(s.Weights, func(w stacks.Weights) bool { return w.Metric == usual }))]
-	if len(s.Weights) > 1 {
-		s.Drop("every metric but %s is left out", chosen.Metric.Name)
-	}
+	chosen, err := s.One()
 	if chosen.Metric.Unit == trial.Seconds {
 		s.Drop("the unit is left out: the weights are nanoseconds")
 	}
 	if n := len(t.Threads()); n > 1 {
 		s.Drop("the %d threads are added up", n)
-	}
-	calls, err := s.Calls()
-	if err == nil && !calls.Empty() {
-		s.Drop("call counts are left out")
 	}
 	return chosen, err
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/stint/stint/internal/base/lazyregexp"
 	"github.com/stint/stint/internal/formats"
+	"github.com/stint/stint/internal/formats/callgraph"
 	"github.com/stint/stint/internal/formats/parts"
 	"github.com/stint/stint/trial"
 )
@@ -61,6 +62,7 @@ func read(files []*formats.File, options formats.Options) (*trial.Trial, error) 
 			}
 			g.store(t, t.AddThread(id), options.FixNames)
 		}
+		callgraph.TotalCallers(t)
 		return parts.Part{Trial: t}, err
 	})
 }
@@ -118,9 +120,6 @@ func (g *graph) store(t *trial.Trial, th *trial.Thread, fixNames bool) {
 	for _, a := range g.arcs {
 		s.addArc(a)
 	}
-	if len(g.arcs) > 0 {
-		s.addCallers()
-	}
 }
 
 func (s storer) add(view trial.View, kind trial.Kind, id trial.ID, value float64) {
@@ -144,9 +143,8 @@ func (s storer) addEntry(f function, withSelf bool) {
 }
 
 func (s storer) addArc(a arc) {
-	s.trial.Shape = trial.CutPaths
 	caller, callee := s.region(a.caller), s.region(a.callee)
-	pair := s.trial.AddPath(s.trial.AddPath(trial.None, caller), callee)
+	pair := callgraph.Pair(s.trial, caller, callee)
 	s.add(trial.Flat, trial.Subroutines, caller, a.calls)
 	s.add(trial.Tree, trial.Calls, pair, a.calls)
 	if !a.timed {
@@ -156,20 +154,6 @@ func (s storer) addArc(a arc) {
 	s.add(trial.Tree, trial.Inclusive, pair, a.self+a.children)
 	if caller == callee && !a.recursive { // as when one destructor calls another: both entries hold this time
 		s.add(trial.Flat, trial.Inclusive, caller, -(a.self + a.children))
-	}
-}
-
-// addCallers gives the first half of each pair its function's totals, so that
-// the tree view reads like gprof's call graph.
-func (s storer) addCallers() {
-	_, callers := s.trial.Children()
-	for _, kind := range []trial.Kind{trial.Exclusive, trial.Inclusive, trial.Calls, trial.Subroutines} {
-		totals := s.trial.Store(trial.Flat, kind, s.metric).Row(s.thread)
-		for _, path := range callers {
-			if value, ok := totals.At(s.trial.Path(path).Region); ok {
-				s.add(trial.Tree, kind, path, value)
-			}
-		}
 	}
 }
 

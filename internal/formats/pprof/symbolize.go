@@ -52,21 +52,12 @@ func (m *modules) find(mapping *profile.Mapping, profilePath string) *module {
 			continue
 		}
 		for _, segment := range table.Code {
-			if fits(mapping, segment) {
+			if symtab.IsMappedAt(segment, mapping.Start, mapping.Limit, mapping.Offset) {
 				return &module{table, mapping.Start - mapping.Offset + segment.Off - segment.Vaddr}
 			}
 		}
 	}
 	return nil
-}
-
-// fits reports whether a mapping ends where the segment does. Profiles travel,
-// and another machine's libc must not be given the names of this one's.
-func fits(mapping *profile.Mapping, segment elf.ProgHeader) bool {
-	end := mapping.Offset + mapping.Limit - mapping.Start
-	return slices.ContainsFunc([]uint64{4 << 10, 16 << 10, 64 << 10}, func(page uint64) bool {
-		return mapping.Start%page == 0 && mapping.Offset <= segment.Off && end == (segment.Off+segment.Filesz+page-1)/page*page
-	})
 }
 
 // symbolize names the locations that have only an address, and returns a warning

@@ -5,6 +5,7 @@ package stacks
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/stint/stint/trial"
 )
@@ -27,12 +28,24 @@ type Weights struct {
 
 // Of returns the stacks of a trial, with as many of the metrics as they can hold.
 func Of(t *trial.Trial, metrics []*trial.Metric) (*Stacks, error) {
+	s, err := Exclusive(t, metrics)
+	if err != nil {
+		return nil, err
+	}
+	if t.Shape == trial.CutPaths {
+		s.Dropped = slices.Insert(s.Dropped, 0, "call paths are left out, since the source has only parts of them: each region is a stack of its own")
+	}
+	if s.view == trial.Flat && t.Stores(trial.Flat, trial.Inclusive, s.Weights[0].Metric) {
+		s.Drop("inclusive values are left out, since the source has no whole stacks")
+	}
+	return s, nil
+}
+
+// Exclusive is [Of] for a format that has its own place for callers and inclusive values.
+func Exclusive(t *trial.Trial, metrics []*trial.Metric) (*Stacks, error) {
 	s := &Stacks{trial: t, view: trial.Flat}
-	switch t.Shape {
-	case trial.FullTree:
+	if t.Shape == trial.FullTree {
 		s.view = trial.Tree
-	case trial.CutPaths:
-		s.Drop("call paths are left out, since the source has only parts of them: each region is a stack of its own")
 	}
 	if t.Len(trial.User) > 0 {
 		s.Drop("user events are left out")
@@ -52,10 +65,27 @@ func Of(t *trial.Trial, metrics []*trial.Metric) (*Stacks, error) {
 	if len(s.Weights) == 0 {
 		return nil, fmt.Errorf("none of the %d metrics has exclusive values that add up, which stacks need", len(metrics))
 	}
-	if s.view == trial.Flat && t.Stores(trial.Flat, trial.Inclusive, s.Weights[0].Metric) {
-		s.Drop("inclusive values are left out, since the source has no whole stacks")
-	}
 	return s, nil
+}
+
+// PutMainFirst moves the trial's default metric to the front of the weights, if it is among them.
+func (s *Stacks) PutMainFirst() {
+	usual := s.trial.DefaultMetric()
+	if i := slices.IndexFunc(s.Weights, func(w Weights) bool { return w.Metric == usual }); i > 0 {
+		s.Weights = slices.Concat(s.Weights[i:i+1], s.Weights[:i], s.Weights[i+1:])
+	}
+}
+
+// One picks the weights for a format that holds one metric and no calls, and notes what that leaves out.
+func (s *Stacks) One() (Weights, error) {
+	if s.PutMainFirst(); len(s.Weights) > 1 {
+		s.Drop("every metric but %s is left out", s.Weights[0].Metric.Name)
+	}
+	calls, err := s.Calls()
+	if err == nil && !calls.Empty() {
+		s.Drop("call counts are left out")
+	}
+	return s.Weights[0], err
 }
 
 // Drop records one more thing that is not written.

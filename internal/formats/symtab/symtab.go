@@ -100,6 +100,14 @@ func (t *Table) Before(address uint64) int {
 	return sort.Search(len(t.Functions), func(i int) bool { return t.Functions[i].Value > address }) - 1
 }
 
+// IsMappedAt reports whether a mapping of a file from some offset on ends where the segment does.
+// Profiles travel, and another machine's libc must not be given the names of this one's.
+func IsMappedAt(segment elf.ProgHeader, start, limit, offset uint64) bool {
+	return slices.ContainsFunc([]uint64{4 << 10, 16 << 10, 64 << 10}, func(page uint64) bool {
+		return start%page == 0 && offset <= segment.Off && offset+limit-start == (segment.Off+segment.Filesz+page-1)/page*page
+	})
+}
+
 // Demangle returns a C++ or Rust name as it is written in the source, and any other unchanged.
 func Demangle(name string) string {
 	const log2Longest = 14 // a short mangled name can stand for gigabytes
