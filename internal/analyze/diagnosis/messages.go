@@ -83,13 +83,13 @@ func (e *examiner) flood(f flood, share float64, charged func(trial.ID) bool) {
 		return
 	}
 	e.add(Finding{
-		Kind: "small-messages", Saving: saving, Event: e.Trial.Region(f.top).Name, Command: e.callers(f.top),
+		Kind: "small-messages", Saving: saving, Event: e.Trial.Region(f.top).Name, Source: e.sourceOf(f.top), Command: e.callers(f.top),
 		Title: fmt.Sprintf("A flood of small messages, %sfrom %s", map[bool]string{true: "most "}[f.topMessages < f.messages], e.name(f.top)),
-		Evidence: []string{
+		Evidence: append([]string{
 			fmt.Sprintf("A rank sends %s messages of %s on average, and spends %s on them.",
 				humanize.Quantity(math.Round(perRank), trial.Count), humanize.Quantity(math.Round(f.bytes/f.messages), trial.Bytes), seconds(spent)),
 			"At that size each costs a latency, so send fewer and larger ones.",
-		},
+		}, e.callerEvidence(f.top)...),
 	})
 	e.explainedMPI += saving
 }

@@ -49,7 +49,7 @@ func (e *examiner) shortTimers(counts trial.Row) error {
 		return nil
 	}
 	f := Finding{
-		Kind: "short-timers", Saving: cost, Event: e.Trial.Region(top).Name, Command: []string{"report", "--sort", "calls"},
+		Kind: "short-timers", Saving: cost, Event: e.Trial.Region(top).Name, Source: e.sourceOf(top), Command: []string{"report", "--sort", "calls"},
 		Title: fmt.Sprintf("Measuring distorts %s, which is too short to time", e.name(top)),
 		Evidence: []string{
 			fmt.Sprintf("A thread calls it %s times, for %s each; a probe costs roughly %s.", humanize.Quantity(math.Round(topCount), trial.Count), seconds(topEach), seconds(probe)),
@@ -81,8 +81,8 @@ func (e *examiner) overheads() {
 			return
 		}
 		e.add(Finding{
-			Kind: kind, Title: title, Saving: saving, Event: e.Trial.Region(top).Name, Command: e.callers(top),
-			Evidence: append([]string{fmt.Sprintf("The largest part is %s, with %s on average.", e.name(top), seconds(largest))}, advice...),
+			Kind: kind, Title: title, Saving: saving, Event: e.Trial.Region(top).Name, Source: e.sourceOf(top), Command: e.callers(top),
+			Evidence: slices.Concat([]string{fmt.Sprintf("The largest part is %s, with %s on average.", e.name(top), seconds(largest))}, e.callerEvidence(top), advice),
 		})
 	}
 	share := func(time float64) string { return humanize.Percent(min(time/e.times.Runtime, 1)) }

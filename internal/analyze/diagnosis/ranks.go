@@ -112,6 +112,7 @@ func (e *examiner) serialRegion(id trial.ID, s aggregate.Stats, saving float64) 
 	l, who := e.regionLoad(id), threadList(e.Slowest(s))
 	e.add(Finding{
 		Kind: "serial", Saving: saving, Event: e.Trial.Region(id).Name, Threads: who, Command: sideBySide(e.Slowest(s), l.quickest),
+		Source:   e.sourceOf(id, e.Slowest(s)),
 		Title:    fmt.Sprintf("A serial part: %s alone runs %s", who, e.name(id)),
 		Evidence: append([]string{sentence("%s spends %s in it, %s of the run.", who, seconds(s.Max), humanize.Percent(min(s.Max/e.times.Runtime, 1)))}, e.waitsOf(l)...),
 	})
@@ -139,6 +140,7 @@ func (e *examiner) unevenTotals(all load, saving float64) trial.ID {
 			f = e.imbalance(id, own, saving)
 		}
 	default:
+		f.Source = e.sourceOf(id, all.slow...)
 		f.Evidence = slices.Insert(f.Evidence, 1, fmt.Sprintf("The excess is spread over many regions; the largest part, %s, is in %s.", seconds(part), e.name(id)))
 	}
 	if host := e.sharedHost(all); host != "" {
@@ -151,7 +153,7 @@ func (e *examiner) unevenTotals(all load, saving float64) trial.ID {
 
 // imbalance words an uneven load in a region, or in None for the ranks' totals.
 func (e *examiner) imbalance(id trial.ID, l load, saving float64) Finding {
-	f := Finding{Kind: "imbalance", Saving: saving, Threads: threadList(l.slow...), Command: sideBySide(l.slowest, l.quickest)}
+	f := Finding{Kind: "imbalance", Saving: saving, Threads: threadList(l.slow...), Source: e.sourceOf(id, l.slow...), Command: sideBySide(l.slowest, l.quickest)}
 	where, there := "", "working"
 	if id != trial.None {
 		where, there, f.Event = " in "+e.name(id), "there", e.Trial.Region(id).Name
@@ -187,7 +189,11 @@ func (e *examiner) waitsOf(l load) []string {
 	if id == trial.None || longer < (l.slowMean-l.restMean)/4 {
 		return nil
 	}
-	return []string{fmt.Sprintf("The %s %s longer in %s.", verb(len(l.rest), "other waits", "others wait"), seconds(min(longer, l.slowMean-l.restMean)), e.name(id))}
+	call := e.name(id)
+	if caller := e.calledBy(id, l.rest...); caller != "" {
+		call += ", mostly called from " + caller
+	}
+	return []string{fmt.Sprintf("The %s %s longer in %s.", verb(len(l.rest), "other waits", "others wait"), seconds(min(longer, l.slowMean-l.restMean)), call)}
 }
 
 // sharedHost returns the node whose ranks, nearly all of them, are the slow ones.

@@ -61,7 +61,7 @@ func (e *examiner) threadImbalance(calls *trial.Column) {
 		if saving = min(saving, l.max-l.mean); alike && e.matters(saving) && l.slowest.Useful() > e.times.Runtime/3 {
 			who := threadList(l.slow...)
 			e.add(Finding{
-				Kind: "imbalance", Saving: saving, Event: e.Trial.Region(id).Name, Threads: who, Command: sideBySide(l.slowest, l.quickest),
+				Kind: "imbalance", Saving: saving, Event: e.Trial.Region(id).Name, Threads: who, Source: e.sourceOf(id, l.slow...), Command: sideBySide(l.slowest, l.quickest),
 				Title: fmt.Sprintf("Load imbalance between threads in %s", e.name(id)),
 				Evidence: []string{fmt.Sprintf("Thread %s spends %s there and thread %s only %s; the mean is %s.",
 					l.slowest.Thread.ID, seconds(l.max), l.quickest.Thread.ID, seconds(l.min), seconds(l.mean))},
@@ -127,7 +127,7 @@ func (e *examiner) serialThreads() {
 		evidence = fmt.Sprintf("It spends those %s mostly in %s.", seconds(serial), e.name(id))
 	}
 	e.add(Finding{
-		Kind: "serial", Saving: saving, Event: e.Trial.Region(id).Name, Command: sideBySide(master, worker),
+		Kind: "serial", Saving: saving, Event: e.Trial.Region(id).Name, Source: e.sourceOf(id, e.Ranks...), Command: sideBySide(master, worker),
 		Title:    fmt.Sprintf("A serial part: one thread works alone for %s of the run", humanize.Percent(min(serial/e.times.Runtime, 1))),
 		Evidence: []string{evidence},
 	})
