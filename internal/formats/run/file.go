@@ -19,6 +19,7 @@ import (
 	"time"
 
 	"github.com/stint/stint/internal/formats"
+	"github.com/stint/stint/internal/formats/symbols"
 	"github.com/stint/stint/internal/profile/timeseries"
 	"github.com/stint/stint/internal/record/ledger"
 )
@@ -61,6 +62,8 @@ type Header struct {
 	Outlived bool `json:"outlived,omitempty"`
 
 	Unreadable []string `json:"unreadable,omitempty"` // why some ledgers are left out
+	// Builds lets a reader of a checkpoint tell whether the program's files are still those that ran.
+	Builds symbols.Builds `json:"builds,omitempty"`
 
 	// These repeat what the ledgers say, so that a huge run can be judged without unpacking it.
 	Ledgers    int      `json:"ledgers,omitempty"`

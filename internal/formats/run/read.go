@@ -99,7 +99,10 @@ func newest(file *formats.File, unpack func(*Header) bool) (*Part, error) {
 		return saved, nil
 	}
 	// The spool may have gone just now, and then the file is a newer one.
-	return decode(file, unpack)
+	if p, err = decode(file, unpack); err == nil && !p.Final {
+		p.addLines()
+	}
+	return p, err
 }
 
 // rescued returns the part that a node saved elsewhere when it could not replace its file, or nil.

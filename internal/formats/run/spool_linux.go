@@ -12,7 +12,6 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/stint/stint/internal/base/private"
-	"github.com/stint/stint/internal/formats/symbols"
 	"github.com/stint/stint/internal/record/ledger"
 )
 
@@ -117,9 +116,6 @@ func CopyLedger(path string) (ledger.Image, error) {
 	return w.Image()
 }
 
-// resolver serves every snapshot, so that a program's symbols are read once.
-var resolver symbols.Resolver
-
 func (s Spool) copyLedgers() (processes []Process, unreadable []string, err error) {
 	paths, err := Ledgers(string(s), "")
 	for _, path := range paths {
@@ -157,7 +153,13 @@ func nameSamples(processes []Process, namer ledger.Namer) {
 func (s Spool) Snapshot() ([]*Part, error) { return s.snapshot(resolver.Places) }
 
 // QuickSnapshot is Snapshot without lines, since reading debug information would take a core from the program.
-func (s Spool) QuickSnapshot() ([]*Part, error) { return s.snapshot(resolver.Functions) }
+func (s Spool) QuickSnapshot() ([]*Part, error) {
+	parts, err := s.snapshot(resolver.Functions)
+	for _, p := range parts {
+		p.Builds = resolver.Builds()
+	}
+	return parts, err
+}
 
 func (s Spool) snapshot(namer ledger.Namer) ([]*Part, error) {
 	node, err := s.Manifest()

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"debug/dwarf"
 	"debug/elf"
+	"path"
 	"slices"
 	"sort"
 
@@ -51,6 +52,7 @@ type unit struct {
 
 	hasLines bool
 	files    []*dwarf.LineFile
+	paths    map[*dwarf.LineFile]string
 	lines    spans[sourceLine]
 
 	hasScopes bool
@@ -126,7 +128,7 @@ func (info *debugInfo) readLines(u *unit) {
 	if u.hasLines {
 		return
 	}
-	u.hasLines = true
+	u.hasLines, u.paths = true, map[*dwarf.LineFile]string{}
 	reader, _ := info.data.LineReader(u.entry)
 	if reader == nil {
 		return
@@ -136,16 +138,27 @@ func (info *debugInfo) readLines(u *unit) {
 		if last.EndSequence {
 			discarded = row.Address == 0
 		} else if last.File != nil && !discarded {
-			u.lines.add([][2]uint64{{last.Address, row.Address}}, sourceLine{last.File.Name, last.Line})
+			u.lines.add([][2]uint64{{last.Address, row.Address}}, sourceLine{u.path(last.File), last.Line})
 		}
 	}
 	u.lines.sort()
 	u.files = reader.Files()
 }
 
+// path completes a name that DWARF 5 leaves relative to the folder of the compilation.
+func (u *unit) path(file *dwarf.LineFile) string {
+	if u.paths[file] == "" {
+		u.paths[file] = file.Name
+		if folder, _ := u.entry.Val(dwarf.AttrCompDir).(string); path.IsAbs(folder) && !path.IsAbs(file.Name) {
+			u.paths[file] = path.Join(folder, file.Name)
+		}
+	}
+	return u.paths[file]
+}
+
 func (u *unit) file(entry *dwarf.Entry, attribute dwarf.Attr) string {
 	if i := number(entry, attribute); entry.Val(attribute) != nil && i >= 0 && i < len(u.files) && u.files[i] != nil {
-		return u.files[i].Name
+		return u.path(u.files[i])
 	}
 	return ""
 }

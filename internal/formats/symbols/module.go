@@ -3,7 +3,6 @@ package symbols
 import (
 	"bytes"
 	"debug/elf"
-	"encoding/hex"
 	"errors"
 	"hash/crc32"
 	"io"
@@ -32,8 +31,10 @@ type module struct {
 	err     error
 	table   *symtab.Table
 	fortran bool
+	build   string
 	debug   func() *debugInfo // nil where there is none
 	goTable func() *goTable   // likewise
+	main    func() elf.Symbol // of a stripped executable
 	answers map[question][]ledger.Place
 }
 
@@ -53,7 +54,13 @@ func (mod *module) open(m ledger.Module) error {
 	} else if err != nil {
 		return err
 	}
-	mod.fortran = usesFortran(file)
+	mod.main = sync.OnceValue(func() elf.Symbol {
+		if described.Section(".symtab") != nil || glibc.MatchString(m.Path) {
+			return elf.Symbol{}
+		}
+		return findMain(file)
+	})
+	mod.fortran, mod.build = usesFortran(file), buildID(file)
 	mod.goTable = sync.OnceValue(func() *goTable { return readGoTable(file) })
 	mod.debug = sync.OnceValue(func() *debugInfo {
 		if glibc.MatchString(m.Path) {
@@ -104,6 +111,9 @@ func (mod *module) symbolAt(address uint64) string {
 			return symbol.Name
 		}
 	}
+	if main := mod.main(); address-main.Value < main.Size {
+		return main.Name
+	}
 	return ""
 }
 
@@ -111,9 +121,7 @@ const debugRoot = "/usr/lib/debug"
 
 // findDebugFile looks where gdb does: by build id, and then by the name in .gnu_debuglink.
 func findDebugFile(file *elf.File, path string) *elf.File {
-	const noteHeader = 16
-	if note := sectionData(file, ".note.gnu.build-id"); len(note) > noteHeader+1 {
-		id := hex.EncodeToString(note[noteHeader:])
+	if id := buildID(file); id != "" {
 		if found, err := elf.Open(filepath.Join(debugRoot, ".build-id", id[:2], id[2:]+".debug")); err == nil {
 			return found
 		}

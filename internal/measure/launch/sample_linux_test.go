@@ -144,13 +144,13 @@ func TestStrippedCodeIsNamedByItsFunctionsOffsets(t *testing.T) {
 	program := optimised(t, "stripped", "cc", `split.c && nm "$0" > "$0.symbols" && strip "$0"`)
 	symbols := s.run("cat", filepath.Join(bin, "stripped.symbols")).stdout
 	path := func(functions ...string) string {
-		pattern := "^stripped"
+		pattern := "^stripped => main"
 		for _, function := range functions {
 			pattern += ` => stripped\+0x` + regexp.MustCompile(`(?m)^0*(\w+) T ` + function + `$`).FindStringSubmatch(symbols)[1]
 		}
 		return pattern + "$"
 	}
-	s.sample(program).splitsThreeToOne(path("main", "thrice", "work"), path("main", "once", "work"))
+	s.sample(program).splitsThreeToOne(path("thrice", "work"), path("once", "work"))
 	s.run("stint", "report", "--view", "lines", "out").shows("Compile it with -g")
 }
 

@@ -31,10 +31,7 @@ func (im Image) WithNames(namer Namer) Image {
 	if len(modules) == 0 {
 		return im
 	}
-	n := naming{Image: Image{slices.Clip(im.cells)}, ids: map[string]uint32{"": 0}}
-	for head, fields := range im.texts(kindName) {
-		n.ids[fields[0]], n.lastID = head.ID, max(n.lastID, head.ID)
-	}
+	n := im.naming()
 	named, warned := im.places(), map[uint32]bool{}
 	for i := headerCells; i < len(im.cells); i++ {
 		f := as[frame](&im.cells[i])
@@ -50,8 +47,48 @@ func (im Image) WithNames(namer Namer) Image {
 		named[at] = places
 		n.appendPlaces(at, places)
 	}
-	if len(n.cells) > MaxBytes/cellSize {
+	return n.finish(im)
+}
+
+// WithBetterNames returns the image with the namer's places instead of its own, where those have lines and its own have none.
+// The namer's errors are passed over, since the files may well be gone or rebuilt.
+func (im Image) WithBetterNames(namer Namer) Image {
+	modules, better := im.modules(), map[site][]Place{}
+	for at, old := range im.places() {
+		if old[len(old)-1].Line > 0 {
+			continue
+		}
+		if places, err := namer(modules[at.module], at.address); err == nil && len(places) > 0 && places[len(places)-1].Line > 0 {
+			better[at] = places
+		}
+	}
+	if len(better) == 0 {
 		return im
+	}
+	n := Image{slices.Clone(im.cells)}.naming()
+	for i := headerCells; i < len(im.cells); i++ {
+		if p := as[place](&im.cells[i]); p.Kind == kindPlace && better[site{p.Module, p.Address}] != nil {
+			n.cells[i] = cell{}
+		}
+	}
+	for at, places := range better {
+		n.appendPlaces(at, places)
+	}
+	return n.finish(im)
+}
+
+func (im Image) naming() *naming {
+	n := &naming{Image: Image{slices.Clip(im.cells)}, ids: map[string]uint32{"": 0}}
+	for head, fields := range im.texts(kindName) {
+		n.ids[fields[0]], n.lastID = head.ID, max(n.lastID, head.ID)
+	}
+	return n
+}
+
+// finish returns the original if the names have made the image too large.
+func (n *naming) finish(original Image) Image {
+	if len(n.cells) > MaxBytes/cellSize {
+		return original
 	}
 	n.header().Cells = uint32(len(n.cells))
 	return n.Image
