@@ -57,17 +57,23 @@ static struct node *new_cell(struct stint_lane *lane) {
     return lane->free_cells++;
 }
 
+static struct node *new_child(struct stint_lane *lane, struct node *parent, uint32_t id, uint32_t kind) {
+    struct node *n = new_cell(lane);
+    if (!n) return NULL;
+    n->id = id;
+    n->parent = parent->self;
+    n->up = parent;
+    PUBLISH(n->kind, kind);
+    return n;
+}
+
 struct node *lane_child(struct stint_lane *lane, struct node *parent, uint32_t id, uint32_t kind) {
     struct node *n = *probe(lane, parent, id);
     if (n != &empty_node) return n;
     if (!lock()) return NULL;
     /* A quarter full at most, so that most nodes lie in the slot that the hot path tries. */
-    n = (lane->entries + 1) * 4 <= lane->mask + 1 || grow_table(lane) ? new_cell(lane) : NULL;
+    n = (lane->entries + 1) * 4 <= lane->mask + 1 || grow_table(lane) ? new_child(lane, parent, id, kind) : NULL;
     if (n) {
-        n->id = id;
-        n->parent = parent->self;
-        n->up = parent;
-        PUBLISH(n->kind, kind);
         *probe(lane, parent, id) = n;
         lane->entries++;
     }
@@ -98,10 +104,18 @@ void lane_discard(struct stint_lane *lane) {
     memory_free(old.deep);
 }
 
-static bool at_max_depth(const struct stint_lane *lane) {
+bool lane_can_grow(const struct stint_lane *lane) {
+    if (lane->top == &empty_node) return false;
     uint32_t depth = 0;
     for (const struct node *n = lane->top; n != lane->root; n = n->up) depth++;
-    return depth == MAX_DEPTH;
+    return depth < MAX_DEPTH;
+}
+
+struct node *lane_extra_child(struct stint_lane *lane, uint32_t id) {
+    if (!lock()) return NULL;
+    struct node *n = new_child(lane, lane->top, id, KIND_NODE);
+    unlock();
+    return n;
 }
 
 static bool reserve_deep(struct stint_lane *lane) {
@@ -134,7 +148,7 @@ struct node *lane_push(struct stint_lane *lane, uint32_t id) {
     if (lane->top == &empty_node) return start_deep(lane, id);
     struct node *n = *probe(lane, lane->top, id);
     if (n == &empty_node) {
-        if (at_max_depth(lane)) return start_deep(lane, id);
+        if (!lane_can_grow(lane)) return start_deep(lane, id);
         if (!(n = lane_child(lane, lane->top, id, KIND_NODE))) return NULL;
         if (lane == &stint_rt_lane) CALL_SOURCES(new_path, n);
     }
@@ -165,7 +179,7 @@ uint32_t lane_stop_all(struct stint_lane *lane, uint64_t now) {
     return id;
 }
 
-static void purge(struct node *n, uint64_t now) {
+void node_purge(struct node *n, uint64_t now) {
     bool is_open = n->kind != KIND_SAMPLES && n->span & 1;
     STORE(n->calls, is_open);
     STORE(n->span, is_open ? 1 - 2 * now : 0);
@@ -178,9 +192,9 @@ void lane_purge(struct stint_lane *lane) {
     if (!lane->root || lane_is_paused(lane)) return;
     sources_charge(lane);
     uint64_t now = ticks();
-    purge(lane->root, now);
+    node_purge(lane->root, now);
     for (uint32_t i = 0; i <= lane->mask; i++)
-        if (lane->table[i] != &empty_node) purge(lane->table[i], now);
+        if (lane->table[i] != &empty_node) node_purge(lane->table[i], now);
     for (uint32_t i = 0; i < lane->deep_count; i++) STORE(lane->deep[i]->calls, 1);
     CALL_SOURCES(purge);
 }

@@ -9,8 +9,12 @@ bool lane_open(struct stint_lane *lane, uint32_t kind, uint64_t now);
 void lane_discard(struct stint_lane *lane);
 void lane_restart_numbers(void);
 
-/* The next four are for opened lanes. This one makes the child if it is new, or returns null. */
+/* The next six are for opened lanes. This one makes the child if it is new, or returns null. */
 struct node *lane_child(struct stint_lane *lane, struct node *parent, uint32_t id, uint32_t kind);
+/* It is false at MAX_DEPTH. */
+bool lane_can_grow(const struct stint_lane *lane);
+/* Makes a further node for a timer under the open one, which only the caller can find. The lane must be able to grow. */
+struct node *lane_extra_child(struct stint_lane *lane, uint32_t id);
 /* Starts a timer and returns its node, or null. */
 struct node *lane_push(struct stint_lane *lane, uint32_t id);
 /* Stops the innermost timer and returns its id. */
@@ -20,5 +24,6 @@ uint32_t lane_stop_all(struct stint_lane *lane, uint64_t now);
 
 /* Zeroes all that it has measured. Open timers go on as if they had just started. */
 void lane_purge(struct stint_lane *lane);
+void node_purge(struct node *n, uint64_t now);
 
 #endif

@@ -8,6 +8,8 @@
 #include "core/launcher.h"
 #include "core/ledger.h"
 #include "core/lock.h"
+#include "core/lookup.h"
+#include "core/memory.h"
 #include "core/metadata.h"
 #include "core/process.h"
 #include "stint.h"
@@ -37,4 +39,19 @@ void stint_rt_parallel_ended(void) {
     if (!process_lock_if_open()) return;
     STORE(ledger->parallel_ended, ticks());
     unlock();
+}
+
+uint32_t stint_rt_communicator(const char *name, const char *members) {
+    enum { MAX_COMMUNICATORS = 1024 };
+    static struct lookup known;
+    char *key = memory_format("%s\n%s", name, members);
+    struct entry *entry = NULL;
+    if (key && process_lock_if_open()) {
+        uintptr_t id = known.count + 1;
+        if (!(entry = lookup_find(&known, key, strlen(key))) && id <= MAX_COMMUNICATORS && ledger_write_text(KIND_COMMUNICATOR, (uint32_t)id, 0, name, members))
+            entry = lookup_add(&known, key, strlen(key), (void *)id);
+        unlock();
+    }
+    memory_free(key);
+    return entry ? (uint32_t)(uintptr_t)entry->value : 0;
 }

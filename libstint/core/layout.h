@@ -23,6 +23,9 @@ enum { KIND_THREAD = 1, KIND_LANE, KIND_NODE, KIND_SAMPLES, KIND_TIMER, KIND_EVE
 enum { KIND_MARK = 9, KIND_MARK_NAME };
 enum { MAX_MARKS = 256, COLOUR_GIVEN = 1 << 24 };
 enum { KIND_SAMPLED_THREAD = 16, KIND_ANCHOR, KIND_FRAME, KIND_GAP, KIND_ORIGIN, KIND_MODULE };
+enum { KIND_CALL = 24, KIND_COMMUNICATOR, KIND_SIZE_CLASS };
+/* The id of a size class is this flag, the communicator's id shifted by CLASS_BITS, and the class. */
+enum { SIZE_CLASS_FLAG = 1 << 30, CLASS_BITS = 5 };
 enum { TIMER_IS_PHASE = 1 };
 /* An event with one of these flags is a counter: its samples hang from the timer that was innermost. */
 enum { OWN_COUNT = 2, MACHINE_COUNT = 4, MACHINE_TIME = 8 };
@@ -86,7 +89,12 @@ struct frame {
     uint32_t into;
     uint32_t samples;    /* of the stacks that end here, as are the next two */
     uint64_t cpu, ready; /* nanoseconds */
-    struct frame *first_child, *next_sibling; /* of use to the writer alone */
+    /* The rest is of use to the writer alone. */
+    union {
+        struct frame *first_child;
+        struct node *node; /* in a frame of KIND_CALL, which has no children */
+    };
+    struct frame *next_sibling;
 } __attribute__((aligned(CELL_SIZE)));
 
 /* A text starts in this cell and goes on in the next ones, after their zero kinds. */

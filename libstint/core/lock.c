@@ -13,7 +13,7 @@ enum { FREE, TAKEN, AWAITED };
 
 static int state;
 static THREAD_LOCAL struct {
-    bool held;
+    bool held, patient;
     int saved_errno, cancel_state;
     uint32_t outer; /* what was hidden before */
 } this_thread;
@@ -47,7 +47,10 @@ static bool acquire(int pauses, long pause) {
     return true;
 }
 
-bool lock_briefly(void) { return acquire(1, 500 * 1000); }
+static bool acquire_within_seconds(void) { return acquire(30, 100 * 1000 * 1000); }
+
+bool lock_briefly(void) { return this_thread.patient ? acquire_within_seconds() : acquire(1, 500 * 1000); }
+void lock_be_patient(bool patient) { this_thread.patient = patient; }
 
 void unlock_briefly(void) {
     if (__atomic_exchange_n(&state, FREE, __ATOMIC_RELEASE) == AWAITED) sys(futex, &state, FUTEX_WAKE_PRIVATE, 1);
@@ -56,7 +59,7 @@ void unlock_briefly(void) {
 
 /* The holder may be writing a dump or forking, and so need a lock of malloc's that this thread has. */
 bool lock(void) {
-    if (!acquire(30, 100 * 1000 * 1000)) return false;
+    if (!acquire_within_seconds()) return false;
     this_thread.saved_errno = errno;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &this_thread.cancel_state);
     return true;

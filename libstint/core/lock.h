@@ -13,6 +13,8 @@ void unlock(void);
 /* For a signal handler, which would rather lose a record than wait. */
 bool lock_briefly(void);
 void unlock_briefly(void);
+/* Makes this thread's lock_briefly wait as long as lock does, while it runs a handler's code outside a handler. */
+void lock_be_patient(bool patient);
 bool holds_lock(void);
 
 #endif

@@ -57,6 +57,11 @@ struct node *stint_rt_samples(struct stint_lane *lane, const stint_event *event)
     return lane_child(lane, lane->root, event->id, KIND_SAMPLES);
 }
 
+struct node *stint_rt_child(struct node *parent, uint32_t id, uint32_t kind) {
+    struct stint_lane *lane = &stint_rt_lane;
+    return lane->root && !lane_is_paused(lane) ? lane_child(lane, parent, id, kind) : NULL;
+}
+
 void lane_count(struct stint_lane *lane, const stint_event *counter, double amount) {
     if (lane_is_paused(lane) || !(lane->root || thread_attach(lane))) return;
     struct node *n = lane_child(lane, lane_innermost(lane), counter->id, KIND_SAMPLES);

@@ -11,6 +11,8 @@
 RUNTIME_API struct node *stint_rt_start(struct stint_lane *lane, stint_timer *timer);
 RUNTIME_API void stint_rt_stop(struct stint_lane *lane, stint_timer *timer);
 RUNTIME_API struct node *stint_rt_samples(struct stint_lane *lane, const stint_event *event);
+/* Returns a cell of the calling thread's that hangs from one of its nodes, or null. */
+RUNTIME_API struct node *stint_rt_child(struct node *parent, uint32_t id, uint32_t kind);
 
 /* Adds to a counter in the innermost timer. */
 void lane_count(struct stint_lane *lane, const stint_event *counter, double amount);

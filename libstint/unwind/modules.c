@@ -19,7 +19,8 @@ enum { MAX_MODULES = 4096, SMALLEST_PAGE = 4096, ELF_MAGIC = 0x464c457f };
 
 /* Entries are added under the lock and never move, so finding one takes none. */
 static struct module modules[MAX_MODULES];
-static uint32_t module_count, unloads, unloads_scanned;
+static uint32_t module_count, unloads_scanned;
+uint32_t stint_rt_unloads;
 
 /* rt_sigprocmask reads its set before it refuses a wrong request, and no sandbox forbids it. */
 bool is_readable(uintptr_t address, size_t size) {
@@ -147,7 +148,7 @@ static bool can_afford_scan(void) {
 }
 
 static bool scan_for(uintptr_t wanted) {
-    uint32_t unloads_before = OBSERVE(unloads);
+    uint32_t unloads_before = OBSERVE(stint_rt_unloads);
     for (uint32_t i = 0; i < module_count; i++) modules[i].seen = false;
     struct scan scan = {.wanted = wanted};
     if (can_afford_scan()) with_private_descriptors(read_maps_privately, &scan);
@@ -159,9 +160,9 @@ static bool scan_for(uintptr_t wanted) {
 }
 
 bool modules_refresh(void) {
-    if (OBSERVE(unloads) == OBSERVE(unloads_scanned)) return true;
+    if (OBSERVE(stint_rt_unloads) == OBSERVE(unloads_scanned)) return true;
     if (!lock_briefly()) return false;
-    bool fresh = OBSERVE(unloads) == unloads_scanned || scan_for(0);
+    bool fresh = OBSERVE(stint_rt_unloads) == unloads_scanned || scan_for(0);
     unlock_briefly();
     return fresh;
 }
@@ -186,7 +187,7 @@ static void forget_modules(void) {
     time_spent = 0;
 }
 
-static void count_unload(void) { __atomic_add_fetch(&unloads, 1, __ATOMIC_RELEASE); }
+static void count_unload(void) { __atomic_add_fetch(&stint_rt_unloads, 1, __ATOMIC_RELEASE); }
 
 static const struct source hooks = {.name = "unwind", .after_fork = forget_modules, .after_dlclose = count_unload};
 REGISTER_SOURCE(hooks);

@@ -9,6 +9,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "core/compiler.h"
+
 /* A module is the code of an executable or library, where it lies now. */
 struct module {
     uintptr_t start, end;
@@ -19,6 +21,9 @@ struct module {
     uint32_t id; /* in the ledger */
     bool loaded, seen;
 };
+
+/* Counts the calls of dlclose. After one, the same address may be other code. */
+RUNTIME_API extern uint32_t stint_rt_unloads;
 
 /* Forgets what was unloaded. It fails if the other modules cannot be trusted just now. */
 bool modules_refresh(void);

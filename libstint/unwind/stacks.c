@@ -1,17 +1,24 @@
 /* Keeps a thread's stacks in the ledger, as a tree in which they share their callers. */
 #include "unwind/stacks.h"
 
+#include "core/calltree.h"
+#include "core/clock.h"
 #include "core/ledger.h"
 #include "core/lock.h"
 #include "core/source.h"
+#include "core/sys.h"
 
 /* Recursion can make every stack a new one, and the timers must not run out of room.
  * Past the first limit a new stack keeps only its innermost frame. */
 enum { CELLS_FOR_STACKS = (16 << 20) / CELL_SIZE, CELLS_IN_ALL = 2 * CELLS_FOR_STACKS, SHORTEST_RUN = 16, LONGEST_RUN = 256 };
 
-static uint32_t cells_taken;
+/* Further threads go on with the trees of those that have ended. */
+enum { DISTINCT_THREADS = 1024 };
 
-static void reset_budget(void) { cells_taken = 0; }
+THREAD_LOCAL struct stack_tree *own_tree;
+static uint32_t cells_taken, tree_count;
+
+static void reset_budget(void) { cells_taken = tree_count = 0; }
 
 static const struct source hooks = {.name = "unwind", .after_fork = reset_budget};
 REGISTER_SOURCE(hooks);
@@ -33,11 +40,23 @@ static struct frame *new_cell(struct stack_tree *tree, uint32_t limit) {
     return tree->free_cells++;
 }
 
-bool tree_open(struct stack_tree *tree, uint32_t thread) {
-    if (tree->root) return true;
-    if (!(tree->root = new_cell(tree, CELLS_IN_ALL))) return false;
-    tree->root->parent = thread;
-    PUBLISH(tree->root->kind, KIND_SAMPLED_THREAD);
+void tree_adopt(struct stack_tree *tree, uint32_t thread) {
+    if (LOAD(tree_count) < DISTINCT_THREADS) tree->root = NULL;
+    tree->thread = thread;
+    own_tree = tree;
+}
+
+void tree_forget(struct stack_tree *tree) { *tree = (struct stack_tree){.unwinder = tree->unwinder}; }
+
+bool tree_open(struct stack_tree *tree) {
+    if (!tree->unwinder && !(tree->unwinder = sys_map_zeros(sizeof *tree->unwinder))) return false;
+    if (!tree->root) {
+        if (!(tree->root = new_cell(tree, CELLS_IN_ALL))) return false;
+        tree->root->parent = tree->thread;
+        PUBLISH(tree->root->kind, KIND_SAMPLED_THREAD);
+        __atomic_add_fetch(&tree_count, 1, __ATOMIC_RELAXED);
+    }
+    if (stint_rt_lane.root) STORE(tree->root->address, stint_rt_lane.root->self);
     return true;
 }
 
@@ -71,19 +90,39 @@ static struct frame *add_stack(struct stack_tree *tree, struct frame *f, const s
     return f;
 }
 
-bool tree_add_sample(struct stack_tree *tree, uint32_t timer, const struct unwinder *stack, struct weight weight) {
+static struct frame *add_under(struct stack_tree *tree, uint32_t timer) {
+    const struct unwinder *stack = tree->unwinder;
     struct frame *anchor = child(tree, tree->root, KIND_ANCHOR, (struct site){.address = timer}, CELLS_IN_ALL);
     struct frame *f = add_stack(tree, anchor, stack->sites, stack->depth, stack->whole, CELLS_FOR_STACKS);
-    if (!f && !(f = add_stack(tree, anchor, stack->sites, 1, false, CELLS_IN_ALL))) return false;
+    return f ? f : add_stack(tree, anchor, stack->sites, 1, false, CELLS_IN_ALL);
+}
+
+void frame_add_sample(struct frame *f, struct weight weight) {
     STORE(f->cpu, f->cpu + weight.cpu);
     STORE(f->ready, f->ready + weight.ready);
     STORE(f->samples, f->samples + 1);
-    return true;
 }
 
-void tree_add_origin(struct stack_tree *tree, uint32_t timer, const struct unwinder *stack) {
+bool tree_add_sample(struct stack_tree *tree, uint32_t timer, struct weight weight) {
+    struct frame *f = add_under(tree, timer);
+    if (f) frame_add_sample(f, weight);
+    return f != NULL;
+}
+
+void tree_add_origin(struct stack_tree *tree, uint32_t timer) {
+    const struct unwinder *stack = tree->unwinder;
     struct frame *f = add_stack(tree, tree->root, stack->sites, stack->depth, stack->whole, CELLS_FOR_STACKS);
     if (f) new_child(tree, f, KIND_ORIGIN, (struct site){.address = timer}, CELLS_FOR_STACKS);
+}
+
+struct frame *tree_add_call(struct stack_tree *tree, uint32_t timer_id) {
+    struct frame *caller = add_under(tree, stint_rt_lane.top->self), *f;
+    if (!caller) return NULL;
+    for (f = caller->first_child; f; f = f->next_sibling)
+        if (f->kind == KIND_CALL && f->node->id == timer_id) return f;
+    struct node *n = LOAD(cells_taken) < CELLS_IN_ALL ? lane_extra_child(&stint_rt_lane, timer_id) : NULL;
+    if (n && (f = child(tree, caller, KIND_CALL, (struct site){.address = n->self}, CELLS_IN_ALL))) f->node = n;
+    return f;
 }
 
 void tree_purge(struct frame *f) {
@@ -91,6 +130,9 @@ void tree_purge(struct frame *f) {
         STORE(f->samples, 0);
         STORE(f->cpu, 0);
         STORE(f->ready, 0);
-        tree_purge(f->first_child);
+        if (f->kind == KIND_CALL)
+            node_purge(f->node, ticks());
+        else
+            tree_purge(f->first_child);
     }
 }

@@ -14,13 +14,29 @@ struct stack_tree {
     struct frame *root; /* null until its first stack */
     struct frame *free_cells;
     uint32_t free_count, free_number, size;
+    uint32_t thread;           /* in order of creation; the main thread is 0 */
+    struct unwinder *unwinder; /* null until the first stack, which an idle thread never has */
 };
 
-bool tree_open(struct stack_tree *tree, uint32_t thread);
-/* The timer is the cell of a node or a root, or 0 if the thread has no lane. */
-bool tree_add_sample(struct stack_tree *tree, uint32_t timer, const struct unwinder *stack, struct weight weight);
-void tree_add_origin(struct stack_tree *tree, uint32_t timer, const struct unwinder *stack);
-/* Zeroes the samples of a frame, its later siblings, and all below them. */
+/* The calling thread's, or null if its stacks are not taken. Outside a signal handler,
+ * hide COMPUTING while using it, which keeps the handler away. */
+extern THREAD_LOCAL struct stack_tree *own_tree;
+
+/* Makes a tree the calling thread's. It may be that of a thread which has ended. */
+void tree_adopt(struct stack_tree *tree, uint32_t thread);
+/* For a forked child, whose ledger has none of the tree's cells. */
+void tree_forget(struct stack_tree *tree);
+/* Makes the tree ready for stacks. It needs a ledger. */
+bool tree_open(struct stack_tree *tree);
+
+/* These add the stack that the tree's unwinder holds. The timer is the cell of a node or a root, or 0 if the thread has no lane. */
+bool tree_add_sample(struct stack_tree *tree, uint32_t timer, struct weight weight);
+void tree_add_origin(struct stack_tree *tree, uint32_t timer);
+/* Returns the frame that ends the stack with a call under the open timer, and holds that call's node; or null. */
+struct frame *tree_add_call(struct stack_tree *tree, uint32_t timer_id);
+
+void frame_add_sample(struct frame *f, struct weight weight);
+/* Zeroes the samples and calls of a frame, its later siblings, and all below them. */
 void tree_purge(struct frame *f);
 
 #endif

@@ -12,12 +12,17 @@ void unwind_prepare(void) { STORE(loader_base, getauxval(AT_BASE)); }
 
 struct registers {
     uintptr_t of[REGISTERS];
+    uintptr_t from[REGISTERS]; /* where each was saved, or 0 if it needs no guard */
 };
+
+enum { NEVER_SAVED = 1 };
 
 struct walk {
     uintptr_t pc;
     struct registers registers;
     uintptr_t good_page; /* the last that was found readable */
+    struct unwinder *guarding; /* null unless the walk takes guards */
+    uintptr_t floor;           /* the stack below this is gone when the guards are checked */
 };
 
 #if defined(__x86_64__)
@@ -27,6 +32,15 @@ static void begin(struct walk *w, const ucontext_t *context) {
                                                        REG_R9,  REG_R10, REG_R11, REG_R12, REG_R13, REG_R14, REG_R15, REG_RIP};
     for (int i = 0; i < REGISTERS; i++) w->registers.of[i] = (uintptr_t)context->uc_mcontext.gregs[by_dwarf_number[i]];
     w->pc = (uintptr_t)context->uc_mcontext.gregs[REG_RIP];
+}
+
+/* Only the registers that a call preserves can matter. */
+static ALWAYS_INLINE void begin_here(struct walk *w) {
+    __asm__ volatile("mov %%rbx, 24(%1); mov %%rbp, 48(%1); mov %%rsp, 56(%1); mov %%r12, 96(%1); mov %%r13, 104(%1);"
+                     "mov %%r14, 112(%1); mov %%r15, 120(%1); lea 0(%%rip), %0"
+                     : "=&a"(w->pc)
+                     : "D"(w->registers.of)
+                     : "memory");
 }
 
 static uintptr_t code_address(uintptr_t address) { return address; }
@@ -39,12 +53,21 @@ static void begin(struct walk *w, const ucontext_t *context) {
     w->pc = context->uc_mcontext.pc;
 }
 
+static ALWAYS_INLINE void begin_here(struct walk *w) {
+    __asm__ volatile("stp x19, x20, [%1, 152]\n stp x21, x22, [%1, 168]\n stp x23, x24, [%1, 184]\n stp x25, x26, [%1, 200]\n"
+                     "stp x27, x28, [%1, 216]\n stp x29, x30, [%1, 232]\n mov %0, sp\n str %0, [%1, 248]\n adr %0, ."
+                     : "=&r"(w->pc)
+                     : "r"(w->registers.of)
+                     : "memory");
+}
+
 /* The high bits of a return address may hold its signature. */
 static uintptr_t code_address(uintptr_t address) { return address & ((UINT64_C(1) << 48) - 1); }
 
 #else
 
 static void begin(struct walk *w, const ucontext_t *context) { (void)w, (void)context; }
+static void begin_here(struct walk *w) { (void)w; }
 static uintptr_t code_address(uintptr_t address) { return address; }
 
 #endif
@@ -57,6 +80,23 @@ static bool load(struct walk *w, uintptr_t address, uintptr_t *value) {
     return true;
 }
 
+/* Notes that the walk depends on the word at an address. */
+static void guard(struct walk *w, uintptr_t address) {
+    struct unwinder *u = w->guarding;
+    if (!u || !address) return;
+    if (address < w->floor || u->guard_count == MAX_GUARDS)
+        u->guarded = false;
+    else
+        u->guards[u->guard_count++] = (struct guard){(const uintptr_t *)address, *(const uintptr_t *)address};
+}
+
+/* A frame pointer gets a guard too, since alloca can leave a stale return address in the same place. */
+static uintptr_t use(struct walk *w, unsigned number) {
+    guard(w, w->registers.from[number]);
+    w->registers.from[number] = 0;
+    return w->registers.of[number];
+}
+
 /* The operations of DWARF's expressions that are met in unwind tables: in the PLT,
  * in signal frames, in functions that realign their stack, and in assembly code. */
 enum {
@@ -64,11 +104,11 @@ enum {
     OP_PLUS = 0x22, OP_PLUS_UCONST, OP_SHL, OP_GE = 0x2a, OP_LIT0 = 0x30, OP_LIT31 = 0x4f, OP_BREG0 = 0x70,
 };
 
-static bool read_operand(const struct walk *w, struct cursor *c, uint8_t op, uintptr_t *value) {
+static bool read_operand(struct walk *w, struct cursor *c, uint8_t op, uintptr_t *value) {
     if (op >= OP_LIT0 && op <= OP_LIT31)
         *value = op - OP_LIT0;
     else if (op >= OP_BREG0 && op < OP_BREG0 + REGISTERS)
-        *value = w->registers.of[op - OP_BREG0] + (uintptr_t)read_sleb(c);
+        *value = use(w, op - OP_BREG0) + (uintptr_t)read_sleb(c);
     else if (op >= OP_CONST1U && op <= OP_CONST8S)
         *value = op % 2 ? (uintptr_t)read_signed(c, 1u << (op - OP_CONST1U) / 2) : read_unsigned(c, 1u << (op - OP_CONST1U) / 2);
     else if (op == OP_CONSTU || op == OP_CONSTS)
@@ -103,7 +143,9 @@ static bool evaluate(struct walk *w, uintptr_t expression, uintptr_t cfa, uintpt
             if (++top == DEEPEST) return false;
             stack[top] = operand;
         } else if (op == OP_DEREF) {
-            if (!load(w, stack[top], &stack[top])) return false;
+            uintptr_t address = stack[top];
+            if (!load(w, address, &stack[top])) return false;
+            guard(w, address);
         } else if (op == OP_PLUS_UCONST) {
             stack[top] += read_uleb(&c);
         } else if (top-- == 0 || !combine(op, &stack[top], stack[top + 1])) {
@@ -115,33 +157,34 @@ static bool evaluate(struct walk *w, uintptr_t expression, uintptr_t cfa, uintpt
 }
 
 /* Leaves the value alone if the rule does. */
-static bool apply(struct walk *w, const struct cfi_row *row, struct rule rule, uintptr_t cfa, uintptr_t *value) {
+static bool apply(struct walk *w, const struct cfi_row *row, struct rule rule, uintptr_t cfa, uintptr_t *value, uintptr_t *from) {
     uintptr_t offset = (uintptr_t)(intptr_t)rule.offset;
+    if (rule.how != SAME) *from = 0;
     switch (rule.how) {
     case SAME: return true;
     case UNDEFINED: return *value = 0, true;
-    case AT_CFA_PLUS: return load(w, cfa + offset, value);
+    case AT_CFA_PLUS: return load(w, cfa + offset, value) && (*from = cfa + offset);
     case CFA_PLUS: return *value = cfa + offset, true;
-    case REGISTER_PLUS: return *value = w->registers.of[rule.base] + offset, true;
-    case AT_EXPRESSION: return evaluate(w, row->module->index + offset, cfa, value) && load(w, *value, value);
+    case REGISTER_PLUS: return *value = use(w, rule.base) + offset, true;
+    case AT_EXPRESSION: return evaluate(w, row->module->index + offset, cfa, &offset) && load(w, offset, value) && (*from = offset);
     case EXPRESSION: return evaluate(w, row->module->index + offset, cfa, value);
     }
     return false;
 }
 
+static bool find_cfa(struct walk *w, const struct cfi_row *row, uintptr_t *cfa) { return apply(w, row, row->rules.cfa, *cfa = 0, cfa, &(uintptr_t){0}); }
+
 /* Moves to the caller. The outermost frame's is at address 0. */
-static bool step(struct walk *w, const struct cfi_row *row) {
-    uintptr_t cfa = 0;
-    if (!apply(w, row, row->rules.cfa, 0, &cfa)) return false;
+static bool step(struct walk *w, const struct cfi_row *row, uintptr_t cfa) {
     struct registers callers = w->registers;
     callers.of[STACK_POINTER] = cfa;
+    callers.from[STACK_POINTER] = 0;
     /* An epilogue's rules may be out of date for registers that no caller needs. */
     for (int i = 0; i < REGISTERS; i++)
-        if (!apply(w, row, row->rules.registers[i], cfa, &callers.of[i]) && i == row->return_register) return false;
-    uintptr_t pc = code_address(callers.of[row->return_register]);
-    if (pc == w->pc && callers.of[STACK_POINTER] == w->registers.of[STACK_POINTER]) return false;
+        if (!apply(w, row, row->rules.registers[i], cfa, &callers.of[i], &callers.from[i]) && i == row->return_register) return false;
+    if (code_address(callers.of[row->return_register]) == w->pc && callers.of[STACK_POINTER] == w->registers.of[STACK_POINTER]) return false;
     w->registers = callers;
-    w->pc = pc;
+    w->pc = code_address(use(w, row->return_register));
     return true;
 }
 
@@ -150,15 +193,9 @@ static const struct cfi_row *row_for(struct unwinder *u, const struct module *mo
     return (cached->pc == pc && cached->module == module) || cfi_find(cached, module, pc, &u->states) ? cached : NULL;
 }
 
-void unwind(struct unwinder *u, const ucontext_t *context) {
-    struct walk w = {0};
-    begin(&w, context);
-    u->depth = 0;
-    u->whole = false;
-    if (!modules_refresh()) return;
-    /* A return address may lie in the next line, or the next function. */
-    for (bool interrupted = true; !u->whole && u->depth < MAX_DEPTH;) {
-        uintptr_t pc = w.pc - !interrupted;
+static void walk(struct unwinder *u, struct walk *w, bool interrupted) {
+    while (!u->whole && u->depth < MAX_DEPTH) {
+        uintptr_t pc = w->pc - !interrupted, cfa; /* a return address may lie in the next line, or the next function */
         const struct module *module = module_at(pc);
         if (!module) return;
         const struct cfi_row *row = row_for(u, module, pc);
@@ -168,8 +205,39 @@ void unwind(struct unwinder *u, const ucontext_t *context) {
             u->whole = module->bias && module->bias == LOAD(loader_base); /* the loader's entry point has no rules */
             return;
         }
-        if (!step(&w, row)) return;
+        if (!find_cfa(w, row, &cfa) || !step(w, row, cfa)) return;
         interrupted = row->is_signal_frame;
-        u->whole = w.pc == 0;
+        u->whole = w->pc == 0;
     }
+}
+
+void unwind(struct unwinder *u, const ucontext_t *context) {
+    struct walk w = {0};
+    begin(&w, context);
+    u->depth = 0;
+    u->whole = false;
+    if (modules_refresh()) walk(u, &w, true);
+}
+
+/* Steps out of the runtime's own functions, of which the last has this frame. */
+static bool leave_runtime(struct unwinder *u, struct walk *w, uintptr_t frame) {
+    for (bool interrupted = true; !w->guarding; interrupted = false) {
+        uintptr_t pc = w->pc - !interrupted, cfa;
+        const struct module *module = module_at(pc);
+        const struct cfi_row *row = module ? row_for(u, module, pc) : NULL;
+        if (!row || !find_cfa(w, row, &cfa)) return false;
+        if (cfa > frame) w->guarding = u, w->floor = w->registers.of[STACK_POINTER];
+        if (!step(w, row, cfa)) return false;
+    }
+    return true;
+}
+
+void unwind_callers(struct unwinder *u, const void *frame) {
+    struct walk w = {0};
+    for (int i = 0; i < REGISTERS; i++) w.registers.from[i] = NEVER_SAVED;
+    begin_here(&w);
+    u->depth = u->guard_count = 0;
+    u->whole = false;
+    u->guarded = true;
+    if (modules_refresh() && leave_runtime(u, &w, (uintptr_t)frame)) walk(u, &w, false);
 }

@@ -13,7 +13,13 @@ struct site {
     uint32_t into; /* how far into its function, or 0 if unknown */
 };
 
-enum { CACHED_ROWS = 256 };
+/* A word on the stack that unwinding relied on. Each lies in a live frame for as long as those before it hold. */
+struct guard {
+    const uintptr_t *at;
+    uintptr_t value;
+};
+
+enum { CACHED_ROWS = 256, MAX_GUARDS = 2 * MAX_DEPTH };
 
 struct unwinder {
     uint32_t depth;
@@ -21,9 +27,16 @@ struct unwinder {
     struct cfi_states states;
     struct cfi_row rows[CACHED_ROWS];
     struct site sites[MAX_DEPTH]; /* innermost first */
+
+    /* Only unwind_callers sets these. */
+    bool guarded; /* the callers are the same whenever that frame is in the same place and the guards hold */
+    uint32_t guard_count;
+    struct guard guards[MAX_GUARDS];
 };
 
 void unwind_prepare(void);
 void unwind(struct unwinder *u, const ucontext_t *context);
+/* Finds the callers of one of this thread's functions, given that function's __builtin_frame_address(0). */
+void unwind_callers(struct unwinder *u, const void *frame);
 
 #endif

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/stint/stint/internal/profile/costs"
+	"github.com/stint/stint/internal/profile/sizeclass"
 	"github.com/stint/stint/trial"
 )
 
@@ -19,7 +20,8 @@ func Unit(name string) trial.Unit {
 	if _, _, _, isCost := costs.ParseEventName(name); isCost {
 		return trial.Seconds
 	}
-	return ""
+	_, unit := sizeclass.Parse(name)
+	return unit
 }
 
 // A Route is a sending and a receiving rank.

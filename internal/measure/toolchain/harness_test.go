@@ -15,6 +15,8 @@ import (
 	"github.com/stint/stint/format"
 	"github.com/stint/stint/internal/cli"
 	"github.com/stint/stint/internal/measure/toolchain"
+	"github.com/stint/stint/internal/profile/sampled"
+	"github.com/stint/stint/internal/profile/sizeclass"
 	"github.com/stint/stint/internal/profile/wellknown"
 	"github.com/stint/stint/internal/testenv/mpitest"
 	"github.com/stint/stint/trial"
@@ -121,11 +123,22 @@ func (j job) belowRoot(view trial.View, id trial.ID) (name string, isRoot bool) 
 	return name, !below
 }
 
+// timers leaves the trial with only its timers and calls.
+func (j job) timers(t *testing.T) job {
+	t.Helper()
+	if err := sampled.Hide(j.Trial); err != nil {
+		t.Fatal(err)
+	}
+	return j
+}
+
+// events leaves out the classes of size.
 func (j job) events(rank int) tallies {
 	events := tallies{}
 	for _, th := range j.Threads() {
 		for id := range trial.ID(j.Len(trial.User)) {
-			if samples, found := j.Samples(th, id); found && th.ID.Node == rank {
+			_, unitOfClass := sizeclass.Parse(j.RowName(trial.User, id))
+			if samples, found := j.Samples(th, id); found && th.ID.Node == rank && unitOfClass == "" {
 				events.add(j.RowName(trial.User, id), tally{count: samples.Count, sent: math.Round(1024*samples.Count*samples.Mean) / 1024})
 			}
 		}

@@ -39,7 +39,7 @@ func TestPhasesExample(t *testing.T) {
 		t.Errorf("warnings: %q", j.Warnings)
 	}
 	for pe := range pes {
-		checkTallies(t, pe, j.rows(pe, trial.Tree), tallies{
+		checkTallies(t, pe, j.timers(t).rows(pe, trial.Tree), tallies{
 			"shmem_init()":                            {count: 1},
 			"Init phase":                              {count: 1},
 			"Init phase => shmem_double_p()":          {2, 16, 0},
@@ -66,7 +66,7 @@ func TestMeasurementAPIWithoutSHMEM(t *testing.T) {
 	for _, compiler := range []string{"cc", "c++"} {
 		t.Run(compiler, func(t *testing.T) {
 			j := measure(t, mpitest.Compile(t, compiler, "testdata/pshmem_api.c", apiFlags(t)...))
-			checkTallies(t, 0, j.rows(0, trial.Tree), tallies{
+			checkTallies(t, 0, j.timers(t).rows(0, trial.Tree), tallies{
 				"twice": {count: 2}, "USER_EVENT": {count: 1}, "outer": {count: 1}, "made while off": {count: 1}, "other thread": {count: 1},
 			})
 			checkTallies(t, 0, j.events(0), tallies{

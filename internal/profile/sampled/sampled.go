@@ -3,6 +3,8 @@
 package sampled
 
 import (
+	"slices"
+
 	"github.com/stint/stint/internal/profile/classify"
 	"github.com/stint/stint/trial"
 )
@@ -14,42 +16,72 @@ const AsideMetric = "sampled CPU time"
 const ServerKey = "Server"
 
 // Hide takes the sampled frames' values out of a trial, and gives their time back
-// to the timers under which they hang.
+// to the timers under which they hang. A call below such frames moves up to that timer.
 func Hide(t *trial.Trial) error {
-	owners := make([]trial.ID, t.Len(trial.Tree)) // a path itself, or the timer above it
-	found := false
-	for id := range trial.ID(len(owners)) {
-		owners[id] = id
-		if path := t.Path(id); path.Parent != trial.None && classify.IsSampled(t.Region(path.Region)) {
-			owners[id], found = owners[path.Parent], true
-		}
-	}
-	if !found || t.Shape != trial.FullTree {
+	if t.Shape != trial.FullTree {
 		return nil
 	}
-	for _, metric := range t.Metrics() {
-		for _, kind := range []trial.Kind{trial.Exclusive, trial.Inclusive} {
-			if !t.Stores(trial.Tree, kind, metric) {
-				continue
+	owners := make([]trial.ID, t.Len(trial.Tree)) // the path that each becomes, or the timer above it
+	hidden := make([]bool, len(owners))
+	for id := range trial.ID(len(owners)) {
+		path := t.Path(id)
+		hidden[id] = path.Parent != trial.None && classify.IsSampled(t.Region(path.Region))
+	}
+	if !slices.Contains(hidden, true) {
+		return nil
+	}
+	// All is loaded before any path is added, since a loader knows only the paths of its file.
+	columns, err := storedColumns(t)
+	if err != nil {
+		return err
+	}
+	for id := range trial.ID(len(owners)) {
+		switch path := t.Path(id); {
+		case hidden[id]:
+			owners[id] = owners[path.Parent]
+		case path.Parent == trial.None || owners[path.Parent] == path.Parent:
+			owners[id] = id
+		default:
+			owners[id] = t.AddPath(owners[path.Parent], path.Region)
+		}
+	}
+	for column, kind := range columns {
+		for _, th := range t.Threads() {
+			var moved trial.Row // it repeats ids, which the column then combines
+			row := column.Row(th)
+			for i, id := range row.IDs {
+				if !hidden[id] || kind == trial.Exclusive {
+					moved.IDs, moved.Values = append(moved.IDs, owners[id]), append(moved.Values, row.Values[i])
+				}
 			}
-			if _, err := t.Values(trial.Tree, kind, metric); err != nil {
-				return err
-			}
-			column := t.Store(trial.Tree, kind, metric)
-			for _, th := range t.Threads() {
-				column.SetRow(th, giveBack(column.Row(th), owners, kind))
-			}
+			column.SetRow(th, moved)
+		}
+	}
+	for _, th := range t.Threads() {
+		if th.Halt != nil && th.Halt.Path != trial.None {
+			th.Halt.Path = owners[th.Halt.Path]
 		}
 	}
 	return giveBackLines(t, owners)
 }
 
-// giveBack repeats ids, which the column then combines.
-func giveBack(row trial.Row, owners []trial.ID, kind trial.Kind) (kept trial.Row) {
-	for i, id := range row.IDs {
-		if owners[id] == id || kind == trial.Exclusive {
-			kept.IDs, kept.Values = append(kept.IDs, owners[id]), append(kept.Values, row.Values[i])
+// storedColumns returns the tree's columns, to be changed, with the kind of each.
+func storedColumns(t *trial.Trial) (map[*trial.Column]trial.Kind, error) {
+	columns := map[*trial.Column]trial.Kind{}
+	for _, metric := range append([]*trial.Metric{nil}, t.Metrics()...) {
+		kinds := []trial.Kind{trial.Exclusive, trial.Inclusive}
+		if metric == nil {
+			kinds = []trial.Kind{trial.Calls, trial.Subroutines}
+		}
+		for _, kind := range kinds {
+			if !t.Stores(trial.Tree, kind, metric) {
+				continue
+			}
+			if _, err := t.Values(trial.Tree, kind, metric); err != nil {
+				return nil, err
+			}
+			columns[t.Store(trial.Tree, kind, metric)] = kind
 		}
 	}
-	return kept
+	return columns, nil
 }

@@ -37,6 +37,9 @@ type Summary struct {
 
 // Store puts the summary into the trial, with a warning if enough went wrong to matter.
 func (s *Summary) Store(t *trial.Trial) {
+	if lines := s.Lines; len(lines.All()) > 0 { // a copy, so that the trial does not keep what holds s
+		t.SetLines(func() (*trial.Lines, error) { return &lines, nil })
+	}
 	if s.Counts == (Counts{}) {
 		return
 	}
@@ -48,8 +51,5 @@ func (s *Summary) Store(t *trial.Trial) {
 	}
 	if matters(s.Cut) {
 		t.Warn("%d of %d sampled stacks are cut short, by code without unwind tables or by deep recursion, so their outer callers have too little time", s.Cut, all)
-	}
-	if lines := s.Lines; len(lines.All()) > 0 { // a copy, so that the trial does not keep what holds s
-		t.SetLines(func() (*trial.Lines, error) { return &lines, nil })
 	}
 }

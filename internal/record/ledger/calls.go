@@ -15,8 +15,12 @@ type call struct {
 	trunk    *trunk
 	cut      bool
 
-	own, all uint64 // CPU time, without and with its callees'
-	path     trial.ID
+	own, all uint64   // CPU time, without and with its callees'
+	path     trial.ID // None until it is in the trial
+
+	// These are set only if it leads to timed calls.
+	ticks  uint64 // of those
+	thread *trial.Thread
 }
 
 // A trunk is the samples under one timer or, with no timer, of one thread.
@@ -39,6 +43,7 @@ type callTree struct {
 	byTimer map[uint32]*trunk
 	timed   timedFunctions
 	lines   []callLine
+	sites   map[uint32]*callSite // by the cell of the node
 }
 
 // A callLine is the CPU time of one instruction in a call, where its source line is known.
@@ -65,7 +70,7 @@ var unknownCallers = &function{region: trial.Region{Name: "(unknown callers)", G
 
 // callTree takes the cell of the main thread's root, which is open even before the thread has a lane.
 func (im Image) callTree(mainRoot uint32) *callTree {
-	c := &callTree{directory: im.directory(), Image: im, callees: map[callKey]*call{}, byTimer: map[uint32]*trunk{}}
+	c := &callTree{directory: im.directory(), Image: im, callees: map[callKey]*call{}, byTimer: map[uint32]*trunk{}, sites: map[uint32]*callSite{}}
 	if len(c.directory.modules) == 0 {
 		return c
 	}
@@ -93,6 +98,8 @@ func (im Image) callTree(mainRoot uint32) *callTree {
 			in := c.instruction(f)
 			descents[i] = c.descend(descents[f.Parent], in, c.frameAt(f.Parent).Kind == kindAnchor)
 			c.count(descents[i], in, f)
+		case f.Kind == kindCall && c.frameAt(f.Parent).Kind == kindFrame:
+			c.addCallSite(descents[f.Parent], c.instruction(c.frameAt(f.Parent)), f)
 		}
 	}
 	for _, callee := range slices.Backward(c.calls) {
@@ -128,7 +135,7 @@ func (c *callTree) trunk(thread *frame, timer, origin uint32) *trunk {
 func (c *callTree) callee(caller *call, f *function) *call {
 	callee := c.callees[callKey{caller, f}]
 	if callee == nil {
-		callee = &call{function: f, caller: caller, trunk: caller.trunk, cut: caller.cut || f == unknownCallers}
+		callee = &call{function: f, caller: caller, trunk: caller.trunk, cut: caller.cut || f == unknownCallers, path: trial.None}
 		c.callees[callKey{caller, f}], c.calls = callee, append(c.calls, callee)
 	}
 	return callee

@@ -54,6 +54,9 @@ type decoder struct {
 	regions map[uint32]trial.ID
 	events  map[uint32]event
 	tallies []tally
+
+	timerNames map[string]bool
+	stacks     *callTree
 }
 
 // AddTo adds the process's threads to a trial, counting open timers up to the
@@ -61,9 +64,12 @@ type decoder struct {
 // newer than the image are passed over.
 func (im Image) AddTo(t *trial.Trial, place Placement) {
 	d := im.decoder(t, place)
+	mainRoot, threads := d.roots()
+	d.stacks = d.callTree(mainRoot)
 	d.placeCells()
 	d.addTicks()
-	d.addStacks()
+	d.addStacks(threads)
+	d.addSizeClasses()
 	d.storeValues()
 	d.describe()
 }
@@ -73,7 +79,7 @@ func (im Image) decoder(t *trial.Trial, place Placement) *decoder {
 		Image: im, t: t, place: place, process: im.Process(),
 		rate: im.header().rate(), end: im.lastAlive(),
 		timers: map[uint32]timer{}, regions: map[uint32]trial.ID{}, events: map[uint32]event{},
-		tallies: make([]tally, len(im.cells)),
+		tallies: make([]tally, len(im.cells)), timerNames: map[string]bool{},
 	}
 	t.Shape = trial.FullTree
 	d.readNames()
@@ -99,6 +105,9 @@ func (d *decoder) readNames() {
 		case kindEvent:
 			d.events[head.ID] = event{fields[0], CounterKind(head.Flags)}
 		}
+	}
+	for _, timer := range d.timers {
+		d.timerNames[timer.name] = true
 	}
 }
 
@@ -128,11 +137,7 @@ func (d *decoder) region(timer uint32) (trial.ID, bool) {
 func (d *decoder) rootPath() trial.ID {
 	name := cmp.Or(d.process.Attributes[wellknown.ProgramKey], "program")
 	id, known := d.t.FindRegion(name)
-	taken := known && !d.t.Region(id).Program
-	for _, timer := range d.timers {
-		taken = taken || timer.name == name
-	}
-	if taken {
+	if known && !d.t.Region(id).Program || d.timerNames[name] {
 		name += " (program)"
 	}
 	id = d.t.AddRegion(name)
@@ -152,7 +157,7 @@ func (d *decoder) placeCells() {
 				continue
 			}
 			if region, ok := d.region(n.ID); ok {
-				d.tallies[i] = tally{thread: parent.thread, path: d.t.AddPath(parent.path, region), open: parent.open && n.isOpen()}
+				d.tallies[i] = tally{thread: parent.thread, path: d.t.AddPath(d.callerPath(i, parent), region), open: parent.open && n.isOpen()}
 			}
 		case kindSamples:
 			d.addSamples(i)

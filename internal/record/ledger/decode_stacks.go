@@ -24,11 +24,10 @@ type graft struct {
 }
 
 // addStacks hangs the sampled frames under their timers, whose exclusive time they take.
-func (d *decoder) addStacks() {
-	mainRoot, threads := d.roots()
-	tree, grafts := d.callTree(mainRoot), map[*trunk]graft{}
+func (d *decoder) addStacks(threads int) {
+	grafts := map[*trunk]graft{}
 	var loose []*trunk
-	for _, t := range tree.trunks {
+	for _, t := range d.stacks.trunks {
 		switch timer, lane := d.tallyAt(uint64(t.timer)), d.tallyAt(t.thread.Address); {
 		case t.all == 0:
 		case timer != nil:
@@ -44,7 +43,7 @@ func (d *decoder) addStacks() {
 	if len(loose)+len(grafts) > 0 {
 		metric := d.timeMetric()
 		d.addThreads(loose, threads, metric, grafts)
-		d.storeCalls(tree, metric, grafts)
+		d.storeCalls(metric, grafts)
 		if s := d.Sampling(); s.CPU <= s.Busy*9/10 {
 			d.thread(0).SetMetadata(wellknown.CoreWaitKey, strconv.FormatFloat(1-s.CPU.Seconds()/s.Busy.Seconds(), 'f', 2, 64))
 		}
@@ -52,6 +51,10 @@ func (d *decoder) addStacks() {
 			d.dropIdleTime(grafts)
 		}
 	}
+	if len(d.stacks.sites) > 0 {
+		d.storeCallSites(grafts)
+	}
+	d.storeLines(grafts)
 	d.summary().Lost += int(d.header().Losses.Samples)
 }
 
@@ -72,15 +75,17 @@ func (d *decoder) dropIdleTime(grafts map[*trunk]graft) {
 // That is for those taken from outside a program with timers, which could not tell which was open.
 func (im Image) AddSamplesAside(t *trial.Trial, place Placement) {
 	d := im.decoder(t, place)
-	tree, grafts := d.callTree(0), map[*trunk]graft{}
-	if len(tree.calls) == 0 || im.Sampling().Busy < time.Duration(briefThread) {
+	d.stacks = d.callTree(0)
+	if len(d.stacks.calls) == 0 || im.Sampling().Busy < time.Duration(briefThread) {
 		return
 	}
 	metric := t.AddMetric(trial.Metric{Name: sampled.AsideMetric, Unit: trial.Seconds})
-	for _, trunk := range tree.trunks {
+	grafts := map[*trunk]graft{}
+	for _, trunk := range d.stacks.trunks {
 		grafts[trunk] = d.addRoot(d.thread(0), trunk, metric)
 	}
-	d.storeCalls(tree, metric, grafts)
+	d.storeCalls(metric, grafts)
+	d.storeLines(grafts)
 	d.summary().Lost += int(d.header().Losses.Samples)
 }
 
@@ -166,38 +171,43 @@ func (d *decoder) addRoot(thread *trial.Thread, t *trunk, metric *trial.Metric) 
 	return g
 }
 
-func (d *decoder) storeCalls(tree *callTree, metric *trial.Metric, grafts map[*trunk]graft) {
+func (d *decoder) storeCalls(metric *trial.Metric, grafts map[*trunk]graft) {
 	summary := d.summary()
-	for _, t := range tree.trunks {
+	for _, t := range d.stacks.trunks {
 		if g, ok := grafts[t]; ok {
 			t.path = g.path
 			summary.Taken, summary.Cut = summary.Taken+t.counts.Taken, summary.Cut+t.counts.Cut
 		}
 	}
-	timerNames := map[string]bool{}
-	for _, timer := range d.timers {
-		timerNames[timer.name] = true
-	}
 	inclusive, exclusive := d.t.Store(trial.Tree, trial.Inclusive, metric), d.t.Store(trial.Tree, trial.Exclusive, metric)
-	for _, c := range tree.calls {
+	for _, c := range d.stacks.calls {
 		if g, ok := grafts[c.trunk]; ok && c.all > 0 {
-			c.path = d.t.AddPath(c.caller.path, d.sampledRegion(c.function.region, timerNames))
-			inclusive.Add(g.thread, c.path, g.scale*float64(c.all))
+			inclusive.Add(g.thread, d.pathOf(c), g.scale*float64(c.all))
 			exclusive.Add(g.thread, c.path, g.scale*float64(c.own))
 		}
 	}
-	storeLines(tree, grafts, &summary.Lines)
 }
 
-func storeLines(tree *callTree, grafts map[*trunk]graft, lines *trial.Lines) {
-	rows := map[*trial.Thread]trial.Row{}
-	for _, l := range tree.lines {
+// pathOf adds a call to the trial. Its trunk must have a path.
+func (d *decoder) pathOf(c *call) trial.ID {
+	if c.path == trial.None {
+		c.path = d.t.AddPath(d.pathOf(c.caller), d.sampledRegion(c.function.region))
+	}
+	return c.path
+}
+
+func (d *decoder) storeLines(grafts map[*trunk]graft) {
+	lines, rows := &d.summary().Lines, map[*trial.Thread]trial.Row{}
+	add := func(thread *trial.Thread, path trial.ID, source *sampled.Source, seconds float64) {
+		id, row := lines.Add(trial.Line{Path: path, Function: source.Function, File: source.File, Number: source.Line}), rows[thread]
+		rows[thread] = trial.Row{IDs: append(row.IDs, id), Values: append(row.Values, seconds)}
+	}
+	for _, l := range d.stacks.lines {
 		if g, ok := grafts[l.trunk]; ok {
-			id := lines.Add(trial.Line{Path: l.path, Function: l.source.Function, File: l.source.File, Number: l.source.Line})
-			row := rows[g.thread]
-			rows[g.thread] = trial.Row{IDs: append(row.IDs, id), Values: append(row.Values, g.scale*float64(l.cpu))}
+			add(g.thread, l.path, l.source, g.scale*float64(l.cpu))
 		}
 	}
+	d.callSiteLines(add)
 	for thread, row := range rows {
 		earlier := lines.Seconds.Row(thread)
 		lines.Seconds.SetRow(thread, trial.Row{IDs: slices.Concat(earlier.IDs, row.IDs), Values: slices.Concat(earlier.Values, row.Values)})
@@ -207,9 +217,9 @@ func storeLines(tree *callTree, grafts map[*trunk]graft, lines *trial.Lines) {
 }
 
 // sampledRegion leaves a timer, or the program, its name.
-func (d *decoder) sampledRegion(region trial.Region, timerNames map[string]bool) trial.ID {
+func (d *decoder) sampledRegion(region trial.Region) trial.ID {
 	id, known := d.t.FindRegion(region.Name)
-	if timerNames[region.Name] || known && !d.t.Region(id).Class.Sampled {
+	if d.timerNames[region.Name] || known && !d.t.Region(id).Class.Sampled {
 		region.Name += " (sampled)"
 		id, known = d.t.FindRegion(region.Name)
 	}

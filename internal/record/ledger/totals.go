@@ -54,6 +54,10 @@ func (im Image) Totals() map[timeseries.Total]float64 {
 			if mark, named := marks[uint32(i)]; named {
 				totals[mark], marked, measured = totals[mark]+seconds(n), marked+seconds(n), true
 			}
+		case kindCall:
+			if polled := as[frame](&im.cells[i]).Ready; polled > 0 {
+				totals[timeseries.Total{Kind: timeseries.InMPI}] += float64(polled) * 1e-9
+			}
 		case kindSampledThread, kindFrame:
 			busy += float64(as[frame](&im.cells[i]).CPU) * 1e-9
 		}

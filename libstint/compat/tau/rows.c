@@ -38,8 +38,8 @@ struct tau_row *rows_of(const struct snapshot *s, uint32_t root, uint32_t longes
     *count = 0;
     if (!rows) return NULL;
     *count = collect(s, root, 1, longest, rows, 0);
-    if (longest >= WHOLE_PATHS) return rows;
 
+    /* Even whole paths repeat, since an intercepted call has a node for each stack of callers. */
     qsort_r(rows, paths, sizeof *rows, compare_rows, (void *)s);
     struct tau_row *last = rows;
     for (const struct tau_row *row = rows + 1; row < rows + paths; row++) {

@@ -40,22 +40,43 @@ void record_size(enum size_event event, uint64_t bytes) {
     trigger(made, bytes);
 }
 
-void record_sent(const struct timing *timing, uint64_t bytes, const stint_event *peer) {
-    if (!timing->node) return;
-    node_add_bytes(timing->node, bytes, 0);
+void record_sent(struct transfer *t, uint64_t bytes, const stint_event *peer, uint32_t communicator) {
+    if (!t->timing.node) return;
+    node_add_bytes(t->timing.node, bytes, 0);
+    note_message(t, bytes, communicator);
     record_size(SEND, bytes);
     trigger(peer, bytes);
 }
 
-void record_fetched(const struct timing *timing, uint64_t bytes, const stint_event *peer) {
-    if (!timing->node) return;
-    node_add_bytes(timing->node, 0, bytes);
+void record_received(struct transfer *t, uint64_t bytes, const stint_event *peer, uint32_t communicator) {
+    if (!t->timing.node) return;
+    node_add_bytes(t->timing.node, 0, bytes);
+    note_message(t, bytes, communicator);
     record_size(RECEIVE, bytes);
     trigger(peer, bytes);
 }
 
-void record_collective(const struct timing *timing, enum size_event event, uint64_t size, uint64_t sent, uint64_t received) {
-    if (!timing->node) return;
-    node_add_bytes(timing->node, sent, received);
+void record_collective(struct transfer *t, enum size_event event, uint64_t size, uint64_t sent, uint64_t received, uint32_t communicator) {
+    if (!t->timing.node) return;
+    node_add_bytes(t->timing.node, sent, received);
+    note_message(t, size, communicator);
     record_size(event, size);
+}
+
+/* Class n holds the sizes up to 8 to the power of n that no lower class does, and class 0 only the size 0. */
+static uint32_t size_class(uint64_t bytes) { return bytes ? (uint32_t)(64 - __builtin_clzll((bytes - 1) | 1) + 2) / 3 : 0; }
+
+void transfer_end(struct transfer *t) {
+    struct node *n = t->timing.node;
+    if (!n || !t->messages) return timing_end(&t->timing);
+    uint64_t before = n->span - 1 + 2 * n->started; /* as it was when the call began */
+    lane_stop(&stint_rt_lane, t->timing.timer);
+    uint32_t id = SIZE_CLASS_FLAG | t->communicator << CLASS_BITS | size_class(t->largest);
+    struct node *class = lane_find(&stint_rt_lane, n, id);
+    if ((LIKELY(class) || (class = stint_rt_child(n, id, KIND_SIZE_CLASS))) && before % 2 == 0) { /* a callback may have stopped the timer */
+        STORE(class->span, class->span + n->span - before);
+        STORE(class->sent, class->sent + t->bytes);
+        STORE(class->calls, class->calls + 1);
+    }
+    unhide(t->timing.outer);
 }

@@ -11,13 +11,32 @@ enum size_event {
 
 enum direction { TO_PEER, FROM_PEER, DIRECTIONS };
 
+enum { NO_COMMUNICATOR = 0 };
+
+/* One call in progress. Its largest message decides under which size and communicator its time is kept. */
+struct transfer {
+    struct timing timing;
+    uint32_t messages; /* the rest is set only if this is not 0 */
+    uint32_t communicator;
+    uint64_t largest, bytes;
+};
+
+static inline void note_message(struct transfer *t, uint64_t bytes, uint32_t communicator) {
+    bool is_first = t->messages++ == 0;
+    if (is_first || bytes > t->largest) t->largest = bytes, t->communicator = communicator;
+    t->bytes = bytes + (is_first ? 0 : t->bytes);
+}
+
+/* Ends the timing too. */
+void transfer_end(struct transfer *t);
+
 /* Returns the event for what is sent to, or fetched from, a rank of those that were started together. */
 stint_event *peer_event(int rank, enum direction direction);
 
 void record_size(enum size_event event, uint64_t bytes);
 /* These pass over a call that counts nothing. The peer may be null. */
-void record_sent(const struct timing *timing, uint64_t bytes, const stint_event *peer);
-void record_fetched(const struct timing *timing, uint64_t bytes, const stint_event *peer);
-void record_collective(const struct timing *timing, enum size_event event, uint64_t size, uint64_t sent, uint64_t received);
+void record_sent(struct transfer *t, uint64_t bytes, const stint_event *peer, uint32_t communicator);
+void record_received(struct transfer *t, uint64_t bytes, const stint_event *peer, uint32_t communicator);
+void record_collective(struct transfer *t, enum size_event event, uint64_t size, uint64_t sent, uint64_t received, uint32_t communicator);
 
 #endif

@@ -9,25 +9,21 @@
 #include "core/sys.h"
 #include "sources/cpu/signals.h"
 #include "sources/cpu/timer.h"
+#include "unwind/callers.h"
 #include "unwind/stacks.h"
 #include "unwind/unwind.h"
 
-enum {
-    DISTINCT_THREADS = 1024, /* further ones go on with the trees of those that have ended */
-    MAX_ORIGINS = 1 << 14,
-};
+enum { MAX_ORIGINS = 1 << 14 };
 
 /* Samplers are reused but never freed, so their list can be walked at any time. */
 struct sampler {
     struct sampler *next;
     bool taken;
-    bool paused;     /* while the signal is blocked */
-    uint32_t thread; /* in order of creation; the main thread is 0 */
+    bool paused; /* while the signal is blocked */
     uint32_t origin_wanted;
     struct sample_timer timer;
     struct stack_tree tree;
     struct signal_stack stack;
-    struct unwinder *unwinder; /* null until the first sample, which an idle thread never has */
 };
 
 bool sampling_on;
@@ -36,7 +32,7 @@ static struct sampler *samplers;
 static THREAD_LOCAL struct sampler *own;
 
 static bool ledger_ready;
-static uint32_t tree_count, origin_count;
+static uint32_t origin_count;
 static struct losses losses;
 
 static void publish_losses(void) {
@@ -68,24 +64,20 @@ static bool stack_has_room(const ucontext_t *context) {
 }
 
 static bool capture(struct sampler *s, const ucontext_t *context) {
-    if (!stack_has_room(context) || !open_ledger()) return false;
-    if (!s->unwinder && !(s->unwinder = sys_map_zeros(sizeof *s->unwinder))) return false;
-    bool is_new = !s->tree.root;
-    if (!tree_open(&s->tree, s->thread)) return false;
-    if (is_new) __atomic_add_fetch(&tree_count, 1, __ATOMIC_RELAXED);
-    if (stint_rt_lane.root) STORE(s->tree.root->address, stint_rt_lane.root->self);
-    unwind(s->unwinder, context);
-    return s->unwinder->depth > 0;
+    if (!stack_has_room(context) || !open_ledger() || !tree_open(&s->tree)) return false;
+    unwind(s->tree.unwinder, context);
+    return s->tree.unwinder->depth > 0;
 }
 
 static void take_sample(struct sampler *s, bool by_event, const ucontext_t *context) {
     struct weight weight = timer_fired(&s->timer, by_event);
     if (s->timer.lost) count_loss(&losses.samples, s->timer.lost), s->timer.lost = 0;
     const struct stint_lane *lane = &stint_rt_lane;
+    if (weight.cpu && stint_rt_callers.polling) return frame_add_sample(stint_rt_callers.polling, weight);
     /* The time inside another source, inside stint, and in a pause stays with the open timer. */
     if (!weight.cpu || is_hidden() || lane_is_paused(lane)) return;
     bool too_deep = lane->root && lane->top == &empty_node;
-    if (too_deep || !capture(s, context) || !tree_add_sample(&s->tree, lane->top->self, s->unwinder, weight)) count_loss(&losses.samples, 1);
+    if (too_deep || !capture(s, context) || !tree_add_sample(&s->tree, lane->top->self, weight)) count_loss(&losses.samples, 1);
     if (s->timer.doubtful) count_loss(&losses.doubtful, s->timer.doubtful), s->timer.doubtful = 0;
 }
 
@@ -96,7 +88,7 @@ void sampler_on_signal(const siginfo_t *info, const ucontext_t *context) {
     if (info->si_code != SI_QUEUE)
         take_sample(s, info->si_code == POLL_IN, context);
     else if (s->origin_wanted && capture(s, context))
-        tree_add_origin(&s->tree, s->origin_wanted, s->unwinder);
+        tree_add_origin(&s->tree, s->origin_wanted);
     sources_end_overhead();
 }
 
@@ -153,8 +145,7 @@ static struct sampler *take_sampler(void) {
 struct signal_stack *sampler_attach(uint32_t thread) {
     struct sampler *s = take_sampler();
     if (!s) return count_loss(&losses.threads, 1), NULL;
-    if (LOAD(tree_count) < DISTINCT_THREADS) s->tree.root = NULL;
-    s->thread = thread;
+    tree_adopt(&s->tree, thread);
     own = s;
     return &s->stack;
 }
@@ -162,6 +153,7 @@ struct signal_stack *sampler_attach(uint32_t thread) {
 struct sampler *sampler_detach(void) {
     struct sampler *s = own;
     STORE(own, NULL);
+    own_tree = NULL;
     if (s) timer_stop(&s->timer);
     return s;
 }
@@ -171,13 +163,12 @@ void sampler_recycle(struct sampler *s) { PUBLISH(s->taken, false); }
 /* The child has no timers and no ledger, and this is its only thread. */
 bool sampler_after_fork(void) {
     for (struct sampler *s = samplers; s; s = s->next) {
-        s->tree = (struct stack_tree){0};
+        tree_forget(&s->tree);
         s->timer.running = false;
         s->taken = s == own;
     }
     ledger_ready = false;
     losses = (struct losses){0};
-    tree_count = origin_count = 0;
-    if (own) own->thread = 0;
+    origin_count = 0;
     return own != NULL;
 }

@@ -18,6 +18,7 @@
 // whose name ends in _c. A mark may follow a call's name:
 //
 //	'+'  it takes a request last
+//	'?'  it is a poll, which returns at once whether or not it finds anything
 //	'*'  it takes an info and a request last, and is a persistent collective
 //	'^'  it has a twin, with ctx_ after the first word of its name, that takes a context first
 //	'!'  it is also reached by its profiling name, which starts with P
@@ -44,6 +45,8 @@ type Call struct {
 	Timer      string // the name without _c
 	Result     string // void where the table gives none
 	Persistent bool
+	Immediate  bool // it has the mark +
+	Polls      bool
 	shifted    bool   // the profiling name is an entry too
 	member     string // what $ stands for
 	parameters []parameter
@@ -71,7 +74,7 @@ var grammar = []struct {
 	{lazyregexp.New(`^(\w+) = (.+)$`), func(p *parser, parts []string) error { p.meanings[parts[0]] = parts[1]; return nil }},
 	{lazyregexp.New(`^(\{\w+\}) = (.+)$`), (*parser).addMembers},
 	{lazyregexp.New(`^([\w$][\w$ *]*?)(?: / ([\w *]+?))? : ([\w ]+)$`), (*parser).addType},
-	{lazyregexp.New(`^(\w[\w{}+*^! ]*) \(([\w ]*)\)(?: -> (.+))?$`), (*parser).addCalls},
+	{lazyregexp.New(`^(\w[\w{}+*^!? ]*) \(([\w ]*)\)(?: -> (.+))?$`), (*parser).addCalls},
 	{lazyregexp.New(`^ +(before|done|after) +(.+)$`), (*parser).addStatement},
 }
 
@@ -176,7 +179,7 @@ func forms(word string, parameters []string) []form {
 		return []form{{name, slices.Concat(parameters, []string{"info", "request"}), mark}}
 	case '^':
 		return []form{{name, parameters, mark}, {strings.Replace(name, "_", "_ctx_", 1), slices.Concat([]string{"context"}, parameters), mark}}
-	case '!':
+	case '!', '?':
 		return []form{{name, parameters, mark}}
 	}
 	return []form{{name: word, parameters: parameters}}
@@ -187,7 +190,8 @@ func (p *parser) addCall(f form, member, result string) error {
 	if p.listed[name] {
 		return fmt.Errorf("%s is listed twice", name)
 	}
-	call := &Call{Name: name, Timer: name, Persistent: f.mark == '*', shifted: f.mark == '!', member: member, statements: p.statements}
+	call := &Call{Name: name, Timer: name, member: member, statements: p.statements}
+	call.Persistent, call.Immediate, call.Polls, call.shifted = f.mark == '*', f.mark == '+', f.mark == '?', f.mark == '!'
 	p.listed[name], call.Result = true, call.spell(result)
 	large := *call
 	large.Name += "_c"

@@ -1,18 +1,14 @@
 /* What every wrapper needs. It is out of line, or hundreds of copies would slow the first run's build. */
 #include "sources/mpi/wrappers/call.h"
 
-#include "sources/mpi/source.h"
-
-void call_begin(struct call *call, struct call_timer *timer, enum binding binding) {
-    call->binding = binding;
-    call->watched_count = 0;
-    call->persistent = NULL;
-    timing_begin(&call->timing, &mpi_source, timer, "MPI");
+void call_begin(struct call *call, struct call_timer *timer, enum binding binding, struct caller caller) {
+    call_prepare(call, binding);
+    timing_begin_from(&call->transfer.timing, &mpi_source, timer, "MPI", caller);
 }
 
 void call_end(struct call *call) {
     if (call->watched_count) stop_watching(call);
-    timing_end(&call->timing);
+    transfer_end(&call->transfer);
 }
 
 uint64_t bytes_of(int64_t count, MPI_Datatype type) {

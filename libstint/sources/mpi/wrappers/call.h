@@ -10,6 +10,8 @@
 
 #include "interpose/wrappers/messages.h"
 #include "interpose/wrappers/wrap.h"
+#include "sources/mpi/source.h"
+#include "unwind/callers.h"
 
 #if MPI_VERSION * 10 + MPI_SUBVERSION < 31
 #error "stint needs MPI 3.1 or later"
@@ -22,13 +24,13 @@ enum binding { C_BINDING, MPIF_H, MPI_F08, MPI_F08_DESCRIPTORS };
 /* A request that was handed to a call that may complete it. */
 struct watched {
     MPI_Request handle;
-    struct pending *claimed;
+    struct pending *claimed; /* set only if the call claims */
 };
 
 enum { FEW_REQUESTS = 16 };
 
 struct call {
-    struct timing timing;
+    struct transfer transfer;
     enum binding binding;
     const void *persistent; /* the request, if the call makes a persistent collective */
 
@@ -41,13 +43,14 @@ struct call {
     MPI_Status few_statuses[FEW_REQUESTS];
 };
 
-static inline bool counts(const struct call *call) { return call->timing.node != NULL; }
+static inline bool counts(const struct call *call) { return call->transfer.timing.node != NULL; }
 
 /* What a rank puts into a collective and gets out of it. */
 struct collective {
     enum size_event event;
     uint64_t size, sent, received;
     bool has_no_size; /* as the root of a gather from another group */
+    uint32_t communicator;
 };
 
 /* call.c */
@@ -55,41 +58,52 @@ struct collective {
 /* Declares `call`, and times the rest of the block, even if an error handler throws. */
 #define BEGIN_CALL(timer, binding)                                                \
     struct call this_call __attribute__((cleanup(call_end))), *call = &this_call; \
-    call_begin(call, &timer, binding)
+    call_begin(call, &timer, binding, CALLER)
 
-void call_begin(struct call *call, struct call_timer *timer, enum binding binding);
+void call_begin(struct call *call, struct call_timer *timer, enum binding binding, struct caller caller);
 void call_end(struct call *call);
 uint64_t bytes_of(int64_t count, MPI_Datatype type);
 
+static ALWAYS_INLINE void call_prepare(struct call *call, enum binding binding) {
+    call->transfer.messages = 0;
+    call->binding = binding;
+    call->watched_count = 0;
+    call->persistent = NULL;
+}
+
 /* transfers.c: point-to-point, one-sided and I/O. */
 
-/* Returns the caller's status or, if that is ignored, one of the call's own. */
-void *keep_status(struct call *call, void *status);
-bool is_real_message(const struct call *call, const void *message);
+/* Mrecv is not told the communicator that the probe was. The second returns false for the message of no process. */
+void note_probed(const struct call *call, const void *message, MPI_Comm comm);
+bool find_probed(const struct call *call, const void *message, uint32_t *communicator);
 void count_send(struct call *call, MPI_Count count, MPI_Datatype type, int dest, MPI_Comm comm);
-void count_receive(struct call *call, const void *status);
+void count_receive(struct call *call, const void *status, uint32_t communicator);
 /* The kind is RECEIVE, READ or WRITE. */
-void add_transfer(struct call *call, enum size_event kind, uint64_t bytes);
-void count_transfer(struct call *call, enum size_event kind, const void *status);
+void add_transfer(struct call *call, enum size_event kind, uint64_t bytes, uint32_t communicator);
+void count_transfer(struct call *call, enum size_event kind, const void *status, uint32_t communicator);
 void count_put(struct call *call, MPI_Count count, MPI_Datatype type, int target, MPI_Win win);
 void count_get(struct call *call, MPI_Count count, MPI_Datatype type, int target, MPI_Win win);
 
 /* requests.c */
 
-void expect(struct call *call, const void *request, enum size_event kind);
+/* For a request whose status will tell its bytes. */
+void expect(struct call *call, const void *request, enum size_event kind, uint32_t communicator);
+/* For a request whose bytes this call has counted, so that the wait for it is kept under their size. */
+void follow(struct call *call, const void *request);
 /* For the receiving half of MPI_Isendrecv. */
-void expect_exchange(struct call *call, const void *request, MPI_Count count, MPI_Datatype type, int source, int dest);
-void persist_send(struct call *call, const void *request, uint64_t bytes, const stint_event *peer);
-void persist_receive(struct call *call, const void *request);
+void expect_exchange(struct call *call, const void *request, MPI_Count count, MPI_Datatype type, int source, int dest, MPI_Comm comm);
+void persist_send(struct call *call, const void *request, uint64_t bytes, int dest, MPI_Comm comm);
+void persist_receive(struct call *call, const void *request, MPI_Comm comm);
 void persist_collective(struct call *call, struct collective collective);
 void start_all(struct call *call, int count, const void *requests);
 void forget(struct call *call, const void *request);
 /* These return the status, or statuses, to pass on. */
 void *watch_for_one(struct call *call, int count, const void *requests, void *status);
 void *watch_for_many(struct call *call, int count, const void *requests, void *statuses);
-/* The flag is null for a wait. */
-void completed_all(struct call *call, int result, const int *flag, const void *statuses);
-void completed_any(struct call *call, int result, const int *flag, const int *index, const void *status);
+/* The same, for a call that blocks until all its requests complete. */
+void *await_all(struct call *call, int count, const void *requests, void *statuses);
+void completed_all(struct call *call, int result, const void *statuses);
+void completed_any(struct call *call, int result, const int *index, const void *status);
 void completed_some(struct call *call, int result, const int *count, const int *indices, const void *statuses);
 void stop_watching(struct call *call);
 
@@ -109,13 +123,14 @@ struct blocks {
 #define TYPED(counts_, types_) (&(struct blocks){.counts = counts_, .width = sizeof *counts_, .types = types_})
 
 void add_collective(struct call *call, struct collective collective);
+void count_barrier(struct call *call, MPI_Comm comm);
 void count_broadcast(struct call *call, MPI_Count count, MPI_Datatype type, int root, MPI_Comm comm);
 void count_gather(struct call *call, const struct blocks *send, const struct blocks *receive, int root, MPI_Comm comm);
 void count_scatter(struct call *call, const struct blocks *send, const struct blocks *receive, int root, MPI_Comm comm);
 void count_allgather(struct call *call, const struct blocks *send, const struct blocks *receive, MPI_Comm comm);
 void count_alltoall(struct call *call, const void *sendbuf, const struct blocks *send, const struct blocks *receive, MPI_Comm comm);
 void count_reduce(struct call *call, MPI_Count count, MPI_Datatype type, int root, MPI_Comm comm);
-void count_symmetric(struct call *call, enum size_event event, MPI_Count count, MPI_Datatype type);
+void count_symmetric(struct call *call, enum size_event event, MPI_Count count, MPI_Datatype type, MPI_Comm comm);
 void count_exscan(struct call *call, MPI_Count count, MPI_Datatype type, MPI_Comm comm);
 void count_reduce_scatter(struct call *call, const struct blocks *receive, MPI_Comm comm);
 void count_neighbors(struct call *call, enum size_event event, const struct blocks *send, const struct blocks *receive, MPI_Comm comm);
@@ -133,9 +148,24 @@ void session_began(const struct call *call, const void *session);
 void session_ending(const struct call *call, const void *session);
 /* Catches up if MPI was initialised past the wrappers. */
 void world_join(void);
+/* Translates ranks of a group. Those that were not started along with this one become MPI_UNDEFINED. */
+void to_world(MPI_Group group, int count, const int *ranks, int *in_world);
+
+/* peers.c */
+
+/* These run as the first instance of MPI begins, and as the last ends. */
+void peers_open(void);
+void peers_close(void);
+/* Returns the id of the ledger's record of a valid communicator, or NO_COMMUNICATOR. */
+uint32_t communicator_id(MPI_Comm comm);
 /* These return the event for the traffic with a rank, or null if it was not started along with this one. */
 const stint_event *comm_peer(MPI_Comm comm, int rank);
 const stint_event *win_peer(MPI_Win win, int rank, enum direction direction);
+
+/* members.c */
+
+/* Writes a communicator's name and ranks into the ledger, and returns its id there. */
+uint32_t describe_communicator(MPI_Comm comm);
 
 /* spawn.c */
 
@@ -157,6 +187,13 @@ int first_index(enum binding binding);
 
 static inline bool is_ignored(const struct call *call, const void *statuses) {
     return call->binding == C_BINDING ? statuses == MPI_STATUS_IGNORE || statuses == MPI_STATUSES_IGNORE : fortran_ignores(statuses);
+}
+
+/* Returns the caller's status or, if that is ignored, one of the call's own. */
+static inline void *keep_status(struct call *call, void *status) {
+    if (!counts(call) || !is_ignored(call, status)) return status;
+    call->few_statuses[0] = (MPI_Status){0};
+    return call->few_statuses;
 }
 
 #ifdef HAS_FORTRAN

@@ -8,14 +8,19 @@ static bool needs_bytes(const struct call *call) { return counts(call) || call->
 
 void add_collective(struct call *call, struct collective c) {
     if (!counts(call)) return;
-    node_add_bytes(call->timing.node, c.sent, c.received);
+    node_add_bytes(call->transfer.timing.node, c.sent, c.received);
+    note_message(&call->transfer, c.size, c.communicator);
     if (!c.has_no_size) record_size(c.event, c.size);
 }
 
 static void add_or_persist(struct call *call, struct collective c) { (call->persistent ? persist_collective : add_collective)(call, c); }
 
-static void account(struct call *call, enum size_event event, uint64_t size, uint64_t sent, uint64_t received) {
-    add_or_persist(call, (struct collective){event, size, sent, received, false});
+static void account(struct call *call, MPI_Comm comm, enum size_event event, uint64_t size, uint64_t sent, uint64_t received) {
+    add_or_persist(call, (struct collective){event, size, sent, received, false, communicator_id(comm)});
+}
+
+void count_barrier(struct call *call, MPI_Comm comm) {
+    if (needs_bytes(call)) add_or_persist(call, (struct collective){.event = ALLREDUCE, .has_no_size = true, .communicator = communicator_id(comm)});
 }
 
 struct membership {
@@ -57,14 +62,14 @@ void count_broadcast(struct call *call, MPI_Count count, MPI_Datatype type, int 
     if (!needs_bytes(call) || root == MPI_PROC_NULL) return;
     struct membership m = membership_of(comm);
     uint64_t bytes = bytes_of(count, type);
-    account(call, BROADCAST, bytes, is_root(&m, root) ? bytes : 0, is_root(&m, root) ? 0 : bytes);
+    account(call, comm, BROADCAST, bytes, is_root(&m, root) ? bytes : 0, is_root(&m, root) ? 0 : bytes);
 }
 
 void count_reduce(struct call *call, MPI_Count count, MPI_Datatype type, int root, MPI_Comm comm) {
     if (!needs_bytes(call) || root == MPI_PROC_NULL) return;
     struct membership m = membership_of(comm);
     uint64_t bytes = bytes_of(count, type);
-    account(call, REDUCE, bytes, m.inter && is_root(&m, root) ? 0 : bytes, is_root(&m, root) ? bytes : 0);
+    account(call, comm, REDUCE, bytes, m.inter && is_root(&m, root) ? 0 : bytes, is_root(&m, root) ? bytes : 0);
 }
 
 /* A gather or a scatter moves one block for each rank, to or from all the blocks at the root. */
@@ -73,7 +78,7 @@ static void count_rooted(struct call *call, enum size_event event, const struct 
     struct membership m = membership_of(comm);
     bool at_root = is_root(&m, root), has_block = !(at_root && m.inter);
     uint64_t own = !has_block ? 0 : block(call, at_root ? all : one, m.rank), whole = at_root ? all_blocks(call, all, m.peers) : 0;
-    add_or_persist(call, (struct collective){event, own, event == GATHER ? own : whole, event == GATHER ? whole : own, !has_block});
+    add_or_persist(call, (struct collective){event, own, event == GATHER ? own : whole, event == GATHER ? whole : own, !has_block, communicator_id(comm)});
 }
 
 void count_gather(struct call *call, const struct blocks *send, const struct blocks *receive, int root, MPI_Comm comm) {
@@ -88,7 +93,7 @@ void count_allgather(struct call *call, const struct blocks *send, const struct 
     if (!needs_bytes(call)) return;
     struct membership m = membership_of(comm);
     uint64_t own = block(call, m.inter ? send : receive, m.rank);
-    account(call, ALLGATHER, own, own, all_blocks(call, receive, m.peers));
+    account(call, comm, ALLGATHER, own, own, all_blocks(call, receive, m.peers));
 }
 
 void count_alltoall(struct call *call, const void *sendbuf, const struct blocks *send, const struct blocks *receive, MPI_Comm comm) {
@@ -96,26 +101,26 @@ void count_alltoall(struct call *call, const void *sendbuf, const struct blocks 
     int peers = membership_of(comm).peers;
     bool in_place = call->binding == C_BINDING ? sendbuf == MPI_IN_PLACE : fortran_in_place(call->binding, sendbuf);
     uint64_t received = all_blocks(call, receive, peers), sent = in_place ? received : all_blocks(call, send, peers);
-    account(call, ALLTOALL, sent, sent, received);
+    account(call, comm, ALLTOALL, sent, sent, received);
 }
 
-void count_symmetric(struct call *call, enum size_event event, MPI_Count count, MPI_Datatype type) {
+void count_symmetric(struct call *call, enum size_event event, MPI_Count count, MPI_Datatype type, MPI_Comm comm) {
     if (!needs_bytes(call)) return;
     uint64_t bytes = bytes_of(count, type);
-    account(call, event, bytes, bytes, bytes);
+    account(call, comm, event, bytes, bytes, bytes);
 }
 
 void count_exscan(struct call *call, MPI_Count count, MPI_Datatype type, MPI_Comm comm) {
     if (!needs_bytes(call)) return;
     uint64_t bytes = bytes_of(count, type);
-    account(call, SCAN, bytes, bytes, membership_of(comm).rank > 0 ? bytes : 0);
+    account(call, comm, SCAN, bytes, bytes, membership_of(comm).rank > 0 ? bytes : 0);
 }
 
 void count_reduce_scatter(struct call *call, const struct blocks *receive, MPI_Comm comm) {
     if (!needs_bytes(call)) return;
     struct membership m = membership_of(comm);
     uint64_t sent = all_blocks(call, receive, m.size);
-    account(call, REDUCE_SCATTER, sent, sent, block(call, receive, m.rank));
+    account(call, comm, REDUCE_SCATTER, sent, sent, block(call, receive, m.rank));
 }
 
 struct neighborhood {
@@ -155,5 +160,5 @@ void count_neighbors(struct call *call, enum size_event event, const struct bloc
         if (i < n.sources) received += block(call, receive, i);
         if (i < n.destinations) sent = block(call, send, i) + (event == NEIGHBOR_ALLGATHER ? 0 : sent); /* which has one block for all */
     }
-    account(call, event, sent, sent, received);
+    account(call, comm, event, sent, sent, received);
 }

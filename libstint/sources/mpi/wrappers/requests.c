@@ -1,4 +1,4 @@
-/* Follows the requests whose bytes are counted after the call that made them.
+/* Follows requests to the call that completes them, which counts their bytes or is kept under their size.
  *
  * MPI may hand a handle to another thread the moment that it completes. Where
  * that can happen, a call claims its requests' records beforehand, and returns
@@ -11,21 +11,24 @@
 #include "sources/mpi/wrappers/call.h"
 #include "sources/mpi/wrappers/map.h"
 
+/* Where the bytes of a request come from when it completes. */
+enum sizing { BY_STATUS, AS_POSTED, COUNTED_ALREADY };
+
 struct pending {
     enum size_event kind;
-    bool allocated, persistent, active;
-    bool sized;     /* its status does not tell the bytes */
-    uint64_t bytes; /* of that, or of a persistent send */
-    const stint_event *peer;
-    struct collective collective;
+    enum sizing sizing;
+    bool persistent, active;
+    uint32_t communicator;
+    uint64_t bytes; /* unless its status tells */
+    union {
+        const stint_event *peer;      /* of a persistent send */
+        struct collective collective; /* that is persistent */
+        struct pending *next_spare;
+    };
 };
 
-/* Requests that are used once share these, so posting one allocates nothing. */
-static struct pending used_once[] = {
-    [RECEIVE] = {.kind = RECEIVE, .active = true},
-    [WRITE] = {.kind = WRITE, .active = true},
-    [READ] = {.kind = READ, .active = true},
-};
+/* Spares a single thread the cost of malloc. */
+static struct pending *spare;
 
 enum { SHARD_BITS = 4 };
 static struct {
@@ -36,54 +39,74 @@ static struct map *shard(MPI_Request handle) { return &shards[scatter_key((uintp
 static struct pending *take(MPI_Request handle) { return map_take(shard(handle), (uintptr_t)handle); }
 
 static void discard(struct pending *pending) {
-    if (pending && pending->allocated) free(pending);
+    if (!pending) return;
+    if (LOAD(threaded)) return free(pending);
+    pending->next_spare = spare;
+    spare = pending;
 }
 
-static void put(MPI_Request handle, struct pending *pending) {
+static bool put(MPI_Request handle, struct pending *pending) {
     struct pending *present = map_add(shard(handle), (uintptr_t)handle, pending);
-    if (present && present != pending) { /* a Fortran call's C half was first, or it ended out of our sight */
+    if (present && present != pending) { /* a Fortran call's C half was first, it ended out of our sight, or it is a finished send's shared handle */
         discard(take(handle));
         present = map_add(shard(handle), (uintptr_t)handle, pending);
     }
     if (!present) discard(pending);
+    return present != NULL;
 }
 
 static MPI_Request request_at(const struct call *call, const void *requests, int i) {
     return HANDLE_AT(call, MPI_Request, PMPI_Request_f2c, requests, i);
 }
 
-void expect(struct call *call, const void *request, enum size_event kind) { put(request_at(call, request, 0), &used_once[kind]); }
-
-static void put_copy(struct call *call, const void *request, struct pending pending) {
-    struct pending *copy = malloc(sizeof *copy);
-    if (!copy) return;
-    *copy = pending;
-    copy->allocated = true;
-    put(request_at(call, request, 0), copy);
+/* Returns the request's new record for the caller to complete, or null. */
+static struct pending *post(struct call *call, const void *request, enum size_event kind, enum sizing sizing, uint64_t bytes, uint32_t communicator) {
+    struct pending *pending = LOAD(threaded) ? NULL : spare;
+    if (pending)
+        spare = pending->next_spare;
+    else if (!(pending = malloc(sizeof *pending)))
+        return NULL;
+    pending->kind = kind;
+    pending->sizing = sizing;
+    pending->persistent = false;
+    pending->active = true;
+    pending->communicator = communicator;
+    pending->bytes = bytes;
+    return put(request_at(call, request, 0), pending) ? pending : NULL;
 }
 
-void expect_exchange(struct call *call, const void *request, MPI_Count count, MPI_Datatype type, int source, int dest) {
+void expect(struct call *call, const void *request, enum size_event kind, uint32_t communicator) { post(call, request, kind, BY_STATUS, 0, communicator); }
+
+void follow(struct call *call, const void *request) {
+    if (call->transfer.messages) post(call, request, SEND, COUNTED_ALREADY, call->transfer.largest, call->transfer.communicator);
+}
+
+void expect_exchange(struct call *call, const void *request, MPI_Count count, MPI_Datatype type, int source, int dest, MPI_Comm comm) {
 #ifdef OPEN_MPI
     const bool status_tells = true;
     (void)dest;
 #else /* MPICH leaves the status of an exchange as some earlier request had it, so the buffer's size is all we have */
     const bool status_tells = dest == MPI_PROC_NULL;
 #endif
-    if (source == MPI_PROC_NULL) return;
-    if (status_tells)
-        expect(call, request, RECEIVE);
-    else
-        put_copy(call, request, (struct pending){.kind = RECEIVE, .active = true, .sized = true, .bytes = bytes_of(count, type)});
+    if (source == MPI_PROC_NULL) return follow(call, request);
+    post(call, request, RECEIVE, status_tells ? BY_STATUS : AS_POSTED, bytes_of(count, type), communicator_id(comm));
 }
 
-void persist_send(struct call *call, const void *request, uint64_t bytes, const stint_event *peer) {
-    put_copy(call, request, (struct pending){.kind = SEND, .persistent = true, .bytes = bytes, .peer = peer});
+static struct pending *persist(struct pending *pending) {
+    if (pending) pending->persistent = true, pending->active = false;
+    return pending;
 }
 
-void persist_receive(struct call *call, const void *request) { put_copy(call, request, (struct pending){.kind = RECEIVE, .persistent = true}); }
+void persist_send(struct call *call, const void *request, uint64_t bytes, int dest, MPI_Comm comm) {
+    struct pending *pending = persist(post(call, request, SEND, COUNTED_ALREADY, bytes, communicator_id(comm)));
+    if (pending) pending->peer = comm_peer(comm, dest);
+}
+
+void persist_receive(struct call *call, const void *request, MPI_Comm comm) { persist(post(call, request, RECEIVE, BY_STATUS, 0, communicator_id(comm))); }
 
 void persist_collective(struct call *call, struct collective collective) {
-    put_copy(call, call->persistent, (struct pending){.kind = collective.event, .persistent = true, .collective = collective});
+    struct pending *pending = persist(post(call, call->persistent, collective.event, COUNTED_ALREADY, collective.size, collective.communicator));
+    if (pending) pending->collective = collective;
 }
 
 void start_all(struct call *call, int count, const void *requests) {
@@ -91,11 +114,10 @@ void start_all(struct call *call, int count, const void *requests) {
         MPI_Request handle = request_at(call, requests, i);
         struct pending *pending = map_get(shard(handle), (uintptr_t)handle);
         if (!pending || !pending->persistent) continue;
+        pending->active = true;
         if (pending->kind == SEND)
-            record_sent(&call->timing, pending->bytes, pending->peer);
-        else if (pending->kind == RECEIVE)
-            pending->active = true;
-        else
+            record_sent(&call->transfer, pending->bytes, pending->peer, pending->communicator);
+        else if (pending->kind != RECEIVE)
             add_collective(call, pending->collective);
     }
 }
@@ -105,7 +127,7 @@ void forget(struct call *call, const void *request) {
 }
 
 /* Returns space for statuses, or null if the requests cannot be watched. */
-static MPI_Status *watch(struct call *call, int count, const void *requests, bool many_statuses) {
+static MPI_Status *watch(struct call *call, int count, const void *requests, bool many_statuses, bool claims) {
     if (count <= 0 || !requests) return NULL;
     MPI_Status *statuses = call->few_statuses;
     call->watched = call->few_watched;
@@ -117,7 +139,7 @@ static MPI_Status *watch(struct call *call, int count, const void *requests, boo
     }
     call->watched_count = count;
     call->requests = requests;
-    call->claims = LOAD(threaded) || call->binding != C_BINDING; /* Fortran's may go on to the C wrappers */
+    call->claims = claims || LOAD(threaded) || call->binding != C_BINDING; /* Fortran's may go on to the C wrappers */
     for (int i = 0; i < count; i++) {
         MPI_Request handle = request_at(call, requests, i);
         call->watched[i] = (struct watched){handle, call->claims && handle != MPI_REQUEST_NULL ? take(handle) : NULL};
@@ -126,15 +148,20 @@ static MPI_Status *watch(struct call *call, int count, const void *requests, boo
 }
 
 void *watch_for_one(struct call *call, int count, const void *requests, void *status) {
-    watch(call, count, requests, false);
+    watch(call, count, requests, false, false);
     return keep_status(call, status);
 }
 
-void *watch_for_many(struct call *call, int count, const void *requests, void *statuses) {
+static void *watch_with_statuses(struct call *call, int count, const void *requests, void *statuses, bool claims) {
     bool needed = counts(call) && is_ignored(call, statuses);
-    MPI_Status *own = watch(call, count, requests, needed);
+    MPI_Status *own = watch(call, count, requests, needed, claims);
     return needed && own ? own : statuses;
 }
+
+void *watch_for_many(struct call *call, int count, const void *requests, void *statuses) { return watch_with_statuses(call, count, requests, statuses, false); }
+
+/* Claiming moves the lookups into the time in which the messages are still on their way. */
+void *await_all(struct call *call, int count, const void *requests, void *statuses) { return watch_with_statuses(call, count, requests, statuses, true); }
 
 void stop_watching(struct call *call) {
     for (int i = 0; call->claims && i < call->watched_count; i++)
@@ -158,10 +185,12 @@ static bool was_cancelled(const struct call *call, const void *status) {
 }
 
 static void count_completed(struct call *call, const struct pending *pending, const void *status) {
-    if (pending->sized)
-        add_transfer(call, pending->kind, pending->bytes);
+    if (pending->sizing == COUNTED_ALREADY)
+        note_message(&call->transfer, pending->bytes, pending->communicator);
+    else if (pending->sizing == AS_POSTED)
+        add_transfer(call, pending->kind, pending->bytes, pending->communicator);
     else if (pending->kind != RECEIVE || !was_cancelled(call, status)) /* a file's status does not say whether it was cancelled */
-        count_transfer(call, pending->kind, status);
+        count_transfer(call, pending->kind, status, pending->communicator);
 }
 
 static void complete(struct call *call, int i, const void *status) {
@@ -197,15 +226,15 @@ static void complete_each(struct call *call, int result, int count, const int *i
     }
 }
 
-void completed_all(struct call *call, int result, const int *flag, const void *statuses) {
-    if (result == MPI_SUCCESS ? !flag || *flag : statuses_tell(call, result)) complete_each(call, result, call->watched_count, NULL, statuses);
+void completed_all(struct call *call, int result, const void *statuses) {
+    if (result == MPI_SUCCESS || statuses_tell(call, result)) complete_each(call, result, call->watched_count, NULL, statuses);
     if (result != MPI_SUCCESS) drop_failed(call);
 }
 
-void completed_any(struct call *call, int result, const int *flag, const int *index, const void *status) {
+void completed_any(struct call *call, int result, const int *index, const void *status) {
     if (result != MPI_SUCCESS)
         drop_failed(call);
-    else if ((!flag || *flag) && *index != MPI_UNDEFINED)
+    else if (*index != MPI_UNDEFINED)
         complete_each(call, result, 1, index, status);
 }
 

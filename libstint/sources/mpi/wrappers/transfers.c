@@ -1,31 +1,37 @@
 /* The bytes of point-to-point, one-sided and I/O calls. */
 #include "sources/mpi/wrappers/call.h"
 
-void *keep_status(struct call *call, void *status) {
-    if (!counts(call) || !is_ignored(call, status)) return status;
-    call->few_statuses[0] = (MPI_Status){0};
-    return call->few_statuses;
+/* A probe and its receive nearly always follow each other in one thread. */
+static __thread struct {
+    MPI_Message message;
+    uint32_t communicator;
+} probed;
+
+void note_probed(const struct call *call, const void *message, MPI_Comm comm) {
+    probed.message = HANDLE_AT(call, MPI_Message, PMPI_Message_f2c, message, 0);
+    probed.communicator = communicator_id(comm);
 }
 
-bool is_real_message(const struct call *call, const void *message) {
-    return message && HANDLE_AT(call, MPI_Message, PMPI_Message_f2c, message, 0) != MPI_MESSAGE_NO_PROC;
+bool find_probed(const struct call *call, const void *message, uint32_t *communicator) {
+    MPI_Message handle = message ? HANDLE_AT(call, MPI_Message, PMPI_Message_f2c, message, 0) : MPI_MESSAGE_NO_PROC;
+    *communicator = handle == probed.message ? probed.communicator : NO_COMMUNICATOR;
+    return handle != MPI_MESSAGE_NO_PROC;
 }
 
 void count_send(struct call *call, MPI_Count count, MPI_Datatype type, int dest, MPI_Comm comm) {
-    if (counts(call) && dest != MPI_PROC_NULL) record_sent(&call->timing, bytes_of(count, type), comm_peer(comm, dest));
+    if (counts(call) && dest != MPI_PROC_NULL) record_sent(&call->transfer, bytes_of(count, type), comm_peer(comm, dest), communicator_id(comm));
 }
 
 void count_put(struct call *call, MPI_Count count, MPI_Datatype type, int target, MPI_Win win) {
-    if (counts(call) && target != MPI_PROC_NULL) record_sent(&call->timing, bytes_of(count, type), win_peer(win, target, TO_PEER));
+    if (counts(call) && target != MPI_PROC_NULL) record_sent(&call->transfer, bytes_of(count, type), win_peer(win, target, TO_PEER), NO_COMMUNICATOR);
 }
 
-void add_transfer(struct call *call, enum size_event kind, uint64_t bytes) {
-    node_add_bytes(call->timing.node, kind == WRITE ? bytes : 0, kind == WRITE ? 0 : bytes);
-    record_size(kind, bytes);
+void add_transfer(struct call *call, enum size_event kind, uint64_t bytes, uint32_t communicator) {
+    record_collective(&call->transfer, kind, bytes, kind == WRITE ? bytes : 0, kind == WRITE ? 0 : bytes, communicator);
 }
 
 void count_get(struct call *call, MPI_Count count, MPI_Datatype type, int target, MPI_Win win) {
-    if (counts(call) && target != MPI_PROC_NULL) record_fetched(&call->timing, bytes_of(count, type), win_peer(win, target, FROM_PEER));
+    if (counts(call) && target != MPI_PROC_NULL) record_received(&call->transfer, bytes_of(count, type), win_peer(win, target, FROM_PEER), NO_COMMUNICATOR);
 }
 
 /* Asks in bytes, since the call's own type may have been freed, or filled in part. */
@@ -38,14 +44,14 @@ static uint64_t bytes_in(const MPI_Status *status) {
     return many > 0 ? (uint64_t)many : 0;
 }
 
-void count_transfer(struct call *call, enum size_event kind, const void *status) {
+void count_transfer(struct call *call, enum size_event kind, const void *status, uint32_t communicator) {
     MPI_Status space;
-    if (counts(call)) add_transfer(call, kind, bytes_in(c_status(call, status, &space)));
+    if (counts(call)) add_transfer(call, kind, bytes_in(c_status(call, status, &space)), communicator);
 }
 
-void count_receive(struct call *call, const void *status) {
+void count_receive(struct call *call, const void *status, uint32_t communicator) {
     if (!counts(call)) return;
     MPI_Status space;
     const MPI_Status *received = c_status(call, status, &space);
-    if (received->MPI_SOURCE != MPI_PROC_NULL) add_transfer(call, RECEIVE, bytes_in(received));
+    if (received->MPI_SOURCE != MPI_PROC_NULL) add_transfer(call, RECEIVE, bytes_in(received), communicator);
 }

@@ -46,28 +46,30 @@ static const stint_event *peer(int pe, enum direction direction) {
 }
 
 /* Out of line, or a thousand copies would slow the first run's build. */
-void call_begin(struct timing *call, struct call_timer *timer) { timing_begin(call, &shmem_source, timer, "SHMEM"); }
-void call_end(struct timing *call) { timing_end(call); }
-
-void count_allocation(struct timing *call, const void *memory, uint64_t bytes) {
-    if (call->node && memory) record_size(ALLOCATE, bytes);
+void call_begin(struct transfer *call, struct call_timer *timer, struct caller caller) {
+    call->messages = 0;
+    timing_begin_from(&call->timing, &shmem_source, timer, "SHMEM", caller);
 }
 
-void count_put(struct timing *call, uint64_t bytes, int pe) {
-    if (call->node) record_sent(call, bytes, peer(pe, TO_PEER));
+void count_allocation(struct transfer *call, const void *memory, uint64_t bytes) {
+    if (call->timing.node && memory) record_size(ALLOCATE, bytes);
 }
 
-void count_get(struct timing *call, uint64_t bytes, int pe) {
-    if (call->node) record_fetched(call, bytes, peer(pe, FROM_PEER));
+void count_put(struct transfer *call, uint64_t bytes, int pe) {
+    if (call->timing.node) record_sent(call, bytes, peer(pe, TO_PEER), NO_COMMUNICATOR);
 }
 
-void count_exchange(struct timing *call, uint64_t bytes, int pe) {
+void count_get(struct transfer *call, uint64_t bytes, int pe) {
+    if (call->timing.node) record_received(call, bytes, peer(pe, FROM_PEER), NO_COMMUNICATOR);
+}
+
+void count_exchange(struct transfer *call, uint64_t bytes, int pe) {
     count_put(call, bytes, pe);
     count_get(call, bytes, pe);
 }
 
-void count_broadcast(struct timing *call, uint64_t bytes, int root_pe) {
-    record_collective(call, BROADCAST, bytes, root_pe == my_pe ? bytes : 0, root_pe == my_pe ? 0 : bytes);
+void count_broadcast(struct transfer *call, uint64_t bytes, int root_pe) {
+    record_collective(call, BROADCAST, bytes, root_pe == my_pe ? bytes : 0, root_pe == my_pe ? 0 : bytes, NO_COMMUNICATOR);
 }
 
-void count_symmetric(struct timing *call, enum size_event event, uint64_t bytes) { record_collective(call, event, bytes, bytes, bytes); }
+void count_symmetric(struct transfer *call, enum size_event event, uint64_t bytes) { record_collective(call, event, bytes, bytes, bytes, NO_COMMUNICATOR); }

@@ -7,18 +7,18 @@
 
 #include "interpose/wrappers/messages.h"
 #include "interpose/wrappers/wrap.h"
+#include "unwind/callers.h"
 
 typedef void *shmem_ctx_t;
 
-void call_begin(struct timing *call, struct call_timer *timer);
-void call_end(struct timing *call);
+void call_begin(struct transfer *call, struct call_timer *timer, struct caller caller);
 
-void count_allocation(struct timing *call, const void *memory, uint64_t bytes);
-void count_put(struct timing *call, uint64_t bytes, int pe);
-void count_get(struct timing *call, uint64_t bytes, int pe);
-void count_exchange(struct timing *call, uint64_t bytes, int pe);
-void count_broadcast(struct timing *call, uint64_t bytes, int root_pe);
-void count_symmetric(struct timing *call, enum size_event event, uint64_t bytes);
+void count_allocation(struct transfer *call, const void *memory, uint64_t bytes);
+void count_put(struct transfer *call, uint64_t bytes, int pe);
+void count_get(struct transfer *call, uint64_t bytes, int pe);
+void count_exchange(struct transfer *call, uint64_t bytes, int pe);
+void count_broadcast(struct transfer *call, uint64_t bytes, int root_pe);
+void count_symmetric(struct transfer *call, enum size_event event, uint64_t bytes);
 
 void job_prepare(find_function *find);
 void job_began(void);

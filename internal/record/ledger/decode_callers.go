@@ -1,0 +1,79 @@
+package ledger
+
+import (
+	"slices"
+
+	"github.com/stint/stint/internal/profile/sampled"
+	"github.com/stint/stint/trial"
+)
+
+// kindCall is a frame that ends the stack of callers of the node at Address. If that is a poll which is no
+// longer timed, the frame has the samples that fell in it, and Into says how many calls were timed.
+const kindCall = 24
+
+// A callSite is where the calls of one node were made.
+type callSite struct {
+	*call
+	source *sampled.Source // nil where the line is not known
+	polled uint64          // CPU time
+}
+
+func (c *callTree) addCallSite(d descent, caller *instruction, f *frame) {
+	if f.Address >= uint64(len(c.cells)) {
+		return
+	}
+	if n := as[node](&c.cells[f.Address]); n.Kind != kindNode || n.Parent != d.trunk.timer || c.sites[uint32(f.Address)] != nil {
+		return
+	}
+	site := &callSite{call: d.call, polled: f.CPU}
+	if caller.source.Line > 0 && !d.frozen {
+		site.source = &caller.source
+	}
+	c.sites[uint32(f.Address)] = site
+	d.all += f.CPU
+	d.trunk.ready += f.Ready
+	d.trunk.counts.Taken += int(f.Samples)
+}
+
+// callerPath returns the path that a node hangs from: that of its callers, below its parent's.
+func (d *decoder) callerPath(cell int, parent *tally) trial.ID {
+	site := d.stacks.sites[uint32(cell)]
+	if site == nil {
+		return parent.path
+	}
+	site.trunk.path = parent.path
+	return d.pathOf(site.call)
+}
+
+// storeCallSites gives each caller the time of its calls, which is exact but for what the polls' samples add.
+func (d *decoder) storeCallSites(grafts map[*trunk]graft) {
+	for cell, site := range d.stacks.sites {
+		own := d.tallyAt(uint64(cell))
+		if own == nil {
+			continue
+		}
+		site.ticks, site.thread = site.ticks+own.ticks, own.thread
+		own.ticks += d.ticks(grafts[site.trunk].scale * float64(site.polled))
+	}
+	metric := d.timeMetric()
+	inclusive, exclusive := d.t.Store(trial.Tree, trial.Inclusive, metric), d.t.Store(trial.Tree, trial.Exclusive, metric)
+	for _, c := range slices.Backward(d.stacks.calls) {
+		if c.thread != nil {
+			inclusive.Add(c.thread, c.path, d.seconds(c.ticks))
+			exclusive.Add(c.thread, c.path, 0)
+			c.caller.ticks, c.caller.thread = c.caller.ticks+c.ticks, c.thread
+		}
+	}
+}
+
+// callSiteLines has the time of each call at the line that made it, in the order of the cells.
+func (d *decoder) callSiteLines(add func(*trial.Thread, trial.ID, *sampled.Source, float64)) {
+	for i, own := range d.tallies {
+		if as[node](&d.cells[i]).Kind != kindNode || own.thread == nil {
+			continue
+		}
+		if site := d.stacks.sites[uint32(i)]; site != nil && site.source != nil {
+			add(own.thread, own.path, site.source, d.seconds(own.ticks-own.calleeTicks))
+		}
+	}
+}

@@ -1,0 +1,32 @@
+package ledger
+
+import "github.com/stint/stint/internal/profile/sizeclass"
+
+// A size class is laid out as a node, and hangs from a call's. It has the bytes in Sent.
+const (
+	kindSizeClass = 26
+	sizeClassFlag = 1 << 30 // its id is this, the communicator's id shifted by classBits, and the class
+	classBits     = 5
+)
+
+// addSizeClasses adds up each thread's classes over the call paths.
+func (d *decoder) addSizeClasses() {
+	var names map[uint32]string
+	for i := headerCells; i < len(d.cells); i++ {
+		n := as[node](&d.cells[i])
+		if n.Kind != kindSizeClass || n.Calls == 0 || d.parent(i) == nil {
+			continue
+		}
+		if names == nil {
+			names = map[uint32]string{}
+			for id, c := range d.communicators() {
+				names[id] = c.String()
+			}
+		}
+		class := sizeclass.Class{Call: d.timers[as[node](&d.cells[n.Parent]).ID].name, Communicator: names[n.ID&^sizeClassFlag>>classBits]}
+		if power := min(n.ID%(1<<classBits), 21); power > 0 {
+			class.Least, class.Most = 1<<(3*power-3)+min(uint64(power-1), 1), 1<<(3*power)
+		}
+		class.Add(d.t, d.parent(i).thread, float64(n.Calls), d.seconds(n.Span/2), float64(n.Sent))
+	}
+}

@@ -1,0 +1,116 @@
+/* Each thread's cache of call sites. */
+#include "unwind/callers.h"
+
+#include <string.h>
+
+#include "core/calltree.h"
+#include "core/descriptors.h"
+#include "core/ledger.h"
+#include "core/lock.h"
+#include "core/memory.h"
+#include "unwind/stacks.h"
+
+/* Only the pages in use cost memory. A cache that fills, as arrays of ever new sizes on the stack can make it, starts again. */
+struct cache {
+    struct call_site *buckets[1 << BUCKET_BITS];
+    size_t used;
+    char sites[4 << 20];
+};
+
+THREAD_LOCAL struct thread_callers stint_rt_callers;
+
+static struct cache *own_cache(void) { return (struct cache *)stint_rt_callers.buckets; }
+
+static void drop_cache(void) {
+    struct cache *cache = own_cache();
+    stint_rt_callers = (struct thread_callers){0};
+    memory_free(cache);
+}
+
+static const struct source hooks = {.name = "unwind", .thread_end = drop_cache, .after_fork = drop_cache};
+REGISTER_SOURCE(hooks);
+
+/* Returns the site whose guards hold furthest, and how many do; or null if none has this key. */
+static struct call_site *nearest_site(struct call_site *site, uint32_t id, const void *frame, uint32_t *held) {
+    while (site && !site_has_key(site, id, frame)) site = site->next;
+    *held = 0;
+    for (struct call_site *twin = site; twin;) {
+        site = twin;
+        *held = (uint32_t)(failing_guard(site->guards + *held) - site->guards);
+        for (twin = site->first_twin; twin && (twin->fork != *held || twin->guards[*held].value != *twin->guards[*held].at);) twin = twin->next_twin;
+    }
+    return site;
+}
+
+struct call_site *stint_rt_find_site(struct call_site *first, uint32_t id, const void *frame) {
+    uint32_t held;
+    struct call_site *site = nearest_site(first, id, frame, &held);
+    return site && held == site->guard_count ? site : NULL;
+}
+
+static struct call_site *allocate_site(uint32_t guards) {
+    size_t size = sizeof(struct call_site) + (guards + 1) * sizeof(struct guard);
+    struct cache *cache = own_cache();
+    if (cache->used + size > sizeof cache->sites) memset(cache, 0, offsetof(struct cache, sites));
+    cache->used += size;
+    return (struct call_site *)(cache->sites + cache->used - size);
+}
+
+static void remember(const struct unwinder *u, struct caller caller, struct node *n, struct frame *end) {
+    static const uintptr_t zero;
+    struct call_site *site = allocate_site(u->guard_count), **bucket = bucket_of(caller);
+    *site = (struct call_site){
+        .frame = caller.frame, .parent = n->up, .id = n->id, .unloads = LOAD(stint_rt_unloads), .node = n, .end = end, .guard_count = u->guard_count,
+    };
+    memcpy(site->guards, u->guards, u->guard_count * sizeof *u->guards);
+    site->guards[u->guard_count] = (struct guard){&zero, 1};
+
+    if (*bucket && (*bucket)->unloads != site->unloads) *bucket = NULL; /* the rest are older still */
+    struct call_site *elder = nearest_site(*bucket, n->id, caller.frame, &site->fork);
+    if (!elder)
+        site->next = *bucket, *bucket = site;
+    else if (site->fork < site->guard_count)
+        site->next_twin = elder->first_twin, elder->first_twin = site;
+}
+
+/* Returns null if the stack cannot be taken. */
+static struct node *take_stack(uint32_t id, struct caller caller) {
+    struct stack_tree *tree = own_tree;
+    if (!tree_open(tree)) return NULL;
+    unwind_callers(tree->unwinder, caller.frame);
+    if (tree->unwinder->depth == 0) return NULL;
+    struct frame *end = tree_add_call(tree, id);
+    struct node *n = end ? end->node : lane_child(&stint_rt_lane, stint_rt_lane.top, id, KIND_NODE);
+    if (n && tree->unwinder->guarded) remember(tree->unwinder, caller, n, end);
+    return n;
+}
+
+static struct node *node_for(uint32_t id, struct caller caller) {
+    if (!own_cache() && !(stint_rt_callers.buckets = memory_new(sizeof(struct cache)))) return NULL;
+    struct call_site *site = stint_rt_find_site(*bucket_of(caller), id, caller.frame);
+    if (site || LOAD(is_sandboxed)) return site ? site->node : NULL;
+    lock_be_patient(true); /* a stack that was cut for want of the lock would stay so */
+    struct node *n = take_stack(id, caller);
+    lock_be_patient(false);
+    sources_end_overhead();
+    return n;
+}
+
+struct node *stint_rt_start_from(stint_timer *timer, struct caller caller) {
+    struct stint_lane *lane = &stint_rt_lane;
+    if (!own_tree || LOAD(timer->disabled) || lane_is_paused(lane) || !(lane->root || thread_attach(lane)) || !lane_can_grow(lane)) return lane_start(lane, timer);
+    sources_charge(lane);
+    struct node *n = node_for(timer->id, caller);
+    if (!n) return lane_start(lane, timer);
+    lane->top = n;
+    node_begin(n, ticks());
+    return n;
+}
+
+bool stint_rt_review_poll(struct call_site *site) {
+    const double longest = 1e-6; /* seconds on average; above that, timing adds little */
+    const struct node *n = site->node;
+    site->untimed = site->end && n->calls > 0 && (double)(n->span / 2) * load_double(&ledger->seconds_per_tick) < longest * (double)n->calls;
+    if (site->untimed && !site->end->into) STORE(site->end->into, n->calls < UINT32_MAX ? (uint32_t)n->calls : UINT32_MAX);
+    return site->untimed;
+}

@@ -1,0 +1,109 @@
+/* Times an intercepted call under its exact stack of callers.
+ *
+ * Unwinding takes a microsecond or more, so it is done once for each stack. It leaves a list of guards: the words
+ * on the stack that it relied on, mostly return addresses. A later call from the same place only compares those.
+ * Rewriting a return address, to learn when a frame ends, would be quicker still, but changes the program. */
+#ifndef STINT_UNWIND_CALLERS_H
+#define STINT_UNWIND_CALLERS_H
+
+#include "core/timing.h"
+#include "unwind/unwind.h"
+
+/* Where a wrapper was called from. The wrapper itself must take it, with CALLER. */
+struct caller {
+    const void *frame, *return_address;
+};
+
+#define CALLER ((struct caller){__builtin_frame_address(0), __builtin_return_address(0)})
+
+/* A call of one timer, from one stack, under one open timer. */
+struct call_site {
+    const void *frame;
+    const struct node *parent;
+    uint32_t id, unloads;
+    struct node *node;
+    struct frame *end; /* of its stack in the ledger; null if there was no room */
+    bool untimed;      /* it is a poll that is only counted */
+    uint32_t guard_count;
+
+    struct call_site *next; /* in its bucket */
+    /* Twins have the same key. Each hangs from one that has the same guards up to its fork. */
+    struct call_site *first_twin, *next_twin;
+    uint32_t fork;
+    struct guard guards[]; /* ended by one that never holds */
+};
+
+enum { BUCKET_BITS = 12 };
+
+struct thread_callers {
+    struct call_site **buckets; /* null until the first call */
+    struct frame *polling;      /* the end of the untimed call that the thread is in, which takes its samples */
+};
+
+RUNTIME_API extern THREAD_LOCAL struct thread_callers stint_rt_callers;
+
+/* Finds the known site that the rest of this header cannot, or returns null. */
+RUNTIME_API struct call_site *stint_rt_find_site(struct call_site *first, uint32_t id, const void *frame);
+/* As stint_rt_start. The sources must be hidden. */
+RUNTIME_API struct node *stint_rt_start_from(stint_timer *timer, struct caller caller);
+/* Stops timing a poll if it has proved short, and reports whether it did. */
+RUNTIME_API bool stint_rt_review_poll(struct call_site *site);
+
+static ALWAYS_INLINE struct call_site **bucket_of(struct caller caller) {
+    uint64_t key = (uintptr_t)caller.return_address + (uintptr_t)caller.frame;
+    return &stint_rt_callers.buckets[key * UINT64_C(0x9e3779b97f4a7c15) >> (64 - BUCKET_BITS)];
+}
+
+static ALWAYS_INLINE bool site_has_key(const struct call_site *site, uint32_t id, const void *frame) {
+    return site->frame == frame && site->id == id && site->parent == stint_rt_lane.top && site->unloads == LOAD(stint_rt_unloads);
+}
+
+/* Stops at the first that fails, since the rest may lie in frames that are gone. */
+static ALWAYS_INLINE const struct guard *failing_guard(const struct guard *g) {
+    for (;; g += 2) {
+        if (*g[0].at != g[0].value) return g;
+        if (*g[1].at != g[1].value) return g + 1;
+    }
+}
+
+/* Returns null if the site is new, or if the timer must take its slow path. */
+static ALWAYS_INLINE struct call_site *site_find(stint_timer *timer, struct caller caller) {
+    if (!LIKELY(stint_rt_callers.buckets && !lane_is_paused(&stint_rt_lane))) return NULL;
+    struct call_site *site = *bucket_of(caller);
+    uint32_t key = LOAD(timer->key);
+    if (LIKELY(site && site_has_key(site, key, caller.frame) && failing_guard(site->guards) == site->guards + site->guard_count)) return site;
+    return stint_rt_find_site(site, key, caller.frame);
+}
+
+/* As timing_begin. The source must hide COMPUTING. */
+static ALWAYS_INLINE void timing_begin_from(struct timing *timing, const struct source *source, struct call_timer *slot, const char *group,
+                                            struct caller caller) {
+    if (!timing_enter(timing, source, slot, group)) return;
+    struct call_site *site = site_find(timing->timer, caller);
+    if (!LIKELY(site)) return (void)(timing->node = stint_rt_start_from(timing->timer, caller));
+    stint_rt_lane.top = timing->node = site->node;
+    node_begin(site->node, read_counter());
+}
+
+enum { POLLS_A_REVIEW = 4096 };
+
+/* A poll that finds nothing can take less time than reading the clock twice. Once a site has made many
+ * such calls, they are only counted, and samples give their time. If this fails, time the call instead. */
+static ALWAYS_INLINE bool untimed_begin(struct timing *timing, const struct source *source, struct call_timer *slot, struct caller caller) {
+    stint_timer *timer = OBSERVE(slot->timer);
+    struct call_site *site = timer && !source_is_hidden(source) ? site_find(timer, caller) : NULL;
+    if (!LIKELY(site && (site->untimed || (site->node->calls % POLLS_A_REVIEW == 0 && stint_rt_review_poll(site))))) return false;
+    stint_rt_callers.polling = site->end;
+    *timing = (struct timing){site->node, NULL, hide(source->hides)};
+    STORE(site->node->calls, site->node->calls + 1);
+    return true;
+}
+
+static ALWAYS_INLINE bool is_untimed(const struct timing *timing) { return timing->node && !timing->timer; }
+
+static ALWAYS_INLINE void untimed_end(const struct timing *timing) {
+    unhide(timing->outer);
+    stint_rt_callers.polling = NULL;
+}
+
+#endif
