@@ -139,9 +139,9 @@ func TestCallersStandBetweenTimersAndCalls(t *testing.T) {
 	program := mpitest.Compile(t, mpitest.OpenMPI.Tool("mpicxx"), "testdata/callers_timers.cc", slices.Concat(optimized, apiFlags(t))...)
 	j := measure(t, mpitest.OpenMPI.Launch(1, program)...)
 	checkTallies(t, 0, j.callersOf(0, "MPI_Barrier()"), tallies{
-		"solver => grid::Halo::push => grid::Halo::meet": {count: 3},
-		"solver => grid::Halo::pull => grid::Halo::meet": {count: 6},
-		"main => grid::Halo::push => grid::Halo::meet":   {count: 1},
+		"solver => grid::Halo::push() => grid::Halo::meet()": {count: 3},
+		"solver => grid::Halo::pull() => grid::Halo::meet()": {count: 6},
+		"main => grid::Halo::push() => grid::Halo::meet()":   {count: 1},
 	})
 	checkCallersHoldTheirCalls(t, j.Trial)
 
