@@ -35,10 +35,9 @@ type parser struct {
 	cells    map[*trial.Metric][]cell
 	time     *trial.Metric
 
-	inTable  bool // of counters, and not that of --file-list or of DXT
-	modules  bool // the table's first column names the module
-	columns  int
-	negative bool // a value was impossible
+	inTable bool // of counters, and not that of --file-list or of DXT
+	modules bool // the table's first column names the module
+	columns int
 }
 
 type cell struct {
@@ -76,20 +75,35 @@ func (p *parser) readLines(lines *formats.Lines) error {
 		var err error
 		switch line := bytes.TrimSpace(lines.Bytes()); {
 		case len(line) == 0:
+		case lines.Cut() && (line[0] == '#' || p.inTable && !p.isWhole(line)):
+			err = errors.New("the line is cut short")
 		case line[0] == '#':
 			err = p.comment(strings.TrimSpace(string(line[1:])))
 		case !p.inTable, bytes.HasPrefix(line, []byte("total_")): // --total repeats the table
-		case lines.Cut() && bytes.Count(line, []byte("\t")) < p.columns-1:
-			err = errors.New("the line is cut short")
 		default:
 			err = p.record(line)
 		}
 		if err != nil {
 			return lines.Errorf("%w", err)
 		}
+		if lines.Cut() {
+			p.trial.Warn("%v", lines.Errorf("the last line has no newline, so counters may be missing"))
+		}
 	}
 	return nil
 }
+
+// isWhole reports whether a line without a newline has all that is needed of it. In version 1 it ends in the file's name.
+func (p *parser) isWhole(line []byte) bool {
+	fields := bytes.Split(line, []byte("\t"))
+	if len(fields) < max(p.columns, nameColumn+1) {
+		return false
+	}
+	_, named := p.files[string(fields[1])]
+	return named || len(fields) > nameColumn+1
+}
+
+const nameColumn = 4 // not counting the module
 
 func (p *parser) comment(text string) error {
 	key, value, isSetting := strings.Cut(text, ": ")
@@ -116,7 +130,7 @@ func (p *parser) record(line []byte) error {
 			return nil
 		}
 	}
-	var fields [5][]byte
+	var fields [nameColumn + 1][]byte
 	for i := range fields {
 		if fields[i], line, _ = bytes.Cut(line, []byte("\t")); len(fields[i]) == 0 && i < len(fields)-1 {
 			return errors.New("the line lacks a rank, a record, a counter or a value, with tabs between them")
@@ -134,9 +148,11 @@ func (p *parser) record(line []byte) error {
 	if err != nil {
 		return err
 	}
-	file := p.file(fields[1], fields[4])
+	file := p.file(fields[1], fields[nameColumn])
 	if value < 0 { // -1 is not measured, and a clock or a counter that wrapped around gives less
-		p.negative = p.negative || value != -1
+		if value != -1 {
+			p.trial.Warn("%s is negative for some files, where it is left out", c.metric.Name)
+		}
 		return nil
 	}
 	p.add(int(rank), file, c.metric, value)

@@ -31,9 +31,6 @@ func (p *parser) finish() {
 	if words := strings.Fields(p.header["exe"]); len(words) > 0 {
 		t.Metadata[wellknown.ProgramKey] = path.Base(words[0])
 	}
-	if p.negative {
-		t.Warn("some counters are negative, and are left out")
-	}
 	ranks, shared, sharedFiles := p.count()
 	if ranks*(int64(shared)+threadCost) > maxShares {
 		t.Metadata[wellknown.SummedRanksKey] = strconv.FormatInt(ranks, 10)

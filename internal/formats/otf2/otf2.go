@@ -130,8 +130,11 @@ func (a *archive) fold(profile *trace.Profile, threads []thread) error {
 		switch {
 		case !r.fold.Empty():
 			formats.WarnDamage(t, r.damage)
-			if th := profile.Add(threads[i].Thread, r.fold); r.program != "" {
-				th.SetMetadata(wellknown.ProgramKey, filepath.Base(r.program))
+			th, program := profile.Add(threads[i].Thread, r.fold), filepath.Base(r.program)
+			if r.program != "" && t.Metadata[wellknown.ProgramKey] == "" {
+				t.Metadata[wellknown.ProgramKey] = program
+			} else if r.program != "" && t.Metadata[wellknown.ProgramKey] != program {
+				th.SetMetadata(wellknown.ProgramKey, program)
 			}
 		case r.damage != nil:
 			profile.Skip(threads[i].Thread)

@@ -139,8 +139,13 @@ func (l *layout) fit(row []string) ([]string, error) {
 	switch {
 	case surplus == 0:
 		return row, nil
-	case surplus < 0 || l.name < 0 || !strings.ContainsAny(row[l.name], "(<"):
+	case surplus < 0 || l.name < 0 || !isOpen(row[l.name]):
 		return nil, fmt.Errorf("the row has %d fields, and the heading %d", len(row), l.columns)
 	}
 	return slices.Replace(row, l.name, l.name+surplus+1, strings.Join(row[l.name:l.name+surplus+1], ", ")), nil
+}
+
+// isOpen reports whether a name stops within its template or its parameters.
+func isOpen(name string) bool {
+	return strings.Count(name, "(") > strings.Count(name, ")") || strings.Count(name, "<") > strings.Count(name, ">")
 }

@@ -112,7 +112,7 @@ func (p *Profile) Add(thread Thread, f *Fold) *trial.Thread {
 	p.unmatched, p.unfinished = p.unmatched+f.unmatched, p.unfinished+len(f.stack)-1
 	f.unwind(f.last, 1)
 	f.nodes[0].ticks = ticksBetween(f.first, f.last)
-	p.storeNodes(th, f, p.pathsOf(f, thread.Rooted))
+	p.storeNodes(th, f, p.pathsOf(f, thread))
 	p.storeSamples(th, f)
 	return th
 }
@@ -125,14 +125,17 @@ func (p *Profile) Skip(thread Thread) trial.ThreadID {
 }
 
 // pathsOf returns the row of each node.
-func (p *Profile) pathsOf(f *Fold, rooted bool) []trial.ID {
+func (p *Profile) pathsOf(f *Fold, thread Thread) []trial.ID {
 	t, paths := p.Trial, make([]trial.ID, len(f.nodes))
-	if paths[0] = trial.None; rooted {
+	if paths[0] = trial.None; thread.Rooted {
 		paths[0] = t.AddPath(trial.None, formats.InternRegion(t, trial.Region{Name: RootName, Program: true}))
 	}
 	for i := 1; i < len(paths); i++ {
 		region := &p.regions[f.nodes[i].region]
 		if region.id == trial.None {
+			if thread.Stream && !slices.Contains(region.Groups, gpuGroup) {
+				region.Groups = append(region.Groups, gpuGroup)
+			}
 			region.id = formats.InternRegion(t, region.Region)
 		}
 		if paths[i] = region.id; t.Shape != trial.FlatList {
