@@ -9,6 +9,7 @@ import (
 	"github.com/stint/stint/internal/analyze/headline"
 	"github.com/stint/stint/internal/profile/aggregate"
 	"github.com/stint/stint/internal/profile/classify"
+	"github.com/stint/stint/internal/profile/humanize"
 	"github.com/stint/stint/trial"
 )
 
@@ -53,7 +54,7 @@ type Efficiency struct {
 // A Step is one region of the hot path.
 type Step struct {
 	Event     string  `json:"event"`
-	Inclusive float64 `json:"inclusive"` // the mean over threads
+	Inclusive float64 `json:"inclusive"` // the mean over threads; with a GPU, over those of the time split
 	Share     float64 `json:"share"`     // of the whole, from 0 to 1
 }
 
@@ -102,7 +103,11 @@ func Summarize(t *trial.Trial) (*Summary, error) {
 		s.lack("No hot path: the profile has no whole call paths.")
 		return s, nil
 	}
-	s.HotPath, err = hotPath(b, wholes.Mean())
+	threads := b.Threads
+	if b.Offloads() {
+		threads = b.Working()
+	}
+	s.HotPath, err = hotPath(b, threads)
 	return s, err
 }
 
@@ -116,10 +121,15 @@ func (s *Summary) examine(b *breakdown.Breakdown) error {
 	switch {
 	case b.OnlyMPI():
 		s.lack("No time split: only MPI's calls were timed.")
+	case b.OnlyIO() && breakdown.WallTime(b.Trial, b.Metric) > 0:
+		s.lack("No time split: only I/O was timed. It takes " + humanize.Percent(min(split[trial.InputOutput]/s.Total, 1)) + " of the run on average.")
 	case split[trial.Communicating]+split[trial.Waiting]+split[trial.InputOutput]+split[trial.Starting] == 0:
 		s.lack("No time split: no region is known as MPI, waiting or I/O.")
 	default:
 		s.Time = &TimeSplit{split[trial.Computing], split[trial.Communicating], split[trial.Waiting], split[trial.InputOutput], split[trial.Starting]}
+	}
+	if b.Offloads() {
+		s.lack("The time split and the hot path leave out the GPU and helper threads; `stint report --group GPU` lists the kernels and copies.")
 	}
 	var why string
 	if s.Efficiency, why = efficiency(b); s.Threads == 1 && breakdown.SummedRanks(b.Trial) == 0 {
@@ -169,14 +179,20 @@ func newEfficiency(times breakdown.Times) *Efficiency {
 
 // hotPath follows the largest callee from the largest root, until a region spends
 // more in itself than in that callee, is a call of MPI, or is a small part of the run.
-func hotPath(b *breakdown.Breakdown, whole float64) ([]Step, error) {
+func hotPath(b *breakdown.Breakdown, over []*breakdown.Thread) ([]Step, error) {
 	const minShare = 0.05
 	t := b.Trial
 	column, err := t.Values(trial.Tree, trial.Inclusive, b.Metric)
 	if err != nil {
 		return nil, err
 	}
-	means := column.Mean(len(t.Threads()))
+	var wholes aggregate.Stats
+	threads := make([]*trial.Thread, len(over))
+	for i, a := range over {
+		threads[i] = a.Thread
+		wholes.Add(a.Thread, a.Whole)
+	}
+	means, whole := aggregate.Of(t, threads...).Combine(trial.Tree, column, aggregate.Mean).Row, wholes.Mean()
 	inclusive := func(id trial.ID) float64 {
 		if value, _ := means.At(id); finite(value) && !t.Region(t.Path(id).Region).Repeats {
 			return value

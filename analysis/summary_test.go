@@ -238,3 +238,33 @@ func TestSummarySaysWhenCrowdedThreadsAreNotCompared(t *testing.T) {
 	})))
 	says(t, s.Missing, "waited long for a core")
 }
+
+func TestGPUStreamsAreNotThreads(t *testing.T) {
+	s := must(analysis.Summarize(ranks(1, func(r run, th *trial.Thread, _ float64) {
+		r.spend(th, "step", 6, 1)
+		r.spend(th, "step/cudaDeviceSynchronize", 4, 1)
+		r.spend(r.AddThread(trial.ThreadID{Thread: 1}), "pthread_cond_wait", 10, 1)
+		for i, seconds := range []float64{4, 2, 1.5} {
+			stream := r.AddThread(trial.ThreadID{Thread: 2 + i})
+			stream.Kind = trial.GPUStream
+			r.spend(stream, "gemm", seconds, 1)
+		}
+	})))
+	if want := (analysis.TimeSplit{Computation: 6, Waiting: 4}); *s.Time != want || len(s.Findings) > 0 {
+		t.Errorf("got %+v and the findings %+v", *s.Time, s.Findings)
+	}
+	if want := (analysis.Step{Event: "step", Inclusive: 10, Share: 1}); len(s.HotPath) != 2 || s.HotPath[1] != want {
+		t.Errorf("the hot path is %+v", s.HotPath)
+	}
+}
+
+func TestOnlyIOIsAShareOfTheWallTime(t *testing.T) {
+	tr := trial.New()
+	tr.Metadata[wellknown.WallTimeKey] = "10"
+	time := tr.AddMetric(trial.Metric{Name: wellknown.TimeMetric, Unit: trial.Seconds})
+	file := tr.AppendRegion(trial.Region{Name: "/out", Groups: []string{"IO"}})
+	tr.Store(trial.Flat, trial.Exclusive, time).Set(tr.AddThread(trial.ThreadID{}), file, 1.5)
+	if s := must(analysis.Summarize(tr)); s.Time != nil || !strings.Contains(s.Missing[0], "15.0% of the run") {
+		t.Errorf("got %+v and %q", s.Time, s.Missing)
+	}
+}

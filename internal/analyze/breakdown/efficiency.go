@@ -21,7 +21,7 @@ func (b *Breakdown) Times() Times {
 		times.Runtime, times.MaxOutside = max(times.Runtime, a.Window), max(times.MaxOutside, a.Outside())
 		times.MeanOutside += a.Outside() / float64(len(b.Ranks))
 	}
-	working := b.working()
+	working := b.Working()
 	for _, a := range working {
 		times.MeanUseful += a.Useful() / float64(len(working))
 	}
@@ -57,15 +57,20 @@ func (b *Breakdown) OnlyMPI() bool {
 	return true
 }
 
-// working leaves out the helper threads of an MPI or OpenMP program, which would dilute its shares.
-func (b *Breakdown) working() []*Thread {
-	if !b.UsesMPI() && !b.UsesOpenMP() {
+// OnlyIO reports whether nothing else was timed, as in a log of Darshan.
+func (b *Breakdown) OnlyIO() bool {
+	return !slices.ContainsFunc(b.Classes, func(c trial.Class) bool { return c.Activity != trial.InputOutput })
+}
+
+// Working leaves out the helper threads and the GPU streams of an MPI, OpenMP or GPU program, which would dilute its shares.
+func (b *Breakdown) Working() []*Thread {
+	if !b.UsesMPI() && !b.UsesOpenMP() && !b.Offloads() {
 		return b.Threads
 	}
 	working := slices.Clone(b.Ranks)
 	for rank, threads := range b.ByRank {
 		for _, a := range threads {
-			if a != b.Ranks[rank] && (a.Worker || a.InMPI > 0) {
+			if a != b.Ranks[rank] && !OnGPU(a) && (a.Worker || a.InMPI > 0) {
 				working = append(working, a)
 			}
 		}
@@ -77,7 +82,7 @@ func (b *Breakdown) working() []*Thread {
 // rank leaves a call such as MPI_Allreduce before all have entered it, so its time
 // there beyond the quickest rank's is taken for waiting.
 func (b *Breakdown) Split() (mean [activities]float64) {
-	working := b.working()
+	working := b.Working()
 	for _, a := range working {
 		for activity, spent := range a.Spent {
 			mean[activity] += spent / float64(len(working))

@@ -1,6 +1,7 @@
 package breakdown
 
 import (
+	"slices"
 	"strconv"
 
 	"github.com/stint/stint/internal/profile/classify"
@@ -32,6 +33,14 @@ func SummedRanks(t *trial.Trial) int {
 func (b *Breakdown) Merged(a *Thread) bool {
 	kind := classify.ThreadKind(b.Trial, a.Thread)
 	return kind == trial.MergedThreads || kind == trial.MergedProcesses
+}
+
+// OnGPU reports whether a thread is a stream of a GPU, whose time passes beside that of the program's threads.
+func OnGPU(a *Thread) bool { return a.Thread.Kind == trial.GPUStream }
+
+// Offloads reports whether the run has both GPU streams and threads that feed them.
+func (b *Breakdown) Offloads() bool {
+	return slices.ContainsFunc(b.Threads, OnGPU) && slices.ContainsFunc(b.Threads, func(a *Thread) bool { return !OnGPU(a) })
 }
 
 // Crowded reports whether a thread's process spent much of its time waiting for a core.

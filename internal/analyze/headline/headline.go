@@ -36,8 +36,22 @@ func root(t *trial.Trial) *trial.Region {
 // Ranks returns how many ranks a run had, even if its profile holds only their sum.
 func Ranks(t *trial.Trial) int { return max(aggregate.All(t).Ranks(), breakdown.SummedRanks(t)) }
 
-// Size returns words such as "8 ranks, 32 threads".
-func Size(t *trial.Trial) string { return SizeOf(Ranks(t), len(t.Threads())) }
+// Size returns words such as "8 ranks, 32 threads" or "1 thread, 4 GPU streams".
+func Size(t *trial.Trial) string {
+	ranks, threads, streams := Ranks(t), len(t.Threads()), 0
+	for _, th := range t.Threads() {
+		if th.Kind == trial.GPUStream {
+			streams++
+		}
+	}
+	switch {
+	case streams == 0:
+		return SizeOf(ranks, threads)
+	case ranks == 1 && streams == threads:
+		return humanize.Counted(streams, "GPU stream")
+	}
+	return SizeOf(ranks, max(threads-streams, ranks)) + ", " + humanize.Counted(streams, "GPU stream")
+}
 
 // SizeOf is [Size] for a run's [Ranks] and threads.
 func SizeOf(ranks, threads int) string {
