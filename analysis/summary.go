@@ -22,6 +22,8 @@ type Summary struct {
 	Metric   string     `json:"metric"` // the main time metric, else the first
 	Unit     trial.Unit `json:"unit"`
 	Total    float64    `json:"total"` // the command's wall time, else the longest thread's time, or all of another metric
+	// Overhead is stint's estimate of the seconds that measuring took, on the rank that had most. It is 0 in other tools' profiles.
+	Overhead float64 `json:"overhead,omitempty"`
 
 	Time       *TimeSplit  `json:"time"`
 	Efficiency *Efficiency `json:"efficiency"`
@@ -92,6 +94,7 @@ func Summarize(t *trial.Trial) (*Summary, error) {
 	}
 	s.Total = headline.Total(t, metric, wholes.Max, wholes.Sum)
 	if metric == t.TimeMetric() {
+		s.Overhead = b.Overheads().Max
 		err = s.examine(b)
 	} else {
 		s.lack("No time split, efficiency or findings: the profile has no time metric.")

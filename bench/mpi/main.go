@@ -1,6 +1,6 @@
 //go:build unix
 
-// Mpi measures an 8-byte ping-pong under `stint run`, through MPI_ over PMPI_.
+// Mpi measures an 8-byte ping-pong and a poll under `stint run`, through MPI_ over PMPI_.
 // Its two ranks spin, so it needs two idle cores. Run it from the top of the checkout.
 package main
 
@@ -40,7 +40,10 @@ func main() {
 			measure.Must(fmt.Fscan(times, &took))
 			return took
 		}
-		for _, what := range []string{"8-byte ping-pong through MPI_, over PMPI_, " + mpi.Name, "the same with MPI_Irecv and MPI_Wait"} {
+		for _, what := range []string{
+			"8-byte ping-pong at depth 20 through MPI_, over PMPI_, " + mpi.Name, "the same with MPI_Irecv and MPI_Wait",
+			"an unsuccessful MPI_Testany at depth 5", "the same at depth 20",
+		} {
 			subjectTime, floorTime := measure.Pair(rounds, next, next)
 			measure.Ratio(what, subjectTime, floorTime, 2*trips)
 		}

@@ -32,6 +32,7 @@ Views:
   callers  each region, with who calls it and what it calls
   user     the values that the program reported as user events
   peers    how much each rank sent to each other
+  sizes    the time of MPI calls by size of message and by communicator
   costs    how a method's cost grows with its arguments, from stint proxy -m
   lines    the hottest source lines of a sampled run
   source   the same in the text of their files, with the time beside each line
@@ -46,7 +47,7 @@ Exclusive is the time in a region itself; inclusive adds all that it calls.`,
 		Args: needPaths,
 		RunE: f.run,
 	}
-	f.addViewFlag(cmd, "the `VIEW`: flat, tree, callers, user, peers, costs, lines or source", string(report.Callers), string(report.Peers), string(report.Costs), string(report.Lines), string(report.Source))
+	f.addViewFlag(cmd, "the `VIEW`: flat, tree, callers, user, peers, sizes, costs, lines or source", string(report.Callers), string(report.Peers), string(report.Sizes), string(report.Costs), string(report.Lines), string(report.Source))
 	f.addMetricFlag(cmd)
 	f.addThreadsFlag(cmd, "")
 	f.addPartFlags(cmd, &f.dataFlags)
@@ -97,6 +98,7 @@ func (f *reportFlags) run(cmd *cobra.Command, paths []string) error {
 func (f *reportFlags) check(cmd *cobra.Command) error {
 	foreign := map[report.View][]string{
 		report.User:   {"metric", "phase", "group"},
+		report.Sizes:  {"metric", "phase", "group", "sort"},
 		report.Costs:  {"metric", "phase", "group", "sort"},
 		report.Lines:  {"metric", "group", "sort", "hide-sampled"},
 		report.Source: {"metric", "group", "sort", "hide-sampled"},

@@ -57,7 +57,11 @@ struct header {
     /* The process writes these when it ends, and a watcher until then. */
     int64_t cpu;         /* nanoseconds */
     int64_t peak_memory; /* bytes */
-    uint64_t reserved[12];
+
+    uint64_t overhead;   /* nanoseconds of CPU time in taking stacks */
+    uint64_t interrupts; /* signals of the sampler */
+    uint64_t clock_cost; /* picoseconds to read the clock; a watcher writes this */
+    uint64_t reserved[9];
 };
 
 /* One call path, or one user event, of one lane. */

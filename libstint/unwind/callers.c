@@ -89,9 +89,11 @@ static struct node *node_for(uint32_t id, struct caller caller) {
     if (!own_cache() && !(stint_rt_callers.buckets = memory_new(sizeof(struct cache)))) return NULL;
     struct call_site *site = stint_rt_find_site(*bucket_of(caller), id, caller.frame);
     if (site || LOAD(is_sandboxed)) return site ? site->node : NULL;
+    uint64_t began = nanoseconds(CLOCK_THREAD_CPUTIME_ID);
     lock_be_patient(true); /* a stack that was cut for want of the lock would stay so */
     struct node *n = take_stack(id, caller);
     lock_be_patient(false);
+    __atomic_add_fetch(&ledger->overhead, nanoseconds(CLOCK_THREAD_CPUTIME_ID) - began, __ATOMIC_RELAXED);
     sources_end_overhead();
     return n;
 }

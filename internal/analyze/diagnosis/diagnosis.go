@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/stint/stint/internal/analyze/breakdown"
+	"github.com/stint/stint/internal/profile/aggregate"
 	"github.com/stint/stint/internal/profile/align"
 	"github.com/stint/stint/internal/profile/humanize"
 	"github.com/stint/stint/trial"
@@ -40,13 +41,15 @@ type examiner struct {
 	*breakdown.Breakdown
 	times    breakdown.Times
 	findings []Finding
+	overhead aggregate.Stats // of measuring, which no finding blames on the program
 
 	explainedMPI, explainedWaits float64 // by earlier findings, so that none is counted twice
 }
 
 // Examine returns the findings, the most costly first. The breakdown is that of the main time metric.
 func Examine(b *breakdown.Breakdown) ([]Finding, error) {
-	e := &examiner{Breakdown: b, times: b.Times()}
+	e := &examiner{Breakdown: b, times: b.Times(), overhead: b.Overheads()}
+	e.explainedMPI = e.overhead.Max
 	if !b.UsesMPI() {
 		e.times.Runtime = cmp.Or(breakdown.WallTime(b.Trial, b.Metric), b.Longest())
 	}

@@ -78,7 +78,7 @@ func (e *examiner) flood(f flood, share float64, charged func(trial.ID) bool) {
 	spent = share * spent / float64(ranks)
 	perRank := f.messages / float64(ranks)
 	// What the busiest rank does not spend in MPI is for imbalance to explain.
-	saving := min(spent, perRank*longestLatency, e.times.Runtime-e.times.MaxOutside)
+	saving := min(spent, perRank*longestLatency, e.times.Runtime-e.times.MaxOutside) - e.overhead.Mean()
 	if perRank < floodOf || !e.matters(saving) {
 		return
 	}

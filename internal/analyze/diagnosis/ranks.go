@@ -49,10 +49,10 @@ func (e *examiner) rankImbalance(calls trial.Row) {
 	}
 	totals, meanInMPI := make([]float64, len(e.Ranks)), 0.0
 	for i, a := range e.Ranks {
-		totals[i], meanInMPI = a.Outside(), meanInMPI+a.InMPI/ranks
+		totals[i], meanInMPI = max(a.Outside()-e.Overhead(a), 0), meanInMPI+a.InMPI/ranks
 	}
 	// An uneven region costs time only where other ranks wait for it, or end early.
-	lost := max(meanInMPI+e.polling(calls), e.times.MaxOutside-e.times.MeanOutside)
+	lost := max(meanInMPI+e.polling(calls), e.times.MaxOutside-e.times.MeanOutside) - e.overhead.Max
 	var uneven []trial.ID
 	for id, s := range e.OverRanks() {
 		saving := min(s.Max-s.Sum/ranks, lost)

@@ -62,7 +62,7 @@ func (d digest) text(text string) {
 }
 
 // workedOut is the metadata that a run's reader derives from what was measured.
-var workedOut = []string{wellknown.WallTimeKey, wellknown.CoreWaitKey, wellknown.MergedThreadsKey}
+var workedOut = []string{wellknown.WallTimeKey, wellknown.CoreWaitKey, wellknown.MergedThreadsKey, wellknown.OverheadKey}
 
 func (d digest) pairs(pairs map[string]string) {
 	pairs = maps.Clone(pairs)

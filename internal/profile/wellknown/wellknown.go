@@ -44,6 +44,8 @@ const (
 	// ThreadLevelKey is "multiple" if any thread may call MPI at any time.
 	ThreadLevelKey = "MPI Thread Level"
 
+	// OverheadKey is stint's estimate of the seconds by which measuring has slowed the process's busiest thread.
+	OverheadKey = "Measuring Overhead (s)"
 	// CoreWaitKey is the share of the sampled time that was spent waiting for a core, if it is a tenth or more.
 	CoreWaitKey = "Share Waiting For A Core"
 	// MergedThreadsKey lists the threads that each stand for many short ones, with commas between.

@@ -63,3 +63,17 @@ func readClock(clock uint32) uint64 {
 	}
 	return Monotonic()
 }
+
+// clockCost returns the picoseconds that reading a clock takes here, from the least of a few tries.
+func clockCost(clock uint32) uint64 {
+	const reads = 128
+	least := time.Hour
+	for range 4 {
+		began := time.Now()
+		for range reads {
+			readClock(clock)
+		}
+		least = min(least, time.Since(began))
+	}
+	return max(uint64(least)*1000/reads, 1)
+}

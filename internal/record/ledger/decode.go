@@ -282,6 +282,7 @@ func (d *decoder) describe() {
 	if d.process.PID != 0 {
 		first.SetMetadata("pid", strconv.Itoa(d.process.PID))
 	}
+	d.describeOverhead(first)
 	maps.Copy(first.Metadata, d.process.Usage.Metadata())
 	maps.Copy(first.Metadata, d.process.Attributes)
 	for key, tick := range map[string]uint64{wellknown.MPIBeganKey: h.ParallelBegan, wellknown.MPIEndedKey: h.ParallelEnded} {

@@ -16,6 +16,7 @@ type callSite struct {
 	*call
 	source *sampled.Source // nil where the line is not known
 	polled uint64          // CPU time
+	timed  uint64          // calls, if not all were
 }
 
 func (c *callTree) addCallSite(d descent, caller *instruction, f *frame) {
@@ -25,7 +26,7 @@ func (c *callTree) addCallSite(d descent, caller *instruction, f *frame) {
 	if n := as[node](&c.cells[f.Address]); n.Kind != kindNode || n.Parent != d.trunk.timer || c.sites[uint32(f.Address)] != nil {
 		return
 	}
-	site := &callSite{call: d.call, polled: f.CPU}
+	site := &callSite{call: d.call, polled: f.CPU, timed: uint64(f.Into)}
 	if caller.source.Line > 0 && !d.frozen {
 		site.source = &caller.source
 	}

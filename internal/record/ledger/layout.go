@@ -85,7 +85,11 @@ type header struct {
 	// The process writes these when it ends, and a watcher until then.
 	CPU        int64 // nanoseconds
 	PeakMemory int64 // bytes
-	_          [12]uint64
+
+	Overhead   uint64 // nanoseconds of CPU time in taking stacks
+	Interrupts uint64 // signals of the sampler
+	ClockCost  uint64 // picoseconds to read the clock; a watcher writes this
+	_          [9]uint64
 }
 
 // The kinds of cell. A cell of kind 0 is unused, unfinished or continues a text.

@@ -37,6 +37,7 @@ func Watch(path string) (*Watcher, error) {
 		return nil, errors.Join(fmt.Errorf("%s: %w", path, err), file.Close())
 	}
 	w := &Watcher{file: file, page: page, header: as[header](&cellsOf(page)[0])}
+	atomic.CompareAndSwapUint64(&w.header.ClockCost, 0, clockCost(w.header.Clock))
 	w.pidIsValid = sync.OnceValue(w.mapsLedger)
 	return w, nil
 }

@@ -177,6 +177,9 @@ func (r *report) hints() {
 	if userevents.HasPeers(r.t) {
 		views = append(views, "peers")
 	}
+	if userevents.HasSizes(r.t) {
+		views = append(views, "sizes")
+	}
 	if hasCosts(r.t) {
 		views = append(views, "costs")
 	}

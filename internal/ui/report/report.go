@@ -27,6 +27,7 @@ const (
 	Callers View = "callers"
 	User    View = "user"
 	Peers   View = "peers"
+	Sizes   View = "sizes"
 	Costs   View = "costs"
 	Lines   View = "lines"
 	Source  View = "source"
@@ -122,6 +123,9 @@ func (r *report) write() error {
 	case User:
 		r.title("")
 		return r.eachScope(aggregate.Sum, r.userHeading, r.userEvents())
+	case Sizes:
+		r.title("")
+		return r.eachScope(aggregate.Sum, r.sizesHeading, r.sizes())
 	case Costs:
 		r.title("")
 		return r.eachScope(aggregate.Sum, r.costsHeading, r.costs())

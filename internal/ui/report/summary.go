@@ -36,6 +36,7 @@ func Summary(w io.Writer, t *trial.Trial, s *analysis.Summary, source []string, 
 		r.hotPath(t, s)
 	}
 	r.shares(s, classify.Library(classify.Regions(t)))
+	r.overhead(s, s.Time != nil || s.Efficiency != nil)
 	r.findings(s, s.Findings, source)
 	r.remarks(s.Missing...)
 	return r.Flush()
@@ -69,6 +70,7 @@ func Brief(w io.Writer, t *trial.Trial, source string) error {
 	if s.Efficiency != nil {
 		p.shares(s, classify.Library(classify.Regions(t)))
 	}
+	p.overhead(s, s.Efficiency != nil)
 	findings := slices.DeleteFunc(s.Findings, func(f analysis.Finding) bool { return f.Kind == "halt" }) // the lines above have said all
 	if len(findings) > 0 {
 		p.findings(s, findings[:min(len(findings), maxFindings)], []string{source})
@@ -106,6 +108,17 @@ func (p *printer) shares(s *analysis.Summary, library string) {
 			p.field("", "in the "+humanize.Quantity(e.Runtime, trial.Seconds)+" between "+library+"'s start and end")
 		}
 	}
+}
+
+// overhead stands apart, unless it follows other fields.
+func (p *printer) overhead(s *analysis.Summary, follows bool) {
+	if s.Overhead == 0 || s.Total == 0 {
+		return
+	}
+	if !follows {
+		p.println()
+	}
+	p.field("Overhead", "about "+humanize.Quantity(s.Overhead, trial.Seconds)+", or "+humanize.Percent(min(s.Overhead/s.Total, 1))+", is stint's own")
 }
 
 func (p *printer) field(name, text string) {

@@ -43,7 +43,7 @@ func (r *report) userEvents() body {
 func (r *report) rankedUserRows(s scope, wanted []bool) []userRow {
 	var rows []userRow
 	for id, samples := range s.in(r.t).Samples(s.mode) {
-		if wanted == nil || wanted[id] {
+		if (wanted == nil || wanted[id]) && !userevents.IsSizeClass(r.t, id) { // those have a view of their own
 			rows = append(rows, userRow{r.t.RowName(trial.User, id), samples})
 		}
 	}

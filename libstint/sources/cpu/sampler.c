@@ -1,5 +1,6 @@
 #include "sources/cpu/sampler.h"
 
+#include "core/clock.h"
 #include "core/descriptors.h"
 #include "core/ledger.h"
 #include "core/lock.h"
@@ -85,10 +86,15 @@ void sampler_on_signal(const siginfo_t *info, const ucontext_t *context) {
     struct sampler *s = own;
     if (!s || LOAD(is_sandboxed)) return;
     sources_begin_overhead(); /* what the handler does is not the program's work */
+    uint64_t began = nanoseconds(CLOCK_THREAD_CPUTIME_ID);
     if (info->si_code != SI_QUEUE)
         take_sample(s, info->si_code == POLL_IN, context);
     else if (s->origin_wanted && capture(s, context))
         tree_add_origin(&s->tree, s->origin_wanted);
+    if (OBSERVE(ledger_ready)) {
+        __atomic_add_fetch(&ledger->interrupts, 1, __ATOMIC_RELAXED);
+        __atomic_add_fetch(&ledger->overhead, nanoseconds(CLOCK_THREAD_CPUTIME_ID) - began, __ATOMIC_RELAXED);
+    }
     sources_end_overhead();
 }
 

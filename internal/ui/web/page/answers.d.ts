@@ -64,6 +64,7 @@ interface Summary {
   metric: string;
   unit: string;
   total: number;
+  overhead?: number;
   time: Record<Activity, number> | null;
   efficiency: Efficiency | null;
   hot_path: { event: string; inclusive: number; share: number }[];

@@ -21,6 +21,7 @@ export function summaryView({ state, overview }) {
       efficiency && ["Load balance", percent(efficiency.load_balance), "mean over largest useful time"],
       efficiency && ["Communication efficiency", percent(efficiency.communication), "largest useful time over run time"],
       efficiency?.thread !== undefined && ["Thread efficiency", percent(efficiency.thread), "OpenMP's threads at work"],
+      summary.overhead !== undefined && ["Overhead", quantity(summary.overhead, "s"), "stint's own, estimated"],
     ]),
     summary.time && card("Where the time went", split(summary.time)),
     summary.unit === "s" && card("Findings", summary.findings.length
