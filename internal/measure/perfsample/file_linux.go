@@ -8,10 +8,10 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/go-delve/delve/pkg/dwarf/frame"
 	"golang.org/x/sys/unix"
 
 	"github.com/stint/stint/internal/formats/symbols"
+	"github.com/stint/stint/internal/formats/unwind"
 	"github.com/stint/stint/internal/record/ledger"
 )
 
@@ -33,9 +33,9 @@ type file struct {
 // tables are what unwinding needs of a file. What cannot be read is empty, and cuts stacks.
 type tables struct {
 	code    []elf.ProgHeader
-	frames  frame.FrameDescriptionEntries
+	frames  unwind.Table
 	goSizes goFrameSizes
-	recipes map[uint64]*recipe
+	recipes map[uint64]*unwind.Recipe
 }
 
 func describe(path string) ledger.Module {
@@ -51,7 +51,7 @@ func describe(path string) ledger.Module {
 
 func newFile(module ledger.Module) *file {
 	return &file{module, sync.OnceValue(func() *tables {
-		t := &tables{recipes: map[uint64]*recipe{}}
+		t := &tables{recipes: map[uint64]*unwind.Recipe{}}
 		_ = symbols.Guard(func() error { return t.read(module) }) // naming the functions will report it
 		return t
 	}), sync.OnceValue(func() bool {
@@ -96,23 +96,14 @@ func (t *tables) readVDSO() error {
 	return t.readELF(file)
 }
 
-func (t *tables) readELF(file *elf.File) error {
+func (t *tables) readELF(file *elf.File) (err error) {
 	for _, segment := range file.Progs {
 		if segment.Type == elf.PT_LOAD && segment.Flags&elf.PF_X != 0 {
 			t.code = append(t.code, segment.ProgHeader)
 		}
 	}
 	t.goSizes = readGoFrameSizes(symbols.GoTable(file))
-	section := file.Section(".eh_frame")
-	if section == nil {
-		return nil
-	}
-	data, err := section.Data()
-	if err != nil {
-		return err
-	}
-	frames, err := frame.Parse(data, file.ByteOrder, 0, 8, section.Addr)
-	t.frames = frames.Append(nil) // which sorts them
+	t.frames, err = unwind.ReadTable(file)
 	return err
 }
 

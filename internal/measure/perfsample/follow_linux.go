@@ -160,6 +160,7 @@ func (f *follower) sample(p *process, body *fields) {
 	}
 	tid, now, period := body.u32(), body.u64(), time.Duration(body.u64())
 	var s sample
+	s.Machine = machine
 	for chain := fields(body.take(8 * body.u64())); len(chain) > 0; {
 		if address := chain.u64(); int64(address) > 0 { // the others mark whose addresses follow
 			s.chain = append(s.chain, address)
@@ -169,11 +170,11 @@ func (f *follower) sample(p *process, body *fields) {
 		p.ledger.Lose(1)
 		return
 	}
-	for _, register := range sampledRegisters {
-		s.registers[register.dwarf] = body.u64()
+	for _, register := range machine.Preserved {
+		s.Registers[register.DWARF] = body.u64()
 	}
-	s.stack, s.stackStart = body.take(body.u64()), s.registers[stackPointer]
-	s.stack = s.stack[:min(body.u64(), uint64(len(s.stack)))]
+	s.Stack, s.StackStart = body.take(body.u64()), s.Registers[s.StackPointer]
+	s.Stack = s.Stack[:min(body.u64(), uint64(len(s.Stack)))]
 
 	p.sampled += period
 	sites, whole := p.space.unwind(&s)

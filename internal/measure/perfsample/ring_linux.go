@@ -53,7 +53,7 @@ func (r *ring) follow(tid int, period time.Duration) (int, error) {
 			unix.PERF_SAMPLE_CALLCHAIN | unix.PERF_SAMPLE_REGS_USER | unix.PERF_SAMPLE_STACK_USER,
 		Bits: unix.PerfBitInherit | unix.PerfBitExcludeCallchainKernel | unix.PerfBitMmap | unix.PerfBitTask | unix.PerfBitComm |
 			unix.PerfBitCommExec | unix.PerfBitSampleIDAll,
-		Sample_regs_user: registerMask(), Sample_stack_user: stackCopy,
+		Sample_regs_user: machine.Mask(), Sample_stack_user: stackCopy,
 	}, tid, r.cpu)
 	if err != nil {
 		return 0, err

@@ -154,7 +154,7 @@ func processOf(tid int) (pid uint32) {
 // ringsFor returns one for each core that a thread or this process may use.
 // The kernel lets threads inherit only an event that is tied to one core.
 func (s *Sampler) ringsFor(tid int) (rings []*ring, err error) {
-	if stackPointer == 0 {
+	if machine == nil {
 		return nil, errors.ErrUnsupported
 	}
 	var own, its unix.CPUSet
