@@ -18,6 +18,9 @@ type Line struct {
 }
 
 // Lines hold the sampled time at each source line, by thread and call path. The zero value has none.
+//
+// A profile without time may have another metric here instead, such as Callgrind's
+// count of instructions. The trial's metadata "Metric Of Source Lines" then names it.
 type Lines struct {
 	// Seconds has a row for each thread. Its ids are places in [Lines.All].
 	Seconds Column

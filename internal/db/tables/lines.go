@@ -1,14 +1,20 @@
 package tables
 
-import "github.com/stint/stint/trial"
+import (
+	"github.com/stint/stint/internal/profile/wellknown"
+	"github.com/stint/stint/trial"
+)
 
-// lines gives sums over all threads with no thread and no rank.
+// lines gives sums over all threads with no thread and no rank. The table is of seconds, so lines that count something else give no rows.
 func (l *loaded) lines(match Match) Rows {
 	lines, err := l.t.Lines()
 	if err != nil {
 		return Failed(err)
 	}
 	return func(yield func(Row, error) bool) {
+		if wellknown.CountedLines(l.t) != "" {
+			return
+		}
 		var row Row
 		each := func(thread, rank any, seconds trial.Row) bool {
 			for i, id := range seconds.IDs {

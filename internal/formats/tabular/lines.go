@@ -1,6 +1,7 @@
 package tabular
 
 import (
+	"cmp"
 	"io"
 	"iter"
 	"strconv"
@@ -9,6 +10,7 @@ import (
 	"github.com/stint/stint/internal/profile/aggregate"
 	"github.com/stint/stint/internal/profile/sampled"
 	"github.com/stint/stint/internal/profile/source"
+	"github.com/stint/stint/internal/profile/wellknown"
 	"github.com/stint/stint/trial"
 )
 
@@ -19,22 +21,23 @@ type LineSelection struct {
 	Finder *source.Finder
 }
 
-func (s LineSelection) view() (name string, columns []string) {
+func (s LineSelection) view(t *trial.Trial) (name string, columns []string) {
+	value := cmp.Or(wellknown.CountedLines(t), "seconds")
 	if s.Finder != nil {
-		return "source", []string{"thread", "file", "line", "function", "call", "seconds", "text"}
+		return "source", []string{"thread", "file", "line", "function", "call", value, "text"}
 	}
-	return "lines", []string{"thread", "event", "file", "line", "function", "call", "seconds"}
+	return "lines", []string{"thread", "event", "file", "line", "function", "call", value}
 }
 
 // LinesCSV writes the time at each source line, the hottest of a thread first.
 func LinesCSV(w io.Writer, t *trial.Trial, s LineSelection) error {
-	_, columns := s.view()
+	_, columns := s.view(t)
 	return ResultCSV(w, columns, s.rows(t))
 }
 
 // LinesJSON writes the rows of [LinesCSV], in one object that also describes the trial.
 func LinesJSON(w io.Writer, t *trial.Trial, s LineSelection) error {
-	name, columns := s.view()
+	name, columns := s.view(t)
 	if _, err := io.WriteString(w, jsonOpening(t, name)+"\"rows\":"); err != nil {
 		return err
 	}

@@ -3,6 +3,7 @@ package remap
 import (
 	"slices"
 
+	"github.com/stint/stint/internal/profile/wellknown"
 	"github.com/stint/stint/trial"
 )
 
@@ -61,7 +62,10 @@ func (m *Map) lines() (*trial.Lines, error) {
 
 // givesLines is false of a part that has no time left, of which the lines' would be a share.
 func (p *Part) givesLines() bool {
-	return p.HasLines() && slices.ContainsFunc(p.Metrics, func(m *trial.Metric) bool { return m.Unit == trial.Seconds })
+	counted := wellknown.CountedLines(p.Trial)
+	return p.HasLines() && slices.ContainsFunc(p.Metrics, func(m *trial.Metric) bool {
+		return m.Name == counted || counted == "" && m.Unit == trial.Seconds
+	})
 }
 
 func (p *Part) lineMover(t *trial.Trial, from, into *trial.Lines) *LineMover {

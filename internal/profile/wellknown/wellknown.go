@@ -54,6 +54,12 @@ const (
 	MergedProcessesKey = "Merged Processes"
 )
 
+// LinesMetricKey names the metric that a trial's source lines hold, where that is no time, such as Callgrind's Ir.
+const LinesMetricKey = "Metric Of Source Lines"
+
+// CountedLines returns the name of that metric, or "" for source lines that hold seconds.
+func CountedLines(t *trial.Trial) string { return t.Metadata[LinesMetricKey] }
+
 // Metadata returns a thread's own value for a key, or else the whole trial's.
 func Metadata(t *trial.Trial, th *trial.Thread, key string) string {
 	if value, own := th.Metadata[key]; own {

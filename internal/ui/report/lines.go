@@ -9,6 +9,7 @@ import (
 
 	"github.com/stint/stint/internal/profile/aggregate"
 	"github.com/stint/stint/internal/profile/sampled"
+	"github.com/stint/stint/internal/profile/wellknown"
 	"github.com/stint/stint/internal/ui/terminal"
 	"github.com/stint/stint/trial"
 )
@@ -30,7 +31,9 @@ func (r *report) lines() error {
 		return err
 	}
 	show, heading := r.hotLines(lines), "Sampled time by source line"
-	if lines.HasCallSites() {
+	if counted := wellknown.CountedLines(r.t); counted != "" {
+		heading = terminal.Line(counted) + " by source line"
+	} else if lines.HasCallSites() {
 		heading = "Time by source line"
 	}
 	if r.View == Source {
@@ -52,7 +55,7 @@ func (r *report) hotLines(lines *sampled.Lines) body {
 			r.nothing("line")
 			return nil
 		}
-		r.table(linesTable(shown, total))
+		r.table(r.linesTable(shown, total))
 		r.notes(leftOutNote(len(rest), "line", sumOf(rest)/total)...)
 		return nil
 	}
@@ -81,6 +84,22 @@ func sumOf(lines []sampled.HotLine) (seconds float64) {
 	return seconds
 }
 
+// linesMetric is the one of which the lines have the values.
+func (r *report) linesMetric() *trial.Metric {
+	if counted := wellknown.CountedLines(r.t); counted != "" && r.t.Metric(counted) != nil {
+		return r.t.Metric(counted)
+	}
+	return r.t.TimeMetric()
+}
+
+// linesColumn returns the title and the unit of those values.
+func (r *report) linesColumn() (string, trial.Unit) {
+	if metric := r.linesMetric(); metric != nil && metric.Unit != trial.Seconds {
+		return terminal.Line(metric.Name), metric.Unit
+	}
+	return "time", trial.Seconds
+}
+
 // sampledTotal is the time of which the lines are shares: that of the samples, if the threads have it apart.
 func (r *report) sampledTotal(s scope) (total float64, err error) {
 	if aside := r.t.Metric(sampled.AsideMetric); aside != nil {
@@ -88,15 +107,16 @@ func (r *report) sampledTotal(s scope) (total float64, err error) {
 			return total, err
 		}
 	}
-	total, _, err = whole(r.t, r.t.TimeMetric(), s)
+	total, _, err = whole(r.t, r.linesMetric(), s)
 	return total, err
 }
 
-func linesTable(lines []sampled.HotLine, total float64) *table {
+func (r *report) linesTable(lines []sampled.HotLine, total float64) *table {
 	files := shortestNames(lines)
 	tb := &table{nameTitle: "function"}
 	tb.add("share", essential, cellsOf(lines, func(l sampled.HotLine) cell { return percent(l.Seconds / total) }))
-	tb.add("time", essential, cellsOf(lines, func(l sampled.HotLine) cell { return quantity(l.Seconds, trial.Seconds) }))
+	title, unit := r.linesColumn()
+	tb.add(title, essential, cellsOf(lines, func(l sampled.HotLine) cell { return quantity(l.Seconds, unit) }))
 	tb.add("line", essential, cellsOf(lines, func(l sampled.HotLine) cell {
 		return cell{text: terminal.Line(files[l.File]) + ":" + strconv.Itoa(l.Line)}
 	}))

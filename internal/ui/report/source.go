@@ -12,7 +12,6 @@ import (
 	"github.com/stint/stint/internal/profile/sampled"
 	"github.com/stint/stint/internal/profile/source"
 	"github.com/stint/stint/internal/ui/terminal"
-	"github.com/stint/stint/trial"
 )
 
 const (
@@ -63,7 +62,8 @@ func shows(listing *source.Listing, l sampled.HotLine) bool {
 }
 
 func (r *report) listing(listing *source.Listing, total float64) {
-	r.println(r.paint(bold, terminal.Line(listing.Name)), ": ", quantity(listing.Seconds, trial.Seconds).String(), ", ", percent(listing.Seconds/total).String())
+	title, unit := r.linesColumn()
+	r.println(r.paint(bold, terminal.Line(listing.Name)), ": ", quantity(listing.Seconds, unit).String(), ", ", percent(listing.Seconds/total).String())
 	for _, caution := range cautions(listing) {
 		r.wrap("", 0, yellow, caution)
 	}
@@ -72,7 +72,7 @@ func (r *report) listing(listing *source.Listing, total float64) {
 	add := func(seconds float64, number cell, text string) {
 		var share, time cell
 		if seconds > 0 {
-			share, time = percent(seconds/total), quantity(seconds, trial.Seconds)
+			share, time = percent(seconds/total), quantity(seconds, unit)
 		}
 		shares, times, numbers, texts = append(shares, share), append(times, time), append(numbers, number), append(texts, text)
 	}
@@ -84,7 +84,7 @@ func (r *report) listing(listing *source.Listing, total float64) {
 			add(line.Seconds, cell{text: strconv.Itoa(line.Number), style: faint}, r.sourceLine(line, listing.File != nil, line.Seconds >= minSourceShare*total))
 			for _, part := range callsAt(line) {
 				indent := width(expandTabs(line.Text)) - width(strings.TrimLeft(expandTabs(line.Text), " "))
-				add(0, cell{}, spaces(indent)+r.paint(cyan, "└ "+quantity(part.Seconds, trial.Seconds).String()+" in "+terminal.Line(part.Call)))
+				add(0, cell{}, spaces(indent)+r.paint(cyan, "└ "+quantity(part.Seconds, unit).String()+" in "+terminal.Line(part.Call)))
 			}
 		}
 	}
@@ -93,7 +93,7 @@ func (r *report) listing(listing *source.Listing, total float64) {
 		tb.nameTitle = "function"
 	}
 	tb.add("share", essential, shares)
-	tb.add("time", essential, times)
+	tb.add(title, essential, times)
 	tb.add("line", essential, numbers)
 	r.textTable(tb, texts)
 }
