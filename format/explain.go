@@ -50,7 +50,7 @@ func whyUnknown(file *formats.File, expected *formats.Reader) error {
 	case expected != nil:
 		return file.Errorf("the content is not of the format %s", expected.Name)
 	}
-	if advice := adviceFor(file.Path, head); advice != "" {
+	if advice := adviceFor(file.Path, head, slices.Concat(strays, unread)); advice != "" {
 		return file.Errorf("%s", advice)
 	}
 	pointed := formats.NewMemoryFile(file.Path, commaInNumber.ReplaceAll(head, []byte("$1.$2")))

@@ -51,6 +51,9 @@ func findInFolder(folder string, only *formats.Reader) (*run, error) {
 	case len(files)+len(subfolders) == 0:
 		return nil, noProfile{fmt.Errorf("%s: the folder is empty", folder)}
 	}
+	if err := firstUnread(files); err != nil {
+		return nil, noProfile{err}
+	}
 	return nil, noProfile{fmt.Errorf("%s: the folder holds no profile of a known format; `stint formats` lists them", folder)}
 }
 

@@ -7,13 +7,17 @@ import (
 
 	"github.com/stint/stint/internal/base/lazyregexp"
 	"github.com/stint/stint/internal/base/shell"
+	"github.com/stint/stint/internal/formats"
 )
 
-// lookalikes are the files that we recognise but do not read, with the way on from each. FILE stands for the path.
-var lookalikes = []struct {
+// A lookalike is a file that we recognise but do not read. In its advice, FILE stands for the path.
+type lookalike struct {
 	matches func(head []byte) bool
 	advice  string
-}{
+}
+
+// strays may lie in any folder, so they are explained only when the user names them.
+var strays = []lookalike{
 	{at(0, "PK\x03\x04"), "this is a zip archive; unpack it first"},
 	{at(257, "ustar"), "this is a tar archive; unpack it first"},
 	{at(0, "BZh"), "this is compressed with bzip2; pipe it from `bzcat` and name the file -"},
@@ -21,6 +25,10 @@ var lookalikes = []struct {
 	{at(0, "\x28\xb5\x2f\xfd"), "this is compressed with zstd; pipe it from `zstdcat` and name the file -"},
 	{at(0, "\x7fELF"), "this is a program, not a profile; `stint run` measures one"},
 	{at(0, "version https://git-lfs"), "this is a Git LFS pointer; `git lfs pull` fetches the file"},
+}
+
+// unread are what other tools record.
+var unread = []lookalike{
 	{at(0, "goroutine "), "this is a dump of Go's stacks; ask for the profile with debug=1, or with no debug"},
 	{
 		lazyregexp.New(`\Ago 1\.\d+ trace\x00`).Match,
@@ -42,10 +50,11 @@ var lookalikes = []struct {
 		lazyregexp.New(`\A(--- symbol\n(?s:.*)\n--- heap\n)?heap_v2/`).Match,
 		"this is a heap dump of jemalloc; open what `jeprof --collapsed PROGRAM FILE > heap.folded` writes",
 	},
-	{at(0, "PAR1"), "this is a Parquet table; " + archiveAdvice},
+	{
+		at(0, "PAR1", "stint archive, version"),
+		"this is a part of a Parquet archive; `stint query SQL FOLDER` reads stint's own, and other commands need the runs that were exported",
+	},
 }
-
-const archiveAdvice = "`stint query SQL ARCHIVE` reads an archive of stint's, given its folder, and the other commands need the runs that were exported"
 
 func at(offset int, magics ...string) func([]byte) bool {
 	return func(head []byte) bool {
@@ -54,11 +63,21 @@ func at(offset int, magics ...string) func([]byte) bool {
 }
 
 // adviceFor returns "" for a file that is no lookalike.
-func adviceFor(path string, head []byte) string {
+func adviceFor(path string, head []byte, lookalikes []lookalike) string {
 	for _, like := range lookalikes {
 		if like.matches(head) {
 			return strings.ReplaceAll(like.advice, "FILE", shell.Quote(path))
 		}
 	}
 	return ""
+}
+
+// firstUnread explains a folder without a profile by a file in it that some tool recorded, or returns nil.
+func firstUnread(files []*formats.File) error {
+	for _, file := range sample(files, searchSample) {
+		if advice := adviceFor(file.Path, file.Head(), unread); advice != "" {
+			return file.Errorf("%s", advice)
+		}
+	}
+	return nil
 }
