@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/stint/stint/internal/profile/wellknown"
 	"github.com/stint/stint/trial"
 )
 
@@ -50,8 +51,11 @@ func (l *lineTable) add(s storer) {
 }
 
 func (l *lineTable) attach(t *trial.Trial) {
-	if !l.several || t.Metrics()[0] != t.TimeMetric() {
+	if !l.several {
 		return
+	}
+	if main := t.Metrics()[0]; main.Unit != trial.Seconds {
+		t.Metadata[wellknown.LinesMetricKey] = main.Name
 	}
 	t.SetLines(func() (*trial.Lines, error) {
 		lines := &trial.Lines{}

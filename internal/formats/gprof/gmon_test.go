@@ -83,3 +83,9 @@ func FuzzGmon(f *testing.F) {
 	program, gmon := record(f)
 	formattest.Fuzz(f, gprof.Reader, filepath.Join(filepath.Dir(program), "gmon.out"), gmon)
 }
+
+func TestGmonBesideARebuiltProgram(t *testing.T) {
+	program, _ := record(t)
+	output(t, ".", "cc", "-O0", "-pg", "-falign-functions=512", "-o", program, "testdata/cycle.c")
+	formattest.CheckComplaint(t, gprof.Reader, "written by another build than "+program, formats.NewFile(filepath.Join(filepath.Dir(program), "gmon.out")))
+}

@@ -14,6 +14,7 @@ import (
 	"github.com/stint/stint/internal/formats"
 	"github.com/stint/stint/internal/formats/symbols"
 	"github.com/stint/stint/internal/formats/symtab"
+	"github.com/stint/stint/internal/formats/unwind"
 	"github.com/stint/stint/internal/record/ledger"
 )
 
@@ -35,9 +36,12 @@ type identity struct {
 type elfFile struct {
 	ledger.Module
 	identity
-	info     os.FileInfo
-	code     []elf.ProgHeader
-	hasLines bool
+	hasGeneration bool
+	info          os.FileInfo
+	code          []elf.ProgHeader
+	hasLines      bool
+	frames        func() unwind.Table
+	stubs         func() symbolList
 }
 
 func newBinaries(given []string) *binaries {
@@ -70,7 +74,8 @@ func readELF(path string) *elfFile {
 		return nil
 	}
 	f := &elfFile{Module: ledger.Module{Path: path, Size: info.Size(), Modified: info.ModTime().Unix()}, info: info}
-	f.inode, f.generation = inodeOf(raw, info)
+	f.inode, f.generation, f.hasGeneration = inodeOf(raw, info)
+	f.frames, f.stubs = later(f, unwind.ReadTable), later(f, readStubs)
 	f.hasLines = file.Section(".debug_info") != nil || file.Section(".gopclntab") != nil
 	for _, segment := range file.Progs {
 		if segment.Type == elf.PT_LOAD && segment.Flags&elf.PF_X != 0 {
@@ -83,6 +88,22 @@ func readELF(path string) *elfFile {
 		f.buildID = cmp.Or(f.buildID, buildIDIn(section.Open()))
 	}
 	return f
+}
+
+// later reads a part of a file when it is first needed. What cannot be read is empty.
+func later[T any](f *elfFile, read func(*elf.File) (T, error)) func() T {
+	return sync.OnceValue(func() (part T) {
+		_ = symbols.Guard(func() error { // naming the functions reports the damage
+			file, err := symbols.Open(f.Module)
+			if err != nil {
+				return err
+			}
+			defer file.Close()
+			part, err = read(file)
+			return err
+		})
+		return part
+	})
 }
 
 func buildIDIn(notes io.Reader) string {
@@ -134,7 +155,7 @@ func (b *binaries) find(m *mapping, profile *formats.File) (found *elfFile, why 
 			if found == nil {
 				why = rebuilt
 			}
-		case f.inode == wanted.inode && f.inode != 0 && (recorded != nil || f.generation == wanted.generation && f.generation != 0):
+		case f.inode == wanted.inode && f.inode != 0 && (recorded != nil || f.hasGeneration && f.generation == wanted.generation):
 			return f, none
 		case found == nil && why != rebuilt || found == nil && slices.Contains(b.given, candidate):
 			found, why = f, unchecked
@@ -148,7 +169,7 @@ func (f *elfFile) replaces(old identity, recording os.FileInfo) bool {
 	if recording != nil && f.info.ModTime().After(recording.ModTime()) {
 		return true
 	}
-	return f.inode == old.inode && f.generation != 0 && old.generation != 0 && f.generation != old.generation
+	return f.inode == old.inode && f.hasGeneration && old.generation != 0 && f.generation != old.generation
 }
 
 func (m *mapping) holds(segment elf.ProgHeader) bool {
@@ -168,7 +189,8 @@ func (f *elfFile) addressOf(offset uint64) uint64 {
 func (b *binaries) function(f *elfFile, address uint64) (string, error) {
 	places, err := b.resolver.Functions(f.Module, address)
 	if len(places) == 0 {
-		return "", err
+		stubs := f.stubs()
+		return stubs.find(address).name, err
 	}
 	return places[0].Function, err
 }

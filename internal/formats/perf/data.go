@@ -10,6 +10,7 @@ import (
 	"os"
 
 	"github.com/stint/stint/internal/formats"
+	"github.com/stint/stint/internal/formats/unwind"
 	"github.com/stint/stint/trial"
 )
 
@@ -38,6 +39,9 @@ type dataFile struct {
 	counters map[counter]uint64 // their last values
 	stack    []trial.ID
 	cutShort bool // some samples' callers are in a form that is not read
+
+	machine                *unwind.Machine // or nil
+	unwound, unwoundInPart int             // samples
 }
 
 type counter struct {
@@ -66,6 +70,7 @@ func readData(r *recording, file *formats.File, shared *binaries) (err error) {
 		}
 	}
 	d.namer = newNamer(r.trial, file, shared, d.buildIDs)
+	d.machine = unwind.MachineOf(r.trial.Metadata[archKey])
 	d.history.replay(d.namer)
 	if err := d.eachRecord(d.count); err != nil && !errors.Is(err, errUnread) {
 		damage = err
@@ -186,6 +191,10 @@ func (d *dataFile) conclude() {
 	if d.cutShort {
 		d.hasCallers = false
 		d.trial.Warn("%s: the callers are in a form that only perf unwinds, so there are exclusive values alone; for call paths, open what `perf script -i %[1]s` prints", d.file.Path)
+	}
+	if 20*d.unwoundInPart > d.unwound {
+		d.trial.Warn("%s: the stacks of %d of %d samples could not be followed to their start, so inclusive values are too low; "+
+			"record more of each with --call-graph dwarf,65528, or compare with what `perf script` prints", d.file.Path, d.unwoundInPart, d.unwound)
 	}
 	d.namer.warn()
 	d.lineAt = d.namer.lineFinder()

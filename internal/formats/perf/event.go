@@ -23,13 +23,16 @@ type event struct {
 	clock                           bool
 }
 
-// modifiers follow a colon or a slash. They differ with the user's rights, and runs should compare regardless.
+// Modifiers differ with the user's rights, and terms say how to sample. Runs should compare regardless of either.
 var (
 	modifiers  = lazyregexp.New(`(:|(/))[ukhIGHpPSDWebR]+$`)
+	terms      = lazyregexp.New(`/((period|freq|call-graph|stack-size|max-stack)=\w+,?)+/$`)
 	clockNames = lazyregexp.New(`^(cpu|task)-clock($|[:/])`)
 )
 
-func (e *event) plainName() string { return modifiers.ReplaceAllString(e.name, "$2") }
+func (e *event) plainName() string {
+	return terms.ReplaceAllString(modifiers.ReplaceAllString(e.name, "$2"), "")
+}
 
 func (e *event) isClock() bool { return clockNames.MatchString(e.name) }
 
@@ -45,9 +48,13 @@ func (e *event) scale(period float64) float64 {
 // addMetrics leaves the events that have samples, the main one first.
 func (r *recording) addMetrics(view trial.View) {
 	r.events = slices.DeleteFunc(r.events, func(e *event) bool { return !e.sampled })
-	if i := slices.IndexFunc(r.events, (*event).isClock); i > 0 {
-		r.events = slices.Concat(r.events[i:i+1], r.events[:i], r.events[i+1:])
+	putFirst := func(is func(*event) bool) {
+		if i := slices.IndexFunc(r.events, is); i > 0 {
+			r.events = slices.Concat(r.events[i:i+1], r.events[:i], r.events[i+1:])
+		}
 	}
+	putFirst(func(e *event) bool { return e.hasPeriod })
+	putFirst(func(e *event) bool { return e.hasPeriod && e.isClock() })
 	column := func(metric trial.Metric) *trial.Column {
 		metric.Main = len(r.trial.Metrics()) == 0
 		c := r.trial.Store(view, trial.Exclusive, r.trial.AddMetric(metric))

@@ -97,7 +97,7 @@ func readIdentity(c *cursor, isBuildID bool) identity {
 }
 
 func (h *history) replay(n *namer) {
-	h.kernel, h.images, h.commands = &image{}, map[int][]*image{}, map[int]string{0: "swapper"}
+	h.kernel, h.images, h.commands = &image{}, map[int][]*image{}, map[int]string{0: idleCommand}
 	slices.SortStableFunc(h.changes, func(a, b change) int { return cmp.Compare(a.time, b.time) })
 	for _, ch := range h.changes {
 		switch ch.kind {

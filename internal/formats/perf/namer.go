@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/stint/stint/internal/formats"
+	"github.com/stint/stint/internal/formats/unwind"
 	"github.com/stint/stint/trial"
 )
 
@@ -50,6 +51,9 @@ type location struct {
 	site    site
 	binary  *elfFile // nil where there can be no source line
 	address uint64   // as the binary has it
+
+	sought bool // its recipe
+	found  *unwind.Recipe
 }
 
 const kernelName = "[kernel.kallsyms]"
@@ -120,8 +124,9 @@ func (n *namer) inKernel(m *mapping, address uint64) *location {
 		}
 	}
 	name := mod.symbol
-	if name == "" && (m != nil || n.kernelSymbols.covers(address)) {
-		name = n.kernelSymbols.at(address)
+	// The symbol before a module that the list lacks is another's.
+	if s := n.kernelSymbols.find(address); name == "" && (n.kernelSymbols.covers(address) || m != nil && s.start >= m.start) {
+		name = s.name
 	}
 	return n.place(mod, address, trial.Region{Name: name, Groups: []string{kernelGroup}})
 }
@@ -138,7 +143,7 @@ func (n *namer) inProgram(m *mapping, address uint64) *location {
 		return known
 	}
 	if n.open(m); mod.generated != nil {
-		return n.place(mod, address, trial.Region{Name: mod.generated.at(address)})
+		return n.place(mod, address, trial.Region{Name: mod.generated.find(address).name})
 	} else if mod.binary == nil {
 		return n.place(mod, address, trial.Region{})
 	}
@@ -182,7 +187,12 @@ func (n *namer) lineFinder() func(site) (function, file string, line int) {
 	if slices.ContainsFunc(sites, func(at *location) bool { return at.binary.hasLines }) {
 		return find
 	}
-	for s := range sites { // the debug information may be in a file of its own
+	const enough = 8
+	tried := map[*elfFile]int{}
+	for s, at := range sites { // the debug information may be in a file of its own
+		if tried[at.binary]++; tried[at.binary] > enough {
+			continue
+		}
 		if _, _, line := find(site(s)); line > 0 {
 			return find
 		}

@@ -2,8 +2,11 @@
 package perf
 
 import (
+	"slices"
+
 	"github.com/stint/stint/internal/formats"
 	"github.com/stint/stint/internal/formats/parts"
+	"github.com/stint/stint/internal/profile/wellknown"
 	"github.com/stint/stint/trial"
 )
 
@@ -23,7 +26,7 @@ func read(files []*formats.File, _ formats.Options) (*trial.Trial, error) {
 		return nil, err
 	}
 	shared := newBinaries(given)
-	return parts.Read(profiles, func(file *formats.File) (parts.Part, error) {
+	t, err := parts.Read(profiles, func(file *formats.File) (parts.Part, error) {
 		r := newRecording()
 		var damage error
 		if isData(file.Head()) {
@@ -34,4 +37,14 @@ func read(files []*formats.File, _ formats.Options) (*trial.Trial, error) {
 		t, err := r.finish(file, damage)
 		return parts.Part{Trial: t}, err
 	})
+	if err == nil && t.HasLines() && !haveOneMainEvent(t) {
+		t.SetLines(func() (*trial.Lines, error) { return &trial.Lines{}, nil })
+		t.Warn("the files were recorded with different events, so their source lines are left out")
+	}
+	return t, err
+}
+
+func haveOneMainEvent(t *trial.Trial) bool {
+	first := t.Threads()[0].Metadata[wellknown.LinesMetricKey]
+	return !slices.ContainsFunc(t.Threads(), func(th *trial.Thread) bool { return th.Metadata[wellknown.LinesMetricKey] != first })
 }

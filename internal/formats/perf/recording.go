@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/stint/stint/internal/formats"
 	"github.com/stint/stint/internal/profile/wellknown"
@@ -32,6 +33,9 @@ type recording struct {
 type taskID struct{ pid, tid int }
 
 const unknownPID = -2
+
+// idleCommand is the name of what the kernel runs on a CPU that has nothing to do.
+const idleCommand = "swapper"
 
 type task struct {
 	taskID
@@ -76,13 +80,16 @@ func (r *recording) task(id taskID) *task {
 	return t
 }
 
-// path takes regions leaf first.
+// path takes regions leaf first. Frames without a name that follow each other in one module become one.
 func (r *recording) path(stack []trial.ID) trial.ID {
 	if len(stack) == 0 {
 		stack = []trial.ID{r.trial.AddRegion(unknownName)}
 	}
 	path := trial.None
 	for _, region := range slices.Backward(stack) {
+		if path != trial.None && r.paths[path].Region == region && isUnnamed(r.trial.Region(region).Name) {
+			continue
+		}
 		step := trial.Path{Parent: path, Region: region}
 		var known bool
 		if path, known = r.pathIDs[step]; !known {
@@ -92,6 +99,8 @@ func (r *recording) path(stack []trial.ID) trial.ID {
 	}
 	return path
 }
+
+func isUnnamed(name string) bool { return strings.HasPrefix(name, "[") && strings.HasSuffix(name, "]") }
 
 func (r *recording) add(key tallyKey, period float64) {
 	at, known := r.places[key]
@@ -152,7 +161,7 @@ func (r *recording) addThreads() {
 			places[p], processes = len(processes), append(processes, nil)
 		}
 		processes[places[p]] = append(processes[places[p]], t)
-		if t.tid != 0 { // which is the idle kernel
+		if t.command != idleCommand {
 			busy[processes[places[p]][0].command] += t.samples
 		}
 	}
@@ -184,21 +193,31 @@ func (t *task) describe(program string) {
 	if program != "" {
 		t.thread.SetMetadata(wellknown.ProgramKey, program)
 	}
+	if t.tid == 0 && t.command == idleCommand {
+		t.thread.Kind = trial.MergedProcesses // each CPU has one, and none takes part in any work
+	}
 	if t.command != program {
-		t.thread.SetMetadata("name", t.command)
+		t.thread.SetMetadata(wellknown.LabelKey, t.command)
 	}
 }
 
 // addLines leaves the reading of debug information until somebody asks for lines.
 func (r *recording) addLines() {
 	t, main := r.trial, r.events[0]
-	if r.lineAt == nil || !main.isClock() || main.periods == nil {
+	if metric := t.Metrics()[0]; metric.Unit != trial.Seconds { // even without lines, as another rank's file may have some
+		t.Metadata[wellknown.LinesMetricKey] = metric.Name
+	}
+	if r.lineAt == nil {
 		return
 	}
 	t.SetLines(func() (*trial.Lines, error) {
 		lines := &trial.Lines{}
 		for _, tally := range r.tallies {
-			if tally.event != main || tally.site == noSite {
+			value := tally.samples
+			if main.periods != nil {
+				value = main.scale(tally.period)
+			}
+			if tally.event != main && main.periods != nil || tally.site == noSite {
 				continue
 			}
 			line := trial.Line{Path: trial.None}
@@ -208,7 +227,7 @@ func (r *recording) addLines() {
 			if line.Function = cmp.Or(line.Function, t.Region(r.paths[tally.path].Region).Name); r.hasCallers {
 				line.Path = tally.path
 			}
-			lines.Seconds.Add(tally.task.thread, lines.Add(line), main.scale(tally.period))
+			lines.Seconds.Add(tally.task.thread, lines.Add(line), value)
 		}
 		return lines, nil
 	})

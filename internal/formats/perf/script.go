@@ -29,19 +29,19 @@ func isScript(head []byte) bool {
 		case bytes.IndexByte(line, 0) >= 0:
 			return false
 		case h.frame != nil && h.frame[0] != '0' && (at <= 1 || isBlank(line[at-2]) || h.timed):
-			frames++
+			frames, headed = frames+1, headed || h.timed
 		case headed && isHex(words[0].text) && bytes.HasSuffix(line, []byte(")")):
 			frames++
 		case h.timed:
 			headed = true
-		case frames > 0 && len(words) > 0 && !isSourceLine(line):
+		case frames > 0 && !isSourceLine(line):
 			others++
 		}
 		if frames+others > enough {
 			break
 		}
 	}
-	return frames > others && (headed || frames > 1) || frames == 1 && others == 0 && bytes.Contains(head, []byte(")\n"))
+	return frames > others && (headed || frames > 1)
 }
 
 func isComment(line []byte) bool { return bytes.HasPrefix(line, []byte("# ")) || string(line) == "#" }

@@ -27,13 +27,13 @@ func (l *symbolList) sort() {
 	slices.SortStableFunc(l.symbols, func(a, b symbol) int { return cmp.Compare(a.start, b.start) })
 }
 
-// at takes the last of several names for one address, as perf does.
-func (l *symbolList) at(address uint64) string {
+// find takes the last of several names for one address, as perf does.
+func (l *symbolList) find(address uint64) symbol {
 	i := sort.Search(len(l.symbols), func(i int) bool { return l.symbols[i].start > address }) - 1
 	if i < 0 || l.symbols[i].size > 0 && address-l.symbols[i].start >= l.symbols[i].size {
-		return ""
+		return symbol{}
 	}
-	return l.symbols[i].name
+	return l.symbols[i]
 }
 
 func (l *symbolList) covers(address uint64) bool { return address < l.end }

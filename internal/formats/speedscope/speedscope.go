@@ -13,6 +13,7 @@ import (
 	"github.com/stint/stint/internal/formats"
 	"github.com/stint/stint/internal/formats/namesakes"
 	"github.com/stint/stint/internal/formats/parts"
+	"github.com/stint/stint/internal/profile/wellknown"
 	"github.com/stint/stint/trial"
 )
 
@@ -112,7 +113,7 @@ func (d *document) build() (*trial.Trial, error) {
 		}
 		th := t.AddThread(trial.ThreadID{Node: k})
 		if p.name != "" {
-			th.SetMetadata("name", p.name)
+			th.SetMetadata(wellknown.LabelKey, p.name)
 		}
 		column := t.Store(trial.Tree, trial.Exclusive, t.AddMetric(metric))
 		column.Zeros = true
