@@ -71,6 +71,10 @@ func skipToTag(r *bufio.Reader) (lines int) {
 			lines, blank = lines+1, true
 		case next[0] > ' ':
 			blank = false
+			rest, _ := r.Peek(r.Buffered()) // which cannot fail
+			if end := bytes.IndexByte(rest, '\n'); end > 0 {
+				_, _ = r.Discard(end - 1)
+			}
 		}
 		_, _ = r.Discard(1) // just peeked
 	}

@@ -1,7 +1,9 @@
 package paraver
 
 import (
+	"cmp"
 	"maps"
+	"math"
 	"slices"
 
 	"github.com/stint/stint/trial"
@@ -21,6 +23,8 @@ func (r *reducer) finish() {
 	r.addSilentThreads()
 	for _, th := range slices.DeleteFunc(r.threads, func(th *thread) bool { return th == nil }) {
 		th.charge(max(th.now, r.header.end))
+		r.visits.endFrom(th, 0)
+		r.visits.flush()
 		r.storeSamples(th)
 		if statesAreRegions {
 			r.addStateCells(th)
@@ -29,23 +33,41 @@ func (r *reducer) finish() {
 	}
 }
 
+// storeCells sorts the cells once, for all columns.
 func (r *reducer) storeCells(th *thread, time *trial.Metric, counters []*trial.Metric) {
-	add := func(kind trial.Kind, metric *trial.Metric, path trial.ID, value float64) {
-		r.trial.Store(trial.Tree, kind, metric).Add(th.Thread, path, value)
-	}
-	for _, c := range th.cells {
-		add(trial.Exclusive, time, c.path, r.seconds(c.ticks))
-		add(trial.Calls, nil, c.path, float64(c.calls))
-		add(trial.Subroutines, nil, c.path, 0)
-		if parent := r.trial.Path(c.path).Parent; parent != trial.None {
-			add(trial.Subroutines, nil, parent, float64(c.calls))
+	slices.SortFunc(th.cells, func(a, b *cell) int { return cmp.Compare(a.path, b.path) })
+	paths, subroutines := make([]trial.ID, len(th.cells)), make([]float64, len(th.cells))
+	for i, c := range th.cells {
+		paths[i] = c.path
+		if parent, found := slices.BinarySearch(paths[:i], r.trial.Path(c.path).Parent); found {
+			subroutines[parent] += float64(c.calls)
 		}
-		for i, reading := range c.counters {
-			if reading.taken {
-				add(trial.Exclusive, counters[i], c.path, reading.sum)
+	}
+	store := func(kind trial.Kind, metric *trial.Metric, valueOf func(*cell) float64) {
+		row := trial.Row{IDs: paths, Values: make([]float64, 0, len(paths))}
+		for _, c := range th.cells {
+			if value := valueOf(c); !math.Signbit(value) {
+				row.Values = append(row.Values, value)
 			}
 		}
+		if len(row.Values) < len(paths) {
+			row.IDs, row.Values = make([]trial.ID, 0, len(row.Values)), slices.Clone(row.Values)
+			for _, c := range th.cells {
+				if !math.Signbit(valueOf(c)) {
+					row.IDs = append(row.IDs, c.path)
+				}
+			}
+		}
+		r.trial.Store(trial.Tree, kind, metric).SetRow(th.Thread, row)
 	}
+	r.trial.Store(trial.Tree, trial.Subroutines, nil).SetRow(th.Thread, trial.Row{IDs: paths, Values: subroutines})
+	store(trial.Exclusive, time, func(c *cell) float64 { return r.seconds(c.ticks) })
+	store(trial.Calls, nil, func(c *cell) float64 { return float64(c.calls) })
+	used := slices.MaxFunc(th.cells, func(a, b *cell) int { return cmp.Compare(len(a.counters), len(b.counters)) })
+	for i := range used.counters {
+		store(trial.Exclusive, counters[i], func(c *cell) float64 { return c.reading(i) })
+	}
+	th.cellTable = cellTable{}
 }
 
 // storeSamples makes user events of the states, since they overlap the regions.
@@ -65,11 +87,11 @@ func (r *reducer) storeSamples(th *thread) {
 
 // addStateCells divides the root's time among the states, for a trace that has no regions.
 func (r *reducer) addStateCells(th *thread) {
-	root := th.cells[0]
+	root := th.at(r.root, 0)
 	for _, state := range slices.Sorted(maps.Keys(th.states)) {
 		lengths := th.states[state]
-		c := &cell{path: r.trial.AddPath(r.root, r.trial.AddRegion(r.names.state(state))), ticks: uint64(lengths.sum), calls: uint64(lengths.count)}
-		root.ticks -= min(root.ticks, c.ticks)
-		th.cells = append(th.cells, c)
+		c := th.at(r.trial.AddPath(r.root, r.trial.AddRegion(r.names.state(state))), 0)
+		c.ticks, c.calls = c.ticks+uint64(lengths.sum), c.calls+uint64(lengths.count)
+		root.ticks -= min(root.ticks, uint64(lengths.sum))
 	}
 }

@@ -3,6 +3,7 @@ package paraver_test
 import (
 	"bytes"
 	"compress/gzip"
+	"fmt"
 	"regexp"
 	"strings"
 	"testing"
@@ -95,6 +96,29 @@ func TestStatesStandInForRegions(t *testing.T) {
 	formattest.CheckTable(t, read, `
 		tree | 0 | .TAU application => Running | | inclusive | 7
 		tree | 0 | .TAU application            | | exclusive | 3`)
+}
+
+// The records fill many batches, and there are more paths than a thread's first table holds.
+func TestLongTrace(t *testing.T) {
+	const steps, functions = 20_000, 50
+	var text strings.Builder
+	fmt.Fprintf(&text, "#Paraver (01/02/2026 at 10:30):%d_ms:1(1):1:1(2:1)\n", 10*steps)
+	for step := range steps {
+		// The function ends before the call within it does.
+		fmt.Fprintf(&text, "2:1:1:1:%[1]d:%[2]d0:60000019:%[3]d\n2:1:1:1:%[1]d:%[2]d1:50000001:1:42000050:7\n2:1:1:1:%[1]d:%[2]d3:60000019:0\n2:1:1:1:%[1]d:%[2]d7:50000001:0:42000050:0\n",
+			1+step%2, step, 1+step%functions)
+	}
+	pcf := formattest.Text("a.pcf", names)
+	formattest.CheckTable(t, formattest.Read(t, paraver.Reader, formattest.Text("a.prv", text.String()), pcf), `
+		tree | 0     | .TAU application => solve it             |              | calls       | 400
+		tree | 0     | .TAU application => solve it             | PAPI_TOT_INS | exclusive   | 2800
+		tree | 0     | .TAU application => solve it => MPI_Send |              | exclusive   | 0.8
+		tree | 0     | .TAU application => solve it => MPI_Send | PAPI_TOT_INS | exclusive   | absent
+		tree | 0.0.1 | .TAU application => MPI_Send             |              | exclusive   | 40
+		tree | 0.0.1 | .TAU application => MPI_Send             | PAPI_TOT_INS | exclusive   | 0
+		tree | 0.0.1 | .TAU application                         |              | subroutines | 10000`)
+	formattest.CheckComplaint(t, paraver.Reader, "a.prv:20002: the header has no thread 1.1.3",
+		formattest.Text("a.prv", strings.Replace(text.String(), ":1:50000:", ":3:50000:", 1)+"damage\n"), pcf)
 }
 
 func TestOptions(t *testing.T) {

@@ -28,6 +28,12 @@ var regionGroups = map[uint64]string{
 
 type event struct{ kind, value uint64 }
 
+// An edge leads from a path into a region. It has no padding, so that it hashes in one step.
+type edge struct {
+	parent uint64
+	event
+}
+
 // A role is what the events of one type do.
 type role struct {
 	kind    uint64
@@ -46,35 +52,33 @@ type reducer struct {
 	roles    [1021]role          // a cache by type, since most of a trace is events; a prime spreads them
 	counters []uint64            // types
 	regions  map[event]trial.ID
+	paths    map[edge]trial.ID
+	located  map[trial.ID]bool // the paths whose source line has been looked up
+	visits   visits
+	others   []event  // scratch
 	root     trial.ID // a path
 	latest   uint64
 }
 
 type thread struct {
 	*trial.Thread
-	now      uint64 // up to when its time has been charged
-	stack    []frame
-	cells    []*cell // the root's first
+	now   uint64 // up to when its time has been charged
+	stack []frame
+	cellTable
 	states   map[uint64]*eventStats
+	recent   [4]recentState // a cache of states
 	messages eventStats
 }
 
-// A cell is what a thread spent in one call path, apart from those below it.
-type cell struct {
-	path         trial.ID
-	ticks, calls uint64
-	counters     []reading
-	children     map[event]*cell
+type recentState struct {
+	state   uint64
+	lengths *eventStats
 }
 
-type reading struct {
-	sum   float64 // garbage near 2^63 occurs, and must not wrap around
-	taken bool
-}
-
+// A frame has what its call has spent so far.
 type frame struct {
 	event
-	*cell
+	cell
 }
 
 type eventStats struct{ count, low, high, sum, sumSqr float64 }
@@ -89,7 +93,7 @@ func (t *eventStats) add(value float64) {
 func newReducer(extraTypes []uint) *reducer {
 	t := trial.New()
 	t.Shape = trial.FullTree
-	return &reducer{trial: t, extraTypes: extraTypes, regions: map[event]trial.ID{}, root: t.AddPath(trial.None, addRoot(t))}
+	return &reducer{trial: t, extraTypes: extraTypes, regions: map[event]trial.ID{}, paths: map[edge]trial.ID{}, located: map[trial.ID]bool{}, root: t.AddPath(trial.None, addRoot(t))}
 }
 
 func (r *reducer) seconds(ticks uint64) float64 { return float64(ticks) / r.header.perSecond }
@@ -99,7 +103,6 @@ func (r *reducer) add(fields []uint64) error {
 	if th == nil {
 		return fmt.Errorf("the header has no thread %d.%d.%d", fields[2], fields[3], fields[4])
 	}
-	r.latest = max(r.latest, lastTime(fields))
 	switch time := fields[timeField]; fields[0] {
 	case stateRecord:
 		return th.addState(fields[7], time, fields[6])
@@ -115,41 +118,53 @@ func (th *thread) addState(state, begin, end uint64) error {
 	if end < begin {
 		return fmt.Errorf("a state ends at %d, before it begins", end)
 	}
-	lengths := th.states[state]
-	if lengths == nil {
-		if lengths = (&eventStats{}); th.states == nil {
+	recent := &th.recent[state%uint64(len(th.recent))]
+	if recent.lengths == nil || recent.state != state {
+		if th.states == nil {
 			th.states = map[uint64]*eventStats{}
 		}
-		th.states[state] = lengths
+		if th.states[state] == nil {
+			th.states[state] = &eventStats{}
+		}
+		*recent = recentState{state, th.states[state]}
 	}
-	lengths.add(float64(end - begin))
+	recent.lengths.add(float64(end - begin))
 	return nil
 }
 
 // addEvents charges counters to the region that was innermost before the record,
 // since they are the increase up to it.
 func (r *reducer) addEvents(th *thread, time uint64, pairs []uint64) error {
-	before := th.top().cell
+	before := th.top()
+	r.others = r.others[:0]
 	for ; len(pairs) > 1; pairs = pairs[2:] {
 		e := event{pairs[0], pairs[1]}
-		role := &r.roles[e.kind%uint64(len(r.roles))]
-		if role.kind != e.kind {
-			if *role = r.roleOf(e.kind); len(r.counters) > maxCounters {
-				return fmt.Errorf("the counters are over the limit of %d", maxCounters)
-			}
-		}
-		switch {
-		case role.counter > 0:
+		if role := r.role(e.kind); role.counter == 0 {
+			r.others = append(r.others, e)
+		} else if role.counter > maxCounters {
+			return fmt.Errorf("the counters are over the limit of %d", maxCounters)
+		} else {
 			before.count(role.counter-1, float64(e.value))
-		case role.region:
+		}
+	}
+	for _, e := range r.others {
+		if r.role(e.kind).region {
 			if err := r.switchRegion(th, time, e); err != nil {
 				return err
 			}
-		case e.kind == th.top().kind+lineTwin && th.top().calls == 1:
-			r.locate(th.top().path, r.names.types[e.kind].values[e.value])
+		} else if e.kind == th.top().kind+lineTwin {
+			r.locate(th.top().path, e)
 		}
 	}
 	return nil
+}
+
+func (r *reducer) role(kind uint64) *role {
+	cached := &r.roles[kind%uint64(len(r.roles))]
+	if cached.kind != kind {
+		*cached = r.roleOf(kind)
+	}
+	return cached
 }
 
 func (r *reducer) roleOf(kind uint64) role {
@@ -162,14 +177,7 @@ func (r *reducer) roleOf(kind uint64) role {
 	return role{kind: kind, counter: slices.Index(r.counters, kind) + 1}
 }
 
-func (c *cell) count(counter int, increase float64) {
-	for counter >= len(c.counters) {
-		c.counters = append(c.counters, reading{})
-	}
-	c.counters[counter] = reading{c.counters[counter].sum + increase, true}
-}
-
-func (th *thread) top() frame { return th.stack[len(th.stack)-1] }
+func (th *thread) top() *frame { return &th.stack[len(th.stack)-1] }
 
 func (th *thread) charge(time uint64) {
 	th.top().ticks += time - th.now
@@ -186,30 +194,38 @@ func (r *reducer) switchRegion(th *thread, time uint64, e event) error {
 		if len(th.stack) > maxDepth {
 			return fmt.Errorf("regions are nested over the limit of %d deep: events of type %d are not ended by a 0", maxDepth, e.kind)
 		}
-		th.stack = append(th.stack, frame{e, r.child(th, th.top().cell, e)})
-		th.top().calls++
+		th.push(e, r.child(th.top().path, e))
 		return nil
 	}
 	for i := len(th.stack) - 1; i > 0; i-- { // a trace that was cut from a longer one may have none
 		if th.stack[i].kind == e.kind {
-			for th.stack = slices.Delete(th.stack, i, i+1); i < len(th.stack); i++ { // what it held goes on without it
-				th.stack[i].cell = r.child(th, th.stack[i-1].cell, th.stack[i].event)
+			r.visits.endFrom(th, i)
+			for ; i < len(th.stack)-1; i++ { // what it held goes on without it
+				held := th.stack[i+1].event
+				th.stack[i].event, th.stack[i].path = held, r.child(th.stack[i-1].path, held)
 			}
+			th.stack = th.stack[:i]
 			break
 		}
 	}
 	return nil
 }
 
-func (r *reducer) child(th *thread, parent *cell, e event) *cell {
-	c := parent.children[e]
-	if c == nil {
-		if c = (&cell{path: r.trial.AddPath(parent.path, r.region(e))}); parent.children == nil {
-			parent.children = map[event]*cell{}
-		}
-		parent.children[e], th.cells = c, append(th.cells, c)
+// push reuses a frame's room for counters.
+func (th *thread) push(e event, path trial.ID) {
+	th.stack = slices.Grow(th.stack, 1)[:len(th.stack)+1]
+	f := th.top()
+	f.event, f.path, f.calls = e, path, 1
+}
+
+func (r *reducer) child(parent trial.ID, e event) trial.ID {
+	to := edge{uint64(parent), e}
+	path, known := r.paths[to]
+	if !known {
+		path = r.trial.AddPath(parent, r.region(e))
+		r.paths[to] = path
 	}
-	return c
+	return path
 }
 
 func (r *reducer) region(e event) trial.ID {
@@ -227,7 +243,12 @@ func (r *reducer) region(e event) trial.ID {
 // sourceLine is the name of a line twin's value: "92 (pixel.h, libpixel.so)".
 var sourceLine = lazyregexp.New(`^([1-9]\d*) \(([^,)]+)(?:, ([^)]+))?\)`)
 
-func (r *reducer) locate(path trial.ID, label string) {
+func (r *reducer) locate(path trial.ID, line event) {
+	if r.located[path] {
+		return
+	}
+	r.located[path] = true
+	label := r.names.types[line.kind].values[line.value]
 	region := r.trial.Region(r.trial.Path(path).Region)
 	if match := sourceLine.FindStringSubmatch(label); match != nil && region.File == "" {
 		region.File, region.Module = match[2], match[3]

@@ -1,6 +1,9 @@
 package paraver
 
-import "github.com/stint/stint/trial"
+import (
+	"github.com/stint/stint/internal/profile/wellknown"
+	"github.com/stint/stint/trial"
+)
 
 // A header alone is believed for this many threads without a record, and for as
 // many more as have one.
@@ -19,10 +22,11 @@ func (r *reducer) thread(application, task, number uint64) *thread {
 func (r *reducer) threadOf(t *task, number int) *thread {
 	index := t.first + number
 	if r.threads[index] == nil {
-		th, root := r.trial.AddThread(trial.ThreadID{Node: t.rank, Thread: number}), &cell{path: r.root, calls: 1}
-		r.label(th, "Hostname", "NODE", t.node-1)
-		r.label(th, "Label", "THREAD", index)
-		r.threads[index] = &thread{Thread: th, stack: []frame{{cell: root}}, cells: []*cell{root}}
+		th := &thread{Thread: r.trial.AddThread(trial.ThreadID{Node: t.rank, Thread: number})}
+		r.label(th.Thread, wellknown.HostKey, "NODE", t.node-1)
+		r.label(th.Thread, wellknown.LabelKey, "THREAD", index)
+		th.push(event{}, r.root)
+		r.threads[index] = th
 	}
 	return r.threads[index]
 }

@@ -2,22 +2,13 @@ package paraver
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
-	"strconv"
 
 	"github.com/stint/stint/internal/formats"
 	"github.com/stint/stint/trial"
-)
-
-// Every record starts kind:cpu:application:task:thread:time.
-const (
-	stateRecord   = 1 // then end:state
-	eventRecord   = 2 // then type:value, repeated
-	messageRecord = 3 // then a second time, the same six for the receiver, and size:tag
-
-	timeField = 5
 )
 
 func readTrace(files map[kind][]*formats.File, extraTypes []uint) (*trial.Trial, error) {
@@ -35,7 +26,7 @@ func readTrace(files map[kind][]*formats.File, extraTypes []uint) (*trial.Trial,
 			return lines.Errorf("%w", err)
 		}
 		r.threads = make([]*thread, r.header.threads)
-		return r.readRecords(lines)
+		return r.readRecords(file, lines)
 	})
 	if errors.Is(err, io.ErrUnexpectedEOF) && r.latest > 0 { // of a gzip stream
 		r.cutShort(file.Errorf)
@@ -58,31 +49,51 @@ func (r *reducer) readCompanions(file *formats.File, given map[kind][]*formats.F
 	return err
 }
 
-func (r *reducer) readRecords(lines *formats.Lines) error {
-	var fields []uint64
-	for lines.Next() {
-		line := bytes.TrimSpace(lines.Bytes())
-		if len(line) == 0 || line[0] == '#' || line[0] == 'c' || line[0] == 'i' { // comments and communicators
-			continue
+// readRecords parses on one core and reduces on another, as the two take about as long.
+func (r *reducer) readRecords(file *formats.File, lines *formats.Lines) error {
+	const batches = 8
+	empty, full := make(chan *batch, batches), make(chan *batch, batches)
+	for range batches {
+		empty <- &batch{}
+	}
+	var fault error
+	go func() {
+		defer close(empty)
+		for b := range full {
+			if fault = r.addBatch(file, b); fault != nil {
+				return
+			}
+			empty <- b
 		}
-		var err error
-		fields, err = parseFields(fields[:0], line)
-		if err == nil {
-			err = checkLength(fields)
-		}
-		if lines.Cut() && (err != nil || max(r.latest, lastTime(fields)) < r.header.end) {
-			r.cutShort(lines.Errorf)
-			return nil
-		}
-		if err == nil {
-			err = r.add(fields)
-		}
-		if err != nil {
-			return lines.Errorf("%w", err)
+	}()
+	parser := recordParser{lines: lines, end: r.header.end}
+	var damage error
+	for b := range empty { // which ends when the reducer has
+		if !parser.done {
+			damage = parser.fill(b)
+			if full <- b; parser.done {
+				close(full)
+			}
 		}
 	}
-	if r.latest < r.header.end-r.header.end/100 {
+	switch r.latest = parser.latest; {
+	case fault != nil || damage != nil:
+		return cmp.Or(fault, damage)
+	case parser.cut:
+		r.cutShort(lines.Errorf)
+	case r.latest < r.header.end-r.header.end/100:
 		r.trial.Warn("%v", lines.Errorf("the records end at %g s of %g s, so the trace may be cut short", r.seconds(r.latest), r.seconds(r.header.end)))
+	}
+	return nil
+}
+
+func (r *reducer) addBatch(file *formats.File, b *batch) error {
+	start := 0
+	for _, record := range b.records {
+		if err := r.add(b.fields[start:record.end]); err != nil {
+			return fmt.Errorf("%s:%d: %w", file.Path, record.line, err)
+		}
+		start = record.end
 	}
 	return nil
 }
@@ -93,57 +104,4 @@ func (r *reducer) cutShort(errorf func(string, ...any) error) {
 		r.trial.Incomplete, r.header.end = true, r.latest
 		r.trial.Warn("%v", errorf("the trace is cut short; the profile is of its first %g s", r.seconds(r.latest)))
 	}
-}
-
-// parseFields is the inner loop of reading a trace.
-func parseFields(fields []uint64, line []byte) ([]uint64, error) {
-	const safeDigits = 19
-	for at := 0; at <= len(line); at++ {
-		start, value := at, uint64(0)
-		for ; at < len(line) && line[at]-'0' <= 9; at++ {
-			value = value*10 + uint64(line[at]-'0')
-		}
-		if at == start || at-start > safeDigits || at < len(line) && line[at] != ':' {
-			field, _, _ := bytes.Cut(line[start:], []byte(":"))
-			var err error
-			if value, err = parseRareField(string(field)); err != nil {
-				return fields, err
-			}
-			at = start + len(field)
-		}
-		fields = append(fields, value)
-	}
-	return fields, nil
-}
-
-// parseRareField takes 20 digits, and negative numbers such as tags, in two's complement.
-func parseRareField(field string) (uint64, error) {
-	if value, err := strconv.ParseUint(field, 10, 64); err == nil {
-		return value, nil
-	}
-	if value, err := strconv.ParseInt(field, 10, 64); err == nil {
-		return uint64(value), nil
-	}
-	return 0, fmt.Errorf("%.30q is not a whole number of 64 bits", field)
-}
-
-func checkLength(fields []uint64) error {
-	switch kind, n := fields[0], len(fields); {
-	case kind == stateRecord && n != 8:
-		return fmt.Errorf("a state has 8 fields, not %d", n)
-	case kind == eventRecord && (n < 8 || n%2 != 0):
-		return errors.New("an event lacks its type or its value")
-	case kind == messageRecord && n != 15:
-		return fmt.Errorf("a message has 15 fields, not %d", n)
-	case kind < stateRecord || kind > messageRecord+1 || n <= timeField: // old traces have collectives as kind 4
-		return fmt.Errorf("no record is of kind %d with %d fields", kind, n)
-	}
-	return nil
-}
-
-func lastTime(fields []uint64) uint64 {
-	if fields[0] == stateRecord {
-		return fields[timeField+1]
-	}
-	return fields[timeField]
 }
