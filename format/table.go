@@ -50,8 +50,12 @@ var readers = []formats.Reader{
 	ppk.Reader,
 	cube.Reader,
 	pstats.Reader,
+	perf.Reader, // and its text
 	otf2.Reader,
 	nsys.Reader,
+
+	// text that is quicker to tell than XML, which may stand below a job's output
+	callgrind.Reader,
 
 	// XML
 	hpctoolkit.Reader,
@@ -78,8 +82,6 @@ var readers = []formats.Reader{
 	pprof.Reader,
 	gprof.Reader,
 	paraver.Reader,
-	callgrind.Reader,
-	perf.Reader,
 	darshan.Reader,
 	rocprof.Reader,
 

@@ -21,7 +21,7 @@ type builder struct {
 	nodes     map[process]int
 	ranks     int
 	dumps     map[dump]int // the file that each is in
-	lines     lineTable
+	lines     []partLines
 }
 
 type process struct{ pid, command string }
@@ -57,7 +57,7 @@ func (b *builder) addFile(index int, p *profile) error {
 			s.addCalls()
 		}
 		if s.metrics[0].Main {
-			b.lines.add(s)
+			b.lines = append(b.lines, partLines{s.thread, part.events[0], regions, part.lines})
 		}
 	}
 	return nil
@@ -101,7 +101,7 @@ func (b *builder) regions(p *profile, hasCalls bool) []trial.ID {
 	homes := map[string]namesakes.Function{}
 	if !hasCalls && p.parts[0].lastLine() == "summary" {
 		lines, most := make([]int, len(p.activations)), map[string]int{}
-		for line := range p.parts[0].lines {
+		for _, line := range p.parts[0].lines {
 			lines[line.activation]++
 		}
 		for id, a := range p.activations {
@@ -124,7 +124,7 @@ func (b *builder) regions(p *profile, hasCalls bool) []trial.ID {
 func (b *builder) finish() {
 	b.functions.AddRegions(b.trial)
 	callgraph.TotalCallers(b.trial)
-	b.lines.attach(b.trial)
+	attachLines(b.trial, b.lines)
 }
 
 // A storer adds one part to the trial.

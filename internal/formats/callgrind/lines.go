@@ -1,57 +1,52 @@
 package callgrind
 
 import (
-	"cmp"
-	"maps"
 	"slices"
 
 	"github.com/stint/stint/internal/profile/wellknown"
 	"github.com/stint/stint/trial"
 )
 
-// A lineTable holds the first event's cost at each source line, until the functions have their names.
-type lineTable struct {
-	ids     map[regionLine]trial.ID
-	all     []regionLine
-	values  trial.Column
-	first   map[trial.ID]int // the first line seen of each region
-	several bool             // some region has more than one, so the tool knows lines, and not just where functions start
+// A lineCost is the first event's at a source line. A part may list a line several times.
+type lineCost struct {
+	activation, number int32
+	file               *string
+	cost               float64
 }
 
-type regionLine struct {
-	region trial.ID
-	file   string
-	number int
+// addLine merges a line with one shortly before, as those of a statement's instructions lie close together.
+func (p *part) addLine(line lineCost) {
+	const near = 8
+	for i := len(p.lines) - 1; i >= max(len(p.lines)-near, 0); i-- {
+		if known := &p.lines[i]; known.number == line.number && known.file == line.file && known.activation == line.activation {
+			known.cost += line.cost
+			return
+		}
+	}
+	p.lines = append(p.lines, line)
 }
 
-func (l *lineTable) add(s storer) {
-	if l.ids == nil {
-		l.ids, l.first = map[regionLine]trial.ID{}, map[trial.ID]int{}
-	}
-	inOrder := func(a, b sourceLine) int {
-		if order := cmp.Or(cmp.Compare(a.activation, b.activation), cmp.Compare(a.number, b.number)); order != 0 {
-			return order
-		}
-		return cmp.Compare(textOf(a.file), textOf(b.file))
-	}
-	for _, source := range slices.SortedFunc(maps.Keys(s.part.lines), inOrder) {
-		line := regionLine{s.regions[source.activation], textOf(source.file), source.number}
-		if line.file == "" {
-			continue
-		}
-		id, known := l.ids[line]
-		if !known {
-			id = trial.ID(len(l.all))
-			l.ids[line], l.all = id, append(l.all, line)
-			l.first[line.region] = cmp.Or(l.first[line.region], line.number)
-			l.several = l.several || l.first[line.region] != line.number
-		}
-		l.values.Add(s.thread, id, s.part.events[0].scale(s.part.lines[source]))
-	}
+// partLines are kept as they were read, since adding them up takes as long as all the rest.
+type partLines struct {
+	thread  *trial.Thread
+	event   event
+	regions []trial.ID // by activation
+	lines   []lineCost
 }
 
-func (l *lineTable) attach(t *trial.Trial) {
-	if !l.several {
+// knowsLines is false for a tool that gives each function's whole cost to its first line.
+func (p partLines) knowsLines() bool {
+	first := map[int32]int32{}
+	return slices.ContainsFunc(p.lines, func(line lineCost) bool {
+		if first[line.activation] == 0 {
+			first[line.activation] = line.number
+		}
+		return first[line.activation] != line.number
+	})
+}
+
+func attachLines(t *trial.Trial, parts []partLines) {
+	if !slices.ContainsFunc(parts, partLines.knowsLines) {
 		return
 	}
 	if main := t.Metrics()[0]; main.Unit != trial.Seconds {
@@ -59,14 +54,10 @@ func (l *lineTable) attach(t *trial.Trial) {
 	}
 	t.SetLines(func() (*trial.Lines, error) {
 		lines := &trial.Lines{}
-		ids := make([]trial.ID, len(l.all))
-		for i, line := range l.all {
-			ids[i] = lines.Add(trial.Line{Path: trial.None, Function: t.Region(line.region).Name, File: line.file, Number: line.number})
-		}
-		for _, th := range t.Threads() {
-			row := l.values.Row(th)
-			for i, id := range row.IDs {
-				lines.Seconds.Add(th, ids[id], row.Values[i])
+		for _, p := range parts {
+			for _, line := range p.lines {
+				id := lines.Add(trial.Line{Path: trial.None, Function: t.Region(p.regions[line.activation]).Name, File: *line.file, Number: int(line.number)})
+				lines.Seconds.Add(p.thread, id, p.event.scale(line.cost))
 			}
 		}
 		return lines, nil

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -31,8 +32,8 @@ type part struct {
 	header
 	self  map[int]costs
 	calls map[[2]int]*call
-	lines map[sourceLine]float64 // of the first event
-	sum   costs                  // of self
+	lines []lineCost
+	sum   costs // of self
 	ended bool
 }
 
@@ -49,16 +50,10 @@ type call struct {
 	inclusive costs
 }
 
-type sourceLine struct {
-	activation int
-	file       *string // one for each name, as hashing the text at each cost line would be slow
-	number     int
-}
-
 // A position is the names that hold for the next cost lines.
 type position struct{ module, file, function *string }
 
-// names are those of one kind, such as files.
+// names are those of one kind, such as files. Each has one pointer, which is quicker to compare than its text.
 type names struct {
 	byID   map[uint64]*string
 	byText map[string]*string
@@ -177,7 +172,7 @@ func (p *parser) startBody() {
 		return
 	}
 	n := len(p.header.events)
-	p.part = &part{header: p.header.settled(), self: map[int]costs{}, calls: map[[2]int]*call{}, lines: map[sourceLine]float64{}, sum: make(costs, n)}
+	p.part = &part{header: p.header.settled(), self: map[int]costs{}, calls: map[[2]int]*call{}, sum: make(costs, n)}
 	p.parts, p.row, p.self = append(p.parts, p.part), make(costs, n), nil
 }
 
@@ -316,8 +311,8 @@ func (p *parser) costLine(line []byte) error {
 	}
 	p.self.add(p.row)
 	p.part.sum.add(p.row)
-	if p.part.lineAt >= 0 && p.line > 0 && p.row[0] != 0 {
-		p.part.lines[sourceLine{p.current, p.inlinedFile, p.line}] += p.row[0]
+	if p.part.lineAt >= 0 && p.line > 0 && p.line <= math.MaxInt32 && p.row[0] != 0 && textOf(p.inlinedFile) != "" {
+		p.part.addLine(lineCost{int32(p.current), int32(p.line), p.inlinedFile, p.row[0]})
 	}
 	return nil
 }

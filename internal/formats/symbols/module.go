@@ -36,6 +36,19 @@ type module struct {
 	goTable func() *goTable   // likewise
 	main    func() elf.Symbol // of a stripped executable
 	answers map[question][]ledger.Place
+	names   map[symbolName]string // demangling costs more than all the rest of an answer
+}
+
+type symbolName struct {
+	symbol  string
+	fortran bool
+}
+
+func (mod *module) sourceName(name symbolName) string {
+	if mod.names[name] == "" {
+		mod.names[name] = sourceName(name.symbol, name.fortran)
+	}
+	return mod.names[name]
 }
 
 func (mod *module) open(m ledger.Module) error {
@@ -60,6 +73,7 @@ func (mod *module) open(m ledger.Module) error {
 		}
 		return findMain(file)
 	})
+	mod.names = map[symbolName]string{}
 	mod.fortran, mod.build = usesFortran(file), buildID(file)
 	mod.goTable = sync.OnceValue(func() *goTable { return readGoTable(file) })
 	mod.debug = sync.OnceValue(func() *debugInfo {
@@ -96,7 +110,7 @@ func (mod *module) places(q question) []ledger.Place {
 		return places
 	}
 	// The symbol is the better name, as debug information may lack a function's class and parameters.
-	places[0].Function = sourceName(symbol, fortran)
+	places[0].Function = mod.sourceName(symbolName{symbol, fortran})
 	// A compiler may split a function, and say that the whole was inlined into the part.
 	if len(places) > 1 && places[1].Function == places[0].Function && cloneSuffix.MatchString(symbol) {
 		places = places[1:]
