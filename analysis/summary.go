@@ -10,6 +10,7 @@ import (
 	"github.com/stint/stint/internal/profile/aggregate"
 	"github.com/stint/stint/internal/profile/classify"
 	"github.com/stint/stint/internal/profile/humanize"
+	"github.com/stint/stint/internal/profile/recorded"
 	"github.com/stint/stint/trial"
 )
 
@@ -22,6 +23,8 @@ type Summary struct {
 	Metric   string     `json:"metric"` // the main time metric, else the first
 	Unit     trial.Unit `json:"unit"`
 	Total    float64    `json:"total"` // the command's wall time, else the longest thread's time, or all of another metric
+	// Recorded says in a sentence which part of the run was recorded, if not all of it. Total is then the length of that part.
+	Recorded string `json:"recorded,omitempty"`
 	// Overhead is stint's estimate of the seconds that measuring took, on the rank that had most. It is 0 in other tools' profiles.
 	Overhead float64 `json:"overhead,omitempty"`
 
@@ -86,7 +89,7 @@ func Summarize(t *trial.Trial) (*Summary, error) {
 	}
 	s := &Summary{
 		Name: t.Name, Ranks: len(b.Ranks), Threads: len(b.Threads), Complete: !t.Incomplete,
-		Metric: metric.Name, Unit: metric.Unit, HotPath: []Step{}, Findings: []Finding{}, Missing: []string{},
+		Metric: metric.Name, Unit: metric.Unit, HotPath: []Step{}, Findings: []Finding{}, Missing: []string{}, Recorded: recorded.Sentence(t),
 	}
 	var wholes aggregate.Stats
 	for _, a := range b.Threads {
@@ -161,6 +164,8 @@ func efficiency(b *breakdown.Breakdown) (e *Efficiency, whyNot string) {
 		return nil, "no MPI call was timed"
 	case breakdown.SummedRanks(b.Trial) > 0:
 		return nil, "the profile has only the sum over its ranks"
+	case b.RecordedUnevenly():
+		return nil, "the ranks were recorded for different lengths of time, so they are not compared"
 	case b.OnlyMPI(), times.MaxOutside <= 0:
 		return nil, "nothing was timed between MPI's calls"
 	}

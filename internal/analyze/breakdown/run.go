@@ -5,18 +5,33 @@ import (
 	"strconv"
 
 	"github.com/stint/stint/internal/profile/classify"
+	"github.com/stint/stint/internal/profile/recorded"
 	"github.com/stint/stint/internal/profile/wellknown"
 	"github.com/stint/stint/trial"
 )
 
 // WallTime returns how long a run's command took, if metric is its time and `stint run` has timed it. Otherwise it is 0.
 // No thread can tell: a script's processes follow each other, and a server's idle time is in none.
+// Of a run that was recorded in part, it is the length of that part.
 func WallTime(t *trial.Trial, metric *trial.Metric) float64 {
 	seconds, err := strconv.ParseFloat(t.Metadata[wellknown.WallTimeKey], 64)
+	if span, partial := recorded.Of(t); partial {
+		seconds, err = span.Length, nil
+	}
 	if err != nil || !counts(seconds) || metric == nil || metric.Name != wellknown.TimeMetric {
 		return 0
 	}
 	return seconds
+}
+
+// RecordedUnevenly reports whether the ranks paused their recording so differently that their times cannot be compared.
+func (b *Breakdown) RecordedUnevenly() bool {
+	if _, partial := recorded.Of(b.Trial); !partial {
+		return false
+	}
+	const tolerance = 0.1 // less than that is no finding
+	longest := b.Times().Runtime
+	return slices.ContainsFunc(b.Ranks, func(a *Thread) bool { return a.Window < (1-tolerance)*longest })
 }
 
 // SummedRanks returns how many ranks a trial's only thread is the sum of, or 0

@@ -97,7 +97,7 @@ func (e *examiner) overheads() {
 	}
 	report("io", "Reading and writing files takes "+share(inFiles)+" of the run", inFiles, top, largest)
 
-	if inMPI := e.times.Runtime - e.times.MaxOutside; ranks > 1 && e.UsesMPI() {
+	if inMPI := e.times.Runtime - e.times.MaxOutside; ranks > 1 && e.UsesMPI() && !e.RecordedUnevenly() {
 		_, top, largest = mean(func(c trial.Class) bool {
 			return c.IsMPI() && (c.Activity == trial.Communicating || c.Activity == trial.Waiting)
 		})

@@ -11,6 +11,7 @@ import (
 	"github.com/stint/stint/internal/analyze/breakdown"
 	"github.com/stint/stint/internal/profile/aggregate"
 	"github.com/stint/stint/internal/profile/humanize"
+	"github.com/stint/stint/internal/profile/recorded"
 	"github.com/stint/stint/internal/profile/wellknown"
 	"github.com/stint/stint/trial"
 )
@@ -119,7 +120,10 @@ func Meaning(t *trial.Trial, metric *trial.Metric) string {
 	name := strings.ToUpper(metric.Name)
 	// Several processes of a rank may have run one after another, as a script's do.
 	isLater := func(th *trial.Thread) bool { return th.ID.Context > 0 }
+	_, partial := recorded.Of(t)
 	switch summed := summedRanks(t, metric) > 0; {
+	case partial && metric.Name == wellknown.TimeMetric:
+		return "recorded"
 	case breakdown.WallTime(t, metric) > 0:
 		return "wall time"
 	case summed && longestRank(t) > 0:

@@ -11,6 +11,7 @@ import (
 	"github.com/stint/stint/internal/profile/aggregate"
 	"github.com/stint/stint/internal/profile/classify"
 	"github.com/stint/stint/internal/profile/filter"
+	"github.com/stint/stint/internal/profile/recorded"
 	"github.com/stint/stint/internal/ui/terminal"
 	"github.com/stint/stint/trial"
 )
@@ -78,6 +79,9 @@ func (r *report) title(extent string) {
 		line += ", " + extent
 	}
 	r.println(r.paint(bold, terminal.Line(r.subject)), terminal.Line(line))
+	if span := recorded.Sentence(r.source); span != "" {
+		r.wrap("", 0, plain, span)
+	}
 }
 
 // extent says how long the run took, or how much it has of another metric.

@@ -1,0 +1,78 @@
+// Package recorded says which part of a run a trial's values cover, if the user or the program limited the recording.
+package recorded
+
+import (
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/stint/stint/internal/profile/humanize"
+	"github.com/stint/stint/internal/profile/wellknown"
+	"github.com/stint/stint/trial"
+)
+
+// The metadata of a run that was recorded in part. Stored trials hold these names.
+const (
+	lengthKey = "Recorded Time (s)"
+	fromKey   = "Recorded From (s)"
+	untilKey  = "Recorded Until (s)"
+	pausedKey = "Recording Paused By"
+)
+
+// A Span is the part of a run that was recorded, in seconds.
+type Span struct {
+	Length      float64 // on the rank that recorded most
+	From, Until float64 // since the program's start; each is 0 if it was no limit
+	Paused      bool    // the program also paused the recording itself
+}
+
+// Of reports false for a run that was recorded whole.
+func Of(t *trial.Trial) (s Span, partial bool) {
+	_, partial = t.Metadata[lengthKey]
+	return Span{number(t, lengthKey), number(t, fromKey), number(t, untilKey), t.Metadata[pausedKey] != ""}, partial
+}
+
+func number(t *trial.Trial, key string) float64 {
+	if value, err := strconv.ParseFloat(t.Metadata[key], 64); err == nil && value > 0 && !math.IsInf(value, 0) {
+		return value
+	}
+	return 0
+}
+
+// Store marks a trial as recorded in part.
+func (s Span) Store(t *trial.Trial) {
+	for key, seconds := range map[string]float64{lengthKey: s.Length, fromKey: s.From, untilKey: s.Until} {
+		if seconds > 0 || key == lengthKey {
+			t.Metadata[key] = strconv.FormatFloat(seconds, 'f', 6, 64)
+		}
+	}
+	if s.Paused {
+		t.Metadata[pausedKey] = "MPI_Pcontrol"
+	}
+}
+
+// Sentence says what was recorded. It is empty for a run that was recorded whole.
+func Sentence(t *trial.Trial) string {
+	s, partial := Of(t)
+	if !partial {
+		return ""
+	}
+	seconds := func(value float64) string { return humanize.Quantity(value, trial.Seconds) }
+	var limits []string
+	switch {
+	case s.From > 0 && s.Until > 0:
+		limits = append(limits, "from "+seconds(s.From)+" to "+seconds(s.Until)+" after the start")
+	case s.From > 0:
+		limits = append(limits, "from "+seconds(s.From)+" after the start")
+	case s.Until > 0:
+		limits = append(limits, "for the first "+seconds(s.Until))
+	}
+	if s.Paused {
+		limits = append(limits, "outside the pauses of MPI_Pcontrol")
+	}
+	text := "Recorded only " + strings.Join(limits, ", and ")
+	if wall := number(t, wellknown.WallTimeKey); wall > 0 {
+		text += "; the run took " + seconds(wall)
+	}
+	return text + "."
+}
