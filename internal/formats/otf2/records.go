@@ -49,10 +49,13 @@ func (f *fields) take(n uint64) []byte {
 }
 
 func (f *fields) byte() byte {
-	if b := f.take(1); len(b) == 1 {
-		return b[0]
+	if len(f.data) == 0 {
+		f.broken = true
+		return 0
 	}
-	return 0
+	b := f.data[0]
+	f.data = f.data[1:]
+	return b
 }
 
 // full reads a number that has all of its 8 bytes.
@@ -69,6 +72,10 @@ func (f *fields) full() uint64 {
 
 // number reads a count of bytes, and then that many.
 func (f *fields) number() (value uint64) {
+	if data := f.data; len(data) > 8 && data[0] <= 8 && !f.bigEndian { // one load does for the usual case
+		f.data = data[1+data[0]:]
+		return binary.LittleEndian.Uint64(data[1:]) & (1<<(8*data[0]) - 1)
+	}
 	size := f.byte()
 	if size > 8 {
 		f.broken = f.broken || size != 0xff

@@ -127,8 +127,14 @@ func TestSavedAndCut(t *testing.T) {
 	for _, content := range []string{statistics, operations2, copies3, hip3} {
 		formattest.CheckText(t, rocprof.Reader, "f", content)
 	}
-	formattest.CheckTable(t, formattest.Read(t, rocprof.Reader, formattest.Text("f", strings.ReplaceAll(copies3, ",", ";"))),
-		`flat | 0 | MEMORY_COPY_HOST_TO_DEVICE | | inclusive | 70e-9`)
+	for saved, original := range map[string]string{
+		strings.ReplaceAll(copies3, ",", ";"): copies3,
+		copies3 + "Total,,0,2,500,570\n":      copies3,
+		statistics + "Total,2,4,2,100\n":      statistics,
+	} {
+		got, want := formattest.Read(t, rocprof.Reader, formattest.Text("f", saved)), formattest.Read(t, rocprof.Reader, formattest.Text("f", original))
+		formattest.CheckSame(t, formattest.Describe(got), formattest.Describe(want))
+	}
 }
 
 func FuzzRead(f *testing.F) {

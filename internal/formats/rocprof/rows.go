@@ -96,10 +96,22 @@ func (r *rowReader) numbers(first, second int) (values [2]int64, err error) {
 	return values, nil
 }
 
+// addsUpTo reports whether the rows so far have this many calls.
+func (r *rowReader) addsUpTo(calls int64) bool {
+	for _, s := range r.sums {
+		calls -= s.calls
+	}
+	return calls == 0
+}
+
 func (r *rowReader) add() error {
+	isTotal := strings.EqualFold(r.field(0), "total") // which someone has added in a spreadsheet
+	if isTotal && r.table != statistics && r.name != 0 {
+		return nil
+	}
 	if r.table == statistics {
 		values, err := r.numbers(r.calls, r.total)
-		if err == nil {
+		if err == nil && !(isTotal && r.addsUpTo(values[0])) {
 			r.sums = append(r.sums, sum{strings.Clone(r.field(r.name)), values[0], values[1]})
 		}
 		return err

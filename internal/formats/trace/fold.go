@@ -27,6 +27,7 @@ type Fold struct {
 	samples     map[string]*statistics
 
 	unmatched int // leaves without their enter, and the reverse
+	backwards int // calls that end before they start
 }
 
 // The columns of a node's values. The counters follow them.
@@ -52,10 +53,8 @@ type frame struct {
 	start int64
 }
 
-type route struct {
-	kind MessageKind
-	peer int
-}
+// A route is 8 bytes, which a map hashes fastest.
+type route struct{ kind, peer int32 }
 
 // NewFold returns the fold of a thread that has done nothing yet.
 func NewFold() *Fold {
@@ -114,7 +113,9 @@ func (f *Fold) Leave(time int64, region Region) {
 
 func (f *Fold) unwind(time int64, depth int) {
 	for _, open := range f.stack[depth:] {
-		f.nodes[open.node].ticks += ticksBetween(open.start, time)
+		if f.nodes[open.node].ticks += ticksBetween(open.start, time); time < open.start {
+			f.backwards++
+		}
 	}
 	f.stack = f.stack[:depth]
 }
@@ -143,7 +144,7 @@ func (f *Fold) Message(_ int64, m Message) {
 		m.Peer = NoPeer
 	}
 	if m.Kind != CollectiveSend && m.Kind != CollectiveReceive {
-		statisticsOf(&f.sizes, route{m.Kind, m.Peer}).add(float64(m.Bytes))
+		statisticsOf(&f.sizes, route{int32(m.Kind), int32(m.Peer)}).add(float64(m.Bytes))
 	}
 }
 

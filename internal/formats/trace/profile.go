@@ -29,7 +29,7 @@ type Profile struct {
 	byName    map[string]Region
 	threads   map[[2]int]int // how many each process has so far
 
-	unmatched, unfinished, overlaps int
+	unmatched, unfinished, backwards, overlaps int
 }
 
 type definition struct {
@@ -111,6 +111,7 @@ func (p *Profile) Add(thread Thread, f *Fold) *trial.Thread {
 	}
 	p.unmatched, p.unfinished = p.unmatched+f.unmatched, p.unfinished+len(f.stack)-1
 	f.unwind(f.last, 1)
+	p.backwards += f.backwards
 	f.nodes[0].ticks = ticksBetween(f.first, f.last)
 	p.storeNodes(th, f, p.pathsOf(f, thread))
 	p.storeSamples(th, f)
@@ -192,7 +193,7 @@ func (p *Profile) storeSamples(th *trial.Thread, f *Fold) {
 	routes := slices.SortedFunc(maps.Keys(f.sizes), func(a, b route) int { return cmp.Or(cmp.Compare(a.kind, b.kind), cmp.Compare(a.peer, b.peer)) })
 	for _, r := range routes {
 		all, one := "Message size received from all nodes", "Message size fetched from node "
-		if r.kind == Send {
+		if MessageKind(r.kind) == Send {
 			all, one = SentEvent, "Message size sent to node "
 		}
 		if add(all, f.sizes[r]); r.peer != NoPeer {
@@ -212,6 +213,7 @@ func (p *Profile) Finish() *trial.Trial {
 	}{
 		{p.unfinished, "the trace lacks the end of %s, so the thread's last event stands in for it"},
 		{p.unmatched, "the start and the end do not match for %s, so times near there may be wrong"},
+		{p.backwards, "the clock goes back during %s, where the time counts as 0"},
 		{p.overlaps, "the trace has %s starting within another call and ending after it; both count in full"},
 	} {
 		if doubt.count > 0 {

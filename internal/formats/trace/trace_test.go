@@ -85,6 +85,15 @@ func TestLeavesThatDoNotMatch(t *testing.T) {
 		tree | 0 | a => b | | inclusive | 20`)
 }
 
+func TestAClockThatGoesBack(t *testing.T) {
+	f := trace.NewFold()
+	if err := f.Enter(10, a); err != nil {
+		t.Fatal(err)
+	}
+	f.Leave(5, a)
+	check(t, newProfile(), f, "goes back during 1 call", `tree | 0 | a | | inclusive | 0`)
+}
+
 func TestDepthIsLimited(t *testing.T) {
 	f := trace.NewFold()
 	for depth := 1; depth <= trace.MaxDepth+1; depth++ {

@@ -85,15 +85,16 @@ static void write_others(void) {
 
 static void write_local_definitions(int rank) {
     OTF2_DefWriter *w = OTF2_Archive_GetDefWriter(archive, location_of(rank));
+    int drift = rank % 4;
     uint64_t global[REGIONS];
     for (int region = 0; region < REGIONS; region++) global[local_id(rank, region)] = region;
     OTF2_IdMap *dense = OTF2_IdMap_CreateFromUint64Array(REGIONS, global, false), *sparse = OTF2_IdMap_Create(OTF2_ID_MAP_SPARSE, 1);
     OTF2_IdMap_AddIdPair(sparse, 5, 0);
     OTF2_DefWriter_WriteMappingTable(w, OTF2_MAPPING_REGION, dense);
     OTF2_DefWriter_WriteMappingTable(w, OTF2_MAPPING_COMM, sparse);
-    OTF2_DefWriter_WriteClockOffset(w, 1100, -7 * rank, 0);
-    OTF2_DefWriter_WriteClockOffset(w, 1500, 30 * rank, 0);
-    OTF2_DefWriter_WriteClockOffset(w, 90000, -999 * rank, 0);
+    OTF2_DefWriter_WriteClockOffset(w, 1100, -7 * drift, 0);
+    OTF2_DefWriter_WriteClockOffset(w, 1500, 30 * drift, 0);
+    OTF2_DefWriter_WriteClockOffset(w, 90000, -999 * drift, 0);
     OTF2_IdMap_Free(dense);
     OTF2_IdMap_Free(sparse);
     OTF2_Archive_CloseDefWriter(archive, w);
