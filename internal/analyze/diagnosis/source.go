@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/stint/stint/internal/analyze/breakdown"
 	"github.com/stint/stint/internal/profile/aggregate"
@@ -39,13 +38,8 @@ func (e *examiner) sourceOf(region trial.ID, threads ...*breakdown.Thread) strin
 	if len(places) == 0 {
 		return ""
 	}
-	best := places[max(slices.IndexFunc(places, func(l sampled.HotLine) bool { return !isSystemFile(l.File) }), 0)]
+	best := places[max(slices.IndexFunc(places, func(l sampled.HotLine) bool { return !sampled.IsSystemFile(l.File) }), 0)]
 	return fmt.Sprintf("%s:%d", best.File, best.Line)
-}
-
-func isSystemFile(file string) bool {
-	file = path.Clean(file)
-	return strings.HasPrefix(file, "/usr/include/") || strings.HasPrefix(file, "/usr/lib/") || strings.Contains(file, "/include/c++/") || strings.HasPrefix(file, "/rustc/")
 }
 
 // calledBy words where most of an MPI call's time is, as in "solve at jacobi.c:40". It is empty where that is not known.

@@ -10,6 +10,7 @@ import (
 	"github.com/stint/stint/internal/profile/align"
 	"github.com/stint/stint/internal/profile/classify"
 	"github.com/stint/stint/internal/profile/humanize"
+	"github.com/stint/stint/internal/profile/sampled"
 	"github.com/stint/stint/trial"
 )
 
@@ -57,7 +58,7 @@ func FrameText(f *trial.Frame) string {
 // innermost that is no call of MPI.
 func OwnFrame(stack *trial.Frame) *trial.Frame {
 	for f := stack; f != nil; f = f.Caller {
-		if f.Line > 0 && !strings.HasPrefix(f.File, "/usr/lib") && !strings.Contains(f.File, "/usr/include/") && !strings.Contains(f.File, "/include/c++/") {
+		if f.Line > 0 && !sampled.IsSystemFile(f.File) {
 			return f
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/stint/stint/internal/profile/aggregate"
 	"github.com/stint/stint/internal/profile/classify"
@@ -15,6 +16,11 @@ import (
 type Source struct {
 	Function, File string
 	Line           int
+}
+
+// IsSystemFile reports whether a source file belongs to the system or a compiler, and so is not the user's to change.
+func IsSystemFile(file string) bool {
+	return strings.HasPrefix(file, "/usr/lib") || strings.HasPrefix(file, "/rustc/") || strings.Contains(file, "/usr/include/") || strings.Contains(file, "/include/c++/")
 }
 
 // A HotLine is the time at one line.

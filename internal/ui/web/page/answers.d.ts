@@ -67,6 +67,7 @@ interface Summary {
   overhead?: number;
   time: Record<Activity, number> | null;
   efficiency: Efficiency | null;
+  recorded?: string;
   hot_path: { event: string; inclusive: number; share: number }[];
   findings: Finding[];
   missing: string[];

@@ -23,6 +23,7 @@ export function summaryView({ state, overview }) {
       efficiency?.thread !== undefined && ["Thread efficiency", percent(efficiency.thread), "OpenMP's threads at work"],
       summary.overhead !== undefined && ["Overhead", quantity(summary.overhead, "s"), "stint's own, estimated"],
     ]),
+    notes([summary.recorded ?? false]),
     summary.time && card("Where the time went", split(summary.time)),
     summary.unit === "s" && card("Findings", summary.findings.length
       ? h("ol", { class: "findings" }, summary.findings.map((each) => finding(each, overview)))

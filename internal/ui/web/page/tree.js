@@ -18,9 +18,10 @@ export function askPaths(state, find) {
 /** Names the lines that made an MPI call. Where there are several, each has its time.
  * @param {NonNullable<Row["sites"]>} sites */
 function callSites(sites) {
-  const title = sites.map(({ file, line, seconds }) => `${file}:${line}: ${quantity(seconds, "s")}`).join("\n");
-  const names = sites.map(({ file, line, seconds }) => `${file.slice(file.lastIndexOf("/") + 1)}:${line}${sites.length > 1 ? ` (${quantity(seconds, "s")})` : ""}`);
-  return h("span", { class: "sites", title }, `at ${names.join(", ")}`);
+  const maxShown = 5;
+  const one = (/** @type {typeof sites[0]} */ { file, line, seconds }) => h("span", { title: `${file}:${line}: ${quantity(seconds, "s")}` },
+    `${sites.length > 1 ? `${quantity(seconds, "s")} ` : ""}at ${file.slice(file.lastIndexOf("/") + 1)}:${line}`);
+  return h("span", { class: "sites" }, sites.slice(0, maxShown).map(one), sites.length > maxShown && h("span", {}, counted(sites.length - maxShown, "more line")));
 }
 
 /** @param {Scene} scene */
