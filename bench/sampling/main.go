@@ -44,13 +44,16 @@ func main() {
 	}, func() time.Duration { return loop(run(lammps...)) })
 
 	t := measure.Must(format.Open(out))
-	var pair float64
+	var pair, verlet float64
 	for _, th := range t.Threads() {
 		seconds, _ := t.Inclusive(th.ID, "LAMMPS_NS::PairLJCut::compute(int, int)", "TIME")
 		pair += seconds / float64(*ranks)
+		seconds, _ = t.Inclusive(th.ID, "LAMMPS_NS::Verlet::run(int)", "TIME")
+		verlet += seconds / float64(*ranks)
 	}
 	measure.Row("PairLJCut::compute's share of that loop, by the samples", fmt.Sprintf("%.1f%%", 100*pair/loop(table).Seconds()),
 		fmt.Sprintf("%.1f%% in LAMMPS's own table", figure(pairShare, table)))
+	measure.Ratio("Verlet::run with its MPI calls, over LAMMPS's own loop time", time.Duration(verlet*1e9), loop(table), 1)
 }
 
 func loop(table string) time.Duration { return time.Duration(figure(loopTime, table) * 1e9) }

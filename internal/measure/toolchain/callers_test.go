@@ -62,16 +62,16 @@ func TestEachStackHasItsOwnCalls(t *testing.T) {
 	}
 	words := func(calls, each float64) tally { return tally{calls, 4 * calls * each, 4 * calls * each} }
 	want := tallies{
-		"main => twins => left => relay => total":              words(30, 1),
-		"main => twins => middle => relay => total":            words(20, 2),
-		"main => twins => right => relay => total":             words(10, 3),
+		"main => twins => left => MPI_Relay => total":          words(30, 1),
+		"main => twins => middle => MPI_Relay => total":        words(20, 2),
+		"main => twins => right => MPI_Relay => total":         words(10, 3),
 		"main => stale => deep => shallow => stretch => total": words(5, 1),
 		"main => stale => stretch => total":                    words(10, 1),
 		"main => grow => total":                                words(30000, 1),
 		"main => descend => total":                             words(2, 1),
 		"main => descend => descend => total":                  words(2, 1),
 		"main => descend => descend => descend => total":       words(2, 1),
-		"worker => left => relay => total":                     words(7, 1),
+		"worker => left => MPI_Relay => total":                 words(7, 1),
 		"main => load => first => total":                       words(1, 1),
 		"main => load => other => total":                       words(1, 1),
 	}
@@ -85,6 +85,9 @@ func TestEachStackHasItsOwnCalls(t *testing.T) {
 		checkTallies(t, 0, j.callersOf(0, "MPI_Allreduce()"), want)
 		j.checkCallSite(t, "MPI_Allreduce()", "testdata/callers.c", "@total")
 		checkCallersHoldTheirCalls(t, j.Trial)
+		if id, _ := j.FindRegion("MPI_Relay"); j.Region(id).Class.IsMPI() {
+			t.Error("the program's MPI_Relay counts as MPI")
+		}
 		checkTallies(t, 0, j.timers(t).rows(0, trial.Tree), j.rows(0, trial.Flat))
 	})
 }

@@ -31,14 +31,18 @@ const (
 var (
 	starterModules   = lazyregexp.New(`^(libc|libpthread|ld|ld64|libasan|libtsan|libclang_rt)[.-]`)
 	starterFunctions = lazyregexp.New(`^(_start|__libc_start_.*|_*clone3?|start_thread|thread_start|runtime\.(goexit|main|mstart[01]?|rt0_go))$`)
+	soundsParallel   = lazyregexp.New(`^(?i:p?(mpi|shmem)_)`)
 	mpiModules       = lazyregexp.New(`^libmpi(ch|fort|_mpifh|_usempi\w*)?\.so`)
 )
 
-func roleOf(name, module string) role {
+// parallelLibraries is wider, and only keeps their functions from being taken for the program's.
+var parallelLibraries = lazyregexp.New(`^lib(\w*mpi|\w*shmem|sma)`)
+
+func roleOf(name, module string, isCall bool) role {
 	switch {
 	case strings.HasPrefix(module, "libstint"):
 		return ours
-	case strings.HasPrefix(name, "MPI_"), mpiModules.MatchString(module):
+	case isCall, mpiModules.MatchString(module):
 		return opaque
 	case starterModules.MatchString(module), starterFunctions.MatchString(name):
 		return starter
@@ -59,10 +63,11 @@ type directory struct {
 	places       map[site][]Place
 	instructions map[site]*instruction
 	functions    map[string]*function
+	intercepted  bool // the process's MPI is a shared library, whose calls were timed
 }
 
 func (im Image) directory() *directory {
-	return &directory{im.modules(), im.places(), map[site]*instruction{}, map[string]*function{}}
+	return &directory{im.modules(), im.places(), map[site]*instruction{}, map[string]*function{}, im.header().Ranks > 0}
 }
 
 func (dir *directory) instruction(f *frame) *instruction {
@@ -99,7 +104,11 @@ func (dir *directory) function(p Place, module string) *function {
 	f := dir.functions[name]
 	if f == nil {
 		region := trial.Region{Name: name, Groups: []string{classify.SampledGroup}, Class: trial.Class{Sampled: true}, Module: module, File: p.Home, Line: p.FirstLine}
-		f = &function{region, roleOf(name, path.Base(module))}
+		isCall := soundsParallel.MatchString(name) && classify.ByName(name).IsMPI()
+		if isCall && dir.intercepted && !parallelLibraries.MatchString(path.Base(module)) { // the program's own, such as MPI_Halo
+			isCall, region.Class.Activity, region.Class.Role = false, trial.Computing, trial.RoleFunction
+		}
+		f = &function{region, roleOf(name, path.Base(module), isCall)}
 		dir.functions[name] = f
 	}
 	return f

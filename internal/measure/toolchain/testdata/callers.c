@@ -14,12 +14,13 @@ FUNCTION total(int words) {
     MPI_Allreduce(in, out, words, MPI_INT, MPI_SUM, MPI_COMM_SELF); /* @total */
 }
 
-FUNCTION relay(int words) { total(words), sink++; }
+/* It is the program's own, whatever its name says. */
+FUNCTION MPI_Relay(int words) { total(words), sink++; }
 
 /* Their stacks differ in one word, two frames above the call. */
-FUNCTION left(void) { relay(1), sink++; }
-FUNCTION middle(void) { relay(2), sink++; }
-FUNCTION right(void) { relay(3), sink++; }
+FUNCTION left(void) { MPI_Relay(1), sink++; }
+FUNCTION middle(void) { MPI_Relay(2), sink++; }
+FUNCTION right(void) { MPI_Relay(3), sink++; }
 
 FUNCTION twins(void) {
     for (int i = 0; i < 10; i++) left(), middle(), middle(), right(), left(), left();
