@@ -73,13 +73,12 @@ static void remember(const struct unwinder *u, struct caller caller, struct node
         site->next_twin = elder->first_twin, elder->first_twin = site;
 }
 
-/* Returns null if the stack cannot be taken. */
+/* A call whose callers cannot be found or kept hangs from the open timer. That too is remembered, lest each call try again. */
 static struct node *take_stack(uint32_t id, struct caller caller) {
     struct stack_tree *tree = own_tree;
     if (!tree_open(tree)) return NULL;
     unwind_callers(tree->unwinder, caller.frame);
-    if (tree->unwinder->depth == 0) return NULL;
-    struct frame *end = tree_add_call(tree, id);
+    struct frame *end = tree->unwinder->depth > 0 ? tree_add_call(tree, id) : NULL;
     struct node *n = end ? end->node : lane_child(&stint_rt_lane, stint_rt_lane.top, id, KIND_NODE);
     if (n && tree->unwinder->guarded) remember(tree->unwinder, caller, n, end);
     return n;

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/stint/stint/internal/analyze/breakdown"
+	"github.com/stint/stint/internal/profile/wellknown"
 	"github.com/stint/stint/internal/testenv/trialtest"
 	"github.com/stint/stint/trial"
 )
@@ -52,6 +53,18 @@ func TestUnevenRanksCouldSaveTheMaximumLessTheMean(t *testing.T) {
 	expect(t, solvers(t, 4, 6, 10, 10), "imbalance|solve|ranks 2-3|2.5")
 	expect(t, solvers(t, 6, 6, 10, 6), "slow-rank|solve|rank 2|3")
 	expect(t, solvers(t, 10, 0, 0, 0), "serial|solve|rank 0|7.5")
+}
+
+func TestTheOverheadOfMeasuringIsNotBlamedOnTheProgram(t *testing.T) {
+	run := solvers(t, 10, 7)
+	expect(t, run, "imbalance|solve|rank 0|1.5")
+	run.Threads()[0].SetMetadata(wellknown.OverheadKey, "3")
+	expect(t, run)
+
+	run = solvers(t, 7, 7)
+	expect(t, run, "communication|MPI_Barrier||3")
+	run.Metadata[wellknown.OverheadKey] = "2"
+	expect(t, run)
 }
 
 func TestAHostIsNamedOnlyIfThereAreOthers(t *testing.T) {

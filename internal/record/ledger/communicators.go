@@ -1,11 +1,8 @@
 package ledger
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
-
-	"github.com/stint/stint/internal/profile/humanize"
 )
 
 const kindCommunicator = 25 // text: name, NUL, members
@@ -79,7 +76,10 @@ func (g group) String() string {
 		}
 	}
 	if len(parts) > listed {
-		return humanize.Counted(size, "rank") + ": " + strings.Join(parts[:listed], ",") + ",…"
+		return fmt.Sprintf("%d ranks: %s,…", size, strings.Join(parts[:listed], ","))
 	}
-	return cmp.Or(map[int]string{1: "rank "}[size], "ranks ") + strings.Join(parts, ",")
+	if size == 1 {
+		return "rank " + parts[0]
+	}
+	return "ranks " + strings.Join(parts, ",")
 }
