@@ -30,6 +30,7 @@ type definitions struct {
 	locations      map[uint64]location
 	regionsByID    map[uint64]region
 	groups         map[uint64]group
+	worlds         map[byte][]uint64   // the location of each rank, by paradigm
 	comms          map[uint64][]uint64 // its group, or the two of an intercommunicator
 	windows        map[uint64]uint64   // its communicator
 	contexts       map[uint64]callingContext
@@ -78,7 +79,7 @@ func readDefinitions(file *formats.File, chunkSize uint64) (*definitions, error)
 	d := &definitions{
 		strings: map[uint64]string{}, systemNodes: map[uint64]systemNode{}, locationGroups: map[uint64]locationGroup{},
 		locations: map[uint64]location{}, regionsByID: map[uint64]region{}, groups: map[uint64]group{},
-		comms: map[uint64][]uint64{}, windows: map[uint64]uint64{}, contexts: map[uint64]callingContext{},
+		worlds: map[byte][]uint64{}, comms: map[uint64][]uint64{}, windows: map[uint64]uint64{}, contexts: map[uint64]callingContext{},
 		members: map[uint64]metricMember{}, classes: map[uint64]metricClass{}, instances: map[uint64]uint64{},
 	}
 	err := eachRecord(file, chunkSize, func(kind byte, chunk *fields) error {
@@ -116,8 +117,10 @@ func (d *definitions) add(kind byte, f *fields) {
 		id := f.number()
 		d.regionsByID[id] = readRegion(f)
 	case groupDefinition:
-		id := f.number()
-		d.groups[id] = readGroup(f)
+		id, g := f.number(), readGroup(f)
+		if d.groups[id] = g; g.kind == commLocations && d.worlds[g.paradigm] == nil { // EZTrace gives its id to the next group too
+			d.worlds[g.paradigm] = g.members
+		}
 	case metricMemberDefinition:
 		id := f.number()
 		d.members[id] = readMetricMember(f)
@@ -149,6 +152,8 @@ func readRegion(f *fields) region {
 	r.file, r.line, r.endLine = f.number(), f.number(), f.number()
 	if len(f.data) > 0 {
 		f.number() // the mangled name
+	}
+	if len(f.data) > 0 {
 		r.role, r.paradigm = f.byte(), f.byte()
 	}
 	return r

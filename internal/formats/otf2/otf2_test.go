@@ -109,6 +109,12 @@ func TestAgreesWithOTF2Print(t *testing.T) {
 	}
 }
 
+func TestGroupsWithOneID(t *testing.T) {
+	formattest.CheckTable(t, formattest.Read(t, Reader, formats.NewFile(write(t, "3", "2", "reused"))), `
+		flat | 0 | solve                       | | inclusive | 0.2
+		user | 0 | Message size sent to node 1 | | numevents | 2`)
+}
+
 func TestCallingContexts(t *testing.T) {
 	formattest.CheckTable(t, formattest.Read(t, Reader, formats.NewFile(write(t, "1", "0", "unwound"))), `
 		tree | 0 | .TAU application => main                 | | exclusive | 0.1

@@ -25,23 +25,11 @@ type thread struct {
 	order    int // within its rank
 }
 
-// worlds returns the locations of each paradigm's ranks.
-func (a *archive) worlds() map[byte][]uint64 {
-	worlds := map[byte][]uint64{}
-	for _, id := range slices.Sorted(maps.Keys(a.groups)) {
-		if g := a.groups[id]; g.kind == commLocations && worlds[g.paradigm] == nil {
-			worlds[g.paradigm] = g.members
-		}
-	}
-	return worlds
-}
-
 // placeLocations numbers the ranks as MPI or OpenSHMEM did, and any other processes after them.
 func (a *archive) placeLocations() (threads []thread) {
-	worlds := a.worlds()
-	world := worlds[mpiParadigm]
+	world := a.worlds[mpiParadigm]
 	if len(world) == 0 {
-		world = worlds[shmemParadigm]
+		world = a.worlds[shmemParadigm]
 	}
 	a.ranks = map[uint64]int{}
 	byGroup, next := map[uint64]int{}, len(world)
@@ -107,7 +95,7 @@ type side struct {
 
 func (a *archive) resolveCommunicators() {
 	worlds, sides := map[byte][]int{}, map[uint64]*side{}
-	for paradigm, locations := range a.worlds() {
+	for paradigm, locations := range a.worlds {
 		for _, id := range locations {
 			rank, known := a.ranks[id]
 			if !known {

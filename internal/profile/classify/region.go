@@ -83,6 +83,7 @@ var (
 	mpiWaits   = lazyregexp.New(`^MPI_((Wait|Test)(all|any|some)?|(I?m?p|M?[Pp])robe|Win_(fence|wait|test)|Parrived|Request_get_status\w*|Buffer_flush|\w+_flush_buffer)$|^shmem_(\w+_)?(wait|test|set_lock)`)
 	otherWaits = libraryCall(`pthread_(join|(cond|barrier)_(timed)?wait|(mutex|spin)_lock|rwlock_(rd|wr)lock)|sem_wait|futex_wait|` +
 		`(cuda|cu|hip)(Device|Stream|Event|Ctx)Synchronize|COMPUTE IDLE`)
+	gpuCopies = libraryCall(`(cuda|cu|hip)Memcpy\w*`)
 	// OpenMP's constructs, as TAU with OPARI and as ompP name them
 	constructs = lazyregexp.New(`\[OpenMP location:|\(\d+(-\d+)?\) (PARALLEL|LOOP|SECTIONS|WORKSHARE|SINGLE|MASTER|TASK)`)
 	fileCalls  = libraryCall(`(p?(read|write)v?|f?open|openat|f?close|lseek)(64)?|f(read|write|flush|sync|datasync|seek|gets|puts)|` +
@@ -126,6 +127,8 @@ func infer(region *trial.Region) trial.Class {
 		}
 	case otherWaits.MatchString(region.Name):
 		c.Activity = trial.Waiting
+	case gpuCopies.MatchString(region.Name):
+		c.Activity = trial.Communicating
 	case strings.HasPrefix(string(c.Role), "file io"), inGroup(region.Groups, "IO", "I/O", "TAU_IO"), fileCalls.MatchString(region.Name):
 		c.Activity = trial.InputOutput
 	}

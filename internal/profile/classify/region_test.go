@@ -79,6 +79,7 @@ func TestOtherRegions(t *testing.T) {
 		{cube("MPI_Mine", "user", "loop"), "user", trial.Computing},
 		{cube("MPI_Barrier", "mpi", "function"), trial.MPI, trial.Waiting},
 		{cube("a.out", "mpi", "artificial"), "", trial.Computing},
+		{cube("cudaMemcpyAsync", "cuda", "wrapper"), "cuda", trial.Communicating},
 		{cube("put", "io", "file io"), "io", trial.InputOutput},
 		{trial.Region{Name: "MPI_Wait", Class: trial.Class{Paradigm: trial.MPI}}, trial.MPI, trial.Waiting},
 		{trial.Region{Name: "MPI_Wait", Class: trial.Class{Paradigm: "cuda", Activity: trial.InputOutput}}, "cuda", trial.InputOutput},

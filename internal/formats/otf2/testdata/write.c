@@ -1,11 +1,13 @@
-// Writes an archive with the OTF2 library: write FOLDER RANKS STEPS [unwound]
+// Writes an archive with the OTF2 library: write FOLDER RANKS STEPS [unwound | reused]
 //
 // Rank r is the location RANKS-1-r + 2^40, and numbers its regions backwards from its rank on.
 // Its clock drifts. In each step it computes for 100*(r+1) ticks, and sends 64 bytes to the
 // next rank over a communicator that is in reverse order. Rank 0 has a GPU stream and a
 // location with a power meter. With "unwound", the archive has calling contexts instead.
+// With "reused", its two groups have one id, as in EZTrace's archives.
 #include <otf2/otf2.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { MAIN, SOLVE, SEND, RECV, ALLREDUCE, GET, KERNEL, SAMPLED, REGIONS };
 enum { EMPTY = REGIONS, NODE, HOST, THREAD, CYCLES, NUMBER, POWER, WATT, FILE_NAME, PROGRAM, STRINGS };
@@ -14,6 +16,7 @@ static const char *const strings[] = {"main", "solve", "MPI_Send", "MPI_Recv", "
 enum { STREAM = 7, METER = 8 }; // locations
 
 static int ranks, steps;
+static const char *variant;
 static OTF2_Archive *archive;
 
 static uint64_t location_of(int rank) { return (1ull << 40) + ranks - 1 - rank; }
@@ -119,7 +122,7 @@ static void write_global_definitions(void) {
         OTF2_RegionRole role = i == ALLREDUCE ? OTF2_REGION_ROLE_COLL_ALL2ALL : OTF2_REGION_ROLE_FUNCTION;
         OTF2_GlobalDefWriter_WriteRegion(w, i, i, i, EMPTY, role, paradigm, OTF2_REGION_FLAG_NONE, FILE_NAME, 10 * i + 1, 10 * i + 9);
     }
-    OTF2_GlobalDefWriter_WriteGroup(w, 0, EMPTY, OTF2_GROUP_TYPE_COMM_LOCATIONS, OTF2_PARADIGM_MPI, OTF2_GROUP_FLAG_NONE, ranks, members);
+    OTF2_GlobalDefWriter_WriteGroup(w, strcmp(variant, "reused") == 0, EMPTY, OTF2_GROUP_TYPE_COMM_LOCATIONS, OTF2_PARADIGM_MPI, OTF2_GROUP_FLAG_NONE, ranks, members);
     for (int i = 0; i < ranks; i++) members[i] = ranks - 1 - i;
     OTF2_GlobalDefWriter_WriteGroup(w, 1, EMPTY, OTF2_GROUP_TYPE_COMM_GROUP, OTF2_PARADIGM_MPI, OTF2_GROUP_FLAG_NONE, ranks, members);
     OTF2_GlobalDefWriter_WriteComm(w, 0, EMPTY, 1, OTF2_UNDEFINED_COMM, OTF2_COMM_FLAG_NONE);
@@ -136,7 +139,7 @@ static void write_global_definitions(void) {
 
 int main(int argc, char **argv) {
     if (argc < 4) return 2;
-    ranks = atoi(argv[2]), steps = atoi(argv[3]);
+    ranks = atoi(argv[2]), steps = atoi(argv[3]), variant = argc > 4 ? argv[4] : "";
     archive = OTF2_Archive_Open(argv[1], "traces", OTF2_FILEMODE_WRITE, OTF2_CHUNK_SIZE_MIN, OTF2_CHUNK_SIZE_MIN, OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE);
     OTF2_FlushCallbacks callbacks = {.otf2_pre_flush = flush};
     OTF2_Archive_SetFlushCallbacks(archive, &callbacks, NULL);
@@ -145,7 +148,7 @@ int main(int argc, char **argv) {
     OTF2_Archive_OpenDefFiles(archive);
     for (int rank = 0; rank < ranks; rank++) {
         OTF2_EvtWriter *w = OTF2_Archive_GetEvtWriter(archive, location_of(rank));
-        argc > 4 ? write_contexts(w) : write_calls(w, rank);
+        strcmp(variant, "unwound") == 0 ? write_contexts(w) : write_calls(w, rank);
         OTF2_Archive_CloseEvtWriter(archive, w);
         write_local_definitions(rank);
     }
