@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/stint/stint/format"
+	"github.com/stint/stint/internal/analyze/headline"
 	"github.com/stint/stint/trial"
 )
 
@@ -62,7 +63,7 @@ func (f *dataFlags) openRuns(cmd *cobra.Command, paths []string) (runs []*trial.
 		}
 	}
 	// Some formats have a file for each rank, and one cannot tell those from repetitions.
-	if len(paths) == 1 && len(runs) == 1 && slices.Contains([]string{"folded", "pprof", "gprof"}, runs[0].Format) && len(runs[0].Threads()) > 1 {
+	if len(paths) == 1 && len(runs) == 1 && slices.Contains([]string{"folded", "pprof", "gprof", "perf", "callgrind", "pstats"}, runs[0].Format) && headline.Ranks(runs[0]) > 1 {
 		notify(cmd, "the files in %s are read as the ranks of one run; to make each a run, name them, as in %s", paths[0], filepath.Join(paths[0], "*"))
 	}
 	return runs, metric, nil

@@ -176,5 +176,27 @@ func (g *graph) addPairs(calls trial.Row) error {
 		}
 		g.addCall(node{region: caller}, node{region: path.Region}, count, inclusive)
 	}
+	return g.noteCycles()
+}
+
+// noteCycles looks for a function whose callers' costs overlap. Pairs do not tell which of those calls are the nested ones.
+func (g *graph) noteCycles() error {
+	column, err := g.trial.Values(trial.Flat, trial.Inclusive, g.Weights[0].Metric)
+	if err != nil {
+		return err
+	}
+	called := map[trial.ID]float64{}
+	for _, n := range g.nodes {
+		for callee, c := range n.calls {
+			called[callee.region] += c.inclusive[0]
+		}
+	}
+	total := column.Total()
+	for i, region := range total.IDs {
+		if called[region] > 1.01*g.Weights[0].Weight(total.Values[i])+1 {
+			g.Drop("viewers will show inclusive costs that are too high for functions that call each other in a cycle")
+			break
+		}
+	}
 	return nil
 }

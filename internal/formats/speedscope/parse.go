@@ -140,7 +140,7 @@ type sampled struct {
 	*profile
 	stacks  []int32
 	weights []float64
-	stack   []int32
+	stack   []float64
 }
 
 func (s *sampled) readStack() error {
@@ -149,8 +149,8 @@ func (s *sampled) readStack() error {
 	}
 	id := noNode
 	for _, frame := range s.stack {
-		if frame < 0 {
-			return fmt.Errorf("a stack has the frame %d", frame)
+		if !isIndex(frame) {
+			return fmt.Errorf("a stack has the frame %v", frame)
 		}
 		id = s.node(id, int(frame))
 	}
@@ -159,6 +159,11 @@ func (s *sampled) readStack() error {
 	}
 	s.stacks = append(s.stacks, int32(id))
 	return nil
+}
+
+// isIndex takes a float, as JSON does not tell 1 from 1.0.
+func isIndex(number float64) bool {
+	return number >= 0 && number <= math.MaxInt32 && number == math.Trunc(number)
 }
 
 func (s *sampled) readWeight() error {
@@ -183,12 +188,12 @@ func (e *evented) read() error {
 	var event struct {
 		Type  string
 		At    json.Number
-		Frame *int32
+		Frame *float64
 	}
 	if err := e.json.value(&event); err != nil {
 		return err
 	}
-	if event.Frame == nil || *event.Frame < 0 || event.At == "" {
+	if event.Frame == nil || !isIndex(*event.Frame) || event.At == "" {
 		return errors.New("an event has no frame or no time")
 	}
 	if e.top != noNode {

@@ -7,6 +7,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/stint/stint/internal/base/lazyregexp"
@@ -87,9 +88,10 @@ func (p *profile) metric() (metric trial.Metric, per float64, err error) {
 }
 
 // linePerFrame reports whether a frame's line is where the program was, and not where its function starts.
-func (d *document) linePerFrame() bool {
-	tool := strings.ToLower(d.exporter)
-	return strings.HasPrefix(tool, "py-spy") || strings.HasPrefix(tool, "rbspy") || strings.HasPrefix(tool, "austin")
+func (d *document) linePerFrame() bool { return d.isFrom("py-spy", "rbspy", "austin") }
+
+func (d *document) isFrom(tools ...string) bool {
+	return slices.ContainsFunc(tools, func(tool string) bool { return strings.Contains(strings.ToLower(d.exporter), tool) })
 }
 
 func (d *document) build() (*trial.Trial, error) {
@@ -106,6 +108,7 @@ func (d *document) build() (*trial.Trial, error) {
 		return nil, err
 	}
 	lines := d.sourceLines(t, paths)
+	countsCalls := !d.isFrom("pyinstrument") // which makes its events from samples
 	for k, p := range d.profiles {
 		metric, per, err := p.metric()
 		if err != nil {
@@ -119,8 +122,7 @@ func (d *document) build() (*trial.Trial, error) {
 		column.Zeros = true
 		for _, c := range p.cells {
 			column.Add(th, paths[c.node], c.weight/per)
-			// pyinstrument makes its events from samples.
-			if c.calls > 0 && d.exporter != "pyinstrument" {
+			if c.calls > 0 && countsCalls {
 				t.Store(trial.Tree, trial.Calls, nil).Add(th, paths[c.node], c.calls)
 			}
 			if metric.Unit == trial.Seconds {
