@@ -51,7 +51,8 @@ func (p *parser) headerLine(key, value string) error {
 		number, err := strconv.ParseUint(value, 10, 31)
 		if err != nil {
 			return p.lines.Errorf("%.40q is not the number of a %s", value, key)
-		} else if key == "thread" {
+		}
+		if key == "thread" {
 			h.thread = int(number)
 		} else {
 			h.number = int(number)

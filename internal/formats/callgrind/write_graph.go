@@ -68,10 +68,10 @@ func (g *graph) noteLosses() {
 	if n := len(g.trial.Threads()); n > 1 {
 		g.Drop("the %d threads are added up", n)
 	}
-	switch {
-	case g.trial.Shape == trial.FlatList:
+	switch g.trial.Shape {
+	case trial.FlatList:
 		g.Drop("inclusive values and call counts are left out, since the source does not say who calls whom")
-	case g.trial.Shape == trial.FullTree:
+	case trial.FullTree:
 		g.Drop("call paths become pairs of caller and callee")
 	}
 	if g.trial.Shape != trial.FlatList && !g.counted {

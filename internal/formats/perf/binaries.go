@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/stint/stint/internal/base/memo"
 	"github.com/stint/stint/internal/formats"
 	"github.com/stint/stint/internal/formats/symbols"
 	"github.com/stint/stint/internal/formats/symtab"
@@ -22,6 +23,7 @@ import (
 type binaries struct {
 	given    []string // by the user
 	resolver symbols.Resolver
+	kernels  memo.Map[string, *kallsyms] // by path
 
 	mu    sync.Mutex
 	files map[string]*elfFile // nil where there is none

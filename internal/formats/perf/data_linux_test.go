@@ -68,9 +68,9 @@ var (
 	reportRow    = regexp.MustCompile(`^ +(\d+) +(\d+) +(\S+) +\[.\] (\S+)`)
 )
 
-// checkAgainstReport compares each event's total, and each function of the program and of the kernel.
+// checkAgainstReport compares each event's total, and each function of the program.
 func (w workspace) checkAgainstReport(ours *trial.Trial) {
-	type key struct{ metric, function string }
+	type key struct{ metric, module, function string }
 	theirs, totals, metric := map[key]float64{}, map[string]float64{}, ""
 	for line := range strings.Lines(w.run("perf report --stdio --no-children --no-group --no-inline -g none -F sample,period,dso,sym")) {
 		if match := eventHeading.FindStringSubmatch(line); match != nil {
@@ -82,19 +82,24 @@ func (w workspace) checkAgainstReport(ours *trial.Trial) {
 				period /= 1e9
 			}
 			totals[metric], totals["samples"] = totals[metric]+period, totals["samples"]+samples
-			if slices.Contains([]string{"work", "[kernel.kallsyms]"}, match[3]) && !strings.HasPrefix(match[4], "0x") {
-				theirs[key{metric, match[4]}] += period
+			if !strings.HasPrefix(match[4], "0x") {
+				theirs[key{metric, match[3], match[4]}] += period
 			}
 		}
 	}
-	if theirs[key{"time", "spin"}] == 0 {
+	if theirs[key{"time", "work", "spin"}] == 0 {
 		w.Fatalf("perf report has no time in spin, but %v", theirs)
 	}
+	inKernel, named := 0, false
 	for k, want := range theirs {
-		if id, known := ours.FindRegion(k.function); !known && strings.HasPrefix(k.function, "_") || known && ours.Region(id).Module == "" {
-			continue // such as _init, which has no size
+		if k.module == "work" && !strings.HasPrefix(k.function, "_") && !strings.Contains(k.function, "_tm_") && k.function != "frame_dummy" { // libc's start files give no sizes
+			formattest.Check(w, ours, formattest.Fact{Row: k.function, Metric: k.metric, Kind: trial.Exclusive, Value: want})
+		} else if _, known := ours.FindRegion(k.function); k.module == "[kernel.kallsyms]" {
+			inKernel, named = inKernel+1, named || known // the kernel has several names for some functions
 		}
-		formattest.Check(w, ours, formattest.Fact{Row: k.function, Metric: k.metric, Kind: trial.Exclusive, Value: want})
+	}
+	if inKernel > 3 && !named {
+		w.Errorf("none of the kernel's %d functions is named", inKernel)
 	}
 	for name, want := range totals {
 		column, _ := ours.Values(trial.Flat, trial.Exclusive, ours.Metric(name))
@@ -163,6 +168,15 @@ func TestUnwindingWithoutFramePointers(t *testing.T) {
 	w.checkPaths(w.open("perf.data"))
 	w.record("-e cpu-clock -F 2000 --call-graph dwarf,16")
 	formattest.CheckComplaint(t, perf.Reader, "could not be followed to their start", formats.NewFile(w.path("perf.data")))
+}
+
+func TestGeneratedCodeIsNamedFromItsMap(t *testing.T) {
+	w := newWorkspace(t)
+	formattest.Output(t, ".", "cc", "-O1", "-o", w.path("work"), "testdata/generated.c")
+	w.record("-e cpu-clock")
+	if samples := (formattest.Fact{Row: "compiled at run time", Metric: "samples", Kind: trial.Exclusive}).Measure(t, w.open("perf.data")); !(samples > 0) {
+		t.Errorf("the generated code has %v samples", samples)
+	}
 }
 
 func TestRecordingInAFolder(t *testing.T) {

@@ -1,6 +1,7 @@
 package perf
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -24,9 +25,9 @@ type namer struct {
 	sites    []*location
 	doubts   map[doubt]map[string]bool // the paths that each holds for
 
-	kernelBase    mapping // its offset is the address of the symbol kernelMark
+	kernelBase    uint64 // the address of the symbol kernelMark
 	kernelMark    string
-	kernelSymbols *symbolList
+	kernelSymbols *kernelSymbols // nil until they are sought
 }
 
 type moduleKey struct {
@@ -56,8 +57,6 @@ type location struct {
 	found  *unwind.Recipe
 }
 
-const kernelName = "[kernel.kallsyms]"
-
 func newNamer(t *trial.Trial, file *formats.File, shared *binaries, buildIDs map[string]string) *namer {
 	n := &namer{trial: t, file: file, shared: shared, buildIDs: buildIDs, modules: map[moduleKey]*module{}, doubts: map[doubt]map[string]bool{}}
 	n.kernel = &module{moduleKey: moduleKey{path: kernelName, kernel: true}, locations: map[uint64]*location{}}
@@ -74,7 +73,7 @@ func isAnonymous(path string) bool {
 func (n *namer) module(ch change) *module {
 	key := moduleKey{ch.name, ch.identity, ch.kernel}
 	if mark, isCore := strings.CutPrefix(ch.name, kernelName); isCore && ch.kernel {
-		n.kernelBase, n.kernelMark = ch.mapping, mark
+		n.kernelBase, n.kernelMark = ch.mapping.offset, mark
 		if ch.identity.buildID != "" {
 			n.kernel.buildID = ch.identity.buildID
 		}
@@ -119,15 +118,12 @@ func (n *namer) inKernel(m *mapping, address uint64) *location {
 		return known
 	}
 	if n.kernelSymbols == nil {
-		if n.kernelSymbols = n.readKernelSymbols(); len(n.kernelSymbols.symbols) == 0 {
+		found := n.shared.findKernel(n.kernel.buildID, n.trial.Metadata[releaseKey], n.kernelMark, n.kernelBase)
+		if n.kernelSymbols = &found; found.kallsyms == nil {
 			n.doubt(noKernel, kernelName)
 		}
 	}
-	name := mod.symbol
-	// The symbol before a module that the list lacks is another's.
-	if s := n.kernelSymbols.find(address); name == "" && (n.kernelSymbols.covers(address) || m != nil && s.start >= m.start) {
-		name = s.name
-	}
+	name := cmp.Or(mod.symbol, n.kernelSymbols.name(m, address))
 	return n.place(mod, address, trial.Region{Name: name, Groups: []string{kernelGroup}})
 }
 

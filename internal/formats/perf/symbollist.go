@@ -15,7 +15,6 @@ import (
 // A symbolList is the names of code that has no ELF file: the kernel's, or what a program compiled as it ran.
 type symbolList struct {
 	symbols []symbol // by address
-	end     uint64   // of the kernel's own code
 }
 
 type symbol struct {
@@ -35,8 +34,6 @@ func (l *symbolList) find(address uint64) symbol {
 	}
 	return l.symbols[i]
 }
-
-func (l *symbolList) covers(address uint64) bool { return address < l.end }
 
 // eachSymbol reads lines of a hexadecimal address, one more field, and a name.
 func eachSymbol(path string, visit func(address uint64, field, name []byte)) {
@@ -70,63 +67,4 @@ func readGeneratedSymbols(paths ...string) *symbolList {
 	}
 	l.sort()
 	return l
-}
-
-const runningKernel = "/proc/kallsyms"
-
-// readKernelSymbols uses this machine's kernel if it is the recorded one, or else perf's copy.
-func (n *namer) readKernelSymbols() *symbolList {
-	buildID := n.kernel.buildID
-	var paths []string
-	if isRunning(buildID, n.trial.Metadata[releaseKey]) {
-		paths = []string{runningKernel}
-	}
-	for _, path := range append(paths, cached(buildID, "kallsyms")...) {
-		// Each boot moves the kernel by some distance. Without a build id, only a distance of 0 shows that it is the same.
-		if l, moved := readKallsyms(path, n.kernelMark, n.kernelBase.offset); len(l.symbols) > 0 && (buildID != "" || !moved) {
-			return l
-		}
-	}
-	return &symbolList{}
-}
-
-func isRunning(buildID, release string) bool {
-	if buildID == "" {
-		running, _ := os.ReadFile("/proc/sys/kernel/osrelease") // none, on another system
-		return release != "" && release == strings.TrimSpace(string(running))
-	}
-	notes, _ := os.ReadFile("/sys/kernel/notes") // likewise
-	return sameBuild(buildID, buildIDIn(bytes.NewReader(notes)))
-}
-
-// readKallsyms moves the symbols so that the mark has its recorded address. Modules move by themselves, and are then left out.
-func readKallsyms(path, mark string, recorded uint64) (l *symbolList, moved bool) {
-	l = &symbolList{}
-	var ofModules []symbol
-	var now uint64
-	eachSymbol(path, func(address uint64, kind, name []byte) {
-		name, _, inModule := bytes.Cut(name, []byte("\t"))
-		if string(name) == mark && !inModule {
-			now = address
-		}
-		switch {
-		case !bytes.ContainsAny(kind, "TtWw"):
-		case inModule:
-			ofModules = append(ofModules, symbol{start: address, name: string(name)})
-		default:
-			l.symbols, l.end = append(l.symbols, symbol{start: address, name: string(name)}), max(l.end, address)
-		}
-	})
-	if now == 0 || recorded == 0 {
-		return &symbolList{}, false
-	}
-	for i := range l.symbols {
-		l.symbols[i].start += recorded - now
-	}
-	l.end += recorded - now
-	if l.symbols = append(l.symbols, symbol{start: l.end + 1}); recorded == now { // which ends the last symbol
-		l.symbols = append(l.symbols, ofModules...)
-	}
-	l.sort()
-	return l, recorded != now
 }
