@@ -22,7 +22,9 @@ type basis struct {
 	additive bool
 	// byProcess takes a process's threads together, since some of the runs cannot tell them apart.
 	byProcess bool
-	notes     []string
+	// byRank takes the mean over ranks, since the number of GPU streams says nothing of the work.
+	byRank bool
+	notes  []string
 }
 
 func newBasis(trials []*trial.Trial, metric string) (*basis, error) {
@@ -55,6 +57,10 @@ func newBasis(trials []*trial.Trial, metric string) (*basis, error) {
 	if b.quantity(0).clock == clock.CPU && slices.ContainsFunc(trials, lumps) && slices.ContainsFunc(trials, threaded) {
 		b.byProcess = true
 		b.notes = append(b.notes, "Each process counts as one thread, since not every profile keeps a process's threads apart.")
+	}
+	isStream := func(th *trial.Thread) bool { return th.Kind == trial.GPUStream }
+	if b.byRank = slices.ContainsFunc(trials, func(t *trial.Trial) bool { return slices.ContainsFunc(t.Threads(), isStream) }); b.byRank {
+		b.notes = append(b.notes, "Each rank counts as one thread, with its threads and GPU streams added up.")
 	}
 	return b, nil
 }
@@ -155,6 +161,9 @@ func (b *basis) mean(run int, view trial.View, kind trial.Kind) (trial.Row, erro
 
 // threads returns what a run's mean divides by.
 func (b *basis) threads(run int) int {
+	if b.byRank {
+		return headline.Ranks(b.trials[run])
+	}
 	if b.byProcess {
 		return processCount(b.trials[run])
 	}

@@ -152,3 +152,19 @@ func TestAFrameWithNoSamplesOfItsOwnHasNoExclusiveTime(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
+
+func TestMoreGPUStreamsAreNoGain(t *testing.T) {
+	over := func(streams int) *trial.Trial {
+		return ranks(2, func(r run, th *trial.Thread, _ float64) {
+			r.spend(th, "launch", 1, 1)
+			for i := range streams {
+				stream := r.AddThread(trial.ThreadID{Node: th.ID.Node, Thread: 1 + i})
+				stream.Kind = trial.GPUStream
+				r.spend(stream, "gemm", 8/float64(streams), 1)
+			}
+		})
+	}
+	d := must(analysis.Compare(over(1), over(4), analysis.CompareOptions{}))
+	near(t, "A", d.A.Whole, 9, 1e-12)
+	near(t, "B", d.B.Whole, 9, 1e-12)
+}

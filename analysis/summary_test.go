@@ -268,3 +268,15 @@ func TestOnlyIOIsAShareOfTheWallTime(t *testing.T) {
 		t.Errorf("got %+v and %q", s.Time, s.Missing)
 	}
 }
+
+func TestARanksOwnFileIsNoSerialPart(t *testing.T) {
+	tr := trial.New()
+	time := tr.AddMetric(trial.Metric{Name: wellknown.TimeMetric, Unit: trial.Seconds})
+	for rank, seconds := range []float64{1, 1, 1, 5} {
+		file := tr.AppendRegion(trial.Region{Name: fmt.Sprint("/out.", rank), Groups: []string{"IO"}})
+		tr.Store(trial.Flat, trial.Exclusive, time).Set(tr.AddThread(trial.ThreadID{Node: rank}), file, seconds)
+	}
+	if first := must(analysis.Summarize(tr)).Findings[0]; first.Kind != "slow-rank" || first.Threads != "rank 3" {
+		t.Errorf("got %+v", first)
+	}
+}

@@ -54,10 +54,11 @@ func (e *examiner) rankImbalance(calls trial.Row) {
 	// An uneven region costs time only where other ranks wait for it, or end early.
 	lost := max(meanInMPI+e.polling(calls), e.times.MaxOutside-e.times.MeanOutside) - e.overhead.Max
 	var uneven []trial.ID
+	filesOnly := e.OnlyIO() // then a rank's own file is no serial part
 	for id, s := range e.OverRanks() {
 		saving := min(s.Max-s.Sum/ranks, lost)
 		switch {
-		case !e.IsUseful(trial.ID(id)) || !e.matters(saving):
+		case filesOnly || !e.IsUseful(trial.ID(id)) || !e.matters(saving):
 		case s.Sum-s.Max < s.Max/10:
 			e.serialRegion(trial.ID(id), s, saving)
 			totals[slices.Index(e.Ranks, e.Slowest(s))] -= s.Max - (s.Sum-s.Max)/(ranks-1)

@@ -52,7 +52,7 @@ type decoder struct {
 func (a *archive) decode(l location, events *formats.File, handler trace.Handler) (program string, err error) {
 	d := &decoder{archive: a, handler: handler, rank: a.ranks[l.id]}
 	if file, found := a.find(fmt.Sprintf("/%d.def", l.id)); found {
-		if err := d.local.read(file, a.definitionChunk); err != nil {
+		if err := d.readLocal(file, a.definitionChunk); err != nil {
 			return "", err
 		}
 	}

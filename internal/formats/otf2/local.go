@@ -41,7 +41,7 @@ type clockOffset struct {
 	offset int64
 }
 
-func (l *local) read(file *formats.File, chunkSize uint64) error {
+func (l *local) readLocal(file *formats.File, chunkSize uint64) error {
 	return eachRecord(file, chunkSize, func(kind byte, chunk *fields) error {
 		f := chunk.record()
 		switch kind {

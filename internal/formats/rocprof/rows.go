@@ -111,7 +111,7 @@ func (r *rowReader) add() error {
 	}
 	if r.table == statistics {
 		values, err := r.numbers(r.calls, r.total)
-		if err == nil && !(isTotal && r.addsUpTo(values[0])) {
+		if err == nil && (!isTotal || !r.addsUpTo(values[0])) {
 			r.sums = append(r.sums, sum{strings.Clone(r.field(r.name)), values[0], values[1]})
 		}
 		return err
