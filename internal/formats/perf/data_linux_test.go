@@ -271,7 +271,7 @@ func TestDamagedData(t *testing.T) {
 }
 
 func FuzzData(f *testing.F) {
-	w := newWorkspace(f, "-DSTEPS=200000")
+	w := newWorkspace(f, "-DSTEPS=200000", "-static") // so that no case reads the debug information of libc
 	var seeds []string
 	for _, options := range []string{"-g", "-z --call-graph dwarf,256", "-o - >perf.data"} {
 		w.record("-e cpu-clock:u,page-faults:u " + options)
