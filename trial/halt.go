@@ -44,6 +44,8 @@ type Frame struct {
 	File     string
 	Line     int    // 0 where unknown
 	Caller   *Frame // nil in the outermost frame
+	// Library marks a function of MPI, the C library or a language's runtime. What it calls within those is left out.
+	Library bool
 }
 
 // A Cause is why a thread did not finish. The zero value is no known cause.

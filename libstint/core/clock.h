@@ -27,6 +27,7 @@ static inline uint64_t read_counter(void) {
 
 uint64_t nanoseconds(clockid_t clock);
 uint64_t ticks(void);
+static inline uint64_t ticks_in_handler(void) { return clock_is_counter ? read_counter() : nanoseconds(CLOCK_MONOTONIC); }
 void clock_choose(void);
 struct instant clock_instant(void);
 double clock_seconds_per_tick(struct instant since);

@@ -26,6 +26,7 @@ enum { KIND_SAMPLED_THREAD = 16, KIND_ANCHOR, KIND_FRAME, KIND_GAP, KIND_ORIGIN,
 enum { KIND_CALL = 24, KIND_COMMUNICATOR, KIND_SIZE_CLASS };
 /* The id of a size class is this flag, the communicator's id shifted by CLASS_BITS, and the class. */
 enum { SIZE_CLASS_FLAG = 1 << 30, CLASS_BITS = 5 };
+enum { KIND_THREAD_STATE = 32, KIND_FAULT, KIND_EXCEPTION, KIND_CONTEXT, KIND_CHANNEL, KIND_AWAITED };
 enum { TIMER_IS_PHASE = 1 };
 /* An event with one of these flags is a counter: its samples hang from the timer that was innermost. */
 enum { OWN_COUNT = 2, MACHINE_COUNT = 4, MACHINE_TIME = 8 };
@@ -46,7 +47,9 @@ struct header {
     uint32_t ending;
     int32_t ending_code;
     uint64_t parallel_began, parallel_ended;
-    uint32_t ranks, unused[5];
+    uint32_t ranks, faults;
+    uint32_t out_of_memory; /* a watcher writes this */
+    uint32_t unused[3];
     struct losses losses;
 
     /* A watcher writes these. */
@@ -101,6 +104,63 @@ struct frame {
     struct frame *next_sibling;
 } __attribute__((aligned(CELL_SIZE)));
 
+/* What the latest samples say of a thread. */
+struct thread_state {
+    uint32_t kind;   /* stored last */
+    uint32_t thread; /* the kernel's id, or 0 once it has ended */
+    uint32_t root, sample;
+    uint64_t sampled, called, calling;
+    uint32_t call, share;
+    uint64_t unused[2];
+};
+
+enum { FAULT_HANDLED = 1, FAULT_OVERFLOW = 2 };
+
+/* A fatal signal that a thread has got or, with no signal, its call of exit. */
+struct fault {
+    uint32_t kind; /* stored last */
+    uint32_t signal;
+    int32_t code;
+    uint32_t flags, thread, lane, stack, unused;
+    uint64_t time, address, reserved[2];
+};
+
+enum { LATEST_COLLECTIVES = 4, TAG_CLASSES = 23, AWAITED_CELLS = 22 };
+
+/* One communicator of one process. */
+struct comm_context {
+    uint32_t kind, self;
+    uint64_t identity;
+    uint32_t communicator, collectives;
+    uint16_t wildcards, uncounted;
+    int32_t wildcard_tag;
+    struct entered {
+        uint32_t node;
+        int32_t root;
+    } latest[LATEST_COLLECTIVES];
+};
+
+/* The sends to one rank, or the receives from it. */
+struct channel {
+    uint32_t kind, context;
+    int32_t peer, tag;
+    uint16_t receives, counts[TAG_CLASSES];
+};
+
+enum { OPERATION_SEND = 1, OPERATION_RECEIVE, OPERATION_COLLECTIVE };
+
+struct operation {
+    uint32_t context;
+    int32_t peer, tag;
+    uint16_t kind, number;
+};
+
+/* What a thread's latest blocking call waits for. The operations go on in the next cells, which have no kind. */
+struct awaited {
+    uint32_t kind, node, count, needs_one;
+    struct operation operations[3];
+};
+
 /* A text starts in this cell and goes on in the next ones, after their zero kinds. */
 struct text {
     uint32_t kind, id, length, flags;
@@ -115,6 +175,8 @@ struct more_text {
 _Static_assert(sizeof(struct header) == HEADER_CELLS * CELL_SIZE, "the header fills its cells");
 _Static_assert(sizeof(struct node) == CELL_SIZE, "a node is one cell, and one cache line");
 _Static_assert(sizeof(struct frame) == CELL_SIZE, "a frame is one cell");
+_Static_assert(sizeof(struct thread_state) == CELL_SIZE && sizeof(struct fault) == CELL_SIZE, "each is one cell");
+_Static_assert(sizeof(struct comm_context) == CELL_SIZE && sizeof(struct channel) == CELL_SIZE && sizeof(struct awaited) == CELL_SIZE, "each is one cell");
 _Static_assert(sizeof(struct text) == CELL_SIZE && sizeof(struct more_text) == CELL_SIZE, "texts fill whole cells");
 
 #endif

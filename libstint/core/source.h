@@ -19,6 +19,8 @@ enum activity {
 
 #define EVERYTHING UINT32_MAX
 
+struct sigaction;
+
 /* Any hook may be null. The sources are called in no promised order. */
 struct source {
     const char *name;  /* of its folder */
@@ -53,6 +55,11 @@ struct source {
     void (*after_dlclose)(void);
     /* The process exits or calls exec. This has the lock and a ledger. */
     void (*end)(void);
+
+    /* These run only while samples are taken, and may do so in a signal handler. The first follows each change to a signal's action. It
+     * also runs for every signal at the start, and just before a sandbox closes. The second may correct what the program is told. */
+    void (*action_set)(int number);
+    void (*action_shown)(int number, struct sigaction *action);
 
     /* These run only if sources_are_counting. charge gives the counts since the last call to the thread's innermost timer.
      * The other two enclose stint's own work, which counts for no timer. A signal handler calls them, so they call no other library. */

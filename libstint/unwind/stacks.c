@@ -103,10 +103,10 @@ void frame_add_sample(struct frame *f, struct weight weight) {
     STORE(f->samples, f->samples + 1);
 }
 
-bool tree_add_sample(struct stack_tree *tree, uint32_t timer, struct weight weight) {
+struct frame *tree_add_sample(struct stack_tree *tree, uint32_t timer, struct weight weight) {
     struct frame *f = add_under(tree, timer);
     if (f) frame_add_sample(f, weight);
-    return f != NULL;
+    return f;
 }
 
 void tree_add_origin(struct stack_tree *tree, uint32_t timer) {

@@ -29,8 +29,9 @@ void tree_forget(struct stack_tree *tree);
 /* Makes the tree ready for stacks. It needs a ledger. */
 bool tree_open(struct stack_tree *tree);
 
-/* These add the stack that the tree's unwinder holds. The timer is the cell of a node or a root, or 0 if the thread has no lane. */
-bool tree_add_sample(struct stack_tree *tree, uint32_t timer, struct weight weight);
+/* These add the stack that the tree's unwinder holds. The timer is the cell of a node or a root, or 0 if the thread has no lane.
+ * The first returns the innermost frame, or null. */
+struct frame *tree_add_sample(struct stack_tree *tree, uint32_t timer, struct weight weight);
 void tree_add_origin(struct stack_tree *tree, uint32_t timer);
 /* Returns the frame that ends the stack with a call under the open timer, and holds that call's node; or null. */
 struct frame *tree_add_call(struct stack_tree *tree, uint32_t timer_id);

@@ -18,8 +18,8 @@ type Group struct {
 	Shortest, Longest float64 // how long their open calls had lasted
 	// Stack names their stack or their open timers. It is empty if neither is known.
 	Stack string
-	// Timer is the innermost open timer, if Stack does not name it.
-	Timer string
+	// Timers names the open timers, if Stack does not.
+	Timers string
 
 	others   int // how many threads it has, if they are the Others of its Threads
 	inMPI    bool
@@ -120,7 +120,7 @@ func (all *grouping) newGroup(place Place, h *trial.Halt) *Group {
 	if g.inMPI = classify.Region(region).IsMPI(); g.Stack == "" {
 		g.Stack = pathText(all.t, place.Path)
 	} else if !g.inMPI {
-		g.Timer = region.Name
+		g.Timers = pathText(all.t, place.Path)
 	}
 	return g
 }
@@ -195,32 +195,34 @@ func (g *Group) State() string {
 		return g.Reason + ", with no timer open"
 	case g.Activity() != "":
 		return g.Reason + ", " + g.Activity()
-	case g.Longest == 0 || g.Doing == trial.StateFailed:
-		return g.Reason + ", " + g.underTimer() + "in"
+	case g.Longest == 0:
+		return g.Reason + ", in"
 	}
 	return g.Reason + ", after " + g.Duration() + " in"
 }
 
-// Activity says what the threads did, as in "computing in", unless they were in a call or have failed.
+// Activity says what the threads did, as in "computing in". It is empty if they were only in a call.
 func (g *Group) Activity() string {
-	switch {
-	case g.Doing == trial.StateComputing:
-		return "computing " + g.underTimer() + "in"
-	case g.Doing == trial.StatePolling:
-		return "polling for " + g.Duration() + " in"
-	case g.Doing == trial.StateBlocked, g.Doing == trial.StateAwaitingThread:
-		return "blocked for " + g.Duration() + " " + g.underTimer() + "in"
-	case g.Doing == trial.StateUnknown && g.frames != "" && !g.inMPI:
-		return "last sampled " + g.underTimer() + "in"
+	timers, lasted := "", " for "+g.Duration()
+	if g.Timers != "" { // the duration is then the innermost timer's
+		timers, lasted = "after "+g.Duration()+" in "+g.Timers+", ", ""
+	}
+	switch g.Doing {
+	case trial.StateComputing:
+		return timers + "computing in"
+	case trial.StatePolling:
+		return "polling" + lasted + " in"
+	case trial.StateBlocked, trial.StateAwaitingThread:
+		return timers + "blocked" + lasted + " in"
+	case trial.StateFailed:
+		return timers + "in"
+	case trial.StateUnknown:
+		if g.frames != "" && !g.inMPI {
+			return timers + "last sampled in"
+		}
+	case trial.StateInCall:
 	}
 	return ""
-}
-
-func (g *Group) underTimer() string {
-	if g.Timer == "" {
-		return ""
-	}
-	return "under the timer " + g.Timer + ", "
 }
 
 // Duration says how long the open calls had lasted, as one time or as a range.

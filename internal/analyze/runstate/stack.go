@@ -55,14 +55,14 @@ func FrameText(f *trial.Frame) string {
 }
 
 // OwnFrame returns the innermost frame that has a line outside the system's headers. If none has a line, it returns the
-// innermost that is no call of MPI.
+// innermost that is not a library's, or else the outermost.
 func OwnFrame(stack *trial.Frame) *trial.Frame {
 	for f := stack; f != nil; f = f.Caller {
 		if f.Line > 0 && !sampled.IsSystemFile(f.File) {
 			return f
 		}
 	}
-	for stack != nil && classify.ByName(stack.Function).IsMPI() {
+	for stack != nil && stack.Library && stack.Caller != nil {
 		stack = stack.Caller
 	}
 	return stack

@@ -126,7 +126,7 @@ func CheckSame(tb testing.TB, got, want []string) {
 func describeHalt(add func(string, ...any), h *trial.Halt) {
 	stack := func(f *trial.Frame) {
 		for ; f != nil; f = f.Caller {
-			add("in %q at %q:%d", f.Function, f.File, f.Line)
+			add("in %q at %q:%d, library %t", f.Function, f.File, f.Line, f.Library)
 		}
 	}
 	add("halted %q by %#v in path %d after %v, in state %d at %v: %q", h.Reason, h.Cause, h.Path, h.Seconds, h.State, h.Seen, h.Detail)

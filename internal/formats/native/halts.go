@@ -83,12 +83,13 @@ func (e haltEncoder) stack(innermost *trial.Frame) {
 		e.text(f.Function)
 		e.text(f.File)
 		e.number(int64(f.Line))
+		e.flag(f.Library)
 	}
 }
 
 func (d *haltDecoder) stack() (innermost *trial.Frame) {
 	d.each(func() {
-		innermost = &trial.Frame{Function: d.text(), File: d.text(), Line: int(d.number()), Caller: innermost}
+		innermost = &trial.Frame{Function: d.text(), File: d.text(), Line: int(d.number()), Library: d.flag(), Caller: innermost}
 	})
 	return innermost
 }

@@ -47,7 +47,7 @@ func sample() *trial.Trial {
 		{Kind: trial.ReceiveOperation, Communicator: row, Peer: trial.Any, Tag: 4, Stray: &trial.Operation{Kind: trial.SendOperation, Communicator: row, Peer: 3, Tag: 5}},
 		{Kind: trial.CollectiveOperation, Communicator: row, Number: 8, Matched: true}, {Kind: trial.FinalizeOperation},
 	}
-	killed.Halt.Others = []*trial.Halt{{Path: trial.None, State: trial.StateBlocked, Seconds: 3, Stack: &trial.Frame{Function: "sleep"}}}
+	killed.Halt.Others = []*trial.Halt{{Path: trial.None, State: trial.StateBlocked, Seconds: 3, Stack: &trial.Frame{Function: "sleep", Library: true}}}
 	killed.Host, killed.Kind, killed.Parent = "b", trial.MergedProcesses, &trial.ThreadID{Node: 1}
 	t.Absences = []trial.Absence{{Ranks: []trial.RankRange{{First: 2, Last: 4}, {First: 6, Last: 6}}, Host: "c", Seconds: 1.5, Reason: "c was lost"}}
 	killed.SetMetadata("host", "b")

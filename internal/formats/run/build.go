@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 	"time"
 
+	"github.com/stint/stint/internal/formats/symtab"
 	"github.com/stint/stint/internal/profile/classify"
 	"github.com/stint/stint/internal/profile/sampled"
 	"github.com/stint/stint/internal/profile/wellknown"
@@ -51,6 +53,9 @@ type builder struct {
 
 	samples    sampled.Summary
 	bystanders int
+
+	matching ledger.Matching
+	blocked  ledger.Blocked // on the node that is being added
 }
 
 // A processKey is the same for the ledgers before and after an exec, across which CPU time runs on.
@@ -103,7 +108,12 @@ func (b *builder) addPart(p *Part) {
 		return
 	}
 	processes, aside := splitOffAside(p.Processes)
-	b.server = isServer(p.Processes)
+	b.server, b.blocked = isServer(p.Processes), ledger.Blocked{}
+	for _, own := range p.Processes {
+		if own.StandIn {
+			b.blocked.Add(own.Image)
+		}
+	}
 	for _, own := range inContextOrder(b.condensed(processes)) {
 		if b.server && !own.Running {
 			own.Halt = trial.Cause{}
@@ -111,7 +121,7 @@ func (b *builder) addPart(p *Part) {
 		if own.Running {
 			own.Halt = p.whyRunning(own.Halt)
 		}
-		b.recorded = b.recorded || own.Sampling.Busy > 0 || !own.StandIn && !own.Sampling.Only
+		b.recorded = b.recorded || own.Sampling.Busy > 0 || own.Crashed || !own.StandIn && !own.Sampling.Only
 		if own.StandIn {
 			b.addOutsideSamples(own)
 			b.addStandIn(p, own)
@@ -215,7 +225,10 @@ func (b *builder) addProcess(p Process) {
 	if b.largest == nil || b.largest.Sampling.Only && p.Sampling.Busy > b.largest.Sampling.Busy {
 		b.largest = &p
 	}
-	p.Image.AddTo(b.t, ledger.Placement{Node: rank, Context: context, Halt: p.Halt, Server: b.server && !p.Running, Sampled: &b.samples})
+	p.Image.AddTo(b.t, ledger.Placement{
+		Node: rank, Context: context, Halt: p.Halt, Server: b.server && !p.Running, Sampled: &b.samples,
+		Matching: &b.matching, Blocked: b.blocked, Demangle: demangleType,
+	})
 	first := b.t.AddThread(trial.ThreadID{Node: rank, Context: context})
 	// These are for the reader alone.
 	for _, key := range []string{JobAttribute, ExitAttribute, WhyNoMPIAttribute, UsesMPIAttribute, PreloadAttribute, ServerAttribute, ReplacesAttribute, ledger.OutsideAttribute} {
@@ -224,6 +237,10 @@ func (b *builder) addProcess(p Process) {
 	if p.Halted() && p.Node != NoRank {
 		b.halted[p.Halt] = append(b.halted[p.Halt], rank)
 	}
+}
+
+func demangleType(name string) string {
+	return strings.TrimPrefix(symtab.Demangle("_ZTS"+name), "typeinfo name for ")
 }
 
 // addStandIn shows a rank's stand-in only if the rank has nothing better.
@@ -272,6 +289,7 @@ func (b *builder) conclude() {
 		b.t.Name = b.largest.Attributes[wellknown.ProgramKey]
 	}
 	b.samples.Store(b.t)
+	b.matching.Finish()
 	classify.Trial(b.t)
 	b.warnOfHalts()
 	b.warnOfGaps()

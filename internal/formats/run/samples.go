@@ -25,6 +25,11 @@ func (p Process) CanMerge() bool { return p.Sampling.Only && !p.Halted() }
 // IsShort is also true of short processes that have been merged already.
 func (p Process) IsShort(span time.Duration) bool { return p.Sampling.Life < span/8 || p.Count() > 1 }
 
+// hasFailed is true of the stand-in of a command that has ended with another status than 0.
+func (p Process) hasFailed() bool {
+	return p.StandIn && p.Attributes[ExitAttribute] != "" && p.Attributes[ExitAttribute] != "0"
+}
+
 // mostlyWaited cannot be told from outside, where the wait for a core is not seen.
 func (p Process) mostlyWaited() bool {
 	return p.Sampling.Busy < p.Sampling.Life/4 && p.Attributes[ledger.OutsideAttribute] == ""
@@ -85,8 +90,9 @@ func (b *builder) condensed(processes []Process) (kept []Process) {
 		}
 		byRank[p.Node] = append(byRank[p.Node], p)
 	}
+	failed := slices.ContainsFunc(processes, Process.hasFailed)
 	for _, rank := range slices.Sorted(maps.Keys(byRank)) {
-		kept = append(kept, condenseRank(byRank[rank], span)...)
+		kept = append(kept, condenseRank(byRank[rank], span, failed)...)
 	}
 	for _, p := range kept {
 		if p.Sampling.Only {
@@ -101,7 +107,8 @@ func (b *builder) condensed(processes []Process) (kept []Process) {
 
 // condenseRank merges the processes that were short or mostly idle, and leaves out
 // what is negligible. A launcher or a shell would dilute every mean and share.
-func condenseRank(processes []Process, span time.Duration) (kept []Process) {
+// If a command has failed, no crash is negligible.
+func condenseRank(processes []Process, span time.Duration, failed bool) (kept []Process) {
 	var largest, total time.Duration
 	hasMPI := false
 	for _, p := range processes {
@@ -123,6 +130,8 @@ func condenseRank(processes []Process, span time.Duration) (kept []Process) {
 	for _, p := range processes {
 		idle := p.Sampling.Only && p.mostlyWaited() && p.Sampling.Busy < largest
 		switch {
+		case failed && p.Crashed:
+			kept = append(kept, p)
 		case idle && hasMPI && p.Sampling.Busy < largest/4: // the launcher
 		case p.CanMerge() && (idle || p.IsShort(span) || negligible(p)):
 			minor = append(minor, p)

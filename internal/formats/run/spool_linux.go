@@ -138,8 +138,12 @@ func nameSamples(processes []Process, namer ledger.Namer) {
 	for _, p := range processes {
 		busy += p.Sampling.Busy
 	}
+	anyHalted := slices.ContainsFunc(processes, Process.Halted)
 	for i, p := range processes {
-		if !p.Sampling.Only || busy >= fewSamples {
+		if p.StandIn && !anyHalted { // its stacks are those of blocked threads
+			continue
+		}
+		if !p.Sampling.Only || busy >= fewSamples || p.Crashed {
 			processes[i] = NewProcess(p.Image.WithNames(namer))
 		}
 		if p.Sampling.Only && p.Sampling.Busy < fewSamples { // such as the tests that configure builds and removes

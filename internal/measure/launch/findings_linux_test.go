@@ -74,7 +74,7 @@ func TestFirstFindingNamesADeadlock(t *testing.T) {
 	j.signalStint(syscall.SIGTERM)
 	j.wait()
 	s.awaitTidy()
-	want := regexp.MustCompile(`\n1\. The job hangs, as in a deadlock: rank 1 in MPI_Recv, and ranks 0,2 in MPI_Barrier\.\n +rank 1: `)
+	want := regexp.MustCompile(`\n1\. Deadlock: rank 0 in MPI_Barrier from .* and rank 1 in MPI_Recv from .* wait for each other\.\n`)
 	if got := s.run("stint", "summary", "out").expect(0).stdout; !want.MatchString(got) {
 		t.Errorf("the summary is:\n%s", got)
 	}

@@ -40,6 +40,7 @@ type session struct {
 	standIn          ledger.StandIn
 	watch            *watch
 	heir             *heir
+	oom              *oomWatch
 
 	stopLive func()
 
@@ -78,6 +79,7 @@ func Run(ctx context.Context, options Options) (End, error) {
 		return endOf(syscall.WaitStatus(sig)), nil
 	}
 	relay.catchAll()
+	s.oom = s.watchMemory()
 	var command *os.Process
 	var failure *StartError
 	if s.scarce != "" {
@@ -177,6 +179,10 @@ func (s *session) supervise(command *os.Process, relay *relay) syscall.WaitStatu
 	if s.member != nil {
 		s.watch = newWatch(s.member)
 		go s.collect(ended)
+		go s.oom.follow(ended)
+	}
+	if s.samples() {
+		go s.inspect(command.Pid, ended)
 	}
 	state, _ := command.Wait() // no one else waits for this child
 	end := state.Sys().(syscall.WaitStatus)
@@ -185,10 +191,14 @@ func (s *session) supervise(command *os.Process, relay *relay) syscall.WaitStatu
 		if server.served(end, usage.CPU) {
 			_ = s.standIn.SetAttribute(run.ServerAttribute, "yes")
 		}
+		outOfMemory := s.ranOutOfMemory(end)
+		if outOfMemory {
+			s.standIn.OutOfMemory()
+		}
 		s.recordEnd(end, usage)
 		s.watch.repair()
 		perfsample.Flush(s.member.Dir())
-		witness(s.member.Dir(), command.Pid, end, usage)
+		witness(s.member.Dir(), command.Pid, end, usage, outOfMemory)
 	}
 	close(ended)
 	helpers.Wait()

@@ -160,7 +160,7 @@ func (w *watch) retire(watcher *ledger.Watcher, path string) {
 }
 
 // witness records how a child ended. Each exec gave it a new ledger, and only the last one saw the end.
-func witness(dir string, pid int, status syscall.WaitStatus, usage ledger.Usage) {
+func witness(dir string, pid int, status syscall.WaitStatus, usage ledger.Usage, outOfMemory bool) {
 	paths, _ := run.Ledgers(dir, fmt.Sprintf("%d-", pid)) // the next checkpoint reports the cause
 	var last *ledger.Watcher
 	for _, path := range paths {
@@ -175,6 +175,9 @@ func witness(dir string, pid int, status syscall.WaitStatus, usage ledger.Usage)
 	}
 	if last != nil {
 		last.Touch()
+		if outOfMemory {
+			last.OutOfMemory()
+		}
 		last.Reaped(status, usage)
 	}
 }

@@ -23,7 +23,8 @@ func Library(classes []trial.Class) string {
 
 // Polls reports whether a call asks for a message or a request and returns at once.
 func Polls(c trial.Class) bool {
-	return strings.HasPrefix(c.Call, "MPI_Test") || c.Call == "MPI_Iprobe" || c.Call == "MPI_Parrived"
+	return strings.HasPrefix(c.Call, "MPI_Test") || strings.HasPrefix(c.Call, "MPI_Request_get_status") ||
+		c.Call == "MPI_Iprobe" || c.Call == "MPI_Improbe" || c.Call == "MPI_Parrived"
 }
 
 // Initializes reports whether a call starts MPI.

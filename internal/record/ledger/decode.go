@@ -25,6 +25,12 @@ type Placement struct {
 	MaxThreads int
 	// Sampled, unless nil, gathers what the processes' samples tell together.
 	Sampled *sampled.Summary
+	// Matching, unless nil, gathers the processes' pending operations.
+	Matching *Matching
+	// Blocked has the threads that were seen to wait in the kernel, on the process's node.
+	Blocked Blocked
+	// Demangle, unless nil, spells a C++ type. It is passed in, since a measured Go program should not link that.
+	Demangle func(string) string
 }
 
 // tally is what the decoder works out for one cell.
@@ -57,6 +63,9 @@ type decoder struct {
 
 	timerNames map[string]bool
 	stacks     *callTree
+
+	sampledThreads map[uint32]*trial.Thread // those that have only samples, by their root
+	contexts       map[uint32]*ownContext
 }
 
 // AddTo adds the process's threads to a trial, counting open timers up to the
@@ -71,6 +80,7 @@ func (im Image) AddTo(t *trial.Trial, place Placement) {
 	d.addStacks(threads)
 	d.addSizeClasses()
 	d.storeValues()
+	d.addContexts()
 	d.describe()
 }
 
@@ -79,7 +89,7 @@ func (im Image) decoder(t *trial.Trial, place Placement) *decoder {
 		Image: im, t: t, place: place, process: im.Process(),
 		rate: im.header().rate(), end: im.lastAlive(),
 		timers: map[uint32]timer{}, regions: map[uint32]trial.ID{}, events: map[uint32]event{},
-		tallies: make([]tally, len(im.cells)), timerNames: map[string]bool{},
+		tallies: make([]tally, len(im.cells)), timerNames: map[string]bool{}, sampledThreads: map[uint32]*trial.Thread{},
 	}
 	t.Shape = trial.FullTree
 	d.readNames()
@@ -295,17 +305,5 @@ func (d *decoder) describe() {
 	}
 	if d.process.Halted() && !d.place.Server {
 		d.markHalts(cmp.Or(d.place.Halt, d.process.Halt))
-	}
-}
-
-// markHalts says where the first thread, and each that had a timer open, was stopped.
-func (d *decoder) markHalts(cause trial.Cause) {
-	reason := cause.String()
-	d.t.Incomplete = true
-	d.thread(0).Halt = &trial.Halt{Cause: cause, Reason: reason, Path: trial.None}
-	for i, own := range d.tallies { // a callee comes after its caller, and so has the last word
-		if n := as[node](&d.cells[i]); own.open && n.Kind == kindNode {
-			own.thread.Halt = &trial.Halt{Cause: cause, Reason: reason, Path: own.path, Seconds: d.seconds(d.end - n.Started)}
-		}
 	}
 }

@@ -142,6 +142,7 @@ func (d *decoder) addThreads(trunks []*trunk, next int, metric *trial.Metric, gr
 	for _, t := range trunks {
 		if t.all >= briefThread || d.process.isMerged() {
 			add(next, t)
+			d.sampledThreads[t.thread.Self] = d.thread(next)
 			next++
 		} else {
 			brief, loads, briefTime = append(brief, t), append(loads, t.all), briefTime+t.all

@@ -74,7 +74,9 @@ type header struct {
 	ParallelBegan  uint64 // when MPI_Init or shmem_init returned
 	ParallelEnded  uint64 // when MPI_Finalize or shmem_finalize was called
 	Ranks          uint32
-	_              [5]uint32
+	Faults         uint32 // how many cells of that kind there are
+	OutOfMemory    uint32 // a watcher has seen that the kernel killed it for that
+	_              [3]uint32
 	Losses         samplingLosses
 
 	// A watcher writes these.

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/stint/stint/internal/testenv/mpitest"
+	"github.com/stint/stint/trial"
 )
 
 var wordStart = regexp.MustCompile(`([a-z]|MPI)([A-Z])`)
@@ -22,7 +23,8 @@ func TestCHasTheSameLayout(t *testing.T) {
 		fmt.Fprintf(&source, "_Static_assert(%[1]s == %[2]d, \"Go has %[2]d for %[1]s\");\n", expression, value)
 	}
 	for value, name := range map[any]string{header{}: "header", node{}: "node", samples{}: "node", text{}: "text", moreText{}: "more_text",
-		frame{}: "frame", samplingLosses{}: "losses"} {
+		frame{}: "frame", samplingLosses{}: "losses", threadState{}: "thread_state", fault{}: "fault", context{}: "comm_context", entered{}: "entered",
+		channel{}: "channel", awaited{}: "awaited", operation{}: "operation"} {
 		same("sizeof(struct "+name+")", reflect.TypeOf(value).Size())
 		for _, field := range reflect.VisibleFields(reflect.TypeOf(value)) {
 			if field.IsExported() {
@@ -44,6 +46,9 @@ func TestCHasTheSameLayout(t *testing.T) {
 		"KIND_MARK": kindMark, "KIND_MARK_NAME": kindMarkName, "MAX_MARKS": MaxMarks, "COLOUR_GIVEN": ColourGiven,
 		"KIND_ORIGIN": kindOrigin, "KIND_MODULE": kindModule, "KIND_CALL": kindCall,
 		"KIND_COMMUNICATOR": kindCommunicator, "KIND_SIZE_CLASS": kindSizeClass, "SIZE_CLASS_FLAG": sizeClassFlag, "CLASS_BITS": classBits,
+		"KIND_THREAD_STATE": kindThreadState, "KIND_FAULT": kindFault, "KIND_EXCEPTION": kindException, "FAULT_HANDLED": faultHandled, "FAULT_OVERFLOW": faultOverflow,
+		"KIND_CONTEXT": kindContext, "KIND_CHANNEL": kindChannel, "KIND_AWAITED": kindAwaited, "AWAITED_CELLS": awaitedCells,
+		"OPERATION_SEND": uint64(trial.SendOperation), "OPERATION_RECEIVE": uint64(trial.ReceiveOperation), "OPERATION_COLLECTIVE": uint64(trial.CollectiveOperation),
 	} {
 		same(name, value)
 	}

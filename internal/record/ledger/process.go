@@ -24,6 +24,7 @@ type Process struct {
 
 	Running bool        // nobody has seen it end
 	Halt    trial.Cause // why it did not finish
+	Crashed bool        // a fault of its own was the end of it
 }
 
 // Halted reports whether the process did not finish, or has not yet.
@@ -37,6 +38,9 @@ func (im Image) Process() Process {
 		StandIn: h.Flags&flagStandIn != 0, Started: time.Unix(0, h.StartedUnix), Attributes: map[string]string{},
 		Running: h.Ending == 0 && h.Witness == 0, Halt: im.halt(),
 		Usage: Usage{time.Duration(h.CPU), h.PeakMemory},
+	}
+	if c := im.crash(); p.Halted() && c.first != 0 {
+		p.Crashed = im.faultAt(c.first).Signal != 0
 	}
 	for head, fields := range im.texts(kindAttribute, kindWarning) {
 		switch head.Kind {
@@ -57,6 +61,9 @@ func (im Image) halt() trial.Cause {
 	h := im.header()
 	inMPI := h.ParallelBegan != 0 && h.ParallelEnded == 0
 	standIn := h.Flags&flagStandIn != 0
+	crash := im.crash()
+	// Its handler has called exit, with a status that is not known to be 0.
+	exitedForFault := crash.first != 0 && im.faultAt(crash.first).Signal != 0 && (h.Witness != witnessExit || h.WitnessCode != 0)
 	switch {
 	case standIn && h.Witness == witnessExit:
 		return trial.Cause{}
@@ -64,8 +71,12 @@ func (im Image) halt() trial.Cause {
 		return trial.Cause{Kind: trial.Aborted, Code: int(h.EndingCode)}
 	case h.Ending == endingGlobalExit:
 		return trial.Cause{Kind: trial.GlobalExit, Code: int(h.EndingCode)}
-	case h.Ending == endingExec, h.Ending == endingExit && !inMPI:
+	case crash.fatal != 0 && h.Witness != 0 && h.Witness != witnessExit: // a launcher may have killed it while it dumped core
+		return trial.Cause{Kind: trial.Signaled, Code: int(im.faultAt(crash.fatal).Signal)}
+	case h.Ending == endingExec, h.Ending == endingExit && !inMPI && !exitedForFault:
 		return trial.Cause{}
+	case h.Witness == witnessSignal && h.WitnessCode == sigKILL && h.OutOfMemory != 0:
+		return trial.Cause{Kind: trial.OutOfMemory}
 	case h.Witness == witnessSignal:
 		return trial.Cause{Kind: trial.Signaled, Code: int(h.WitnessCode)}
 	case h.Witness == witnessExit && h.WitnessCode != 0:
@@ -78,7 +89,7 @@ func (im Image) halt() trial.Cause {
 		return trial.Cause{Kind: trial.Running}
 	case standIn:
 		return trial.Cause{Kind: trial.CollectorKilled}
-	case inMPI || im.hasOpenTimer():
+	case inMPI || exitedForFault || im.hasOpenTimer():
 		return trial.Cause{Kind: trial.Died}
 	}
 	// Go's return from main and C's _exit leave no mark, and nothing was cut short.

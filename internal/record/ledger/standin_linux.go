@@ -22,6 +22,9 @@ func NewStandIn(dir string, node, ranks int) (StandIn, error) {
 	return StandIn{w}, w.OpenMain(new(Lane))
 }
 
+// OutOfMemory records that the kernel has killed the command for lack of memory. Call it before Reaped.
+func (s StandIn) OutOfMemory() { atomic.StoreUint32(&s.header.OutOfMemory, 1) }
+
 // Reaped records that the command has just ended, how, and what it and its children took.
 func (s StandIn) Reaped(status syscall.WaitStatus, usage Usage) {
 	atomic.StoreUint64(&s.header.Ended, Now())

@@ -131,6 +131,9 @@ func (w *Watcher) Gone() {
 	atomic.CompareAndSwapUint32(&w.header.Witness, 0, witnessGone)
 }
 
+// OutOfMemory records that the kernel has killed the process for lack of memory. Call it before Reaped.
+func (w *Watcher) OutOfMemory() { atomic.StoreUint32(&w.header.OutOfMemory, 1) }
+
 // Reaped records that the process ended at the last touch, and how. The usage, which
 // includes its children's, counts only if the process could not report its own.
 func (w *Watcher) Reaped(status syscall.WaitStatus, usage Usage) {

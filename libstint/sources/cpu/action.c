@@ -6,6 +6,7 @@
 
 #include "core/descriptors.h"
 #include "core/process.h"
+#include "core/source.h"
 #include "core/sys.h"
 #include "interpose/next.h"
 #include "sources/cpu/altstack.h"
@@ -59,6 +60,10 @@ bool signal_claim(void) {
     return next_sigaction(SAMPLE_SIGNAL, NULL, &programs) == 0 && install();
 }
 
+void signal_announce_actions(void) {
+    for (int number = 1; number <= SIGSYS; number++) CALL_SOURCES(action_set, number);
+}
+
 void signal_before_exec(void) {
     if (!sampling_is_on() || LOAD(is_sandboxed)) return;
     if (programs.sa_handler == SIG_IGN) next_sigaction(SAMPLE_SIGNAL, &programs, NULL);
@@ -92,8 +97,11 @@ EARLY RUNTIME_API int sigaction(int number, const struct sigaction *action, stru
     struct sigaction copy;
     if (action) copy = *action, *bits_of(&copy.sa_mask) = mask_during(&copy);
     int result = next_sigaction(number, action ? &copy : NULL, old);
-    if (result == 0 && old) *bits_of(&old->sa_mask) = mask_for_program(*bits_of(&old->sa_mask) & ~SIGNAL_BIT(SAMPLE_SIGNAL));
-    return result;
+    if (result != 0) return result;
+    if (old) CALL_SOURCES(action_shown, number, old);
+    if (old) *bits_of(&old->sa_mask) = mask_for_program(*bits_of(&old->sa_mask) & ~SIGNAL_BIT(SAMPLE_SIGNAL));
+    if (action) CALL_SOURCES(action_set, number);
+    return 0;
 }
 
 /* Callers of ppoll and pselect try again after a signal that was held, but callers of this one need not. */
@@ -115,17 +123,26 @@ static sighandler_t set_shared_handler(sighandler_t handler, int flags) {
     return set_shared_action(&(struct sigaction){.sa_handler = handler, .sa_flags = flags}, &old) == 0 ? old.sa_handler : SIG_ERR;
 }
 
+/* Takes what one of them has returned. */
+static sighandler_t announce(int number, sighandler_t previous) {
+    struct sigaction old = {.sa_handler = previous};
+    if (previous == SIG_ERR || !sampling_is_on()) return previous;
+    CALL_SOURCES(action_shown, number, &old);
+    CALL_SOURCES(action_set, number);
+    return old.sa_handler;
+}
+
 RUNTIME_API sighandler_t signal(int number, sighandler_t handler) {
-    return is_shared(number) ? set_shared_handler(handler, SA_RESTART) : NEXT(signal)(number, handler);
+    return is_shared(number) ? set_shared_handler(handler, SA_RESTART) : announce(number, NEXT(signal)(number, handler));
 }
 
 /* What signal is in strict ISO C. */
 RUNTIME_API sighandler_t __sysv_signal(int number, sighandler_t handler) {
-    return is_shared(number) ? set_shared_handler(handler, (int)(SA_RESETHAND | SA_NODEFER)) : NEXT(__sysv_signal)(number, handler);
+    return is_shared(number) ? set_shared_handler(handler, (int)(SA_RESETHAND | SA_NODEFER)) : announce(number, NEXT(__sysv_signal)(number, handler));
 }
 
 RUNTIME_API sighandler_t sigset(int number, sighandler_t handler) {
-    if (!is_shared(number)) return NEXT(sigset)(number, handler);
+    if (!is_shared(number)) return announce(number, NEXT(sigset)(number, handler));
     sighandler_t old = handler == SIG_HOLD ? programs.sa_handler : set_shared_handler(handler, 0);
     sigset_t set = {0}, before;
     sigaddset(&set, number);

@@ -5,6 +5,8 @@
 #include <stdbool.h>
 
 bool signal_claim(void);
+/* Runs the sources' action_set hooks for every signal. */
+void signal_announce_actions(void);
 /* These leave the signal to the next program as this one takes it to be, and take it back if exec fails. */
 void signal_before_exec(void);
 void signal_after_exec(void);

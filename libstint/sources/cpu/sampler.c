@@ -9,6 +9,7 @@
 #include "core/source.h"
 #include "core/sys.h"
 #include "sources/cpu/signals.h"
+#include "sources/cpu/state.h"
 #include "sources/cpu/timer.h"
 #include "unwind/callers.h"
 #include "unwind/stacks.h"
@@ -24,6 +25,7 @@ struct sampler {
     uint32_t origin_wanted;
     struct sample_timer timer;
     struct stack_tree tree;
+    struct thread_state *state; /* null until the first stack */
     struct signal_stack stack;
 };
 
@@ -66,6 +68,7 @@ static bool stack_has_room(const ucontext_t *context) {
 
 static bool capture(struct sampler *s, const ucontext_t *context) {
     if (!stack_has_room(context) || !open_ledger() || !tree_open(&s->tree)) return false;
+    s->state = state_open(s->state, s->tree.root);
     unwind(s->tree.unwinder, context);
     return s->tree.unwinder->depth > 0;
 }
@@ -74,11 +77,19 @@ static void take_sample(struct sampler *s, bool by_event, const ucontext_t *cont
     struct weight weight = timer_fired(&s->timer, by_event);
     if (s->timer.lost) count_loss(&losses.samples, s->timer.lost), s->timer.lost = 0;
     const struct stint_lane *lane = &stint_rt_lane;
+    if (weight.cpu && lane->hidden & COMMUNICATING && !holds_lock()) {
+        const struct frame *poll = stint_rt_callers.polling;
+        state_note_call(s->state = state_open(s->state, s->tree.root), poll ? poll->node : lane->top, poll != NULL);
+    }
     if (weight.cpu && stint_rt_callers.polling) return frame_add_sample(stint_rt_callers.polling, weight);
     /* The time inside another source, inside stint, and in a pause stays with the open timer. */
     if (!weight.cpu || is_hidden() || lane_is_paused(lane)) return;
     bool too_deep = lane->root && lane->top == &empty_node;
-    if (too_deep || !capture(s, context) || !tree_add_sample(&s->tree, lane->top->self, weight)) count_loss(&losses.samples, 1);
+    const struct frame *end = too_deep || !capture(s, context) ? NULL : tree_add_sample(&s->tree, lane->top->self, weight);
+    if (end)
+        state_note_sample(s->state, end);
+    else
+        count_loss(&losses.samples, 1);
     if (s->timer.doubtful) count_loss(&losses.doubtful, s->timer.doubtful), s->timer.doubtful = 0;
 }
 
@@ -161,6 +172,7 @@ struct sampler *sampler_detach(void) {
     STORE(own, NULL);
     own_tree = NULL;
     if (s) timer_stop(&s->timer);
+    if (s && s->state) STORE(s->state->thread, 0);
     return s;
 }
 
@@ -170,6 +182,7 @@ void sampler_recycle(struct sampler *s) { PUBLISH(s->taken, false); }
 bool sampler_after_fork(void) {
     for (struct sampler *s = samplers; s; s = s->next) {
         tree_forget(&s->tree);
+        s->state = NULL;
         s->timer.running = false;
         s->taken = s == own;
     }

@@ -8,6 +8,7 @@
 #include "core/lock.h"
 #include "core/process.h"
 #include "interpose/next.h"
+#include "sources/cpu/action.h"
 #include "sources/cpu/sampler.h"
 
 /* The filter lists the program's own system calls, and may kill for any of ours. */
@@ -22,6 +23,7 @@ EARLY RUNTIME_API int prctl(int option, ...) {
     if (option == PR_SET_SECCOMP && !is_probe && sampling_is_on() && !LOAD(is_sandboxed) && process_is_own()) {
         sampling_stop();
         STORE(is_sandboxed, true);
+        signal_announce_actions();
     }
     return NEXT(prctl)(option, arguments[0], arguments[1], arguments[2], arguments[3]);
 }

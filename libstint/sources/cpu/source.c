@@ -53,6 +53,7 @@ static void load(void) {
     STORE(sampling_on, process_prepare_for_handler() && threads_follow() && signal_claim());
     unlock();
     begin_thread(0, signal_stack_size_of_main());
+    if (sampling_is_on()) signal_announce_actions();
 }
 
 static const struct source cpu = {

@@ -3,6 +3,7 @@
 
 void call_begin(struct call *call, struct call_timer *timer, enum binding binding, struct caller caller) {
     call_prepare(call, binding);
+    call->posted.counted = NULL;
     timing_begin_from(&call->transfer.timing, &mpi_source, timer, "MPI", caller);
 }
 

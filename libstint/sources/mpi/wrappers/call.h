@@ -29,10 +29,17 @@ struct watched {
 
 enum { FEW_REQUESTS = 16 };
 
+/* A send, receive or collective that has begun, or is ready to. */
+struct posted {
+    struct counted *counted; /* its communicator; if that is null, nothing is known */
+    struct operation operation;
+};
+
 struct call {
     struct transfer transfer;
     enum binding binding;
     const void *persistent; /* the request, if the call makes a persistent collective */
+    struct posted posted;   /* not set in an untimed poll */
 
     int watched_count; /* the rest is set only if this is not 0 */
     bool claims;
@@ -44,6 +51,9 @@ struct call {
 };
 
 static inline bool counts(const struct call *call) { return call->transfer.timing.node != NULL; }
+
+/* It is true of the C half of a Fortran call, and of the library's calls of itself. */
+static inline bool is_nested(const struct call *call) { return call->transfer.timing.outer & mpi_source.observes; }
 
 /* What a rank puts into a collective and gets out of it. */
 struct collective {
@@ -84,6 +94,53 @@ void count_transfer(struct call *call, enum size_event kind, const void *status,
 void count_put(struct call *call, MPI_Count count, MPI_Datatype type, int target, MPI_Win win);
 void count_get(struct call *call, MPI_Count count, MPI_Datatype type, int target, MPI_Win win);
 
+/* contexts.c */
+
+/* The first follows enter_collective. The second is for a communicator that only its members have made. */
+void context_made(const struct call *call, const void *newcomm);
+void context_made_apart(const struct call *call, const void *newcomm);
+void context_freed(const struct call *call, const void *comm);
+
+/* operations.c */
+
+enum { ANY = -1, NO_ROOT = ANY };
+
+/* These leave an operation in the call, for its request to take over. One that is only prepared begins with post_again. */
+void prepare_send(struct call *call, int dest, int tag, MPI_Comm comm);
+void prepare_receive(struct call *call, int source, int tag, MPI_Comm comm);
+void post_send(struct call *call, int dest, int tag, MPI_Comm comm);
+void post_receive(struct call *call, int source, int tag, MPI_Comm comm);
+void post_again(struct posted *posted);
+/* Takes back a receive that is cancelled. */
+void withdraw(struct posted *posted);
+void settle_wildcard(const struct call *call, struct posted *posted, const void *status);
+
+/* A receive from any rank or with any tag is counted when its status tells what came. */
+static inline void settle(const struct call *call, struct posted *posted, const void *status) {
+    const struct operation *op = &posted->operation;
+    if (posted->counted && op->kind == OPERATION_RECEIVE && (op->peer | op->tag) < 0) settle_wildcard(call, posted, status);
+}
+
+/* These also record that the thread waits for the operation. */
+void await_send(struct call *call, int dest, int tag, MPI_Comm comm);
+void await_receive(struct call *call, int source, int tag, MPI_Comm comm);
+void await_exchange(struct call *call, int dest, int sendtag, int source, int recvtag, MPI_Comm comm);
+void await_probe(struct call *call, int source, int tag, MPI_Comm comm);
+void enter_collective(struct call *call, int root, MPI_Comm comm);
+/* Begins an empty record for await_also, or returns null. */
+struct awaited *await_nothing(const struct call *call, bool needs_one);
+
+enum { OPERATIONS_A_CELL = sizeof(((struct awaited *)0)->operations) / sizeof(struct operation), MAX_AWAITED = AWAITED_CELLS * OPERATIONS_A_CELL };
+
+static inline void await_also(struct awaited *awaited, const struct operation *op) {
+    uint32_t count = awaited->count;
+    awaited[count / OPERATIONS_A_CELL].operations[count % OPERATIONS_A_CELL] = *op;
+    STORE(awaited->count, count + 1);
+}
+
+/* A probe that keeps polling says only now and then what it asks for. */
+static inline bool is_due(const struct call *call) { return counts(call) && call->transfer.timing.node->calls % 1024 == 1; }
+
 /* requests.c */
 
 /* For a request whose status will tell its bytes. */
@@ -97,6 +154,9 @@ void persist_receive(struct call *call, const void *request, MPI_Comm comm);
 void persist_collective(struct call *call, struct collective collective);
 void start_all(struct call *call, int count, const void *requests);
 void forget(struct call *call, const void *request);
+void cancel(struct call *call, const void *request);
+/* Records what the watched requests wait for. */
+void await_watched(struct call *call, bool needs_one);
 /* These return the status, or statuses, to pass on. */
 void *watch_for_one(struct call *call, int count, const void *requests, void *status);
 void *watch_for_many(struct call *call, int count, const void *requests, void *statuses);
@@ -144,6 +204,7 @@ void world_began(void);
 void world_ending(void);
 /* Returns how many ranks were started together with this one. */
 int world_size(void);
+bool world_is_open(void);
 void session_began(const struct call *call, const void *session);
 void session_ending(const struct call *call, const void *session);
 /* Catches up if MPI was initialised past the wrappers. */

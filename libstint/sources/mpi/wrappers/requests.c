@@ -17,9 +17,10 @@ enum sizing { BY_STATUS, AS_POSTED, COUNTED_ALREADY };
 struct pending {
     enum size_event kind;
     enum sizing sizing;
-    bool persistent, active;
+    bool persistent, active, cancelled;
     uint32_t communicator;
     uint64_t bytes; /* unless its status tells */
+    struct posted posted;
     union {
         const stint_event *peer;      /* of a persistent send */
         struct collective collective; /* that is persistent */
@@ -36,6 +37,7 @@ static struct {
 } shards[1 << SHARD_BITS] = {[0 ...(1 << SHARD_BITS) - 1] = {EMPTY_MAP}};
 
 static struct map *shard(MPI_Request handle) { return &shards[scatter_key((uintptr_t)handle) >> (64 - SHARD_BITS)].map; }
+static struct pending *find(MPI_Request handle) { return map_get(shard(handle), (uintptr_t)handle); }
 static struct pending *take(MPI_Request handle) { return map_take(shard(handle), (uintptr_t)handle); }
 
 static void discard(struct pending *pending) {
@@ -68,10 +70,11 @@ static struct pending *post(struct call *call, const void *request, enum size_ev
         return NULL;
     pending->kind = kind;
     pending->sizing = sizing;
-    pending->persistent = false;
+    pending->persistent = pending->cancelled = false;
     pending->active = true;
     pending->communicator = communicator;
     pending->bytes = bytes;
+    pending->posted = call->posted;
     return put(request_at(call, request, 0), pending) ? pending : NULL;
 }
 
@@ -106,15 +109,17 @@ void persist_receive(struct call *call, const void *request, MPI_Comm comm) { pe
 
 void persist_collective(struct call *call, struct collective collective) {
     struct pending *pending = persist(post(call, call->persistent, collective.event, COUNTED_ALREADY, collective.size, collective.communicator));
-    if (pending) pending->collective = collective;
+    if (pending) pending->collective = collective, pending->posted.counted = NULL; /* its starts are not counted */
 }
 
 void start_all(struct call *call, int count, const void *requests) {
     for (int i = 0; i < count; i++) {
         MPI_Request handle = request_at(call, requests, i);
-        struct pending *pending = map_get(shard(handle), (uintptr_t)handle);
+        struct pending *pending = find(handle);
         if (!pending || !pending->persistent) continue;
         pending->active = true;
+        pending->cancelled = false;
+        if (!is_nested(call)) post_again(&pending->posted);
         if (pending->kind == SEND)
             record_sent(&call->transfer, pending->bytes, pending->peer, pending->communicator);
         else if (pending->kind != RECEIVE)
@@ -124,6 +129,32 @@ void start_all(struct call *call, int count, const void *requests) {
 
 void forget(struct call *call, const void *request) {
     if (request) discard(take(request_at(call, request, 0)));
+}
+
+/* It takes the record meanwhile, since a wait in another thread may free it. */
+void cancel(struct call *call, const void *request) {
+    struct pending *pending = request && !is_nested(call) ? take(request_at(call, request, 0)) : NULL;
+    if (!pending) return;
+    if (pending->active && !pending->cancelled) withdraw(&pending->posted);
+    pending->cancelled = true;
+    put(request_at(call, request, 0), pending);
+}
+
+/* Where one request is enough, any that is not known may be that one. */
+void await_watched(struct call *call, bool needs_one) {
+    struct awaited *awaited = await_nothing(call, needs_one);
+    bool all_known = true;
+    int i = 0;
+    for (; awaited && i < call->watched_count && awaited->count < MAX_AWAITED - 1; i++) {
+        const struct watched *watched = &call->watched[i];
+        if (watched->handle == MPI_REQUEST_NULL) continue;
+        const struct pending *pending = call->claims ? watched->claimed : find(watched->handle);
+        if (!pending || !pending->posted.counted)
+            all_known = false;
+        else if (pending->active && !pending->cancelled)
+            await_also(awaited, &pending->posted.operation);
+    }
+    if (awaited && (i < call->watched_count || (needs_one && !all_known))) await_also(awaited, &(struct operation){0});
 }
 
 /* Returns space for statuses, or null if the requests cannot be watched. */
@@ -197,6 +228,7 @@ static void complete(struct call *call, int i, const void *status) {
     struct pending *pending = i >= 0 && i < call->watched_count ? claim(call, i) : NULL;
     if (!pending) return;
     if (counts(call) && pending->active) count_completed(call, pending, status);
+    if (pending->active && !pending->cancelled) settle(call, &pending->posted, status);
     if (pending->persistent) {
         pending->active = false;
         put(call->watched[i].handle, pending);

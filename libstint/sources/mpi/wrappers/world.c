@@ -92,12 +92,14 @@ void world_began(void) {
 
 int world_size(void) { return LOAD(ranks_in_world); }
 
+bool world_is_open(void) { return OBSERVE(instances) != NULL; }
+
 void world_ending(void) { close_instance(WORLD_MODEL); }
 
 #ifdef HAS_SESSIONS
 /* This passes over the C half of a Fortran call, and sessions that the library opens for itself. */
 void session_began(const struct call *call, const void *session) {
-    if (call->transfer.timing.outer & mpi_source.observes) return;
+    if (is_nested(call)) return;
     MPI_Session handle = HANDLE_AT(call, MPI_Session, PMPI_Session_f2c, session, 0);
     MPI_Group world;
     STORE(threaded, true); /* each session has a level of its own */
