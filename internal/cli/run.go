@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -32,6 +33,7 @@ between any launcher and the program. It exits as the command did.`,
 		Example: `  stint run -- mpirun -np 4 ./app input.dat
   stint run -o before --tag compiler=gcc -- ./server
   stint run --wait -- mpirun -np 4 ./app
+  stint run --delay 30s --duration 2m -- mpirun -np 4 ./app
   srun -n 1024 stint run -o run1 -- ./app`,
 		RunE: func(cmd *cobra.Command, command []string) (err error) {
 			if outlive != "" {
@@ -67,6 +69,9 @@ between any launcher and the program. It exits as the command did.`,
 	flags.StringSliceVar(&counters, "counters", nil, "add the counters in `LIST`, such as PAPI_TOT_CYC,page-faults, to every timer")
 	flags.BoolVarP(&options.Quiet, "quiet", "q", false, "print only warnings at the end")
 	flags.BoolVar(&options.NoSample, "no-sample", false, "record only timers and MPI calls, and take no samples")
+	flags.IntVar(&options.SampleRate, "sample-rate", 0, "take `N` samples for each second of a thread's CPU time (default: 250 at first, then 100)")
+	flags.DurationVar(&options.Delay, "delay", 0, "leave out the first `TIME` of the program, such as a warm-up of 30s")
+	flags.DurationVar(&options.Duration, "duration", 0, "record for only so much `TIME`; the program then runs on")
 	live.add(cmd)
 	flags.StringVar(&options.RankOf, launch.RankOfFlag, "", "")
 	flags.StringVar(&options.LocalDir, launch.LocalDirFlag, "", "")
@@ -87,6 +92,9 @@ func runCommand(cmd *cobra.Command, options launch.Options) (end launch.End, err
 	case options.Folder == "" && cmd.Flags().Changed("output"):
 		return end, usageErrorf("-o takes the name of a folder, and it is empty")
 	}
+	if err := checkRecording(cmd, options); err != nil {
+		return end, err
+	}
 	options.Stderr = safeWriter{cmd.ErrOrStderr()}
 	options.Summarize = func(t *trial.Trial, path string) {
 		_ = report.Brief(cmd.ErrOrStderr(), t, path) // there is nowhere else to say it
@@ -97,6 +105,22 @@ func runCommand(cmd *cobra.Command, options launch.Options) (end launch.End, err
 		return launch.End{Status: failure.Status()}, nil
 	}
 	return end, err
+}
+
+// checkRecording refuses limits under which nothing useful would be recorded.
+func checkRecording(cmd *cobra.Command, options launch.Options) error {
+	const shortest, longest, highestRate = 10 * time.Millisecond, 365 * 24 * time.Hour, 5000
+	switch given := cmd.Flags().Changed; {
+	case options.Delay < 0 || options.Delay > longest:
+		return usageErrorf("--delay takes a time from 0s to a year, such as 30s or 5m")
+	case given("duration") && (options.Duration < shortest || options.Duration > longest):
+		return usageErrorf("--duration takes a time from %v to a year, such as 30s or 5m", shortest)
+	case given("sample-rate") && options.NoSample:
+		return usageErrorf("give either --sample-rate or --no-sample")
+	case given("sample-rate") && (options.SampleRate < 1 || options.SampleRate > highestRate):
+		return usageErrorf("--sample-rate takes from 1 to %d samples a second; --no-sample takes none", highestRate)
+	}
+	return nil
 }
 
 // A safeWriter filters each write by itself, so that goroutines may share it.

@@ -27,6 +27,7 @@ enum { KIND_CALL = 24, KIND_COMMUNICATOR, KIND_SIZE_CLASS };
 /* The id of a size class is this flag, the communicator's id shifted by CLASS_BITS, and the class. */
 enum { SIZE_CLASS_FLAG = 1 << 30, CLASS_BITS = 5 };
 enum { KIND_THREAD_STATE = 32, KIND_FAULT, KIND_EXCEPTION, KIND_CONTEXT, KIND_CHANNEL, KIND_AWAITED };
+enum { KIND_OFFSET = 48 };
 enum { TIMER_IS_PHASE = 1 };
 /* An event with one of these flags is a counter: its samples hang from the timer that was innermost. */
 enum { OWN_COUNT = 2, MACHINE_COUNT = 4, MACHINE_TIME = 8 };
@@ -64,7 +65,13 @@ struct header {
     uint64_t overhead;   /* nanoseconds of CPU time in taking stacks */
     uint64_t interrupts; /* signals of the sampler */
     uint64_t clock_cost; /* picoseconds to read the clock; a watcher writes this */
-    uint64_t reserved[9];
+    uint64_t reserved[1];
+
+    uint64_t pauses; /* their time, kept as a node's span */
+    uint64_t first_pause;
+    /* Whoever packs the ledger writes these, in its copy. */
+    uint64_t clipped, recorded;
+    uint64_t spare[4];
 };
 
 /* One call path, or one user event, of one lane. */

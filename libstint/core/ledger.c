@@ -142,6 +142,12 @@ struct node *ledger_allocate(uint32_t count, uint32_t *number) {
     return cells;
 }
 
+struct node *ledger_cell(uint32_t number) {
+    uint32_t segment = 0;
+    for (; number >= segments[segment].count; segment++) number -= segments[segment].count;
+    return &segments[segment].cells[number];
+}
+
 static void put_bytes(struct text *head, size_t at, const char *bytes, size_t length) {
     struct more_text *more = (struct more_text *)(head + 1);
     for (size_t i = at; i < at + length; i++) {

@@ -16,6 +16,8 @@ bool ledger_is_file(void);
 void ledger_reserve(size_t size);
 /* Hands out adjacent cells and the number of the first, or null if the ledger cannot grow. */
 struct node *ledger_allocate(uint32_t count, uint32_t *number);
+/* Returns a cell that has been handed out. */
+struct node *ledger_cell(uint32_t number);
 bool ledger_write_text(uint32_t kind, uint32_t id, uint32_t flags, const char *first, const char *second);
 /* Copies every lane's cells, and leaves the other cells zero. The caller frees the copy. */
 struct node *ledger_copy(uint32_t *count);

@@ -6,6 +6,7 @@
 #include "core/ledger.h"
 #include "core/lock.h"
 #include "core/source.h"
+#include "core/pause.h"
 #include "core/sys.h"
 
 /* Recursion can make every stack a new one, and the timers must not run out of room.
@@ -98,6 +99,7 @@ static struct frame *add_under(struct stack_tree *tree, uint32_t timer) {
 }
 
 void frame_add_sample(struct frame *f, struct weight weight) {
+    if (LOAD(recording_is_paused)) return; /* the stack itself still tells where a thread hangs */
     STORE(f->cpu, f->cpu + weight.cpu);
     STORE(f->ready, f->ready + weight.ready);
     STORE(f->samples, f->samples + 1);

@@ -51,6 +51,7 @@ type builder struct {
 	// These come from the stand-ins, and cover every process that was waited for.
 	commandCPU, ranksCPU, measuredCPU time.Duration
 
+	recording  recording
 	samples    sampled.Summary
 	bystanders int
 
@@ -102,12 +103,13 @@ func (b *builder) addPart(p *Part) {
 	}
 	b.noteWallTime(p)
 	b.noteCPUTime(p)
+	b.recording.add(p)
 	if len(p.Processes) < p.Ledgers {
 		b.sampled = true
 		b.halted[trial.Cause{}] = append(b.halted[trial.Cause{}], p.Unfinished...)
 		return
 	}
-	processes, aside := splitOffAside(p.Processes)
+	processes, aside := splitOffAside(slices.DeleteFunc(slices.Clone(p.Processes), Process.wasMissed))
 	b.server, b.blocked = isServer(p.Processes), ledger.Blocked{}
 	for _, own := range p.Processes {
 		if own.StandIn {
@@ -295,6 +297,7 @@ func (b *builder) conclude() {
 	b.warnOfGaps()
 	b.warnOfLoners()
 	b.warnOfSilence()
+	b.describeSpan()
 	b.describe()
 }
 

@@ -116,7 +116,7 @@ func (b *builder) warnOfLoners() {
 // warnOfSilence says why there is less to see than the user will expect.
 func (b *builder) warnOfSilence() {
 	outlived := slices.ContainsFunc(slices.Collect(maps.Values(b.nodes)), func(node *Header) bool { return node.Outlived })
-	if b.standIn == nil || b.standIn.Running || outlived {
+	if b.standIn == nil || b.standIn.Running || outlived || b.recording.clipped {
 		return
 	}
 	why := b.standIn.Attributes[WhyNoMPIAttribute]

@@ -41,6 +41,11 @@ type Description struct {
 
 	Checkpoint time.Duration      `json:"checkpoint,omitempty"` // the longest pause between two
 	Palette    timeseries.Palette `json:"palette,omitzero"`
+
+	// Each of these is 0 unless the user chose it.
+	Delay      time.Duration `json:"delay,omitempty"`
+	Duration   time.Duration `json:"duration,omitempty"`
+	SampleRate int           `json:"sample_rate,omitempty"`
 }
 
 // A Header describes one node's part of one job. The claim has only Run.
@@ -60,6 +65,10 @@ type Header struct {
 	Final   bool      `json:"final,omitempty"`
 	// Outlived says that the command has ended, but the spool may hold later work of processes that it left behind.
 	Outlived bool `json:"outlived,omitempty"`
+
+	// These are the edges of the recorded span that have come, since the node's first program started.
+	RecordedFrom  time.Duration `json:"recorded_from,omitempty"`
+	RecordedUntil time.Duration `json:"recorded_until,omitempty"`
 
 	Unreadable []string `json:"unreadable,omitempty"` // why some ledgers are left out
 	// Builds lets a reader of a checkpoint tell whether the program's files are still those that ran.
@@ -87,7 +96,8 @@ type Process struct {
 	ledger.Process
 	Sampling ledger.Sampling
 	Image    ledger.Image
-	File     string // in the spool; empty once it is packed
+	File     string        // in the spool; empty once it is packed
+	whole    *ledger.Image // before it was clipped
 }
 
 // NewProcess describes a ledger.

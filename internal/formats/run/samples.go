@@ -32,7 +32,7 @@ func (p Process) hasFailed() bool {
 
 // mostlyWaited cannot be told from outside, where the wait for a core is not seen.
 func (p Process) mostlyWaited() bool {
-	return p.Sampling.Busy < p.Sampling.Life/4 && p.Attributes[ledger.OutsideAttribute] == ""
+	return p.Sampling.Busy < p.length()/4 && p.Attributes[ledger.OutsideAttribute] == ""
 }
 
 // spanOf returns the time from the first start to the last end.
@@ -112,7 +112,7 @@ func condenseRank(processes []Process, span time.Duration, failed bool) (kept []
 	var largest, total time.Duration
 	hasMPI := false
 	for _, p := range processes {
-		if size := p.Sampling.Life; !p.StandIn {
+		if size := p.length(); !p.StandIn {
 			if p.Sampling.Only {
 				size = p.Sampling.Busy
 			}

@@ -180,11 +180,15 @@ func (s Spool) snapshot(namer ledger.Namer) ([]*Part, error) {
 	}
 	node.Unreadable = unreadable
 	nameSamples(processes, namer)
+	clipError := s.Clip(&node, processes)
 	if _, err := os.Lstat(s.Path(ManifestName)); err != nil { // then some ledgers may have gone too
 		return nil, err
 	}
 	node.Outlived = s.Has(OutlivedName)
 	node.Final, node.Warnings = node.Outlived, s.warnings()
+	if clipError != nil {
+		node.Warnings = append(node.Warnings, "the values are those of the whole run, and not of the chosen span: "+clipError.Error())
+	}
 	return SplitJobs(node, processes), nil
 }
 

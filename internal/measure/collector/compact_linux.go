@@ -33,6 +33,9 @@ func (m *Member) Compact(ended map[string]ledger.Image) {
 		processes = append(processes, run.NewProcess(ended[path]))
 		processes[len(processes)-1].File = filepath.Base(path)
 	}
+	if node := m.node; m.spool.Clip(&node, processes) != nil { // a merged ledger cannot be clipped any more
+		return
+	}
 	elapsed := time.Since(m.node.Run.Started)
 	processes = slices.DeleteFunc(run.WithoutReplaced(processes), func(p run.Process) bool {
 		return !p.CanMerge() || !p.IsShort(elapsed) || len(p.Image.Bytes()) > largest

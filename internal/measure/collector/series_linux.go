@@ -66,7 +66,7 @@ func (s spool) publishSeries(folder string, parts []*run.Part) {
 		for i, p := range parts {
 			for _, own := range p.Processes {
 				if !own.StandIn || i == 0 {
-					addTotals(&last, own.Image)
+					addTotals(&last, own.Whole())
 				}
 				if end := own.Started.Add(own.Sampling.Life); end.After(last.At) && !own.StandIn {
 					last.At = end

@@ -2,6 +2,8 @@ package launch
 
 import (
 	"time"
+
+	"github.com/stint/stint/internal/measure/perfsample"
 )
 
 const (
@@ -30,6 +32,16 @@ func (s *session) collect(ended <-chan struct{}) {
 			poke(news)
 		}
 		pause = min(2*pause, max(roundTime, time.Since(lastNews)/restFactor), quietRoundTime)
+	}
+}
+
+// keepEdges begins and ends the recorded span. Each `stint run` of a node waits for that, as any may leave early.
+func (s *session) keepEdges(ended <-chan struct{}) {
+	for {
+		next, more := s.member.SaveEdges(func() { perfsample.Flush(s.member.Dir()) })
+		if !more || !sleep(next, ended) {
+			return
+		}
 	}
 }
 

@@ -63,7 +63,10 @@ func (s *session) join(folder string) (err error) {
 	if s.absolute, err = absolutePath(folder); err != nil {
 		return err
 	}
-	description := run.Description{ID: s.id, Command: secret.Args(s.Command), Tags: s.Tags, Started: time.Now(), Checkpoint: s.Checkpoint, Palette: s.Palette}
+	description := run.Description{
+		ID: s.id, Command: secret.Args(s.Command), Tags: s.Tags, Started: time.Now(), Checkpoint: s.Checkpoint, Palette: s.Palette,
+		Delay: s.Delay, Duration: s.Duration, SampleRate: s.SampleRate,
+	}
 	s.member, err = collector.Join(s.localRoot(), s.absolute, description, s.rankToJoinAs(), func(spool string) {
 		if s.scarce == "" {
 			s.heir = startHeir(spool)

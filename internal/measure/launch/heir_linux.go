@@ -68,11 +68,12 @@ func Outlive(spool string) {
 	if err != nil {
 		return
 	}
-	sampler := perfsample.Serve(spool, member.Warn)
+	sampler := perfsample.Serve(spool, member.Run().SampleRate, member.Warn)
 	const shortestPause = 5 * time.Millisecond
 	watch, saved, interval := newWatch(member), time.Now(), earlyCheckpoint
 	for pause := shortestPause; ; time.Sleep(pause) {
 		member.AwaitOthers()
+		edge, hasEdge := member.SaveEdges(sampler.Flush)
 		save := time.Since(saved) > interval
 		if save {
 			saved, interval = time.Now(), min(2*interval, member.CheckpointInterval())
@@ -86,6 +87,9 @@ func Outlive(spool string) {
 			return
 		}
 		pause = max(min(2*pause, quietRoundTime), min(restFactor*cost, 10*time.Second)) // a daemon may go on for days
+		if hasEdge {
+			pause = min(pause, edge)
+		}
 	}
 }
 

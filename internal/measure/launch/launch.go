@@ -36,8 +36,11 @@ type Options struct {
 	Tags       map[string]string
 	Checkpoint time.Duration
 	NoSample   bool
-	Counters   string // their names, with commas between
-	Quiet      bool   // print warnings, but no summary
+	SampleRate int           // for each second of CPU time; 0 for the usual
+	Delay      time.Duration // from the program's start to that of the recording
+	Duration   time.Duration // of the recording; 0 for no limit
+	Counters   string        // their names, with commas between
+	Quiet      bool          // print warnings, but no summary
 
 	// Ended, if set, is given a path for each job, in the one `stint run` that speaks for the run.
 	Ended func(paths []string)

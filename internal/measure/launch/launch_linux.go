@@ -111,6 +111,9 @@ func (s *session) open(relay *relay) error {
 	}
 	s.goLive(relay)
 	s.wakeSampler()
+	if s.launcher == nil {
+		s.member.MarkOrigin()
+	}
 	return s.openStandIn()
 }
 
@@ -179,6 +182,7 @@ func (s *session) supervise(command *os.Process, relay *relay) syscall.WaitStatu
 	if s.member != nil {
 		s.watch = newWatch(s.member)
 		go s.collect(ended)
+		helpers.Go(func() { s.keepEdges(ended) })
 		go s.oom.follow(ended)
 	}
 	if s.samples() {

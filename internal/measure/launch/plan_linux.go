@@ -114,7 +114,7 @@ func (s *session) rankPrefix() []string {
 func (s *session) environment() []string {
 	env := slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
-		return name == ledger.DirVariable || name == ledger.SampleVariable || name == run.JobVariable || name == spawnVariable
+		return name == ledger.DirVariable || name == ledger.SampleVariable || name == ledger.SampleRateVariable || name == run.JobVariable || name == spawnVariable
 	})
 	if s.launcher != nil && s.member != nil {
 		return env // each rank's `stint run` sees to the rest
@@ -127,6 +127,9 @@ func (s *session) environment() []string {
 	}
 	if s.samples() {
 		env = append(env, ledger.SampleVariable+"=1")
+		if rate := s.member.Run().SampleRate; rate > 0 {
+			env = append(env, ledger.SampleRateVariable+"="+strconv.Itoa(rate))
+		}
 	}
 	if s.Counters != "" {
 		env = append(env, counters.Variable+"="+s.Counters, counters.CollectorVariable+"="+strconv.Itoa(os.Getpid()))

@@ -28,6 +28,7 @@ const usualPeriod, shortPeriod = 4 * time.Millisecond, 250 * time.Microsecond
 // A Sampler follows the threads that ask for it, with all their descendants.
 type Sampler struct {
 	dir  string
+	rate int // samples for each second of CPU time, if the user chose it
 	warn func(string)
 
 	mu       sync.Mutex
@@ -37,9 +38,9 @@ type Sampler struct {
 	follower *follower
 }
 
-// Serve answers the requests in a spool for as long as this process lives.
-func Serve(dir string, warn func(string)) *Sampler {
-	s := &Sampler{dir: dir, warn: warn, rings: map[int]*ring{}, follower: newFollower(dir)}
+// Serve answers the requests in a spool for as long as this process lives. A rate of 0 is the usual one.
+func Serve(dir string, rate int, warn func(string)) *Sampler {
+	s := &Sampler{dir: dir, rate: rate, warn: warn, rings: map[int]*ring{}, follower: newFollower(dir)}
 	// As a writer too, it never meets the end.
 	if fifo, err := unix.Open(filepath.Join(dir, ledger.RequestsName), unix.O_RDWR|unix.O_NONBLOCK|unix.O_CLOEXEC, 0); err == nil {
 		go s.serve(fifo)
@@ -127,7 +128,9 @@ func (s *Sampler) attach(tid int, program string) error {
 		return err
 	}
 	period := usualPeriod
-	if s.follower.wasShort(program) {
+	if s.rate > 0 {
+		period = time.Second / time.Duration(s.rate)
+	} else if s.follower.wasShort(program) {
 		period = shortPeriod
 	}
 	var events []int

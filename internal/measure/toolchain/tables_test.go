@@ -77,7 +77,7 @@ func TestTableCoversMPIHeader(t *testing.T) {
 			// Chapters of MPI that move no data: datatypes, groups, attributes, errors, info objects, tools and the like.
 			`MPI_(Type|Group|Info|Attr|Keyval|Errhandler|Error|Add_error|Status|Grequest|Aint|T|Pack|Unpack)(_\w+)?`,
 			`\w+_(attr|keyval|errhandler|name|port|c2f|f2c|function|fn)`,
-			`MPI_(Address|Get_address|Get_elements(_[xc])?|Alloc_mem|Free_mem|Pcontrol|Wtime|Wtick)`,
+			`MPI_(Address|Get_address|Get_elements(_[xc])?|Alloc_mem|Free_mem|Wtime|Wtick)`,
 			// Local queries.
 			`MPI_(Initialized|Finalized|Is_thread_main|Query_thread|Get_version|Get_library_version)`,
 			`MPI_Comm_(rank|size|group|compare|test_inter|remote_size|remote_group|get_info|get_parent)`,

@@ -163,7 +163,7 @@ func (d *decoder) placeCells() {
 			d.tallies[i] = tally{thread: d.thread(int(n.Parent)), path: root, open: true}
 		case kindNode:
 			parent := d.parent(i)
-			if parent == nil || n.Calls == 0 {
+			if parent == nil || n.Calls == 0 && !n.isOpen() { // a call that was not recorded may still be where the process hangs
 				continue
 			}
 			if region, ok := d.region(n.ID); ok {

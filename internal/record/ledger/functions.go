@@ -82,7 +82,10 @@ func (dir *directory) instruction(f *frame) *instruction {
 	}
 	for _, p := range places {
 		in.functions = append(in.functions, dir.function(p, module))
-		in.source = sampled.Source{Function: p.Function, File: p.File, Line: p.Line}
+		// What is inlined from a system header counts toward the user's line, which is the one that can be changed.
+		if in.source.Line == 0 || !sampled.IsSystemFile(p.File) || sampled.IsSystemFile(in.source.File) {
+			in.source = sampled.Source{Function: p.Function, File: p.File, Line: p.Line}
+		}
 	}
 	dir.instructions[at] = in
 	return in

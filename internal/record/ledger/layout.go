@@ -91,7 +91,14 @@ type header struct {
 	Overhead   uint64 // nanoseconds of CPU time in taking stacks
 	Interrupts uint64 // signals of the sampler
 	ClockCost  uint64 // picoseconds to read the clock; a watcher writes this
-	_          [9]uint64
+	_          [1]uint64
+
+	Pauses     uint64 // their time, kept as a node's Span
+	FirstPause uint64
+	// Whoever packs the ledger writes these, in its copy.
+	Clipped  uint64 // 1 if it has only what was recorded
+	Recorded uint64
+	_        [4]uint64
 }
 
 // The kinds of cell. A cell of kind 0 is unused, unfinished or continues a text.

@@ -44,7 +44,7 @@ func TestCHasTheSameLayout(t *testing.T) {
 		"KIND_TIMER": kindTimer, "KIND_EVENT": kindEvent, "KIND_ATTRIBUTE": kindAttribute, "KIND_WARNING": kindWarning,
 		"KIND_SAMPLED_THREAD": kindSampledThread, "KIND_ANCHOR": kindAnchor, "KIND_FRAME": kindFrame, "KIND_GAP": kindGap,
 		"KIND_MARK": kindMark, "KIND_MARK_NAME": kindMarkName, "MAX_MARKS": MaxMarks, "COLOUR_GIVEN": ColourGiven,
-		"KIND_ORIGIN": kindOrigin, "KIND_MODULE": kindModule, "KIND_CALL": kindCall,
+		"KIND_OFFSET": kindOffset, "KIND_ORIGIN": kindOrigin, "KIND_MODULE": kindModule, "KIND_CALL": kindCall,
 		"KIND_COMMUNICATOR": kindCommunicator, "KIND_SIZE_CLASS": kindSizeClass, "SIZE_CLASS_FLAG": sizeClassFlag, "CLASS_BITS": classBits,
 		"KIND_THREAD_STATE": kindThreadState, "KIND_FAULT": kindFault, "KIND_EXCEPTION": kindException, "FAULT_HANDLED": faultHandled, "FAULT_OVERFLOW": faultOverflow,
 		"KIND_CONTEXT": kindContext, "KIND_CHANNEL": kindChannel, "KIND_AWAITED": kindAwaited, "AWAITED_CELLS": awaitedCells,

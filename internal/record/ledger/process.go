@@ -21,6 +21,7 @@ type Process struct {
 	Attributes map[string]string
 	Warnings   []string
 	Usage      Usage
+	Recording  Recording
 
 	Running bool        // nobody has seen it end
 	Halt    trial.Cause // why it did not finish
@@ -37,7 +38,7 @@ func (im Image) Process() Process {
 		PID: int(h.PID), Node: int(h.Node), Ranks: int(h.Ranks), Forked: h.Flags&flagForked != 0,
 		StandIn: h.Flags&flagStandIn != 0, Started: time.Unix(0, h.StartedUnix), Attributes: map[string]string{},
 		Running: h.Ending == 0 && h.Witness == 0, Halt: im.halt(),
-		Usage: Usage{time.Duration(h.CPU), h.PeakMemory},
+		Usage: Usage{time.Duration(h.CPU), h.PeakMemory}, Recording: im.Recording(),
 	}
 	if c := im.crash(); p.Halted() && c.first != 0 {
 		p.Crashed = im.faultAt(c.first).Signal != 0

@@ -9,6 +9,9 @@ import (
 // SampleVariable asks libstint to sample the process, if it is 1.
 const SampleVariable = "STINT_SAMPLE"
 
+// SampleRateVariable replaces the usual number of samples for each second of CPU time.
+const SampleRateVariable = "STINT_SAMPLE_RATE"
+
 // OutsideAttribute is set in the ledger that a sampler keeps for another process.
 const OutsideAttribute = "Sampled From Outside"
 

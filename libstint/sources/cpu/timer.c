@@ -9,6 +9,7 @@
 
 #include <linux/perf_event.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <sys/auxv.h>
 #include <sys/resource.h>
 #include <time.h>
@@ -25,8 +26,9 @@ enum {
     EARLY_SAMPLES = 512,
     LATE_PERIOD = 10 * 1000 * 1000,
     SHORTEST_PERIOD = 50 * 1000,
-    /* After so much time in user mode without a sample, the signal must have been blocked. */
-    LONGEST_GAP = 4 * LATE_PERIOD,
+    SECOND = 1000 * 1000 * 1000,
+    /* After so many long periods in user mode without a sample, the signal must have been blocked. */
+    LONGEST_GAP = 4,
     NEXT_TICK = 1,
     SAMPLES_A_REVIEW = 16,
     /* An event adds up to 3 microseconds to each wait, so it is for threads that wait no more often than this. */
@@ -39,9 +41,13 @@ enum { CLOCK_ALL_TICKS = -4, CLOCK_USER_TICKS = -3 };
 #define ALL UINT64_MAX
 
 static uint64_t tick, prepared;
+static uint64_t early_period = EARLY_PERIOD, late_period = LATE_PERIOD;
 static size_t page_size;
 
 void timers_prepare(void) {
+    const char *chosen = getenv("STINT_SAMPLE_RATE");
+    long rate = chosen ? atol(chosen) : 0;
+    if (rate > 0 && rate <= SECOND / SHORTEST_PERIOD) early_period = late_period = (uint64_t)(SECOND / rate);
     struct timespec resolution = {0};
     sys(clock_getres, CLOCK_MONOTONIC_COARSE, &resolution);
     tick = (uint64_t)resolution.tv_nsec;
@@ -59,7 +65,10 @@ static struct clocks read_clocks(void) {
     };
 }
 
-static uint64_t usual_period(const struct sample_timer *t) { return t->samples < EARLY_SAMPLES ? EARLY_PERIOD : LATE_PERIOD; }
+static uint64_t usual_period(const struct sample_timer *t) { return t->samples < EARLY_SAMPLES ? early_period : late_period; }
+
+/* A tick may be as long as LATE_PERIOD, however many samples the user wants. */
+static uint64_t long_period(void) { return late_period > LATE_PERIOD ? late_period : LATE_PERIOD; }
 
 struct event_request {
     pid_t thread;
@@ -106,9 +115,11 @@ static void renew_event(struct sample_timer *t) {
     t->last.waits = now.waits; /* waiting for the event is not the program's doing */
 }
 
+static struct timespec as_timespec(uint64_t time) { return (struct timespec){(time_t)(time / SECOND), (long)(time % SECOND)}; }
+
 /* The interval matters only if a signal goes astray. */
 static void arm(const struct sample_timer *t, uint64_t delay) {
-    sys(timer_settime, t->timer, 0, &((struct itimerspec){.it_value.tv_nsec = (long)delay, .it_interval.tv_nsec = 2 * LATE_PERIOD}), NULL);
+    sys(timer_settime, t->timer, 0, &((struct itimerspec){.it_value = as_timespec(delay), .it_interval = as_timespec(2 * long_period())}), NULL);
 }
 
 /* An event adds some 80 microseconds to the start of a thread. Threads that come too quickly for that get theirs at their first review. */
@@ -176,7 +187,7 @@ static struct weight weigh_event(struct sample_timer *t, struct clocks now) {
     uint64_t missed = now.cpu > t->due ? (now.cpu - t->due + t->period / 2) / t->period * t->period : 0;
     attribute_to_kernel(t, missed);
     t->due = now.cpu + t->period;
-    return at_least(take(&t->user, ALL), t->fresh && !missed && !t->kernel.cpu ? EARLY_PERIOD : 0);
+    return at_least(take(&t->user, ALL), t->fresh && !missed && !t->kernel.cpu ? early_period : 0);
 }
 
 /* A short thread may end before the event has missed anything, so at first each tick in the kernel counts. */
@@ -203,7 +214,7 @@ struct weight timer_fired(struct sample_timer *t, bool by_event) {
     struct clocks before = t->last, now = t->last = read_clocks();
     /* A thread that never waited was ready to run all along, even while others had its core. */
     t->user = sum(t->user, (struct weight){now.cpu - before.cpu, now.waits == before.waits ? now.wall - before.wall : now.cpu - before.cpu});
-    if (now.user_ticks - before.user_ticks > LONGEST_GAP) {
+    if (now.user_ticks - before.user_ticks > LONGEST_GAP * long_period()) {
         t->lost += (uint32_t)(take(&t->user, now.user_ticks - before.user_ticks).cpu / usual_period(t));
         t->due = now.cpu;
     }

@@ -19,6 +19,7 @@
 //
 //	'+'  it takes a request last
 //	'?'  it is a poll, which returns at once whether or not it finds anything
+//	'-'  it is not timed, and its statements have no `call`
 //	'*'  it takes an info and a request last, and is a persistent collective
 //	'^'  it has a twin, with ctx_ after the first word of its name, that takes a context first
 //	'!'  it is also reached by its profiling name, which starts with P
@@ -47,6 +48,7 @@ type Call struct {
 	Persistent bool
 	Immediate  bool // it has the mark +
 	Polls      bool
+	Untimed    bool
 	shifted    bool   // the profiling name is an entry too
 	member     string // what $ stands for
 	parameters []parameter
@@ -74,7 +76,7 @@ var grammar = []struct {
 	{lazyregexp.New(`^(\w+) = (.+)$`), func(p *parser, parts []string) error { p.meanings[parts[0]] = parts[1]; return nil }},
 	{lazyregexp.New(`^(\{\w+\}) = (.+)$`), (*parser).addMembers},
 	{lazyregexp.New(`^([\w$][\w$ *]*?)(?: / ([\w *]+?))? : ([\w ]+)$`), (*parser).addType},
-	{lazyregexp.New(`^(\w[\w{}+*^!? ]*) \(([\w ]*)\)(?: -> (.+))?$`), (*parser).addCalls},
+	{lazyregexp.New(`^(\w[\w{}+*^!? -]*) \(([\w ]*)\)(?: -> (.+))?$`), (*parser).addCalls},
 	{lazyregexp.New(`^ +(before|done|after) +(.+)$`), (*parser).addStatement},
 }
 
@@ -179,7 +181,7 @@ func forms(word string, parameters []string) []form {
 		return []form{{name, slices.Concat(parameters, []string{"info", "request"}), mark}}
 	case '^':
 		return []form{{name, parameters, mark}, {strings.Replace(name, "_", "_ctx_", 1), slices.Concat([]string{"context"}, parameters), mark}}
-	case '!', '?':
+	case '!', '?', '-':
 		return []form{{name, parameters, mark}}
 	}
 	return []form{{name: word, parameters: parameters}}
@@ -190,7 +192,7 @@ func (p *parser) addCall(f form, member, result string) error {
 	if p.listed[name] {
 		return fmt.Errorf("%s is listed twice", name)
 	}
-	call := &Call{Name: name, Timer: name, member: member, statements: p.statements}
+	call := &Call{Name: name, Timer: name, Untimed: f.mark == '-', member: member, statements: p.statements}
 	call.Persistent, call.Immediate, call.Polls, call.shifted = f.mark == '*', f.mark == '+', f.mark == '?', f.mark == '!'
 	p.listed[name], call.Result = true, call.spell(result)
 	large := *call
