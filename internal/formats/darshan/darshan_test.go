@@ -11,6 +11,7 @@ import (
 
 var version3 = strings.ReplaceAll(`# darshan log version: 3.41
 # exe: ./bin/sim -n 3
+# start_time: 1602864698
 # nprocs: 4
 # run time: 10.5000
 # <record_id>|<file_name>|<nprocs>|<slowest>|<avg>
@@ -60,7 +61,8 @@ func TestValues(t *testing.T) {
 		}
 	}
 	const want = "TIME s, POSIX_BYTES_WRITTEN bytes, POSIX_F_WRITE_TIME s, POSIX_F_META_TIME s, MPIIO_F_WRITE_TIME s, STDIO_F_READ_TIME s"
-	if got := strings.Join(shown, ", "); got != want || tr.Len(trial.Flat) != 2 || tr.Region(0).Class.Activity != trial.InputOutput || tr.Metadata["Program"] != "sim" {
+	if got := strings.Join(shown, ", "); got != want || tr.Len(trial.Flat) != 2 || tr.Region(0).Class.Activity != trial.InputOutput || tr.Metadata["Program"] != "sim" ||
+		tr.Metadata["Starting Timestamp"] != "1602864698000000" {
 		t.Errorf("got the metrics %s, %d regions and %q", got, tr.Len(trial.Flat), tr.Metadata)
 	}
 	formattest.CheckTable(t, read(t, version1), `
@@ -81,10 +83,10 @@ func TestTooManyRanksAreSummed(t *testing.T) {
 func TestDamage(t *testing.T) {
 	for content, want := range map[string]string{
 		version3: "an even share of 1 such file",
-		strings.Replace(version3, "4000", "many", 1):                           `log:8: "many" is not a number`,
+		strings.Replace(version3, "4000", "many", 1):                           `log:9: "many" is not a number`,
 		strings.Replace(version3, "6.000000", "-6.0", 1):                       "POSIX_F_WRITE_TIME is negative",
-		strings.Replace(version3, "STDIO\t2", "STDIO\tx", 1):                   `log:18: "x" is not a rank`,
-		formattest.Before(version3, "0000\t/in"):                               "log:18: the line is cut short",
+		strings.Replace(version3, "STDIO\t2", "STDIO\tx", 1):                   `log:19: "x" is not a rank`,
+		formattest.Before(version3, "0000\t/in"):                               "log:19: the line is cut short",
 		version3 + version3:                                                    "a second log",
 		formattest.Before(version3, "#<module>"):                               "darshan-parser --base",
 		strings.Replace(version1, "1\t2\t", "1 2 ", 1):                         "with tabs between",

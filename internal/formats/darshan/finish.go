@@ -19,7 +19,7 @@ const (
 
 // metadataKeys are by the header's own keys.
 var metadataKeys = map[string]string{
-	"darshan log version": "Darshan Log Version", "exe": "Command Line", "jobid": "Job ID", "start_time_asci": "Date",
+	"darshan log version": "Darshan Log Version", "exe": "Command Line", "jobid": "Job ID", "start_time": wellknown.StartedKey,
 	"nprocs": "Processes", "run time": wellknown.WallTimeKey,
 }
 
@@ -27,6 +27,9 @@ func (p *parser) finish() {
 	t := p.trial
 	for key, value := range p.header {
 		t.Metadata[metadataKeys[key]] = value
+	}
+	if seconds := p.header["start_time"]; seconds != "" {
+		t.Metadata[wellknown.StartedKey] = seconds + "000000" // microseconds
 	}
 	if words := strings.Fields(p.header["exe"]); len(words) > 0 {
 		t.Metadata[wellknown.ProgramKey] = path.Base(words[0])
