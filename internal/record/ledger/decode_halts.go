@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"cmp"
+	"strings"
 
 	"github.com/stint/stint/internal/profile/classify"
 	"github.com/stint/stint/trial"
@@ -159,9 +160,12 @@ func (d *decoder) locate(h *trial.Halt, s *sighting) (own bool) {
 	return true
 }
 
+// classOf knows only the calls of MPI and OpenSHMEM, and so is cheap enough for every rank of a large job.
 func (d *decoder) classOf(cell uint32) trial.Class {
 	if own := d.tallyAt(uint64(cell)); own != nil && as[node](&d.cells[cell]).Kind == kindNode {
-		return classify.Region(d.t.Region(d.t.Path(own.path).Region))
+		if region := d.t.Region(d.t.Path(own.path).Region); region.Class.IsMPI() {
+			return trial.Class{Paradigm: region.Class.Paradigm, Call: strings.TrimSuffix(region.Name, "()")}
+		}
 	}
 	return trial.Class{}
 }
