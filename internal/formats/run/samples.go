@@ -132,6 +132,8 @@ func condenseRank(processes []Process, span time.Duration, failed bool) (kept []
 		switch {
 		case failed && p.Crashed:
 			kept = append(kept, p)
+		case p.Crashed && p.Sampling.Only && p.Sampling.Busy < largest: // the command has gone on, as a suite of tests does
+			minor = append(minor, p)
 		case idle && hasMPI && p.Sampling.Busy < largest/4: // the launcher
 		case p.CanMerge() && (idle || p.IsShort(span) || negligible(p)):
 			minor = append(minor, p)

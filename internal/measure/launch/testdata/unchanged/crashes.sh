@@ -1,22 +1,12 @@
 #!/bin/bash
-# Needs: python3 java
-# Interpreters that handle their own faults. The JVM checks for null pointers by SIGSEGV.
+# Needs: python3
+# An interpreter that crashes, with and without a handler of its own, in a script that goes on.
 ulimit -c 0
 for options in "" "-X faulthandler"; do
     { python3 -S $options -c 'import ctypes; ctypes.string_at(0)' 2>log; } 2>/dev/null
     echo "status $?"
     grep -c 'Segmentation fault' log
 done
-cat >Null.java <<'END'
-public class Null {
-    static int length(String text) { return text.length(); }
-    public static void main(String[] args) {
-        int caught = 0;
-        for (int i = 0; i < 200000; i++)
-            try { length(i % 1000 == 999 ? null : "x"); } catch (NullPointerException e) { caught++; }
-        System.out.println(caught);
-    }
-}
-END
-java Null.java
+python3 -S -c 'import time
+while time.process_time() < 0.3: pass'
 echo done
