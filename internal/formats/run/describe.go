@@ -127,7 +127,10 @@ func (b *builder) warnOfSilence() {
 		why = ": " + why
 	}
 	called, seenInSamples := findMPI(b.t)
-	const ample = 200 * time.Millisecond
+	ample := 200 * time.Millisecond
+	if rate := b.run.SampleRate; rate > 0 {
+		ample = max(ample, 20*time.Second/time.Duration(rate))
+	}
 	switch {
 	case b.samples.Taken > 0 && b.ranksCPU == 0 && !called && b.commandCPU-b.measuredCPU > max(b.measuredCPU, ample):
 		b.t.Warn("the command used %s of CPU time, of which only %s was sampled; the rest went into starting processes, or into some that had "+

@@ -107,7 +107,7 @@ func (s Spool) Clip(node *Header, processes []Process) error {
 	for i, p := range processes {
 		clipped := p.Image.Clip(begin.of(p), end.of(p))
 		if whole := p.Image; clipped.Recording().Clipped {
-			p.Process.Recording, p.Sampling, p.Image, p.whole = clipped.Recording(), clipped.Sampling(), clipped, &whole
+			p.Recording, p.Sampling, p.Image, p.whole = clipped.Recording(), clipped.Sampling(), clipped, &whole
 			processes[i] = p
 		}
 	}

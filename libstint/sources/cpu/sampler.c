@@ -102,9 +102,11 @@ void sampler_on_signal(const siginfo_t *info, const ucontext_t *context) {
         take_sample(s, info->si_code == POLL_IN, context);
     else if (s->origin_wanted && capture(s, context))
         tree_add_origin(&s->tree, s->origin_wanted);
+    uint64_t cost = nanoseconds(CLOCK_THREAD_CPUTIME_ID) - began;
+    timer_note_cost(&s->timer, cost);
     if (OBSERVE(ledger_ready)) {
         __atomic_add_fetch(&ledger->interrupts, 1, __ATOMIC_RELAXED);
-        __atomic_add_fetch(&ledger->overhead, nanoseconds(CLOCK_THREAD_CPUTIME_ID) - began, __ATOMIC_RELAXED);
+        __atomic_add_fetch(&ledger->overhead, cost, __ATOMIC_RELAXED);
     }
     sources_end_overhead();
 }

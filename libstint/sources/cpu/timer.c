@@ -29,6 +29,7 @@ enum {
     SECOND = 1000 * 1000 * 1000,
     /* After so many long periods in user mode without a sample, the signal must have been blocked. */
     LONGEST_GAP = 4,
+    COSTS_A_PERIOD = 8, /* at least */
     NEXT_TICK = 1,
     SAMPLES_A_REVIEW = 16,
     /* An event adds up to 3 microseconds to each wait, so it is for threads that wait no more often than this. */
@@ -65,7 +66,17 @@ static struct clocks read_clocks(void) {
     };
 }
 
-static uint64_t usual_period(const struct sample_timer *t) { return t->samples < EARLY_SAMPLES ? early_period : late_period; }
+/* At a high rate, deep stacks could leave the program no time at all. */
+static uint64_t usual_period(const struct sample_timer *t) {
+    uint64_t wanted = t->samples < EARLY_SAMPLES ? early_period : late_period, affordable = COSTS_A_PERIOD * t->cost;
+    return wanted > affordable ? wanted : affordable;
+}
+
+/* Opening the ledger takes long, and says nothing of the next samples. */
+void timer_note_cost(struct sample_timer *t, uint64_t cpu) {
+    enum { LONGEST = EARLY_PERIOD / COSTS_A_PERIOD };
+    t->cost = (7 * t->cost + (cpu < LONGEST ? cpu : LONGEST)) / 8;
+}
 
 /* A tick may be as long as LATE_PERIOD, however many samples the user wants. */
 static uint64_t long_period(void) { return late_period > LATE_PERIOD ? late_period : LATE_PERIOD; }
@@ -149,15 +160,16 @@ void timer_stop(struct sample_timer *t) {
     close_event(t);
 }
 
-/* Chooses between the event and the timer alone, and draws a new period whenever the samples have doubled. */
+/* Chooses between the event and the timer alone, and draws a new period whenever the samples have doubled or their cost has changed much. */
 static void review(struct sample_timer *t) {
     uint64_t waits = t->last.waits - t->reviewed.waits;
     bool affordable = waits * MIN_TIME_A_WAIT <= t->last.wall - t->reviewed.wall, doubled = (t->samples & (t->samples - 1)) == 0;
+    bool unfit = t->event && (2 * t->period < usual_period(t) || t->period > 2 * usual_period(t));
     t->reviewed = t->last;
     t->fresh = false;
     if (!affordable)
         close_event(t);
-    else if (doubled || (!t->event && !t->refused))
+    else if (doubled || unfit || (!t->event && !t->refused))
         renew_event(t);
     if (t->refused && affordable && waits >= SAMPLES_A_REVIEW / 2) t->doubtful += SAMPLES_A_REVIEW;
 }

@@ -16,6 +16,7 @@ struct sample_timer {
     int timer;
     void *event;          /* its mapping, or null */
     uint64_t period, due; /* of the event, in CPU time */
+    uint64_t cost;        /* of a recent signal, on average */
     uint32_t samples;
     uint32_t doubtful; /* samples that may have kept step with a periodic loop */
     struct clocks last, reviewed;
@@ -27,6 +28,7 @@ struct sample_timer {
 void timers_prepare(void);
 bool timer_start(struct sample_timer *t);
 void timer_stop(struct sample_timer *t);
+void timer_note_cost(struct sample_timer *t, uint64_t cpu);
 /* Returns a weight of zero if this signal is no sample. */
 struct weight timer_fired(struct sample_timer *t, bool by_event);
 
