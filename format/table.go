@@ -50,12 +50,12 @@ var readers = []formats.Reader{
 	ppk.Reader,
 	cube.Reader,
 	pstats.Reader,
-	perf.Reader, // and its text
 	otf2.Reader,
 	nsys.Reader,
 
 	// text that is quicker to tell than XML, which may stand below a job's output
 	callgrind.Reader,
+	perf.Reader, // and perf.data
 
 	// XML
 	hpctoolkit.Reader,

@@ -50,8 +50,8 @@ func (b *builder) addFile(index int, p *profile) error {
 			e.Main = len(b.trial.Metrics()) == 0
 			s.metrics = append(s.metrics, b.trial.AddMetric(e.Metric))
 		}
-		for id, self := range part.self {
-			s.addCosts(trial.Flat, trial.Exclusive, regions[id], self)
+		for _, id := range slices.Sorted(maps.Keys(part.self)) {
+			s.addCosts(trial.Flat, trial.Exclusive, regions[id], part.self[id])
 		}
 		if hasCalls {
 			s.addCalls()
@@ -146,44 +146,59 @@ func (s storer) addCosts(view trial.View, kind trial.Kind, id trial.ID, values c
 	}
 }
 
+// totals are a function's, within one part.
+type totals struct {
+	spent, given     costs // by it and its callees, and by its callers in it
+	calls, callsMade float64
+	called           bool
+}
+
 // addCalls counts only the outermost activations towards inclusive costs, as those hold the nested ones'.
 func (s storer) addCalls() {
-	below, above := map[trial.ID]costs{}, map[trial.ID]costs{} // what a function spends, and what its callers spend in it
-	gather := func(sums map[trial.ID]costs, id int, values costs) {
-		if region := s.regions[id]; !s.activations[id].nested {
-			if sums[region] == nil {
-				sums[region] = make(costs, len(values))
-			}
-			sums[region].add(values)
+	functions := map[trial.ID]*totals{}
+	of := func(activation int) *totals {
+		region := s.regions[activation]
+		if functions[region] == nil {
+			functions[region] = &totals{spent: make(costs, len(s.metrics)), given: make(costs, len(s.metrics))}
+		}
+		return functions[region]
+	}
+	for id, self := range s.part.self {
+		if f := of(id); !s.activations[id].nested {
+			f.spent.add(self)
 		}
 	}
-	for _, id := range slices.Sorted(maps.Keys(s.part.self)) {
-		gather(below, id, s.part.self[id])
-		s.count(trial.Flat, trial.Subroutines, s.regions[id], 0)
-	}
-	for _, ids := range slices.SortedFunc(maps.Keys(s.part.calls), func(a, b [2]int) int { return slices.Compare(a[:], b[:]) }) {
-		c, caller, callee := s.part.calls[ids], s.regions[ids[0]], s.regions[ids[1]]
-		pair := callgraph.Pair(s.trial, caller, callee)
+	for _, c := range s.part.calls {
+		caller, callee := of(c.caller), of(c.callee)
+		pair := callgraph.Pair(s.trial, s.regions[c.caller], s.regions[c.callee])
 		s.count(trial.Tree, trial.Calls, pair, c.count)
-		s.count(trial.Flat, trial.Calls, callee, c.count)
-		s.count(trial.Flat, trial.Subroutines, caller, c.count)
-		fromNested, toNested := s.activations[ids[0]].nested, s.activations[ids[1]].nested
+		caller.callsMade, callee.calls, callee.called = caller.callsMade+c.count, callee.calls+c.count, true
+		fromNested, toNested := s.activations[c.caller].nested, s.activations[c.callee].nested
 		if fromNested && toNested || caller == callee && !toNested {
 			continue // these calls may lie within each other
 		}
-		s.addCosts(trial.Tree, trial.Inclusive, pair, c.inclusive)
-		gather(below, ids[0], c.inclusive)
-		gather(above, ids[1], c.inclusive)
-		gather(below, ids[1], make(costs, len(c.inclusive)))
+		if s.addCosts(trial.Tree, trial.Inclusive, pair, c.inclusive); !fromNested {
+			caller.spent.add(c.inclusive)
+		}
+		if !toNested {
+			callee.given.add(c.inclusive)
+		}
 	}
-	for region, inclusive := range below {
-		for i, called := range above[region] { // a function may also be a root, or have callees that the file leaves out
-			inclusive[i] = max(inclusive[i], called)
-		}
-		s.addCosts(trial.Flat, trial.Inclusive, region, inclusive)
-		if inclusive[0] > 1.01*s.part.sum[0] && s.part.sum[0] > 0 && len(s.part.self) > 1 {
-			s.trial.Warn("some inclusive costs exceed the total, as they do where functions call each other in a cycle; the exclusive costs hold")
-		}
+	for _, region := range slices.Sorted(maps.Keys(functions)) {
+		s.addTotals(region, functions[region])
+	}
+}
+
+func (s storer) addTotals(region trial.ID, f *totals) {
+	if s.count(trial.Flat, trial.Subroutines, region, f.callsMade); f.called {
+		s.count(trial.Flat, trial.Calls, region, f.calls)
+	}
+	for i, given := range f.given { // a function may also be a root, or have callees that the file leaves out
+		f.spent[i] = max(f.spent[i], given)
+	}
+	s.addCosts(trial.Flat, trial.Inclusive, region, f.spent)
+	if f.spent[0] > 1.01*s.part.sum[0] && s.part.sum[0] > 0 && len(s.part.self) > 1 {
+		s.trial.Warn("some inclusive costs exceed the total, as they do where functions call each other in a cycle; the exclusive costs hold")
 	}
 }
 

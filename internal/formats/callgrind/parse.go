@@ -31,7 +31,7 @@ type activation struct {
 type part struct {
 	header
 	self  map[int]costs
-	calls map[[2]int]*call
+	calls []*call
 	lines []lineCost
 	sum   costs // of self
 	ended bool
@@ -46,8 +46,9 @@ func (c costs) add(other costs) {
 }
 
 type call struct {
-	count     float64
-	inclusive costs
+	caller, callee int
+	count          float64
+	inclusive      costs
 }
 
 // A position is the names that hold for the next cost lines.
@@ -67,6 +68,7 @@ type parser struct {
 
 	modules, files, functions names
 	ids                       map[position]int
+	pairs                     map[[2]int]*call // of the part
 
 	own, callee position
 	inlinedFile *string
@@ -96,8 +98,7 @@ func (p *parser) readLines(lines *formats.Lines) error {
 		if len(line) == 0 || line[0] == '#' {
 			continue
 		}
-		last := p.header.lastLine()
-		if lines.Cut() && last != "" && !bytes.HasPrefix(line, []byte(last)) {
+		if lines.Cut() && !bytes.HasPrefix(line, []byte(p.header.lastLine())) {
 			return lines.Errorf("the file is cut short")
 		}
 		if err := p.readLine(line); err != nil {
@@ -172,8 +173,8 @@ func (p *parser) startBody() {
 		return
 	}
 	n := len(p.header.events)
-	p.part = &part{header: p.header.settled(), self: map[int]costs{}, calls: map[[2]int]*call{}, sum: make(costs, n)}
-	p.parts, p.row, p.self = append(p.parts, p.part), make(costs, n), nil
+	p.part = &part{header: p.header.settled(), self: map[int]costs{}, sum: make(costs, n)}
+	p.parts, p.row, p.self, p.pairs = append(p.parts, p.part), make(costs, n), nil, map[[2]int]*call{}
 }
 
 func (p *parser) specification(key, value []byte) (err error) {
@@ -271,9 +272,9 @@ func (p *parser) startCall(value []byte) error {
 	}
 	target := position{cmp.Or(p.callee.module, p.own.module), cmp.Or(p.callee.file, p.inlinedFile), p.callee.function}
 	pair := [2]int{p.current, p.activation(target)}
-	if p.call = p.part.calls[pair]; p.call == nil {
-		p.call = &call{inclusive: make(costs, len(p.row))}
-		p.part.calls[pair] = p.call
+	if p.call = p.pairs[pair]; p.call == nil {
+		p.call = &call{pair[0], pair[1], 0, make(costs, len(p.row))}
+		p.pairs[pair], p.part.calls = p.call, append(p.part.calls, p.call)
 	}
 	p.call.count += float64(count)
 	p.callee.module, p.callee.file = nil, nil // they hold for one call

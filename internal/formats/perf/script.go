@@ -14,36 +14,6 @@ import (
 	"github.com/stint/stint/trial"
 )
 
-// isScript wants addresses in perf's own layout on most lines, from the first of them on.
-func isScript(head []byte) bool {
-	const enough = 200
-	frames, others, headed := 0, 0, false
-	var words []word
-	for line := range bytes.Lines(head) {
-		line = bytes.TrimRight(line, " \r\n")
-		if words = splitWords(words[:0], line); len(words) == 0 || isComment(line) {
-			continue
-		}
-		h := parseHeading(line, words)
-		switch at := len(line) - len(h.frame); {
-		case bytes.IndexByte(line, 0) >= 0:
-			return false
-		case h.frame != nil && h.frame[0] != '0' && (at <= 1 || isBlank(line[at-2]) || h.timed):
-			frames, headed = frames+1, headed || h.timed
-		case headed && isHex(words[0].text) && bytes.HasSuffix(line, []byte(")")):
-			frames++
-		case h.timed:
-			headed = true
-		case frames > 0 && !isSourceLine(line):
-			others++
-		}
-		if frames+others > enough {
-			break
-		}
-	}
-	return frames > others && (headed || frames > 1)
-}
-
 func isComment(line []byte) bool { return bytes.HasPrefix(line, []byte("# ")) || string(line) == "#" }
 
 // sourceLine is what -F +srcline adds below a frame: a file and a line, or else a module and an address.

@@ -93,6 +93,9 @@ func TestOtherListsOfAddressesAreNotClaimed(t *testing.T) {
 		"0000000000001139 T main\n0000000000001150 T solve\n",
 		"ffffffff81000000 T _text\nffffffff81000010 T start\n",
 		"INFO request 1a2b3c4d5e6f7a8b done (ok)\nINFO request 2a2b3c4d5e6f7a8b done (ok)\n",
+		"Waitall                 6        337   32.16\nBcast                   7       1.33    0.13\n",
+		"  1   0 heat.c                 18 norm\n  2   0 heat.c                 14 halo\n",
+		"0.5: step                    12 done\n1.5: step                    13 done\n",
 		"\tadd one\n\tbad two\n",
 		"[    1.000000] usb: ready\n12.5: step: done\n",
 	} {
