@@ -2,12 +2,15 @@
 
 // Peers times `stint report` against the report of the tool that wrote a profile. The profiles
 // are real: perf samples the C++ compiler, and Callgrind counts Python as it imports modules.
+// It compares CPU time, since the other tools use one core and stint may use more.
 package main
 
 import (
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
+	"time"
 
 	"github.com/stint/stint/bench/internal/measure"
 )
@@ -37,15 +40,18 @@ func main() {
 	stint := measure.BuildStint(dir)
 	measure.Check(os.WriteFile(filepath.Join(dir, "work.cc"), []byte(source), 0o666))
 	measure.Check(os.Setenv("HOME", dir)) // for perf's copies of the programs
-	shell := func(script string) *measure.Process {
-		p := measure.Command("sh", "-c", script, stint)
-		p.Dir = dir
-		return p
+	shell := func(script string) func() time.Duration {
+		return func() time.Duration {
+			cmd := exec.Command("sh", "-c", script, stint)
+			cmd.Dir, cmd.Stderr = dir, os.Stderr
+			measure.Check(cmd.Run())
+			return measure.UsageOf(cmd.ProcessState).CPU
+		}
 	}
 	for _, c := range cases {
-		shell(c.record).Run()
+		shell(c.record)()
 		size := measure.Must(os.Stat(filepath.Join(dir, "profile"))).Size()
-		ours, theirs := measure.Pair(rounds, shell(`"$0" report profile 2>warnings`).Run, shell(c.report+" 2>warnings").Run)
-		measure.Ratio(fmt.Sprintf("stint report, %s, %.1f MB, over %s", c.name, float64(size)/1e6, c.peer), ours, theirs, 1)
+		ours, theirs := measure.Pair(rounds, shell(`"$0" report profile 2>warnings`), shell(c.report+" 2>warnings"))
+		measure.Ratio(fmt.Sprintf("stint report, %s, %.1f MB: CPU time, over %s", c.name, float64(size)/1e6, c.peer), ours, theirs, 1)
 	}
 }
