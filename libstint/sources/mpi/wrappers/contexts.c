@@ -10,7 +10,7 @@
 enum { KEPT_FREED = 64 };
 enum { WORLD_IDENTITY = 1, SELF_IDENTITY, ORPHAN_IDENTITY };
 
-struct counted *counted_world;
+struct counted *near_contexts[1 << NEAR_CONTEXT_BITS];
 static struct map contexts = EMPTY_MAP;
 
 static pthread_mutex_t spares_mutex = PTHREAD_MUTEX_INITIALIZER;
@@ -56,6 +56,7 @@ static struct counted *new_counted(void) {
 
 static void retire(struct counted *counted) {
     if (!counted) return;
+    __atomic_compare_exchange_n(place_of(counted->handle), &(struct counted *){counted}, NULL, false, __ATOMIC_RELAXED, __ATOMIC_RELAXED);
     pthread_mutex_lock(&spares_mutex);
     counted->next_freed = NULL;
     *(freed_count++ ? &last_freed->next_freed : &first_freed) = counted;
@@ -66,6 +67,7 @@ static void retire(struct counted *counted) {
 static struct counted *add_context(MPI_Comm comm, uint64_t identity) {
     struct counted *counted = reuse_oldest();
     if (!counted && !(counted = new_counted())) return NULL;
+    STORE(counted->handle, comm);
     counted->cell->identity = identity;
     PUBLISH(counted->cell->kind, KIND_CONTEXT);
     struct counted *first = map_add(&contexts, (uintptr_t)comm, counted);
@@ -79,7 +81,7 @@ struct counted *counted_slowly(MPI_Comm comm) {
     if (!counted && (comm == MPI_COMM_WORLD || comm == MPI_COMM_SELF) && world_is_open())
         counted = add_context(comm, comm == MPI_COMM_WORLD ? WORLD_IDENTITY : SELF_IDENTITY);
     if (counted && !LOAD(counted->cell->communicator)) STORE(counted->cell->communicator, communicator_id(comm));
-    if (comm == MPI_COMM_WORLD) PUBLISH(counted_world, counted);
+    if (counted) PUBLISH(*place_of(comm), counted);
     return counted;
 }
 

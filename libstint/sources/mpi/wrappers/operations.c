@@ -44,15 +44,27 @@ void post_again(struct posted *posted) {
     if (posted->counted && posted->operation.kind != OPERATION_COLLECTIVE) begin(posted);
 }
 
-void post_send(struct call *call, int dest, int tag, MPI_Comm comm) {
-    prepare(call, OPERATION_SEND, dest, tag, comm);
+static __attribute__((noinline)) void post_slowly(struct call *call, int peer, int tag, MPI_Comm comm, uint16_t kind) {
+    prepare(call, kind, peer, tag, comm);
     begin(&call->posted);
 }
 
-void post_receive(struct call *call, int source, int tag, MPI_Comm comm) {
-    prepare(call, OPERATION_RECEIVE, source, tag, comm);
-    begin(&call->posted);
+/* The usual case calls nothing. Only a valid peer has a channel, and a call that counts is not nested. */
+static ALWAYS_INLINE bool count_quickly(const struct call *call, struct counted *counted, int peer, int tag, uint16_t kind, struct operation *op) {
+    struct channel *channel = LIKELY(counted) ? channel_lately(counted, peer, kind == OPERATION_RECEIVE) : NULL;
+    if (!LIKELY(channel && tag >= 0 && counts(call))) return false;
+    STORE(channel->tag, tag);
+    *op = (struct operation){channel->context, peer, tag, kind, add_to(&channel->counts[(uint32_t)tag % TAG_CLASSES], 1)};
+    return true;
 }
+
+static ALWAYS_INLINE void post_message(struct call *call, int peer, int tag, MPI_Comm comm, uint16_t kind) {
+    struct counted *counted = call->posted.counted = counted_lately(comm);
+    if (!count_quickly(call, counted, peer, tag, kind, &call->posted.operation)) post_slowly(call, peer, tag, comm, kind);
+}
+
+void post_send(struct call *call, int dest, int tag, MPI_Comm comm) { post_message(call, dest, tag, comm, OPERATION_SEND); }
+void post_receive(struct call *call, int source, int tag, MPI_Comm comm) { post_message(call, source, tag, comm, OPERATION_RECEIVE); }
 
 void withdraw(struct posted *posted) {
     const struct operation *op = &posted->operation;
@@ -73,42 +85,46 @@ void settle_wildcard(const struct call *call, struct posted *posted, const void 
         STORE(posted->counted->cell->uncounted, true);
 }
 
-static struct awaited *first_awaited(void) {
+static __attribute__((noinline)) struct awaited *first_awaited(void) {
     uint32_t number;
     struct awaited *awaited = stint_rt_pending_cells(AWAITED_CELLS, &number);
     if (awaited) PUBLISH(awaited->kind, KIND_AWAITED);
     return stint_rt_awaited = awaited;
 }
 
-static ALWAYS_INLINE struct awaited *begin_awaiting(const struct call *call, bool needs_one) {
+static ALWAYS_INLINE void head(struct awaited *awaited, const struct call *call, uint32_t count, bool needs_one) {
+    awaited->node = call->transfer.timing.node->self;
+    awaited->count = count;
+    awaited->needs_one = needs_one;
+}
+
+struct awaited *await_nothing(const struct call *call, bool needs_one) {
     struct awaited *awaited = stint_rt_awaited;
     if (!LIKELY(counts(call) && (awaited || (awaited = first_awaited())))) return NULL;
-    STORE(awaited->node, call->transfer.timing.node->self);
-    STORE(awaited->count, 0);
-    STORE(awaited->needs_one, needs_one);
+    head(awaited, call, 0, needs_one);
     return awaited;
 }
 
-struct awaited *await_nothing(const struct call *call, bool needs_one) { return begin_awaiting(call, needs_one); }
-
-static ALWAYS_INLINE void await_posted(const struct call *call) {
-    struct awaited *awaited = begin_awaiting(call, false);
-    if (!LIKELY(awaited && call->posted.counted)) return;
-    awaited->operations[0] = call->posted.operation;
-    STORE(awaited->count, 1);
+static void await_posted(const struct call *call) {
+    struct awaited *awaited = await_nothing(call, false);
+    if (awaited && call->posted.counted) await_also(awaited, &call->posted.operation);
 }
 
-void await_send(struct call *call, int dest, int tag, MPI_Comm comm) {
-    prepare(call, OPERATION_SEND, dest, tag, comm);
-    begin(&call->posted);
+static __attribute__((noinline)) void await_slowly(struct call *call, int peer, int tag, MPI_Comm comm, uint16_t kind) {
+    post_slowly(call, peer, tag, comm, kind);
     await_posted(call);
 }
 
-void await_receive(struct call *call, int source, int tag, MPI_Comm comm) {
-    prepare(call, OPERATION_RECEIVE, source, tag, comm);
-    begin(&call->posted);
-    await_posted(call);
+static ALWAYS_INLINE void await_message(struct call *call, int peer, int tag, MPI_Comm comm, uint16_t kind) {
+    struct awaited *awaited = stint_rt_awaited;
+    if (LIKELY(awaited && count_quickly(call, counted_lately(comm), peer, tag, kind, awaited->operations)))
+        head(awaited, call, 1, false);
+    else
+        await_slowly(call, peer, tag, comm, kind);
 }
+
+void await_send(struct call *call, int dest, int tag, MPI_Comm comm) { await_message(call, dest, tag, comm, OPERATION_SEND); }
+void await_receive(struct call *call, int source, int tag, MPI_Comm comm) { await_message(call, source, tag, comm, OPERATION_RECEIVE); }
 
 void await_exchange(struct call *call, int dest, int sendtag, int source, int recvtag, MPI_Comm comm) {
     await_send(call, dest, sendtag, comm);
@@ -126,12 +142,12 @@ void await_probe(struct call *call, int source, int tag, MPI_Comm comm) {
 
 void enter_collective(struct call *call, int root, MPI_Comm comm) {
     struct counted *counted = call->posted.counted = is_nested(call) ? NULL : counted_of(comm);
-    if (counted) {
-        struct comm_context *context = counted->cell;
-        uint32_t number = context->collectives + 1; /* threads may not enter collectives on one communicator at once */
-        context->latest[number % LATEST_COLLECTIVES] = (struct entered){counts(call) ? call->transfer.timing.node->self : 0, root < 0 ? ANY : root};
-        STORE(context->collectives, number);
-        call->posted.operation = (struct operation){context->self, ANY, (int32_t)number, OPERATION_COLLECTIVE, 0};
-    }
-    await_posted(call);
+    struct awaited *awaited = await_nothing(call, false);
+    if (!counted) return;
+    struct comm_context *context = counted->cell;
+    uint32_t number = context->collectives + 1, self = context->self; /* threads may not enter collectives on one communicator at once */
+    context->latest[number % LATEST_COLLECTIVES] = (struct entered){counts(call) ? call->transfer.timing.node->self : 0, root < 0 ? ANY : root};
+    STORE(context->collectives, number);
+    call->posted.operation = (struct operation){self, ANY, (int32_t)number, OPERATION_COLLECTIVE, 0};
+    if (awaited) awaited->operations[0] = (struct operation){self, ANY, (int32_t)number, OPERATION_COLLECTIVE, 0}, awaited->count = 1;
 }
