@@ -169,6 +169,7 @@ func TestHangsAreExplained(t *testing.T) {
 		{"fortran_wait", 2, true, `^Deadlock: ranks 0-1 in MPI_Wait from .*@fortran_wait.*with tag 8`},
 		{"endless", 2, false, `^The job is held up: rank 1 in converge \(@endless\), and rank 0 in MPI_Allreduce`},
 		{"slow_neighbor", 3, false, `^The job is held up: rank 2 in sleep from slow_neighbor \(@slow_neighbor\), and rank 0 in MPI_Recv`},
+		{"slow_reduction", 2, false, `^The run [^\n]*\n.*after (\d\d|[2-9])\.\d+ s in [^\n]*MPI_Reduce`},
 	} {
 		for _, mpi := range []mpitest.MPI{mpitest.OpenMPI, mpitest.MPICH} {
 			if mpi.Name == mpitest.MPICH.Name && !c.mpich {

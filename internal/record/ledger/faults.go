@@ -76,26 +76,26 @@ func (im Image) crash() (c crash) {
 
 // endedInHandler is for a process that left no later stack, as when the kernel had reset the handler, or that called _exit.
 func (im Image) endedInHandler(f *fault) bool {
+	h, wentOn := im.header(), false
 	for _, n := range each[node](im, kindNode) {
-		if n.isOpen() && n.Started > f.Time && im.header().Ending == endingAbort {
-			return im.leadsThrough(im.callFrame(n.Self), f.Stack)
+		if n.Started > f.Time && n.isOpen() && h.Ending == endingAbort && im.leadsThrough(im.callFrame(n.Self), f.Stack) {
+			return true
 		}
+		wentOn = wentOn || n.Started > f.Time
 	}
 	for _, state := range each[threadState](im, kindThreadState) {
-		if state.Thread == f.Thread && state.Sampled > f.Time && !im.leadsThrough(state.Sample, f.Stack) {
-			return false
-		}
+		wentOn = wentOn || state.Thread == f.Thread && state.Sampled > f.Time && !im.leadsThrough(state.Sample, f.Stack)
 	}
-	switch h := im.header(); {
-	case h.Ending != 0:
+	// When another rank fails too, the launcher may kill this one while its handler prints a backtrace.
+	const printing = 5 // seconds
+	soonKilled := h.ParallelBegan != 0 && h.ParallelEnded == 0 && float64(int64(h.Seen-f.Time))*h.rate() < printing
+	switch {
+	case wentOn, h.Ending != 0, h.Witness == 0:
 		return false
-	case h.Witness == witnessSignal:
-		return h.WitnessCode == int32(f.Signal)
-	case h.Witness == witnessGone:
-		return h.ParallelBegan != 0 && h.ParallelEnded == 0
-	default:
-		return h.Witness == witnessExit && h.WitnessCode != 0
+	case h.Witness == witnessExit:
+		return h.WitnessCode != 0
 	}
+	return soonKilled || h.Witness == witnessSignal && h.WitnessCode == int32(f.Signal)
 }
 
 // leadsThrough reports whether a stack is that of a fault, or of a handler that runs on top of it.

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/stint/stint/internal/base/lazyregexp"
+	"github.com/stint/stint/internal/profile/sampled"
 	"github.com/stint/stint/trial"
 )
 
@@ -50,46 +51,65 @@ var (
 	libcPrefixes   = lazyregexp.New(`^_*(GI_+)?(libc_)?`)
 )
 
-// stackOf keeps, of each run of frames in a language's runtime or in MPI, only the function that the program called.
-// It reports whether any code of the program's own is on the stack.
+// A stackBuilder keeps, of each run of frames in MPI, a language's runtime or the system's headers, only the function that the program called.
+type stackBuilder struct {
+	stack     *trial.Frame
+	own       bool   // some code of the program's own is on the stack
+	inMPI     bool   // what MPI calls in other libraries is its own too
+	innermost string // of the libraries' functions
+}
+
+func (b *stackBuilder) addOwn(function string, at Place) {
+	b.stack, b.own, b.inMPI = &trial.Frame{Function: function, Caller: b.stack}, true, false
+	if at.Line > 0 {
+		b.stack.File, b.stack.Line = at.File, at.Line
+	}
+}
+
+// addLibrary passes over the code that starts a program or a thread.
+func (b *stackBuilder) addLibrary(function string, isMPI bool) {
+	if b.stack != nil && !b.stack.Library || isMPI && !b.inMPI {
+		b.stack = &trial.Frame{Function: function, Library: true, Caller: b.stack}
+	}
+	b.innermost, b.inMPI = function, b.inMPI || isMPI
+}
+
+// stackOf takes frames from the innermost on. It reports whether any code of the program's own is among them.
 func (dir *directory) stackOf(frames []*frame, executable string) (stack *trial.Frame, own bool) {
-	var called string // the innermost function, should all be the runtime's
-	inRuntime, inMPI := false, false
+	var b stackBuilder
 	for i, f := range slices.Backward(frames) {
 		if f.Kind == kindGap {
-			stack = &trial.Frame{Function: unknownCallers.region.Name}
+			b.stack = &trial.Frame{Function: unknownCallers.region.Name}
 			continue
 		}
 		in, module := dir.instruction(f), dir.modules[f.Module].Path
-		first, name := in.functions[0], in.functions[0].region.Name
-		if strings.HasPrefix(path.Base(module), "libc.") {
-			name = libcPrefixes.ReplaceAllString(name, "")
-		}
-		switch {
-		case first.role == ours, inMPI && module != executable, in.unnamed && i == len(frames)-1:
-		case first.role != ordinary || runtimeModules.MatchString(path.Base(module)):
-			if called = name; stack != nil && !inRuntime || first.role == opaque && !inMPI {
-				stack = &trial.Frame{Function: name, Library: true, Caller: stack}
-			}
-			inRuntime, inMPI = true, inMPI || first.role == opaque
+		switch called := in.functions[0]; {
+		case called.role == ours, b.inMPI && module != executable, in.unnamed && i == len(frames)-1:
+		case strings.HasPrefix(path.Base(module), "libc."):
+			b.addLibrary(libcPrefixes.ReplaceAllString(called.region.Name, ""), false)
+		case called.role != ordinary || runtimeModules.MatchString(path.Base(module)):
+			b.addLibrary(called.region.Name, called.role == opaque)
 		default:
-			stack, own, inRuntime, inMPI = dir.push(stack, f), true, false, false
+			b.addInstruction(in, dir.places[site{f.Module, f.Address}])
 		}
 	}
-	if stack == nil && called != "" {
-		stack = &trial.Frame{Function: called, Library: true}
+	if b.stack == nil && b.innermost != "" {
+		b.stack = &trial.Frame{Function: b.innermost, Library: true}
 	}
-	return stack, own
+	return b.stack, b.own
 }
 
-// push adds an instruction's function, and those inlined there.
-func (dir *directory) push(stack *trial.Frame, f *frame) *trial.Frame {
-	places := dir.places[site{f.Module, f.Address}]
-	for i, function := range dir.instruction(f).functions {
-		stack = &trial.Frame{Function: function.region.Name, Caller: stack}
-		if i < len(places) && places[i].Line > 0 {
-			stack.File, stack.Line = places[i].File, places[i].Line
+// addInstruction adds a function, and those inlined into it.
+func (b *stackBuilder) addInstruction(in *instruction, places []Place) {
+	for i, f := range in.functions {
+		var at Place
+		if i < len(places) {
+			at = places[i]
+		}
+		if sampled.IsSystemFile(at.File) {
+			b.addLibrary(f.region.Name, false)
+		} else {
+			b.addOwn(f.region.Name, at)
 		}
 	}
-	return stack
 }

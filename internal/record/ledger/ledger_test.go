@@ -39,7 +39,9 @@ func newLedger(tb testing.TB, timers uint32) (*Writer, *Lane) {
 func decode(tb testing.TB, image Image) *trial.Trial {
 	tb.Helper()
 	t := trial.New()
-	image.AddTo(t, Placement{})
+	var matching Matching
+	image.AddTo(t, Placement{Matching: &matching})
+	matching.Finish()
 	must(tb, t.Finish())
 	return t
 }
@@ -188,6 +190,7 @@ func TestDamagedImagesAreRefused(t *testing.T) {
 func FuzzImage(f *testing.F) {
 	f.Add(smallImage(f))
 	f.Add(sampledImage(f).Bytes())
+	f.Add(waitingImage(f, 0, counts{1: 1}, counts{2: 1}, false, operation{Peer: 1, Tag: 2, Kind: uint16(trial.ReceiveOperation), Number: 1}).Bytes())
 	f.Fuzz(func(t *testing.T, data []byte) {
 		if image, err := ParseImage(data); err == nil {
 			decode(t, image.WithNames(byAddress))

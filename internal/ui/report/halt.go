@@ -35,6 +35,10 @@ func (p *printer) haltGroup(g *runstate.Group) {
 	if g.Stack == "" {
 		return
 	}
+	if g.First().Stack != nil { // shortening it would take its lines for parameters
+		p.wrap(indent, len(indent), plain, g.Stack)
+		return
+	}
 	path := terminal.Line(g.Stack)
 	if p.screen.Width > 0 {
 		path = humanize.Shorten(path, p.screen.Width-len(indent))

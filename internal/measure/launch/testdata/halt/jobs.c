@@ -112,6 +112,18 @@ FUNCTION slow_neighbor(void) {
     MPI_Waitall(2, requests, statuses);
 }
 
+static void never_done(void *in, void *out, int *count, MPI_Datatype *type) {
+    (void)in, (void)out, (void)count, (void)type;
+    while (forever) sleep(100);
+}
+
+FUNCTION slow_reduction(void) {
+    MPI_Op slow;
+    MPI_Op_create(never_done, 1, &slow);
+    MPI_Reduce(&word, &other_word, 1, MPI_INT, slow, 0, WORLD);
+    MPI_Barrier(WORLD);
+}
+
 FUNCTION store(volatile int *cell) {
     *cell = 1; /* @crash */
 }
@@ -143,6 +155,6 @@ int main(int argc, char **argv) {
     if (argc > 2) warm_up();
 #define CASE(name) if (!strcmp(argv[1], #name)) name()
     CASE(receives); CASE(sends); CASE(wrong_tag); CASE(mismatch); CASE(two_copies); CASE(persistent); CASE(wildcard); CASE(polls);
-    CASE(endless); CASE(slow_neighbor); CASE(crash); CASE(bad_buffer); CASE(gives_up); CASE(leaves);
+    CASE(endless); CASE(slow_neighbor); CASE(slow_reduction); CASE(crash); CASE(bad_buffer); CASE(gives_up); CASE(leaves);
     MPI_Finalize();
 }
