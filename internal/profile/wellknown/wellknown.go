@@ -11,6 +11,27 @@ const (
 	ReceivedMetric = "bytes received"
 )
 
+// The metrics that follow from replaying a run's messages. Each is a part of its time.
+const (
+	LateSenderMetric     = "late sender"
+	LateReceiverMetric   = "late receiver"
+	CollectiveWaitMetric = "wait at collective"
+	CriticalPathMetric   = "critical path"
+)
+
+// WaitMetrics together hold all waiting in MPI. A call path that has no value in them was not replayed.
+var WaitMetrics = []string{LateSenderMetric, LateReceiverMetric, CollectiveWaitMetric}
+
+// The metadata of such a replay.
+const (
+	// ReplayedKey is the share of the run that was replayed.
+	ReplayedKey = "Share Replayed"
+	// TransferEfficiencyKey is the share of that time which a network that takes no time would leave.
+	TransferEfficiencyKey = "Transfer Efficiency"
+	// ClockErrorKey is how many seconds the nodes' clocks may differ by, once they are aligned.
+	ClockErrorKey = "Clock Error (s)"
+)
+
 // The metadata of a run.
 const (
 	// WallTimeKey is how long the command took, in seconds.

@@ -1,0 +1,120 @@
+package waits
+
+import (
+	"math"
+	"strconv"
+
+	"github.com/stint/stint/internal/profile/wellknown"
+	"github.com/stint/stint/trial"
+)
+
+// An outcome is what the windows say of one call and the gap before it, in nanoseconds of the whole run.
+type outcome struct {
+	gap, criticalGap       float32
+	time, criticalTransfer float32
+	waits                  [kinds]float32
+}
+
+type analysis struct {
+	window
+	outcomes [][]outcome // by thread and call
+
+	replayed, real, ideal float64
+	worstError            float64
+}
+
+// Store gives a trial the metrics and metadata that follow from the logs of its threads. The trial must have its times.
+func Store(t *trial.Trial, threads []*Thread) error {
+	if len(threads) < 2 || t.TimeMetric() == nil {
+		return nil
+	}
+	a := &analysis{window: window{threads: threads, leads: leadsOf(threads), byMatch: map[uint64]int32{}}}
+	for _, th := range threads {
+		a.outcomes = append(a.outcomes, make([]outcome, len(th.Calls)))
+		for th.Clock >= len(a.clocks) {
+			a.clocks = append(a.clocks, line{})
+		}
+	}
+	covered, whole := coveredSpans(threads)
+	for i, s := range covered {
+		stood := span{s.start, whole.end}
+		if i+1 < len(covered) {
+			stood.end = covered[i+1].start
+		}
+		a.examine(s, stood)
+	}
+	t.Metadata[wellknown.ReplayedKey] = formatShare(a.replayed / float64(max(whole.length(), 1)))
+	if len(a.clocks) > 1 {
+		t.Metadata[wellknown.ClockErrorKey] = strconv.FormatFloat(a.worstError*1e-9, 'f', 9, 64)
+	}
+	if a.real < float64(whole.length())/2 { // too much of the run has no window to stand for it
+		return nil
+	}
+	t.Metadata[wellknown.TransferEfficiencyKey] = formatShare(a.ideal / a.real)
+	return a.store(t, float64(whole.length())/a.real)
+}
+
+func formatShare(share float64) string { return strconv.FormatFloat(min(share, 1), 'f', 6, 64) }
+
+// leadsOf marks the thread of each rank that spent most time in calls. Another may well idle between its own.
+func leadsOf(threads []*Thread) []bool {
+	type lead struct {
+		thread int
+		time   int64
+	}
+	byRank, leads := map[int]lead{}, make([]bool, len(threads))
+	for i, th := range threads {
+		own := lead{thread: i}
+		for at := range th.Calls {
+			own.time += th.Calls[at].End - th.Calls[at].Begin
+		}
+		if best, known := byRank[th.ID.Node]; !known || own.time > best.time {
+			byRank[th.ID.Node] = own
+		}
+	}
+	for _, l := range byRank {
+		leads[l.thread] = true
+	}
+	return leads
+}
+
+// examine adds what a covered span says of the time that it stands for.
+func (a *analysis) examine(covered, stood span) {
+	a.load(covered)
+	a.match()
+	a.alignClocks()
+	if a.length() == 0 || !a.clocksSuffice() {
+		return
+	}
+	a.worstError = max(a.worstError, a.error)
+	a.findCauses()
+	weight := float64(stood.length()) / float64(a.length())
+	weighed := func(s span) float32 { return float32(weight * float64(s.within(a.span).length())) }
+	for i := range a.steps {
+		s := &a.steps[i]
+		o := &a.outcomes[s.thread][s.call]
+		o.gap += weighed(span{s.after, s.begin})
+		if s.end <= a.end { // or its partner may come after the window
+			o.time += weighed(span{s.begin, s.end})
+			o.waits[s.kind] += weighed(span{s.begin, a.waitsUntil(s)})
+		}
+	}
+	a.criticalPath(
+		func(s *step, work span) { a.outcomes[s.thread][s.call].criticalGap += weighed(work) },
+		func(s *step, transfer span) { a.outcomes[s.thread][s.call].criticalTransfer += weighed(transfer) })
+	a.replayed += float64(a.length())
+	a.real += float64(stood.length())
+	a.ideal += weight * float64(min(a.idealLength(), a.length()))
+}
+
+// clocksSuffice compares the clocks' error with the length of the call in which a moment of MPI's time is likely to lie.
+func (w *window) clocksSuffice() bool {
+	var sum, squares float64
+	for i := range w.steps {
+		length := float64(w.steps[i].end - w.steps[i].begin)
+		sum, squares = sum+length, squares+length*length
+	}
+	// Where calls take next to no time, so does any mistake about them.
+	negligible := sum < 0.05*float64(w.length())*float64(len(w.threads))
+	return !math.IsNaN(w.error) && (negligible || w.error <= squares/sum/2)
+}
