@@ -3,6 +3,7 @@ package analysis
 import (
 	"cmp"
 	"slices"
+	"strconv"
 
 	"github.com/stint/stint/internal/analyze/breakdown"
 	"github.com/stint/stint/internal/analyze/diagnosis"
@@ -11,6 +12,7 @@ import (
 	"github.com/stint/stint/internal/profile/classify"
 	"github.com/stint/stint/internal/profile/humanize"
 	"github.com/stint/stint/internal/profile/recorded"
+	"github.com/stint/stint/internal/profile/wellknown"
 	"github.com/stint/stint/trial"
 )
 
@@ -27,6 +29,8 @@ type Summary struct {
 	Recorded string `json:"recorded,omitempty"`
 	// Overhead is stint's estimate of the seconds that measuring took, on the rank that had most. It is 0 in other tools' profiles.
 	Overhead float64 `json:"overhead,omitempty"`
+	// ClockError is how many seconds the nodes' clocks may still have differed by, where waiting was told from transfer.
+	ClockError float64 `json:"clock_error,omitempty"`
 
 	Time       *TimeSplit  `json:"time"`
 	Efficiency *Efficiency `json:"efficiency"`
@@ -50,6 +54,10 @@ type Efficiency struct {
 	Parallel      float64 `json:"parallel"`      // mean useful time / Runtime = LoadBalance × Communication
 	LoadBalance   float64 `json:"load_balance"`  // mean / largest useful time
 	Communication float64 `json:"communication"` // largest useful time / Runtime
+	// Serialization and Transfer are the two factors of Communication, where the run's messages were replayed.
+	// Transfer is the runtime on a network that takes no time / Runtime.
+	Serialization *float64 `json:"serialization,omitempty"`
+	Transfer      *float64 `json:"transfer,omitempty"`
 	// Thread is the share of that useful time in which OpenMP's threads work, if they
 	// were measured. Parallel × Thread is the efficiency of POP's multiplicative hybrid scheme.
 	Thread  *float64 `json:"thread,omitempty"`
@@ -65,8 +73,8 @@ type Step struct {
 
 // A Finding is one thing that is worth fixing, in plain words.
 type Finding struct {
-	// Kind is one of halt, imbalance, slow-rank, slow-node, serial, small-messages,
-	// short-timers, communication, synchronization and io. More may come.
+	// Kind is one of halt, imbalance, slow-rank, slow-node, serial, serialization,
+	// small-messages, short-timers, communication, synchronization and io. More may come.
 	Kind     string   `json:"kind"`
 	Title    string   `json:"title"`
 	Evidence []string `json:"evidence"`
@@ -75,6 +83,7 @@ type Finding struct {
 	Threads  string   `json:"threads,omitempty"` // those to blame, as in "ranks 0-63,128"
 	Source   string   `json:"source,omitempty"`  // the line that best shows the cause, as FILE:LINE
 	Command  []string `json:"command"`           // stint's arguments that show more, without the profile's path
+	Advice   string   `json:"advice,omitempty"`  // what to try
 }
 
 // Summarize examines one run. A healthy run has no findings.
@@ -145,6 +154,11 @@ func (s *Summary) examine(b *breakdown.Breakdown) error {
 	}
 	if s.Efficiency == nil {
 		s.lack("No parallel efficiency: " + why + ".")
+	} else if _, logged := b.Trial.Metadata[wellknown.ReplayedKey]; logged && s.Efficiency.Transfer == nil {
+		s.lack("No serialization or transfer efficiency: " + whyNoTransfer(b) + ".")
+	}
+	if s.Efficiency != nil && b.Replayed() {
+		s.ClockError, _ = strconv.ParseFloat(b.Trial.Metadata[wellknown.ClockErrorKey], 64) // absent on one node
 	}
 	if s.Threads > s.Ranks && slices.ContainsFunc(b.Threads, b.Crowded) {
 		s.lack("No comparison of a rank's threads where they waited long for a core.")
@@ -170,10 +184,20 @@ func efficiency(b *breakdown.Breakdown) (e *Efficiency, whyNot string) {
 		return nil, "nothing was timed between MPI's calls"
 	}
 	e = newEfficiency(times)
+	if times.Ideal > 0 {
+		e.Serialization, e.Transfer = number(min(times.MaxOutside/times.Ideal, 1)), number(min(times.Ideal/times.Runtime, 1))
+	}
 	if b.UsesOpenMP() {
 		e.Thread = number(min(times.MeanUseful/times.MeanOutside, 1))
 	}
 	return e, ""
+}
+
+func whyNoTransfer(b *breakdown.Breakdown) string {
+	if b.Replayed() {
+		return "much of MPI's time is in calls that a replay does not follow, such as polls, one-sided calls and I/O"
+	}
+	return "the nodes' clocks could not be aligned well enough to tell who waited"
 }
 
 func newEfficiency(times breakdown.Times) *Efficiency {

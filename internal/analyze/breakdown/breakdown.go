@@ -30,6 +30,7 @@ type Thread struct {
 	Worker   bool
 	InOpenMP float64
 	waits    float64 // outside MPI
+	replayed float64 // the part of InMPI in which waiting is told from transfer
 }
 
 // Outside returns the time in the window that is not MPI's.
@@ -50,6 +51,7 @@ type Breakdown struct {
 
 	view      trial.View
 	exclusive *trial.Column
+	waits     []*trial.Column
 	rows      []row
 	wholes    Wholes
 
@@ -78,6 +80,9 @@ func Open(t *trial.Trial, metric *trial.Metric) (*Breakdown, error) {
 		return nil, err
 	}
 	if b.exclusive, err = t.Values(b.view, trial.Exclusive, metric); err != nil {
+		return nil, err
+	}
+	if err := b.loadWaits(); err != nil {
 		return nil, err
 	}
 	for i, th := range t.Threads() {
@@ -153,6 +158,12 @@ func (b *Breakdown) thread(th *trial.Thread, inclusive trial.Row) *Thread {
 			nested += max(all-value, 0)
 		case r.mpi && class.Activity != trial.Starting:
 			a.InMPI += value
+			if waited, known := b.waited(th, id); known {
+				waited = min(waited, value)
+				a.Spent[trial.Waiting], a.Spent[trial.Communicating] = a.Spent[trial.Waiting]+waited, a.Spent[trial.Communicating]+value-waited
+				a.replayed += value
+				continue
+			}
 		}
 		if class.Activity != trial.Computing { // which is what remains
 			a.Spent[class.Activity] += value

@@ -12,6 +12,7 @@ type Times struct {
 	MeanOutside float64 // MPI, over ranks
 	MaxOutside  float64
 	MeanUseful  float64 // over the ranks and their OpenMP workers
+	Ideal       float64 // the Runtime on a network that takes no time, or 0 if that is not known
 }
 
 // Times returns the run's times between MPI_Init and MPI_Finalize.
@@ -25,6 +26,7 @@ func (b *Breakdown) Times() Times {
 	for _, a := range working {
 		times.MeanUseful += a.Useful() / float64(len(working))
 	}
+	times.Ideal = b.idealRuntime(times)
 	return times
 }
 
@@ -78,8 +80,8 @@ func (b *Breakdown) Working() []*Thread {
 	return working
 }
 
-// Split returns the mean time that a working thread spent on each activity. No
-// rank leaves a call such as MPI_Allreduce before all have entered it, so its time
+// Split returns the mean time that a working thread spent on each activity. No rank leaves
+// a call such as MPI_Allreduce before all have entered it. So without a replay, its time
 // there beyond the quickest rank's is taken for waiting.
 func (b *Breakdown) Split() (mean [activities]float64) {
 	working := b.Working()
@@ -89,7 +91,7 @@ func (b *Breakdown) Split() (mean [activities]float64) {
 		}
 	}
 	for id, class := range b.Classes {
-		if class.Activity == trial.Communicating && class.Role == trial.RoleAllToAll {
+		if !b.Replayed() && class.Activity == trial.Communicating && class.Role == trial.RoleAllToAll {
 			s := b.OverRanks()[id]
 			waited := min(max(s.Sum-s.Min*float64(s.Present), 0)/float64(len(working)), mean[trial.Communicating])
 			mean[trial.Communicating], mean[trial.Waiting] = mean[trial.Communicating]-waited, mean[trial.Waiting]+waited

@@ -24,6 +24,7 @@ type Finding struct {
 	Threads  string
 	Source   string
 	Command  []string
+	Advice   string
 }
 
 // What a fault must cost to be a finding. A noisy machine causes less.
@@ -43,13 +44,15 @@ type examiner struct {
 	findings []Finding
 	overhead aggregate.Stats // of measuring, which no finding blames on the program
 
-	explainedMPI, explainedWaits float64 // by earlier findings, so that none is counted twice
+	transfers []float64 // each region's time in MPI that is no waiting, summed over the ranks, if there was a replay
+
+	explainedMPI, explainedTransfer, explainedWaits float64 // by earlier findings, so that none is counted twice
 }
 
 // Examine returns the findings, the most costly first. The breakdown is that of the main time metric.
 func Examine(b *breakdown.Breakdown) ([]Finding, error) {
 	e := &examiner{Breakdown: b, times: b.Times(), overhead: b.Overheads()}
-	e.explainedMPI = e.overhead.Max
+	e.explainedMPI, e.explainedTransfer = e.overhead.Max, e.overhead.Mean()
 	if !b.UsesMPI() {
 		e.times.Runtime = cmp.Or(breakdown.WallTime(b.Trial, b.Metric), b.Longest())
 	}
@@ -64,6 +67,9 @@ func Examine(b *breakdown.Breakdown) ([]Finding, error) {
 	if !b.OnlyMPI() {
 		counts := calls.Total()
 		e.rankImbalance(counts)
+		if err := e.serialization(); err != nil {
+			return nil, err
+		}
 		e.threadImbalance(calls)
 		e.serialThreads()
 		if err := e.smallMessages(counts); err != nil {
@@ -86,7 +92,7 @@ func (e *examiner) exceeds(saving, share float64) bool {
 }
 
 func (e *examiner) add(f Finding) {
-	f.Saving = min(f.Saving, e.times.Runtime)
+	f.Saving, f.Advice = min(f.Saving, e.times.Runtime), cmp.Or(f.Advice, advice[f.Kind])
 	e.findings = append(e.findings, f)
 }
 

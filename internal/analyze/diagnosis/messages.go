@@ -78,7 +78,7 @@ func (e *examiner) flood(f flood, share float64, charged func(trial.ID) bool) {
 	spent = share * spent / float64(ranks)
 	perRank := f.messages / float64(ranks)
 	// What the busiest rank does not spend in MPI is for imbalance to explain.
-	saving := min(spent, perRank*longestLatency, e.times.Runtime-e.times.MaxOutside) - e.overhead.Mean()
+	saving := min(spent, perRank*longestLatency, e.transferLoss()) - e.overhead.Mean()
 	if perRank < floodOf || !e.matters(saving) {
 		return
 	}
@@ -88,10 +88,9 @@ func (e *examiner) flood(f flood, share float64, charged func(trial.ID) bool) {
 		Evidence: append([]string{
 			fmt.Sprintf("A rank sends %s messages of %s on average, and spends %s on them.",
 				humanize.Quantity(math.Round(perRank), trial.Count), humanize.Quantity(math.Round(f.bytes/f.messages), trial.Bytes), seconds(spent)),
-			"At that size each costs a latency, so send fewer and larger ones.",
 		}, e.callerEvidence(f.top)...),
 	})
-	e.explainedMPI += saving
+	e.explainedMPI, e.explainedTransfer = e.explainedMPI+saving, e.explainedTransfer+saving
 }
 
 // sizeEvents are TAU's user events, by the word in a call's name that they cover.

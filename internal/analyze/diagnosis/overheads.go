@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/stint/stint/internal/analyze/userevents"
+	"github.com/stint/stint/internal/profile/aggregate"
 	"github.com/stint/stint/internal/profile/classify"
 	"github.com/stint/stint/internal/profile/humanize"
 	"github.com/stint/stint/internal/profile/wellknown"
@@ -53,11 +55,10 @@ func (e *examiner) shortTimers(counts trial.Row) error {
 		Title: fmt.Sprintf("Measuring distorts %s, which is too short to time", e.name(top)),
 		Evidence: []string{
 			fmt.Sprintf("A thread calls it %s times, for %s each; a probe costs roughly %s.", humanize.Quantity(math.Round(topCount), trial.Count), seconds(topEach), seconds(probe)),
-			"Remove the timer, or move it out of the loop.",
 		},
 	}
 	if timers > 1 {
-		f.Evidence[1] = fmt.Sprintf("Remove it and %s as short, or move them out of their loops.", humanize.Counted(timers-1, "other timer"))
+		f.Advice = fmt.Sprintf("Remove it and %s as short, or move them out of their loops.", humanize.Counted(timers-1, "other timer"))
 	}
 	e.add(f)
 	return nil
@@ -76,13 +77,13 @@ func (e *examiner) overheads() {
 		})
 		return sum, top, largest
 	}
-	report := func(kind, title string, saving float64, top trial.ID, largest float64, advice ...string) {
+	report := func(kind, title string, saving float64, top trial.ID, largest float64, more ...string) {
 		if top == trial.None || !e.exceeds(saving, acceptableLoss) {
 			return
 		}
 		e.add(Finding{
 			Kind: kind, Title: title, Saving: saving, Event: e.Trial.Region(top).Name, Source: e.sourceOf(top), Command: e.callers(top),
-			Evidence: slices.Concat([]string{fmt.Sprintf("The largest part is %s, with %s on average.", e.name(top), seconds(largest))}, e.callerEvidence(top), advice),
+			Evidence: slices.Concat([]string{fmt.Sprintf("The largest part is %s, with %s on average.", e.name(top), seconds(largest))}, e.callerEvidence(top), more),
 		})
 	}
 	share := func(time float64) string { return humanize.Percent(min(time/e.times.Runtime, 1)) }
@@ -97,7 +98,10 @@ func (e *examiner) overheads() {
 	}
 	report("io", "Reading and writing files takes "+share(inFiles)+" of the run", inFiles, top, largest)
 
-	if inMPI := e.times.Runtime - e.times.MaxOutside; ranks > 1 && e.UsesMPI() && !e.RecordedUnevenly() {
+	if inMPI := e.transferLoss(); e.times.Ideal > 0 {
+		top, largest = e.largest(func(id trial.ID) float64 { return e.transfers[id] / ranks })
+		report("communication", "Moving data takes "+share(inMPI)+" of the run", inMPI-e.explainedTransfer, top, largest, e.whyTransfer(top, inMPI)...)
+	} else if ranks > 1 && e.UsesMPI() && !e.RecordedUnevenly() {
 		_, top, largest = mean(func(c trial.Class) bool {
 			return c.IsMPI() && (c.Activity == trial.Communicating || c.Activity == trial.Waiting)
 		})
@@ -110,12 +114,34 @@ func (e *examiner) overheads() {
 		"Their work is uneven from one pass to the next, too fine, or on shared cores.")
 }
 
-// whyInMPI uses the run's CPU time, if it is known. A rank that waits in MPI spins,
-// so one that had less CPU time than that was kept from its core.
+// transferLoss is the time that no rank's work or waiting accounts for.
+func (e *examiner) transferLoss() float64 {
+	return e.times.Runtime - max(e.times.MaxOutside, e.times.Ideal)
+}
+
 func (e *examiner) whyInMPI(inMPI float64) string {
+	return cmp.Or(e.crowding(inMPI), "The ranks exchange much, wait on each other in turn, or share cores.")
+}
+
+// whyTransfer describes the messages in which a call spends most time.
+func (e *examiner) whyTransfer(call trial.ID, inMPI float64) []string {
+	if crowding := e.crowding(inMPI); crowding != "" || call == trial.None {
+		return []string{crowding}
+	}
+	for _, class := range userevents.Sizes(e.Trial, aggregate.All(e.Trial), aggregate.Sum, nil) {
+		if class.Call == e.Trial.Region(call).Name && class.Bytes > 0 {
+			return []string{fmt.Sprintf("Its longest calls move %s each, in %s.", humanize.Quantity(math.Round(class.Bytes/class.Calls), trial.Bytes), seconds(class.Seconds/class.Calls))}
+		}
+	}
+	return nil
+}
+
+// crowding uses the run's CPU time, if it is known. A rank that waits in MPI spins,
+// so one that had less CPU time than that was kept from its core.
+func (e *examiner) crowding(inMPI float64) string {
 	cpu, err := strconv.ParseFloat(e.Trial.Metadata[wellknown.TotalCPUTimeKey], 64)
 	if cpu /= float64(len(e.Ranks)); err == nil && cpu < 0.75*inMPI {
 		return fmt.Sprintf("A rank had a core for only %s of the run, so the node is probably crowded.", humanize.Percent(cpu/e.Longest()))
 	}
-	return "The ranks exchange much, wait on each other in turn, or share cores."
+	return ""
 }

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/stint/stint/internal/analyze/breakdown"
-	"github.com/stint/stint/internal/profile/aggregate"
 	"github.com/stint/stint/internal/profile/classify"
 	"github.com/stint/stint/internal/profile/humanize"
 	"github.com/stint/stint/trial"
@@ -53,24 +52,24 @@ func (e *examiner) rankImbalance(calls trial.Row) {
 	}
 	// An uneven region costs time only where other ranks wait for it, or end early.
 	lost := max(meanInMPI+e.polling(calls), e.times.MaxOutside-e.times.MeanOutside) - e.overhead.Max
-	var uneven []trial.ID
+	var uneven, explained []trial.ID
 	filesOnly := e.OnlyIO() // then a rank's own file is no serial part
+	for _, part := range e.serialParts() {
+		if saving := min(part.own-(part.own+part.others)/ranks, lost); !filesOnly && e.matters(saving) {
+			e.serialPart(part, saving)
+			totals[slices.Index(e.Ranks, part.rank)] -= part.own - part.others/(ranks-1)
+			lost, e.explainedMPI, explained = lost-saving, e.explainedMPI+saving, append(explained, part.regions...)
+		}
+	}
 	for id, s := range e.OverRanks() {
-		saving := min(s.Max-s.Sum/ranks, lost)
-		switch {
-		case filesOnly || !e.IsUseful(trial.ID(id)) || !e.matters(saving):
-		case s.Sum-s.Max < s.Max/10:
-			e.serialRegion(trial.ID(id), s, saving)
-			totals[slices.Index(e.Ranks, e.Slowest(s))] -= s.Max - (s.Sum-s.Max)/(ranks-1)
-			lost, e.explainedMPI = lost-saving, e.explainedMPI+saving
-		default:
+		if !filesOnly && e.IsUseful(trial.ID(id)) && e.matters(min(s.Max-s.Sum/ranks, lost)) && !slices.Contains(explained, trial.ID(id)) {
 			uneven = append(uneven, trial.ID(id))
 		}
 	}
 	var slow []*breakdown.Thread
 	if all := newLoad(e.Ranks, totals); e.matters(min(all.max-all.mean, lost)) {
 		saving := min(all.max-all.mean, lost)
-		named := e.unevenTotals(all, saving)
+		named := e.unevenTotals(all, saving, explained)
 		uneven, slow = slices.DeleteFunc(uneven, func(id trial.ID) bool { return id == named }), all.slow
 		lost, e.explainedMPI = lost-saving, e.explainedMPI+saving
 	}
@@ -109,40 +108,24 @@ func (e *examiner) regionLoad(id trial.ID) load {
 	return newLoad(e.Ranks, e.AttributedTo(id, e.Ranks))
 }
 
-func (e *examiner) serialRegion(id trial.ID, s aggregate.Stats, saving float64) {
-	l, who := e.regionLoad(id), threadList(e.Slowest(s))
-	e.add(Finding{
-		Kind: "serial", Saving: saving, Event: e.Trial.Region(id).Name, Threads: who, Command: sideBySide(e.Slowest(s), l.quickest),
-		Source:   e.sourceOf(id, e.Slowest(s)),
-		Title:    fmt.Sprintf("A serial part: %s alone runs %s", who, e.name(id)),
-		Evidence: append([]string{sentence("%s spends %s in it, %s of the run.", who, seconds(s.Max), humanize.Percent(min(s.Max/e.times.Runtime, 1)))}, e.waitsOf(l)...),
-	})
-}
-
-// unevenTotals blames a region if one holds most of the slow ranks' excess, and returns it.
-func (e *examiner) unevenTotals(all load, saving float64) trial.ID {
-	slow, total := e.Spreads(all.slow), 0.0
-	excess := func(id trial.ID) float64 {
-		s := e.OverRanks()[id]
-		if !e.IsUseful(id) || slices.ContainsFunc(e.findings, func(f Finding) bool { return f.Event == e.Trial.Region(id).Name }) {
+// unevenTotals blames a region if one holds most of the slow ranks' excess, and returns the one that holds the largest part.
+func (e *examiner) unevenTotals(all load, saving float64, explained []trial.ID) trial.ID {
+	slow := e.Spreads(all.slow)
+	culprits := e.culprits(func(id trial.ID) float64 {
+		if slices.Contains(explained, id) {
 			return 0
 		}
-		return max(slow[id].Sum/float64(len(all.slow))-(s.Sum-slow[id].Sum)/float64(len(all.rest)), 0)
-	}
-	for id := range trial.ID(len(e.Classes)) {
-		total += excess(id)
-	}
-	id, part := e.largest(excess)
-	f := e.imbalance(trial.None, all, saving)
-	switch {
-	case id == trial.None:
-	case part >= total/2:
-		if own := e.regionLoad(id); len(own.slow) > 0 {
+		return slow[id].Sum/float64(len(all.slow)) - (e.OverRanks()[id].Sum-slow[id].Sum)/float64(len(all.rest))
+	})
+	f, id := e.imbalance(trial.None, all, saving), trial.None
+	if len(culprits) > 0 {
+		id = culprits[0].region
+		if own := e.regionLoad(id); culprits[0].share >= 0.5 && len(own.slow) > 0 {
 			f = e.imbalance(id, own, saving)
+		} else {
+			f.Source = e.sourceOf(id, all.slow...)
 		}
-	default:
-		f.Source = e.sourceOf(id, all.slow...)
-		f.Evidence = slices.Insert(f.Evidence, 1, fmt.Sprintf("The excess is spread over many regions; the largest part, %s, is in %s.", seconds(part), e.name(id)))
+		f.Evidence = slices.Insert(f.Evidence, 1, e.sharedBy(culprits)...)
 	}
 	if host := e.sharedHost(all); host != "" {
 		f.Kind, f.Threads = "slow-node", threadList(all.slow...)
@@ -190,11 +173,7 @@ func (e *examiner) waitsOf(l load) []string {
 	if id == trial.None || longer < (l.slowMean-l.restMean)/4 {
 		return nil
 	}
-	call := e.name(id)
-	if caller := e.calledBy(id, l.rest...); caller != "" {
-		call += ", mostly called from " + caller
-	}
-	return []string{fmt.Sprintf("The %s %s longer in %s.", verb(len(l.rest), "other waits", "others wait"), seconds(min(longer, l.slowMean-l.restMean)), call)}
+	return []string{fmt.Sprintf("The %s %s longer in %s.", verb(len(l.rest), "other waits", "others wait"), seconds(min(longer, l.slowMean-l.restMean)), e.withCaller(id, l.rest...))}
 }
 
 // sharedHost returns the node whose ranks, nearly all of them, are the slow ones.

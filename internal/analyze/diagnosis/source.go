@@ -57,6 +57,14 @@ func (e *examiner) calledBy(call trial.ID, threads ...*breakdown.Thread) string 
 	return ""
 }
 
+// withCaller names an MPI call, and where it mostly comes from.
+func (e *examiner) withCaller(call trial.ID, threads ...*breakdown.Thread) string {
+	if caller := e.calledBy(call, threads...); caller != "" {
+		return e.name(call) + ", mostly called from " + caller
+	}
+	return e.name(call)
+}
+
 // callerEvidence is calledBy as a sentence, or as none.
 func (e *examiner) callerEvidence(call trial.ID) []string {
 	if caller := e.calledBy(call); caller != "" {

@@ -62,7 +62,7 @@ func (e *examiner) threadImbalance(calls *trial.Column) {
 			who := threadList(l.slow...)
 			e.add(Finding{
 				Kind: "imbalance", Saving: saving, Event: e.Trial.Region(id).Name, Threads: who, Source: e.sourceOf(id, l.slow...), Command: sideBySide(l.slowest, l.quickest),
-				Title: fmt.Sprintf("Load imbalance between threads in %s", e.name(id)),
+				Title: fmt.Sprintf("Load imbalance between threads in %s", e.name(id)), Advice: "Try a dynamic schedule, or smaller pieces of work.",
 				Evidence: []string{fmt.Sprintf("Thread %s spends %s there and thread %s only %s; the mean is %s.",
 					l.slowest.Thread.ID, seconds(l.max), l.quickest.Thread.ID, seconds(l.min), seconds(l.mean))},
 			})

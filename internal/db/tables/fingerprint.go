@@ -27,7 +27,7 @@ func fingerprint(t *trial.Trial) (string, error) {
 		for kind := range trial.SumSqr + 1 {
 			metrics := []*trial.Metric{nil}
 			if kind <= trial.Exclusive {
-				metrics = t.Metrics()
+				metrics = measuredMetrics(t)
 			}
 			for i, metric := range metrics {
 				if (view == trial.User) != (kind >= trial.NumEvents) || !t.Stores(view, kind, metric) {
@@ -62,7 +62,15 @@ func (d digest) text(text string) {
 }
 
 // workedOut is the metadata that a run's reader derives from what was measured.
-var workedOut = []string{wellknown.WallTimeKey, wellknown.CoreWaitKey, wellknown.MergedThreadsKey, wellknown.OverheadKey}
+var workedOut = []string{wellknown.WallTimeKey, wellknown.CoreWaitKey, wellknown.MergedThreadsKey, wellknown.OverheadKey,
+	wellknown.ReplayedKey, wellknown.TransferEfficiencyKey, wellknown.ClockErrorKey}
+
+// measuredMetrics leaves out what a replay derives.
+func measuredMetrics(t *trial.Trial) []*trial.Metric {
+	return slices.DeleteFunc(slices.Clone(t.Metrics()), func(m *trial.Metric) bool {
+		return t.Metadata[wellknown.TransferEfficiencyKey] != "" && (m.Name == wellknown.CriticalPathMetric || slices.Contains(wellknown.WaitMetrics, m.Name))
+	})
+}
 
 func (d digest) pairs(pairs map[string]string) {
 	pairs = maps.Clone(pairs)
@@ -77,7 +85,7 @@ func (d digest) pairs(pairs map[string]string) {
 }
 
 func (d digest) names(t *trial.Trial) {
-	d.numbers(int(truth(t.Incomplete)), len(t.Threads()), t.Len(trial.Flat), t.Len(trial.Tree), t.Len(trial.User), len(t.Metrics()))
+	d.numbers(int(truth(t.Incomplete)), len(t.Threads()), t.Len(trial.Flat), t.Len(trial.Tree), t.Len(trial.User), len(measuredMetrics(t)))
 	d.pairs(tags.Others(t))
 	for _, th := range t.Threads() {
 		d.numbers(th.ID.Node, th.ID.Context, th.ID.Thread)
@@ -91,7 +99,7 @@ func (d digest) names(t *trial.Trial) {
 	for id := range trial.ID(t.Len(trial.Tree)) {
 		d.numbers(int(t.Path(id).Parent), int(t.Path(id).Region))
 	}
-	for _, m := range t.Metrics() {
+	for _, m := range measuredMetrics(t) {
 		d.text(m.Name)
 		d.text(string(m.Unit))
 	}

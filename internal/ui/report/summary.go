@@ -101,6 +101,12 @@ func (p *printer) shares(s *analysis.Summary, library string) {
 	if e := s.Efficiency; e != nil {
 		text := fmt.Sprintf("%s parallel = %s load balance × %s communication", humanize.Percent(e.Parallel), humanize.Percent(e.LoadBalance), humanize.Percent(e.Communication))
 		p.field("Efficiency", text)
+		if e.Serialization != nil && e.Transfer != nil {
+			p.field("", fmt.Sprintf("%s communication = %s serialization × %s transfer", humanize.Percent(e.Communication), humanize.Percent(*e.Serialization), humanize.Percent(*e.Transfer)))
+		}
+		if s.ClockError > 0 {
+			p.field("", "with the nodes' clocks aligned to "+humanize.Quantity(s.ClockError, trial.Seconds))
+		}
 		if e.Thread != nil {
 			p.field("", fmt.Sprintf("%s hybrid = that × %s for OpenMP's threads", humanize.Percent(e.Parallel**e.Thread), humanize.Percent(*e.Thread)))
 		}
@@ -210,5 +216,8 @@ func (p *printer) findings(s *analysis.Summary, findings []analysis.Finding, sou
 			p.println(indent, "Could save up to ", humanize.Quantity(f.Saving, trial.Seconds), ", or ", humanize.Percent(f.Saving/runtime), ".")
 		}
 		p.println(indent, p.paint(cyan, terminal.Line("stint "+shell.Join(slices.Concat(f.Command, source)))))
+		if f.Advice != "" {
+			p.wrap(indent, len(indent), plain, f.Advice)
+		}
 	}
 }

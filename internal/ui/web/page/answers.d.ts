@@ -45,6 +45,8 @@ interface Efficiency {
   parallel: number;
   load_balance: number;
   communication: number;
+  serialization?: number;
+  transfer?: number;
   thread?: number;
   runtime: number;
 }
@@ -58,6 +60,7 @@ interface Finding {
   threads?: string;
   source?: string;
   command: string[];
+  advice?: string;
 }
 
 interface Summary {

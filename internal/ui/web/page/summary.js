@@ -20,6 +20,8 @@ export function summaryView({ state, overview }) {
       efficiency && ["Parallel efficiency", percent(efficiency.parallel), "load balance × communication"],
       efficiency && ["Load balance", percent(efficiency.load_balance), "mean over largest useful time"],
       efficiency && ["Communication efficiency", percent(efficiency.communication), "largest useful time over run time"],
+      efficiency?.serialization !== undefined && ["Serialization", percent(efficiency.serialization), "what waiting in turn leaves of that"],
+      efficiency?.transfer !== undefined && ["Transfer", percent(efficiency.transfer), "what moving data leaves of it"],
       efficiency?.thread !== undefined && ["Thread efficiency", percent(efficiency.thread), "OpenMP's threads at work"],
       summary.overhead !== undefined && ["Overhead", quantity(summary.overhead, "s"), "stint's own, estimated"],
     ]),
@@ -51,13 +53,14 @@ function split(time) {
 
 /** @param {Finding} found
  * @param {Overview} overview */
-function finding({ kind, title, evidence, saving, event, source: line, command }, { summary, source, threads, noun }) {
+function finding({ kind, title, evidence, saving, event, source: line, command, advice }, { summary, source, threads, noun }) {
   const runtime = summary.efficiency?.runtime ?? summary.total;
   return h("li", {},
     h("div", {},
       h("h3", {}, title),
       (evidence ?? []).map((text) => h("p", {}, text)),
       line && h("p", {}, "Source: ", h("code", {}, line)),
+      advice && h("p", {}, advice),
       h("p", { class: "next" },
         event && link({ view: threads > 1 ? "spread" : "table", region: event }, threads > 1 ? `See it on each ${noun}` : "See it in the table"),
         h("code", {}, `stint ${command.join(" ")} ${source}`))),

@@ -1,0 +1,104 @@
+package diagnosis
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/stint/stint/internal/analyze/breakdown"
+	"github.com/stint/stint/internal/profile/classify"
+	"github.com/stint/stint/internal/profile/wellknown"
+	"github.com/stint/stint/trial"
+)
+
+// serialization explains the waiting that the ranks' totals cannot, from the critical path. A region is to blame
+// for as much as that path spends in it beyond the mean rank, which Böhme calls its critical-path imbalance.
+func (e *examiner) serialization() error {
+	if e.times.Ideal == 0 {
+		return nil
+	}
+	critical, err := e.SpreadsOf(wellknown.CriticalPathMetric)
+	if err != nil {
+		return err
+	}
+	longest, err := e.longestWait()
+	if err != nil || critical == nil {
+		return err
+	}
+	ranks, explained := float64(len(e.Ranks)), len(e.findings) > 0
+	saving := e.times.Ideal - e.times.MeanOutside - e.explainedMPI
+	culprits := e.culprits(func(id trial.ID) float64 {
+		if s := e.OverRanks()[id]; explained {
+			return critical[id].Sum - s.Max
+		}
+		return critical[id].Sum - e.OverRanks()[id].Sum/ranks
+	})
+	// A rank that loses its core now and then holds the others up in whatever it happens to run.
+	if len(culprits) == 0 || !e.matters(saving) || e.lostCores() && !e.exceeds(saving, acceptableLoss) {
+		return nil
+	}
+	e.explainedMPI += saving
+	top := culprits[0].region
+	if at := slices.IndexFunc(e.findings, func(f Finding) bool { return f.Event == e.Trial.Region(top).Name }); at >= 0 {
+		f := &e.findings[at]
+		f.Saving += saving
+		f.Evidence = append(f.Evidence, fmt.Sprintf("The slow rank also changes during the run, which costs %s of that saving.", seconds(saving)))
+		return nil
+	}
+
+	f := Finding{
+		Kind: "serialization", Saving: saving, Event: e.Trial.Region(top).Name, Source: e.sourceOf(top),
+		Title:   "Ranks wait for each other in turn, while they run " + e.name(top),
+		Command: []string{"report", "--view", "tree", "--metric", wellknown.CriticalPathMetric, "--threads", "sum"},
+		Evidence: []string{fmt.Sprintf("The critical path spends %s there, and a rank only %s on average.",
+			seconds(critical[top].Sum), seconds(e.OverRanks()[top].Sum/ranks))},
+	}
+	if longest.metric == wellknown.CollectiveWaitMetric {
+		f.Kind, f.Title = "imbalance", fmt.Sprintf("Load imbalance in %s: the slow rank changes during the run", e.name(top))
+	}
+	if s := critical[top]; s.Max > 0.8*s.Sum {
+		f.Threads, f.Source = threadList(e.Slowest(s)), e.sourceOf(top, e.Slowest(s))
+		f.Title = fmt.Sprintf("The other ranks wait while %s runs %s", f.Threads, e.name(top))
+	}
+	f.Evidence = append(f.Evidence, e.sharedBy(culprits)...)
+	if longest.call != trial.None {
+		f.Evidence = append(f.Evidence, fmt.Sprintf("A rank waits %s on average in %s.", seconds(longest.seconds/ranks), e.withCaller(longest.call)))
+	}
+	e.add(f)
+	return nil
+}
+
+// A wait is what all ranks spent in one call on one kind of waiting.
+type wait struct {
+	metric  string
+	call    trial.ID
+	seconds float64
+}
+
+// longestWait also sets the transfers.
+func (e *examiner) longestWait() (wait, error) {
+	longest := wait{call: trial.None}
+	e.transfers = make([]float64, len(e.Classes))
+	for id, class := range e.Classes {
+		if class.IsMPI() && !classify.Polls(class) && (class.Activity == trial.Communicating || class.Activity == trial.Waiting) {
+			e.transfers[id] = e.OverRanks()[id].Sum
+		}
+	}
+	for _, metric := range wellknown.WaitMetrics {
+		spreads, err := e.SpreadsOf(metric)
+		if err != nil {
+			return longest, err
+		}
+		for id, s := range spreads {
+			if e.transfers[id] -= s.Sum; s.Sum > longest.seconds {
+				longest = wait{metric, trial.ID(id), s.Sum}
+			}
+		}
+	}
+	return longest, nil
+}
+
+func (e *examiner) lostCores() bool {
+	return slices.ContainsFunc(e.Ranks, func(a *breakdown.Thread) bool {
+		return wellknown.ProcessMetadata(e.Trial, a.Thread, wellknown.CoreWaitKey) != ""
+	})
+}
