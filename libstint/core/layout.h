@@ -23,7 +23,7 @@ enum { KIND_THREAD = 1, KIND_LANE, KIND_NODE, KIND_SAMPLES, KIND_TIMER, KIND_EVE
 enum { KIND_MARK = 9, KIND_MARK_NAME };
 enum { MAX_MARKS = 256, COLOUR_GIVEN = 1 << 24 };
 enum { KIND_SAMPLED_THREAD = 16, KIND_ANCHOR, KIND_FRAME, KIND_GAP, KIND_ORIGIN, KIND_MODULE };
-enum { KIND_CALL = 24, KIND_COMMUNICATOR, KIND_SIZE_CLASS };
+enum { KIND_CALL = 24, KIND_COMMUNICATOR, KIND_SIZE_CLASS, KIND_LOGGED, KIND_GAP_SAMPLE };
 /* The id of a size class is this flag, the communicator's id shifted by CLASS_BITS, and the class. */
 enum { SIZE_CLASS_FLAG = 1 << 30, CLASS_BITS = 5 };
 enum { KIND_THREAD_STATE = 32, KIND_FAULT, KIND_EXCEPTION, KIND_CONTEXT, KIND_CHANNEL, KIND_AWAITED };
@@ -168,6 +168,28 @@ struct awaited {
     struct operation operations[3];
 };
 
+enum { LOGGED_POSTS = 1, LOGGED_COMPLETES = 2, LOGGED_LAST = 4 };
+
+/* One operation in a thread's log, with the call that began or completed it. */
+struct logged {
+    uint32_t kind; /* stored last */
+    uint32_t node;
+    uint32_t slot; /* of use to the writer alone */
+    uint32_t communicator;
+    uint64_t after, begin, end;
+    uint64_t identity;
+    int32_t peer, tag;
+    uint16_t operation, number;
+    uint32_t flags;
+};
+
+/* A sample, and the gap between two such calls that it fell in. */
+struct gap_sample {
+    uint32_t kind; /* stored last */
+    uint32_t frame, before, unused;
+    uint64_t ready, gap, reserved[4];
+};
+
 /* A text starts in this cell and goes on in the next ones, after their zero kinds. */
 struct text {
     uint32_t kind, id, length, flags;
@@ -184,6 +206,7 @@ _Static_assert(sizeof(struct node) == CELL_SIZE, "a node is one cell, and one ca
 _Static_assert(sizeof(struct frame) == CELL_SIZE, "a frame is one cell");
 _Static_assert(sizeof(struct thread_state) == CELL_SIZE && sizeof(struct fault) == CELL_SIZE, "each is one cell");
 _Static_assert(sizeof(struct comm_context) == CELL_SIZE && sizeof(struct channel) == CELL_SIZE && sizeof(struct awaited) == CELL_SIZE, "each is one cell");
+_Static_assert(sizeof(struct logged) == CELL_SIZE && sizeof(struct gap_sample) == CELL_SIZE, "each is one cell");
 _Static_assert(sizeof(struct text) == CELL_SIZE && sizeof(struct more_text) == CELL_SIZE, "texts fill whole cells");
 
 #endif

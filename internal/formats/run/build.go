@@ -12,6 +12,7 @@ import (
 	"github.com/stint/stint/internal/formats/symtab"
 	"github.com/stint/stint/internal/profile/classify"
 	"github.com/stint/stint/internal/profile/sampled"
+	"github.com/stint/stint/internal/profile/waits"
 	"github.com/stint/stint/internal/profile/wellknown"
 	"github.com/stint/stint/internal/record/ledger"
 	"github.com/stint/stint/trial"
@@ -56,6 +57,8 @@ type builder struct {
 	bystanders int
 
 	matching ledger.Matching
+	logs     ledger.Logs
+	host     string         // the node whose part is being added
 	blocked  ledger.Blocked // on the node that is being added
 }
 
@@ -90,7 +93,7 @@ func (b *builder) addPart(p *Part) {
 		return
 	}
 	node := p.Header
-	b.nodes[p.Node] = &node
+	b.nodes[p.Node], b.host = &node, p.Node
 	b.size, b.ranks = max(b.size, p.Size), append(b.ranks, p.Ranks...)
 	if !p.Final && !p.fromSpool {
 		b.stale = append(b.stale, &node)
@@ -229,7 +232,7 @@ func (b *builder) addProcess(p Process) {
 	}
 	p.Image.AddTo(b.t, ledger.Placement{
 		Node: rank, Context: context, Halt: p.Halt, Server: b.server && !p.Running, Sampled: &b.samples,
-		Matching: &b.matching, Blocked: b.blocked, Demangle: demangleType,
+		Matching: &b.matching, Logs: &b.logs, Host: b.host, Blocked: b.blocked, Demangle: demangleType,
 	})
 	first := b.t.AddThread(trial.ThreadID{Node: rank, Context: context})
 	// These are for the reader alone.
@@ -293,12 +296,28 @@ func (b *builder) conclude() {
 	b.samples.Store(b.t)
 	b.matching.Finish()
 	classify.Trial(b.t)
+	b.replay()
 	b.warnOfHalts()
 	b.warnOfGaps()
 	b.warnOfLoners()
 	b.warnOfSilence()
 	b.describeSpan()
 	b.describe()
+}
+
+// replay needs every rank, since one that is missing may be what the others wait for.
+func (b *builder) replay() {
+	logged := map[int]bool{}
+	for _, log := range b.logs.Threads {
+		logged[log.ID.Node] = true
+	}
+	if len(logged) < max(b.size, 2) {
+		return
+	}
+	if err := waits.Store(b.t, b.logs.Threads); err != nil {
+		b.t.Warn("%v", err)
+	}
+	b.logs = ledger.Logs{}
 }
 
 // exitStatus is the command's or, inside a launcher, that of the lowest rank that failed.

@@ -51,7 +51,7 @@ func Store(t *trial.Trial, threads []*Thread) error {
 		return nil
 	}
 	t.Metadata[wellknown.TransferEfficiencyKey] = formatShare(a.ideal / a.real)
-	return a.store(t, float64(whole.length())/a.real)
+	return a.store(t)
 }
 
 func formatShare(share float64) string { return strconv.FormatFloat(min(share, 1), 'f', 6, 64) }
@@ -94,7 +94,7 @@ func (a *analysis) examine(covered, stood span) {
 		s := &a.steps[i]
 		o := &a.outcomes[s.thread][s.call]
 		o.gap += weighed(span{s.after, s.begin})
-		if s.end <= a.end { // or its partner may come after the window
+		if s.end <= a.end && len(a.threads[s.thread].operationsOf(int(s.call))) > 0 { // or its partner is not known
 			o.time += weighed(span{s.begin, s.end})
 			o.waits[s.kind] += weighed(span{s.begin, a.waitsUntil(s)})
 		}

@@ -107,7 +107,11 @@ func (w *window) findCauses() {
 		s := &w.steps[i]
 		latest, limit := s.begin, s.end+int64(w.error)
 		consider := func(partner int32, k kind) {
-			if partner != none && w.steps[partner].thread != s.thread && w.steps[partner].begin > latest && w.steps[partner].begin <= limit {
+			switch {
+			case partner == none || w.steps[partner].thread == s.thread:
+			case partner == s.cause: // in an exchange, the message that has not come is what holds the call up
+				s.kind = min(s.kind, k)
+			case w.steps[partner].begin > latest && w.steps[partner].begin <= limit:
 				latest, s.cause, s.kind = w.steps[partner].begin, partner, k
 			}
 		}

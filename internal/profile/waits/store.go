@@ -2,6 +2,7 @@ package waits
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/stint/stint/internal/profile/classify"
 	"github.com/stint/stint/internal/profile/wellknown"
@@ -21,8 +22,8 @@ func (t *total) add(o *outcome) {
 	}
 }
 
-// store applies each path's shares to its exact time. Scale makes up for the windows that were of no use.
-func (a *analysis) store(t *trial.Trial, scale float64) error {
+// store applies each path's shares to its exact time.
+func (a *analysis) store(t *trial.Trial) error {
 	times, err := t.Values(trial.Tree, trial.Exclusive, t.TimeMetric())
 	if err != nil {
 		return err
@@ -58,7 +59,7 @@ func (a *analysis) store(t *trial.Trial, scale float64) error {
 			}
 			switch seconds := row.Values[at]; {
 			case classes[t.Path(path).Region].Activity == trial.Starting:
-			case shares.time > 0:
+			case shares.time > 0 && !classify.Polls(classes[t.Path(path).Region]): // only the polls that succeed are logged
 				for k, wait := range shares.waits {
 					waits[k].Set(th.Thread, path, seconds*min(wait/shares.time, 1))
 				}
@@ -67,7 +68,7 @@ func (a *analysis) store(t *trial.Trial, scale float64) error {
 				work.IDs, work.Values = append(work.IDs, path), append(work.Values, seconds)
 			}
 		}
-		for at, share := range criticalShares(th, a.outcomes[i], work, scale) {
+		for at, share := range criticalShares(th, a.outcomes[i], work) {
 			critical.Set(th.Thread, work.IDs[at], share*work.Values[at])
 		}
 		for at := range th.Calls {
@@ -99,12 +100,9 @@ type ratio struct{ part, whole float64 }
 func (r ratio) plus(part, whole float64) ratio { return ratio{r.part + part, r.whole + whole} }
 
 // criticalShares returns how much of each path's work on a thread lies on the critical path.
-func criticalShares(th *Thread, outcomes []outcome, work trial.Row, scale float64) []float64 {
-	shares, left := make([]float64, len(work.IDs)), 0.0
-	for at := range outcomes {
-		left += float64(outcomes[at].criticalGap) * scale * 1e-9
-	}
-	if left == 0 {
+func criticalShares(th *Thread, outcomes []outcome, work trial.Row) []float64 {
+	shares := make([]float64, len(work.IDs))
+	if !slices.ContainsFunc(outcomes, func(o outcome) bool { return o.criticalGap > 0 && o.gap > 0 }) {
 		return shares
 	}
 	fine, gaps, all := map[gapKind]ratio{}, map[gapKind]ratio{}, ratio{}
@@ -136,8 +134,9 @@ func criticalShares(th *Thread, outcomes []outcome, work trial.Row, scale float6
 		}
 		byPath[s.Path] = byPath[s.Path].plus(s.Seconds*known.part/known.whole, s.Seconds)
 	}
-	unsampled := 0.0
+	var left, unsampled float64
 	for at, path := range work.IDs {
+		left += work.Values[at] * all.part / all.whole
 		if r := byPath[path]; r.whole > 0 {
 			shares[at] = min(r.part/r.whole, 1)
 			left -= shares[at] * work.Values[at]

@@ -43,6 +43,7 @@ type callTree struct {
 	byTimer map[uint32]*trunk
 	timed   timedFunctions
 	lines   []callLine
+	ends    map[uint32]*call     // where the samples of each frame count
 	sites   map[uint32]*callSite // by the cell of the node
 }
 
@@ -70,7 +71,7 @@ var unknownCallers = &function{region: trial.Region{Name: "(unknown callers)", G
 
 // callTree takes the cell of the main thread's root, which is open even before the thread has a lane.
 func (im Image) callTree(mainRoot uint32) *callTree {
-	c := &callTree{directory: im.directory(), Image: im, callees: map[callKey]*call{}, byTimer: map[uint32]*trunk{}, sites: map[uint32]*callSite{}}
+	c := &callTree{directory: im.directory(), Image: im, callees: map[callKey]*call{}, byTimer: map[uint32]*trunk{}, sites: map[uint32]*callSite{}, ends: map[uint32]*call{}}
 	if len(c.directory.modules) == 0 {
 		return c
 	}
@@ -172,6 +173,7 @@ func (c *callTree) count(d descent, in *instruction, f *frame) {
 	}
 	t := d.trunk
 	d.own += f.CPU
+	c.ends[f.Self] = d.call
 	t.ready += f.Ready
 	t.counts.Taken += int(f.Samples)
 	if d.cut {

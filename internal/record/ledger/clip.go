@@ -52,6 +52,8 @@ func (im Image) Clip(begin, end *Edge) Image {
 		switch kind := as[node](c).Kind; {
 		case kind == kindOffset:
 			*c = cell{}
+		case kind == kindLogged && (as[logged](c).Begin < from.at || end != nil && as[logged](c).End > until.at):
+			*c = cell{}
 		case kind == kindSamples:
 			clipEvent(as[samples](c), as[samples](from.cell(i, kind)), as[samples](until.cell(i, kind)))
 		case kind == kindFrame, kind == kindCall:
@@ -118,9 +120,9 @@ func clipEvent(s, from, until *samples) {
 
 // A moment is what a process had recorded up to some time, with every timer closed. Times are in ticks.
 type moment struct {
-	cells                                      []cell
-	recorded, beforeParallel, untilParallelEnd uint64
-	lost                                       uint32
+	cells                                          []cell
+	at, recorded, beforeParallel, untilParallelEnd uint64
+	lost                                           uint32
 }
 
 // cell returns zeros for one that was not there yet.
@@ -138,7 +140,7 @@ func (im Image) totalsAt(edge *Edge) moment {
 	}
 	h := im.header()
 	age := min(uint64(max(edge.At.Sub(time.Unix(0, h.StartedUnix)), 0).Seconds()/h.rate()), im.lastAlive()-h.Started)
-	m := moment{recorded: age, beforeParallel: age, untilParallelEnd: age}
+	m := moment{at: h.Started + age, recorded: age, beforeParallel: age, untilParallelEnd: age}
 	for i := headerCells; i < len(im.cells) && age > 0; i++ {
 		if n := as[node](&im.cells[i]); n.Kind == kindThread && n.Parent == 0 {
 			m.cells = make([]cell, i+1)
@@ -153,7 +155,7 @@ func (im Image) totalsNow() moment {
 	h, last := im.header(), im.lastAlive()
 	closed := func(span uint64) uint64 { return uint64(max(int64(span+(span&1)*(2*last-1)), 0)) }
 	paused := h.Pauses&1 != 0
-	m := moment{cells: slices.Clone(im.cells), recorded: less(last-h.Started, closed(h.Pauses)/2), lost: h.Losses.Samples}
+	m := moment{cells: slices.Clone(im.cells), at: last, recorded: less(last-h.Started, closed(h.Pauses)/2), lost: h.Losses.Samples}
 	m.beforeParallel, m.untilParallelEnd = m.recorded, m.recorded
 	if h.ParallelBegan != 0 {
 		m.beforeParallel = min(m.recorded, h.ParallelBegan-h.Started, cmp.Or(h.FirstPause, last)-h.Started)

@@ -27,6 +27,9 @@ type Placement struct {
 	Sampled *sampled.Summary
 	// Matching, unless nil, gathers the processes' pending operations.
 	Matching *Matching
+	// Logs, unless nil, gathers the threads' logs of calls. Host then names the node, whose processes share a clock.
+	Logs *Logs
+	Host string
 	// Blocked has the threads that were seen to wait in the kernel, on the process's node.
 	Blocked Blocked
 	// Demangle, unless nil, spells a C++ type. It is passed in, since a measured Go program should not link that.
@@ -82,6 +85,7 @@ func (im Image) AddTo(t *trial.Trial, place Placement) {
 	d.storeValues()
 	d.addContexts()
 	d.describe()
+	d.addLogs()
 }
 
 func (im Image) decoder(t *trial.Trial, place Placement) *decoder {

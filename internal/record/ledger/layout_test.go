@@ -23,7 +23,7 @@ func TestCHasTheSameLayout(t *testing.T) {
 		fmt.Fprintf(&source, "_Static_assert(%[1]s == %[2]d, \"Go has %[2]d for %[1]s\");\n", expression, value)
 	}
 	for value, name := range map[any]string{header{}: "header", node{}: "node", samples{}: "node", text{}: "text", moreText{}: "more_text",
-		frame{}: "frame", samplingLosses{}: "losses", threadState{}: "thread_state", fault{}: "fault", context{}: "comm_context", entered{}: "entered",
+		frame{}: "frame", logged{}: "logged", gapSample{}: "gap_sample", samplingLosses{}: "losses", threadState{}: "thread_state", fault{}: "fault", context{}: "comm_context", entered{}: "entered",
 		channel{}: "channel", awaited{}: "awaited", operation{}: "operation"} {
 		same("sizeof(struct "+name+")", reflect.TypeOf(value).Size())
 		for _, field := range reflect.VisibleFields(reflect.TypeOf(value)) {
@@ -45,6 +45,7 @@ func TestCHasTheSameLayout(t *testing.T) {
 		"KIND_SAMPLED_THREAD": kindSampledThread, "KIND_ANCHOR": kindAnchor, "KIND_FRAME": kindFrame, "KIND_GAP": kindGap,
 		"KIND_MARK": kindMark, "KIND_MARK_NAME": kindMarkName, "MAX_MARKS": MaxMarks, "COLOUR_GIVEN": ColourGiven,
 		"KIND_OFFSET": kindOffset, "KIND_ORIGIN": kindOrigin, "KIND_MODULE": kindModule, "KIND_CALL": kindCall,
+		"KIND_LOGGED": kindLogged, "KIND_GAP_SAMPLE": kindGapSample, "LOGGED_POSTS": loggedPosts, "LOGGED_COMPLETES": loggedCompletes, "LOGGED_LAST": loggedLast,
 		"KIND_COMMUNICATOR": kindCommunicator, "KIND_SIZE_CLASS": kindSizeClass, "SIZE_CLASS_FLAG": sizeClassFlag, "CLASS_BITS": classBits,
 		"KIND_THREAD_STATE": kindThreadState, "KIND_FAULT": kindFault, "KIND_EXCEPTION": kindException, "FAULT_HANDLED": faultHandled, "FAULT_OVERFLOW": faultOverflow,
 		"KIND_CONTEXT": kindContext, "KIND_CHANNEL": kindChannel, "KIND_AWAITED": kindAwaited, "AWAITED_CELLS": awaitedCells,

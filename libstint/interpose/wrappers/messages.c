@@ -66,17 +66,20 @@ void record_collective(struct transfer *t, enum size_event event, uint64_t size,
 /* Class n holds the sizes up to 8 to the power of n that no lower class does, and class 0 only the size 0. */
 static uint32_t size_class(uint64_t bytes) { return bytes ? (uint32_t)(64 - __builtin_clzll((bytes - 1) | 1) + 2) / 3 : 0; }
 
-void transfer_end(struct transfer *t) {
+uint64_t transfer_stop(struct transfer *t) {
     struct node *n = t->timing.node;
-    if (!n || !t->messages) return timing_end(&t->timing);
-    uint64_t before = n->span - 1 + 2 * n->started; /* as it was when the call began */
+    if (!n) return 0;
+    uint64_t open = n->span;
     lane_stop(&stint_rt_lane, t->timing.timer);
-    uint32_t id = SIZE_CLASS_FLAG | t->communicator << CLASS_BITS | size_class(t->largest);
-    struct node *class = lane_find(&stint_rt_lane, n, id);
-    if ((LIKELY(class) || (class = stint_rt_child(n, id, KIND_SIZE_CLASS))) && before % 2 == 0) { /* a callback may have stopped the timer */
-        STORE(class->span, class->span + n->span - before);
-        STORE(class->sent, class->sent + t->bytes);
-        STORE(class->calls, class->calls + 1);
+    uint64_t lasted = open % 2 ? n->span - (open - 1 + 2 * n->started) : 0; /* as a span; a callback may have stopped the timer */
+    if (t->messages) {
+        uint32_t id = SIZE_CLASS_FLAG | t->communicator << CLASS_BITS | size_class(t->largest);
+        struct node *class = lane_find(&stint_rt_lane, n, id);
+        if (LIKELY(class) || (class = stint_rt_child(n, id, KIND_SIZE_CLASS))) {
+            STORE(class->span, class->span + lasted);
+            STORE(class->sent, class->sent + t->bytes);
+            STORE(class->calls, class->calls + 1);
+        }
     }
-    unhide(t->timing.outer);
+    return n->started + lasted / 2;
 }

@@ -27,8 +27,8 @@ static inline void note_message(struct transfer *t, uint64_t bytes, uint32_t com
     t->bytes = bytes + (is_first ? 0 : t->bytes);
 }
 
-/* Ends the timing too. */
-void transfer_end(struct transfer *t);
+/* Stops the call's timer, and returns when that was. What the call hides stays hidden. */
+uint64_t transfer_stop(struct transfer *t);
 
 /* Returns the event for what is sent to, or fetched from, a rank of those that were started together. */
 stint_event *peer_event(int rank, enum direction direction);

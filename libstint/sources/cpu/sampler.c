@@ -1,5 +1,6 @@
 #include "sources/cpu/sampler.h"
 
+#include "core/calllog.h"
 #include "core/clock.h"
 #include "core/descriptors.h"
 #include "core/ledger.h"
@@ -87,7 +88,7 @@ static void take_sample(struct sampler *s, bool by_event, const ucontext_t *cont
     bool too_deep = lane->root && lane->top == &empty_node;
     const struct frame *end = too_deep || !capture(s, context) ? NULL : tree_add_sample(&s->tree, lane->top->self, weight);
     if (end)
-        state_note_sample(s->state, end);
+        state_note_sample(s->state, end), log_sample(end, weight.ready);
     else
         count_loss(&losses.samples, 1);
     if (s->timer.doubtful) count_loss(&losses.doubtful, s->timer.doubtful), s->timer.doubtful = 0;

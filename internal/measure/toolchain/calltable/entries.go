@@ -98,7 +98,14 @@ func (c *Call) has(such func(parameter) bool) bool { return slices.ContainsFunc(
 func (e Entry) IsFortran() bool { return e.Binding != cBinding }
 
 // NeedsResult reports whether any statement runs after the call.
-func (e Entry) NeedsResult() bool { return len(e.statements["done"])+len(e.statements["after"]) > 0 }
+func (e Entry) NeedsResult() bool {
+	return len(e.statements["done"])+len(e.statements["after"]) > 0 || e.Collective()
+}
+
+// Collective reports whether the call enters a collective operation. One that only prepares a persistent one does not wait for it.
+func (e Entry) Collective() bool {
+	return !e.Persistent && slices.ContainsFunc(e.statements["before"], func(s string) bool { return strings.HasPrefix(s, "enter_collective(") })
+}
 
 // signature is the call's own in C. Fortran passes everything by address, then
 // the place for the error code, then the length of each string.

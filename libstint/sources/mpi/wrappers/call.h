@@ -8,6 +8,7 @@
 
 #include <mpi.h>
 
+#include "core/calllog.h"
 #include "interpose/wrappers/messages.h"
 #include "interpose/wrappers/wrap.h"
 #include "sources/mpi/source.h"
@@ -40,6 +41,7 @@ struct call {
     enum binding binding;
     const void *persistent; /* the request, if the call makes a persistent collective */
     struct posted posted;   /* not set in an untimed poll */
+    bool has_operations;    /* for the log */
 
     int watched_count; /* the rest is set only if this is not 0 */
     bool claims;
@@ -76,6 +78,7 @@ uint64_t bytes_of(int64_t count, MPI_Datatype type);
 
 static ALWAYS_INLINE void call_prepare(struct call *call, enum binding binding) {
     call->transfer.messages = 0;
+    call->has_operations = false;
     call->binding = binding;
     call->watched_count = 0;
     call->persistent = NULL;
@@ -126,6 +129,8 @@ void await_send(struct call *call, int dest, int tag, MPI_Comm comm);
 void await_receive(struct call *call, int source, int tag, MPI_Comm comm);
 void await_exchange(struct call *call, int dest, int sendtag, int source, int recvtag, MPI_Comm comm);
 void await_probe(struct call *call, int source, int tag, MPI_Comm comm);
+/* Logs the message that a probe has found. */
+void probe_returned(struct call *call, const void *status, MPI_Comm comm);
 void enter_collective(struct call *call, int root, MPI_Comm comm);
 /* Begins an empty record for await_also, or returns null. */
 struct awaited *await_nothing(const struct call *call, bool needs_one);
@@ -137,6 +142,20 @@ static inline void await_also(struct awaited *awaited, const struct operation *o
     awaited[count / OPERATIONS_A_CELL].operations[count % OPERATIONS_A_CELL] = *op;
     STORE(awaited->count, count + 1);
 }
+
+void log_slowly(const struct call *call, const struct posted *posted, uint32_t flags);
+/* For MPI_Finalize, which ends the last gap. */
+void log_last(struct call *call);
+
+/* Logs that the call posts an operation, completes it, or both. A receive must have been settled. */
+static inline void log_operation(struct call *call, const struct posted *posted, uint32_t flags) {
+    if (!counts(call) || !call->transfer.timing.timer || !posted->counted) return;
+    call->has_operations = true;
+    if (!LIKELY(!log_is_due(call->transfer.timing.node))) log_slowly(call, posted, flags);
+}
+
+#define POSTS(call) log_operation(call, &(call)->posted, LOGGED_POSTS)
+#define BLOCKS(call) log_operation(call, &(call)->posted, LOGGED_POSTS | LOGGED_COMPLETES)
 
 /* A probe that keeps polling says only now and then what it asks for. */
 static inline bool is_due(const struct call *call) { return counts(call) && call->transfer.timing.node->calls % 1024 == 1; }

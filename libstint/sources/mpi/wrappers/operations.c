@@ -79,8 +79,9 @@ void settle_wildcard(const struct call *call, struct posted *posted, const void 
     add_to(&posted->counted->cell->wildcards, -1);
     MPI_Status space;
     const MPI_Status *received = counts(call) ? c_status(call, status, &space) : NULL; /* or else it may have been ignored */
+    struct operation *op = &posted->operation;
     if (received && received->MPI_SOURCE >= 0 && received->MPI_TAG >= 0)
-        count_message(posted->counted, received->MPI_SOURCE, received->MPI_TAG, true, 1);
+        op->number = count_message(posted->counted, op->peer = received->MPI_SOURCE, op->tag = received->MPI_TAG, true, 1);
     else
         STORE(posted->counted->cell->uncounted, true);
 }
@@ -128,6 +129,7 @@ void await_receive(struct call *call, int source, int tag, MPI_Comm comm) { awai
 
 void await_exchange(struct call *call, int dest, int sendtag, int source, int recvtag, MPI_Comm comm) {
     await_send(call, dest, sendtag, comm);
+    BLOCKS(call);
     post_receive(call, source, recvtag, comm);
     if (counts(call) && stint_rt_awaited && call->posted.counted) await_also(stint_rt_awaited, &call->posted.operation);
 }
@@ -140,6 +142,14 @@ void await_probe(struct call *call, int source, int tag, MPI_Comm comm) {
     await_posted(call);
 }
 
+void probe_returned(struct call *call, const void *status, MPI_Comm comm) {
+    MPI_Status space;
+    const MPI_Status *found = counts(call) ? c_status(call, status, &space) : NULL;
+    if (!found || found->MPI_SOURCE < 0 || found->MPI_TAG < 0) return;
+    await_probe(call, found->MPI_SOURCE, found->MPI_TAG, comm);
+    log_operation(call, &call->posted, LOGGED_COMPLETES);
+}
+
 void enter_collective(struct call *call, int root, MPI_Comm comm) {
     struct counted *counted = call->posted.counted = is_nested(call) ? NULL : counted_of(comm);
     struct awaited *awaited = await_nothing(call, false);
@@ -148,6 +158,20 @@ void enter_collective(struct call *call, int root, MPI_Comm comm) {
     uint32_t number = context->collectives + 1, self = context->self; /* threads may not enter collectives on one communicator at once */
     context->latest[number % LATEST_COLLECTIVES] = (struct entered){counts(call) ? call->transfer.timing.node->self : 0, root < 0 ? ANY : root};
     STORE(context->collectives, number);
-    call->posted.operation = (struct operation){self, ANY, (int32_t)number, OPERATION_COLLECTIVE, 0};
+    call->posted.operation = (struct operation){self, root < 0 ? ANY : root, (int32_t)number, OPERATION_COLLECTIVE, 0};
     if (awaited) awaited->operations[0] = (struct operation){self, ANY, (int32_t)number, OPERATION_COLLECTIVE, 0}, awaited->count = 1;
+}
+
+void log_slowly(const struct call *call, const struct posted *posted, uint32_t flags) {
+    const struct operation *op = &posted->operation;
+    struct logged *r = stint_rt_log_add(call->transfer.timing.node, false);
+    if (!r) return;
+    r->communicator = LOAD(posted->counted->cell->communicator);
+    r->identity = posted->counted->cell->identity;
+    r->peer = op->peer, r->tag = op->tag, r->operation = op->kind, r->number = op->number;
+    r->flags = flags;
+}
+
+void log_last(struct call *call) {
+    if ((call->has_operations = counts(call))) stint_rt_log_add(call->transfer.timing.node, true);
 }

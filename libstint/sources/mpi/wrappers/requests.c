@@ -119,7 +119,7 @@ void start_all(struct call *call, int count, const void *requests) {
         if (!pending || !pending->persistent) continue;
         pending->active = true;
         pending->cancelled = false;
-        if (!is_nested(call)) post_again(&pending->posted);
+        if (!is_nested(call)) post_again(&pending->posted), log_operation(call, &pending->posted, LOGGED_POSTS);
         if (pending->kind == SEND)
             record_sent(&call->transfer, pending->bytes, pending->peer, pending->communicator);
         else if (pending->kind != RECEIVE)
@@ -228,7 +228,11 @@ static void complete(struct call *call, int i, const void *status) {
     struct pending *pending = i >= 0 && i < call->watched_count ? claim(call, i) : NULL;
     if (!pending) return;
     if (counts(call) && pending->active) count_completed(call, pending, status);
-    if (pending->active && !pending->cancelled) settle(call, &pending->posted, status);
+    if (pending->active && !pending->cancelled) {
+        struct posted posted = pending->posted; /* a persistent wildcard stays one */
+        settle(call, &posted, status);
+        log_operation(call, &posted, LOGGED_COMPLETES);
+    }
     if (pending->persistent) {
         pending->active = false;
         put(call->watched[i].handle, pending);

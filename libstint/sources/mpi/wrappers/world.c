@@ -53,6 +53,7 @@ static void open_instance(uintptr_t id, MPI_Group world) {
     STORE(ranks_in_world, ranks);
     describe_library();
     stint_rt_parallel_began(rank, ranks);
+    stint_rt_log_open();
 }
 
 static void close_instance(uintptr_t id) {

@@ -51,6 +51,11 @@ void call_begin(struct transfer *call, struct call_timer *timer, struct caller c
     timing_begin_from(&call->timing, &shmem_source, timer, "SHMEM", caller);
 }
 
+void call_end(struct transfer *call) {
+    transfer_stop(call);
+    unhide(call->timing.outer);
+}
+
 void count_allocation(struct transfer *call, const void *memory, uint64_t bytes) {
     if (call->timing.node && memory) record_size(ALLOCATE, bytes);
 }

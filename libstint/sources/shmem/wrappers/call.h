@@ -12,6 +12,7 @@
 typedef void *shmem_ctx_t;
 
 void call_begin(struct transfer *call, struct call_timer *timer, struct caller caller);
+void call_end(struct transfer *call);
 
 void count_allocation(struct transfer *call, const void *memory, uint64_t bytes);
 void count_put(struct transfer *call, uint64_t bytes, int pe);
