@@ -118,8 +118,8 @@ static __attribute__((noinline)) void await_slowly(struct call *call, int peer, 
 
 static ALWAYS_INLINE void await_message(struct call *call, int peer, int tag, MPI_Comm comm, uint16_t kind) {
     struct awaited *awaited = stint_rt_awaited;
-    if (LIKELY(awaited && count_quickly(call, counted_lately(comm), peer, tag, kind, awaited->operations)))
-        head(awaited, call, 1, false);
+    if (LIKELY(awaited && count_quickly(call, call->posted.counted = counted_lately(comm), peer, tag, kind, &call->posted.operation)))
+        awaited->operations[0] = call->posted.operation, head(awaited, call, 1, false);
     else
         await_slowly(call, peer, tag, comm, kind);
 }
