@@ -9,6 +9,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/stint/stint/format"
 	"github.com/stint/stint/internal/testenv/mpitest"
@@ -180,7 +181,10 @@ func TestHangsAreExplained(t *testing.T) {
 				j := s.start(haltingJob(t, mpi, c.ranks, c.fault)...)
 				s.awaitFinding(c.want)
 				j.signalStint(syscall.SIGTERM)
+				// Open MPI's launcher may itself hang after it has ended ranks that were in MPI_Finalize.
+				lastResort := time.AfterFunc(10*time.Second, func() { _ = syscall.Kill(-j.cmd.Process.Pid, syscall.SIGKILL) })
 				j.wait()
+				lastResort.Stop()
 				s.awaitTidy()
 				s.run("stint", "export", "--to", "trial", "-o", "kept.stint", "out").expect(0)
 				s.open("kept.stint").explains(c.want)
