@@ -45,7 +45,7 @@ type absentees struct {
 func newGraph(ranks []*rank) *graph {
 	g := &graph{ranks: ranks, byNumber: map[int]*rank{}, anyone: &node{}, members: map[*trial.Communicator]*node{}, absent: map[*trial.Communicator]*absentees{}}
 	for _, r := range ranks {
-		r.node.rank, g.byNumber[r.number] = r, r
+		r.rank, g.byNumber[r.number] = r, r
 		g.anyone.link(edge{to: &r.node})
 	}
 	for _, r := range ranks {

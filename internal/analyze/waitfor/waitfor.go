@@ -4,12 +4,15 @@
 package waitfor
 
 import (
+	"cmp"
 	"math"
 	"slices"
+	"strconv"
 
 	"github.com/stint/stint/internal/analyze/breakdown"
 	"github.com/stint/stint/internal/analyze/runstate"
 	"github.com/stint/stint/internal/profile/humanize"
+	"github.com/stint/stint/internal/profile/wellknown"
 	"github.com/stint/stint/trial"
 )
 
@@ -31,7 +34,7 @@ func Explain(t *trial.Trial) *Hang {
 	if !t.Incomplete {
 		return nil
 	}
-	long := min(max(breakdown.WallTime(t, t.TimeMetric())/10, minSeconds), maxSeconds)
+	long := min(max(runTime(t)/10, minSeconds), maxSeconds)
 	g := newGraph(ranksOf(t, long))
 	waiters := g.having(func(r *rank) bool { return r.status == waiting || r.status == finalizing })
 	if len(waiters) == 0 || runstate.Culprit(runstate.Groups(t)) != nil {
@@ -52,6 +55,19 @@ func Explain(t *trial.Trial) *Hang {
 		}
 	}
 	return hang
+}
+
+// runTime goes by the halted ranks if it can, since the command may have gone on long after them.
+func runTime(t *trial.Trial) (seconds float64) {
+	for _, th := range t.Threads() {
+		if th.Halt == nil || th.Halt.Seen == 0 {
+			continue
+		}
+		if started, err := strconv.ParseFloat(wellknown.ProcessMetadata(t, th, wellknown.StartedKey), 64); err == nil {
+			seconds = max(seconds, th.Halt.Seen-started/1e6)
+		}
+	}
+	return cmp.Or(seconds, breakdown.WallTime(t, t.TimeMetric()))
 }
 
 func (g *graph) having(holds func(*rank) bool) []*rank {

@@ -119,6 +119,10 @@ func TestExplain(t *testing.T) {
 			j.waits(0, "MPI_Recv", j.from(1))
 			j.computes("2")
 		}, `^Deadlock: rank 0 waits .* for rank 1, which has finished`},
+		"a script that has gone on": {2, func(j job) {
+			j.cycle()
+			j.Metadata[wellknown.WallTimeKey], j.Metadata[wellknown.StartedKey] = "3600", "990000000"
+		}, `^Deadlock`},
 		"polling": {2, func(j job) {
 			j.cycle()
 			j.waits(1, "MPI_Test", j.from(0)).State = trial.StatePolling
