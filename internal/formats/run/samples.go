@@ -130,11 +130,11 @@ func condenseRank(processes []Process, span time.Duration, failed bool) (kept []
 	for _, p := range processes {
 		idle := p.Sampling.Only && p.mostlyWaited() && p.Sampling.Busy < largest
 		switch {
+		case idle && hasMPI && p.Sampling.Busy < largest/4: // the launcher, which may well crash as it ends a job that hangs
 		case failed && p.Crashed:
 			kept = append(kept, p)
 		case p.Crashed && p.Sampling.Only && p.Sampling.Busy < largest: // the command has gone on, as a suite of tests does
 			minor = append(minor, p)
-		case idle && hasMPI && p.Sampling.Busy < largest/4: // the launcher
 		case p.CanMerge() && (idle || p.IsShort(span) || negligible(p)):
 			minor = append(minor, p)
 		case !negligible(p):
