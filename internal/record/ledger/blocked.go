@@ -35,11 +35,6 @@ type BlockedWriter struct {
 	spare  []*blocked
 }
 
-// Blocked returns a writer of blocked threads.
-func (s StandIn) Blocked() *BlockedWriter {
-	return &BlockedWriter{stacks: s.Stacks(), cells: map[int]*blocked{}}
-}
-
 // Set records a thread. If it has the stack that it had before, its wait goes on.
 func (w *BlockedWriter) Set(t BlockedThread) {
 	const maxThreads, maxFrames = 4096, 1 << 14

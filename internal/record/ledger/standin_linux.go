@@ -22,6 +22,11 @@ func NewStandIn(dir string, node, ranks int) (StandIn, error) {
 	return StandIn{w}, w.OpenMain(new(Lane))
 }
 
+// Blocked returns a writer of blocked threads.
+func (s StandIn) Blocked() *BlockedWriter {
+	return &BlockedWriter{stacks: s.Stacks(), cells: map[int]*blocked{}}
+}
+
 // OutOfMemory records that the kernel has killed the command for lack of memory. Call it before Reaped.
 func (s StandIn) OutOfMemory() { atomic.StoreUint32(&s.header.OutOfMemory, 1) }
 
