@@ -4,6 +4,8 @@
 
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define ALWAYS_INLINE inline __attribute__((always_inline))
+/* For a slow path, which must stay out of a function that inlines all else. */
+#define COLD __attribute__((noinline, cold))
 #define THREAD_LOCAL __thread __attribute__((tls_model("initial-exec")))
 /* Exports a symbol. Those named stint_rt_* are for the shim and the wrappers, which are
  * always built from the same source. They are no part of the API. */

@@ -96,15 +96,22 @@ func (c Core) compileWrappers(ctx context.Context, lib library, dir string) erro
 		}
 	}
 	folder := lib.folder() + "/wrappers"
-	if err := generate(dir, folder+"/wrappers.c.tmpl", map[string]any{"Entries": b.entries, "Total": len(all)}); err != nil {
+	helpers := slices.Concat(c.cFiles(folder), c.cFiles("interpose/wrappers"))
+	var includes []string
+	for _, file := range helpers {
+		includes = append(includes, filepath.ToSlash(strings.TrimPrefix(file, c.path()+string(filepath.Separator))))
+	}
+	if err := generate(dir, folder+"/wrappers.c.tmpl", map[string]any{"Entries": b.entries, "Total": len(all), "Helpers": includes}); err != nil {
 		return err
 	}
-	// The generated functions only pass values on, so -O2 would double the time to build them and gain nothing.
+	// Most generated functions only pass values on, so -O2 would double the time to build them and gain nothing.
 	if err := b.cc.run(ctx, dir, slices.Concat(objectFlags, []string{"-O1"}, extraFlags(), b.flags, []string{"-c", "wrappers.c"})...); err != nil {
 		return err
 	}
-	files := slices.Concat([]string{"wrappers.o"}, c.cFiles(folder), c.cFiles("interpose/wrappers"), []string{c.path(coreLibrary)})
-	return b.cc.link(ctx, dir, "libstint-"+lib.Name+".so", append(b.flags, files...)...)
+	if slices.ContainsFunc(all, calltable.Entry.IsHot) { // compiled again, the file has the hot ones and includes the helpers
+		helpers = []string{"-DHOT", "wrappers.c"}
+	}
+	return b.cc.link(ctx, dir, "libstint-"+lib.Name+".so", slices.Concat(b.flags, []string{"wrappers.o"}, helpers, []string{c.path(coreLibrary)})...)
 }
 
 // generate fills a template into dir.

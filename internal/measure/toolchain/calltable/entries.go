@@ -97,6 +97,9 @@ func (c *Call) has(such func(parameter) bool) bool { return slices.ContainsFunc(
 // IsFortran reports whether the entry is a subroutine.
 func (e Entry) IsFortran() bool { return e.Binding != cBinding }
 
+// IsHot reports whether the entry's wrapper is compiled together with all that it calls.
+func (e Entry) IsHot() bool { return e.hot && !e.IsFortran() }
+
 // NeedsResult reports whether any statement runs after the call.
 func (e Entry) NeedsResult() bool {
 	return len(e.statements["done"])+len(e.statements["after"]) > 0 || e.Collective()

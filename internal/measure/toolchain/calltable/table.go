@@ -4,6 +4,7 @@
 //
 //	prefix TEXT                     is put before the names of the calls
 //	fortran                         says that the calls also have MPI's Fortran bindings
+//	hot CALL...                     names earlier calls whose C wrappers are worth inlining everything into
 //	TYPE : NAME...                  gives the C type of the parameters with these names
 //	TYPE / LARGE : NAME...          also gives their type in MPI's large-count calls
 //	{SET} = MEMBER...               adds words, or the members of other sets, to a set
@@ -48,6 +49,7 @@ type Call struct {
 	Persistent bool
 	Immediate  bool // it has the mark +
 	Polls      bool
+	hot        bool
 	Untimed    bool
 	shifted    bool   // the profiling name is an entry too
 	member     string // what $ stands for
@@ -73,6 +75,7 @@ var grammar = []struct {
 }{
 	{lazyregexp.New(`^prefix (\w+)$`), func(p *parser, parts []string) error { p.prefix = parts[0]; return nil }},
 	{lazyregexp.New(`^fortran$`), func(p *parser, _ []string) error { p.fortran = true; return nil }},
+	{lazyregexp.New(`^hot ([\w ]+)$`), (*parser).markHot},
 	{lazyregexp.New(`^(\w+) = (.+)$`), func(p *parser, parts []string) error { p.meanings[parts[0]] = parts[1]; return nil }},
 	{lazyregexp.New(`^(\{\w+\}) = (.+)$`), (*parser).addMembers},
 	{lazyregexp.New(`^([\w$][\w$ *]*?)(?: / ([\w *]+?))? : ([\w ]+)$`), (*parser).addType},
@@ -133,6 +136,17 @@ func (p *parser) addMembers(parts []string) error {
 			}
 			p.sets[set] = append(p.sets[set], member)
 		}
+	}
+	return nil
+}
+
+func (p *parser) markHot(parts []string) error {
+	for name := range strings.FieldsSeq(parts[0]) {
+		at := slices.IndexFunc(p.Calls, func(c *Call) bool { return c.Name == p.prefix+name })
+		if at < 0 {
+			return fmt.Errorf("there is no call %s", name)
+		}
+		p.Calls[at].hot = true
 	}
 	return nil
 }

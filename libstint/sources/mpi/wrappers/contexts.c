@@ -76,7 +76,7 @@ static struct counted *add_context(MPI_Comm comm, uint64_t identity) {
 }
 
 /* It is described at its first use, since the program may name it before that. */
-struct counted *counted_slowly(MPI_Comm comm) {
+COLD struct counted *counted_slowly(MPI_Comm comm) {
     struct counted *counted = map_get(&contexts, (uintptr_t)comm);
     if (!counted && (comm == MPI_COMM_WORLD || comm == MPI_COMM_SELF) && world_is_open())
         counted = add_context(comm, comm == MPI_COMM_WORLD ? WORLD_IDENTITY : SELF_IDENTITY);
@@ -94,7 +94,7 @@ static struct channel *new_channel(void) {
     return spare ? (void *)spare : stint_rt_pending_cells(1, &number);
 }
 
-struct channel *channel_slowly(struct counted *counted, int peer, bool receives) {
+COLD struct channel *channel_slowly(struct counted *counted, int peer, bool receives) {
     uint32_t key = channel_key(peer, receives);
     struct channel *channel = map_get(&counted->channels, key), *fresh;
     if (!channel && !LOAD(counted->cell->uncounted) && (fresh = new_channel())) {

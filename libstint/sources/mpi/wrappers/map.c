@@ -27,7 +27,7 @@ static struct map_slot *probe(const struct map *map, uintptr_t key) {
     return &map->slots[i];
 }
 
-static bool grow(struct map *map) {
+static COLD bool grow(struct map *map) {
     struct map_slot *old = map->slots;
     uint32_t old_size = map->size, size = old ? 2 * old_size : FIRST_SIZE;
     struct map_slot *slots = calloc(size, sizeof *slots);

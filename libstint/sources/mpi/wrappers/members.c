@@ -43,7 +43,7 @@ static size_t write_members(char *text, MPI_Group *group) {
     return length;
 }
 
-uint32_t describe_communicator(MPI_Comm comm) {
+COLD uint32_t describe_communicator(MPI_Comm comm) {
     char name[MPI_MAX_OBJECT_NAME] = "", *members = malloc(2 * ROOM + 1);
     if (!members) return NO_COMMUNICATOR;
     int name_length, inter = 0;

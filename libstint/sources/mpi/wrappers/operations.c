@@ -44,7 +44,7 @@ void post_again(struct posted *posted) {
     if (posted->counted && posted->operation.kind != OPERATION_COLLECTIVE) begin(posted);
 }
 
-static __attribute__((noinline)) void post_slowly(struct call *call, int peer, int tag, MPI_Comm comm, uint16_t kind) {
+static COLD void post_slowly(struct call *call, int peer, int tag, MPI_Comm comm, uint16_t kind) {
     prepare(call, kind, peer, tag, comm);
     begin(&call->posted);
 }
@@ -75,7 +75,7 @@ void withdraw(struct posted *posted) {
         count_message(posted->counted, op->peer, op->tag, true, -1);
 }
 
-void settle_wildcard(const struct call *call, struct posted *posted, const void *status) {
+COLD void settle_wildcard(const struct call *call, struct posted *posted, const void *status) {
     add_to(&posted->counted->cell->wildcards, -1);
     MPI_Status space;
     const MPI_Status *received = counts(call) ? c_status(call, status, &space) : NULL; /* or else it may have been ignored */
@@ -86,7 +86,7 @@ void settle_wildcard(const struct call *call, struct posted *posted, const void 
         STORE(posted->counted->cell->uncounted, true);
 }
 
-static __attribute__((noinline)) struct awaited *first_awaited(void) {
+static COLD struct awaited *first_awaited(void) {
     uint32_t number;
     struct awaited *awaited = stint_rt_pending_cells(AWAITED_CELLS, &number);
     if (awaited) PUBLISH(awaited->kind, KIND_AWAITED);
@@ -111,7 +111,7 @@ static void await_posted(const struct call *call) {
     if (awaited && call->posted.counted) await_also(awaited, &call->posted.operation);
 }
 
-static __attribute__((noinline)) void await_slowly(struct call *call, int peer, int tag, MPI_Comm comm, uint16_t kind) {
+static COLD void await_slowly(struct call *call, int peer, int tag, MPI_Comm comm, uint16_t kind) {
     post_slowly(call, peer, tag, comm, kind);
     await_posted(call);
 }
@@ -162,7 +162,7 @@ void enter_collective(struct call *call, int root, MPI_Comm comm) {
     if (awaited) awaited->operations[0] = (struct operation){self, ANY, (int32_t)number, OPERATION_COLLECTIVE, 0}, awaited->count = 1;
 }
 
-void log_slowly(const struct call *call, const struct posted *posted, uint32_t flags) {
+COLD void log_slowly(const struct call *call, const struct posted *posted, uint32_t flags) {
     const struct operation *op = &posted->operation;
     struct logged *r = stint_rt_log_add(call->transfer.timing.node, false);
     if (!r) return;

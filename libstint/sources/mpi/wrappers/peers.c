@@ -46,7 +46,7 @@ void peers_close(void) {
 }
 
 /* Sets *is_new for the one thread that must attach the attribute. */
-static struct peers *peers_of(struct map *owners, uintptr_t handle, bool *is_new) {
+static COLD struct peers *peers_of(struct map *owners, uintptr_t handle, bool *is_new) {
     if (!OBSERVE(is_open)) return NULL;
     struct peers *peers = map_get(owners, handle), *fresh;
     if (peers || !(fresh = malloc(sizeof *fresh))) return peers;
@@ -78,14 +78,14 @@ static const stint_event *known(const stint_event *event) { return event == &out
 
 static uintptr_t peer_key(int rank, enum direction direction) { return (uintptr_t)rank * DIRECTIONS + direction; }
 
-static const stint_event *add_peer(struct peers *peers, int rank, enum direction direction, int world_rank) {
+static COLD const stint_event *add_peer(struct peers *peers, int rank, enum direction direction, int world_rank) {
     stint_event *event = world_rank == MPI_UNDEFINED ? &outside_world : peer_event(world_rank, direction);
     map_add(&peers->events, peer_key(rank, direction), event);
     return known(event);
 }
 
 /* Frees the group. */
-static int rank_in_world(MPI_Group *group, int rank) {
+static COLD int rank_in_world(MPI_Group *group, int rank) {
     int world_rank;
     to_world(*group, 1, &rank, &world_rank);
     PMPI_Group_free(group);

@@ -242,12 +242,12 @@ static void complete(struct call *call, int i, const void *status) {
 }
 
 /* After an error, drops the records of the requests that MPI freed. Fortran's handles are not updated then. */
-static void drop_failed(struct call *call) {
+static COLD void drop_failed(struct call *call) {
     for (int i = 0; i < call->watched_count; i++)
         if (call->binding != C_BINDING || request_at(call, call->requests, i) != call->watched[i].handle) discard(claim(call, i));
 }
 
-static bool statuses_tell(const struct call *call, int result) {
+static COLD bool statuses_tell(const struct call *call, int result) {
     int class = MPI_ERR_OTHER;
     if (counts(call) && call->binding == C_BINDING) PMPI_Error_class(result, &class);
     return class == MPI_ERR_IN_STATUS;
