@@ -51,19 +51,18 @@ struct call_site *stint_rt_find_site(struct call_site *first, uint32_t id, const
 static struct call_site *allocate_site(uint32_t guards) {
     size_t size = sizeof(struct call_site) + (guards + 1) * sizeof(struct guard);
     struct cache *cache = own_cache();
-    if (cache->used + size > sizeof cache->sites) memset(cache, 0, offsetof(struct cache, sites));
+    if (cache->used + size > sizeof cache->sites) memset(cache, 0, offsetof(struct cache, sites)), stint_rt_callers.poll = NULL;
     cache->used += size;
     return (struct call_site *)(cache->sites + cache->used - size);
 }
 
 static void remember(const struct unwinder *u, struct caller caller, struct node *n, struct frame *end) {
-    static const uintptr_t zero;
     struct call_site *site = allocate_site(u->guard_count), **bucket = bucket_of(caller);
     *site = (struct call_site){
         .frame = caller.frame, .parent = n->up, .id = n->id, .unloads = LOAD(stint_rt_unloads), .node = n, .end = end, .guard_count = u->guard_count,
     };
     memcpy(site->guards, u->guards, u->guard_count * sizeof *u->guards);
-    site->guards[u->guard_count] = (struct guard){&zero, 1};
+    site->guards[u->guard_count] = (struct guard){&site->zero, 1};
 
     if (*bucket && (*bucket)->unloads != site->unloads) *bucket = NULL; /* the rest are older still */
     struct call_site *elder = nearest_site(*bucket, n->id, caller.frame, &site->fork);
@@ -105,6 +104,20 @@ struct node *stint_rt_start_from(stint_timer *timer, struct caller caller) {
     if (!n) return lane_start(lane, timer);
     lane->top = n;
     node_begin(n, ticks());
+    return n;
+}
+
+struct node *stint_rt_restart_from(struct node *presumed, stint_timer *timer, struct caller caller) {
+    if (stint_rt_lane.top != presumed) return presumed; /* a callback has left a timer open */
+    uint64_t began = presumed->started;
+    STORE(presumed->calls, presumed->calls - 1);
+    node_end(presumed, began);
+    stint_rt_lane.top = presumed->up;
+    uint64_t paused = ticks();
+    struct node *n = stint_rt_start_from(timer, caller);
+    if (!n) return NULL;
+    STORE(n->span, n->span + 2 * (paused - began)); /* but not the time of unwinding */
+    STORE(n->started, n->started - (paused - began));
     return n;
 }
 

@@ -25,6 +25,7 @@ struct call_site {
     struct frame *end; /* of its stack in the ledger; null if there was no room */
     bool untimed;      /* it is a poll that is only counted */
     uint32_t guard_count;
+    uintptr_t zero; /* which the last guard expects to be 1 */
 
     struct call_site *next; /* in its bucket */
     /* Twins have the same key. Each hangs from one that has the same guards up to its fork. */
@@ -37,7 +38,7 @@ enum { BUCKET_BITS = 12 };
 
 struct thread_callers {
     struct call_site **buckets; /* null until the first call */
-    struct frame *polling;      /* the end of the untimed call that the thread is in, which takes its samples */
+    struct call_site *poll;     /* the latest untimed one, which takes the samples while the thread is in it */
 };
 
 RUNTIME_API extern THREAD_LOCAL struct thread_callers stint_rt_callers;
@@ -46,6 +47,8 @@ RUNTIME_API extern THREAD_LOCAL struct thread_callers stint_rt_callers;
 RUNTIME_API struct call_site *stint_rt_find_site(struct call_site *first, uint32_t id, const void *frame);
 /* As stint_rt_start. The sources must be hidden. */
 RUNTIME_API struct node *stint_rt_start_from(stint_timer *timer, struct caller caller);
+/* Moves an open call from the node that was presumed to its own, and returns that. */
+RUNTIME_API struct node *stint_rt_restart_from(struct node *presumed, stint_timer *timer, struct caller caller);
 /* Stops timing a poll if it has proved short, and reports whether it did. */
 RUNTIME_API bool stint_rt_review_poll(struct call_site *site);
 
@@ -55,23 +58,27 @@ static ALWAYS_INLINE struct call_site **bucket_of(struct caller caller) {
 }
 
 static ALWAYS_INLINE bool site_has_key(const struct call_site *site, uint32_t id, const void *frame) {
-    return site->frame == frame && site->id == id && site->parent == stint_rt_lane.top && site->unloads == LOAD(stint_rt_unloads);
+    return LIKELY(site->frame == frame) && LIKELY(site->id == id) && LIKELY(site->parent == stint_rt_lane.top) && LIKELY(site->unloads == LOAD(stint_rt_unloads));
 }
 
 /* Stops at the first that fails, since the rest may lie in frames that are gone. */
 static ALWAYS_INLINE const struct guard *failing_guard(const struct guard *g) {
-    for (;; g += 2) {
-        if (*g[0].at != g[0].value) return g;
-        if (*g[1].at != g[1].value) return g + 1;
+    for (;; g += 4) {
+        if (!LIKELY(*g[0].at == g[0].value)) return g;
+        if (!LIKELY(*g[1].at == g[1].value)) return g + 1;
+        if (!LIKELY(*g[2].at == g[2].value)) return g + 2;
+        if (!LIKELY(*g[3].at == g[3].value)) return g + 3;
     }
 }
+
+static ALWAYS_INLINE bool guards_hold(const struct call_site *site) { return failing_guard(site->guards)->at == &site->zero; }
 
 /* Returns null if the site is new, or if the timer must take its slow path. */
 static ALWAYS_INLINE struct call_site *site_find(stint_timer *timer, struct caller caller) {
     if (!LIKELY(stint_rt_callers.buckets && !lane_is_paused(&stint_rt_lane))) return NULL;
     struct call_site *site = *bucket_of(caller);
     uint32_t key = LOAD(timer->key);
-    if (LIKELY(site && site_has_key(site, key, caller.frame) && failing_guard(site->guards) == site->guards + site->guard_count)) return site;
+    if (LIKELY(site && site_has_key(site, key, caller.frame) && guards_hold(site))) return site;
     return stint_rt_find_site(site, key, caller.frame);
 }
 
@@ -85,25 +92,57 @@ static ALWAYS_INLINE void timing_begin_from(struct timing *timing, const struct 
     node_begin(site->node, read_counter());
 }
 
+/* As timing_begin_from, for a call that will not block, and whose message should not wait for the guards. Where only one stack
+ * has ever come this way, it presumes that one and returns it. Pass that to timing_confirm after the call. */
+static ALWAYS_INLINE const struct call_site *timing_presume(struct timing *timing, const struct source *source, struct call_timer *slot, struct caller caller) {
+    stint_timer *timer = OBSERVE(slot->timer);
+    if (!LIKELY(timer) || !LIKELY(!stint_rt_lane.hidden) || !LIKELY(stint_rt_callers.buckets) || !LIKELY(!lane_is_paused(&stint_rt_lane))) return NULL;
+    const struct call_site *site = *bucket_of(caller);
+    if (!LIKELY(site) || !site_has_key(site, LOAD(timer->key), caller.frame) || !LIKELY(!site->first_twin)) return NULL;
+    *timing = (struct timing){site->node, timer, 0};
+    hide(source->hides);
+    stint_rt_lane.top = site->node;
+    node_begin(site->node, read_counter());
+    return site;
+}
+
+static ALWAYS_INLINE void timing_confirm(struct timing *timing, const struct call_site *presumed, struct caller caller) {
+    if (!LIKELY(guards_hold(presumed))) timing->node = stint_rt_restart_from(timing->node, timing->timer, caller);
+}
+
 enum { POLLS_A_REVIEW = 4096 };
 
-/* A poll that finds nothing can take less time than reading the clock twice. Once a site has made many
- * such calls, they are only counted, and samples give their time. If this fails, time the call instead. */
-static ALWAYS_INLINE bool untimed_begin(struct timing *timing, const struct source *source, struct call_timer *slot, struct caller caller) {
-    stint_timer *timer = OBSERVE(slot->timer);
-    struct call_site *site = timer && !source_is_hidden(source) ? site_find(timer, caller) : NULL;
-    if (!LIKELY(site && (site->untimed || (site->node->calls % POLLS_A_REVIEW == 0 && stint_rt_review_poll(site))))) return false;
-    stint_rt_callers.polling = site->end;
-    *timing = (struct timing){site->node, NULL, hide(source->hides)};
+/* What is hidden in an untimed call: everything, but for a bit that no activity has. */
+#define IN_UNTIMED_CALL (EVERYTHING >> 1)
+
+static ALWAYS_INLINE void untimed_enter(struct call_site *site) {
+    stint_rt_lane.hidden = IN_UNTIMED_CALL;
+    __atomic_signal_fence(__ATOMIC_SEQ_CST);
     STORE(site->node->calls, site->node->calls + 1);
+}
+
+/* A poll that finds nothing can take less time than reading the clock twice. Once a site has made many such calls,
+ * they are only counted, and samples give their time. If this fails, time the call instead. It ends with unhide. */
+static ALWAYS_INLINE bool untimed_begin(struct timing *timing, struct call_timer *slot, struct caller caller) {
+    stint_timer *timer = OBSERVE(slot->timer);
+    struct call_site *site = timer && !stint_rt_lane.hidden ? site_find(timer, caller) : NULL;
+    if (!LIKELY(site && (site->untimed || (site->node->calls % POLLS_A_REVIEW == 0 && stint_rt_review_poll(site))))) return false;
+    *timing = (struct timing){site->node, NULL, 0};
+    untimed_enter(stint_rt_callers.poll = site);
     return true;
+}
+
+/* Returns the latest untimed site if the call comes from there again, or null. */
+static ALWAYS_INLINE struct call_site *repeated_poll(const struct call_timer *slot, const void *frame) {
+    struct call_site *site = stint_rt_callers.poll;
+    const stint_timer *timer = LOAD(slot->timer);
+    bool may_be = LIKELY(site) && LIKELY(timer) && LIKELY(!stint_rt_lane.hidden) && LIKELY(!lane_is_paused(&stint_rt_lane));
+    return may_be && site_has_key(site, LOAD(timer->key), frame) && LIKELY(guards_hold(site)) ? site : NULL;
 }
 
 static ALWAYS_INLINE bool is_untimed(const struct timing *timing) { return timing->node && !timing->timer; }
 
-static ALWAYS_INLINE void untimed_end(const struct timing *timing) {
-    unhide(timing->outer);
-    stint_rt_callers.polling = NULL;
-}
+/* Returns the end of the stack of the untimed call that the thread is in, or null. */
+static inline struct frame *open_untimed_call(void) { return stint_rt_lane.hidden == IN_UNTIMED_CALL && stint_rt_callers.poll ? stint_rt_callers.poll->end : NULL; }
 
 #endif

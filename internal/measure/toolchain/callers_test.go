@@ -83,6 +83,7 @@ func TestEachStackHasItsOwnCalls(t *testing.T) {
 		program := mpi.Compile(t, "testdata/callers.c", append([]string{"-pthread", "-ldl", "-fno-stack-clash-protection"}, optimized...)...)
 		j := measure(t, mpi.Launch(1, append([]string{program}, plugins...)...)...)
 		checkTallies(t, 0, j.callersOf(0, "MPI_Allreduce()"), want)
+		checkTallies(t, 0, j.callersOf(0, "MPI_Send()"), tallies{"main => often => tell": {96, 384, 0}, "main => seldom => tell": {4, 16, 0}})
 		j.checkCallSite(t, "MPI_Allreduce()", "testdata/callers.c", "@total")
 		checkCallersHoldTheirCalls(t, j.Trial)
 		if id, _ := j.FindRegion("MPI_Relay"); j.Region(id).Class.IsMPI() {
@@ -163,6 +164,7 @@ func TestPollsAreCountedExactly(t *testing.T) {
 		}
 		checkTallies(t, 0, j.callersOf(0, "MPI_Testany()"), tallies{"main => briefly => arrived": {count: few}, "main => patiently => arrived": {many, 0, 4}})
 		checkCallersHoldTheirCalls(t, j.Trial)
+		checkTallies(t, 0, j.callersOf(0, "MPI_Iprobe()"), tallies{"main => odd => probe": {count: 39998}, "main => even => probe": {count: 20002}})
 		// The loop does nothing else for a second, and only samples can tell that.
 		if seconds, _ := j.Exclusive(trial.ThreadID{}, "MPI_Testany()", wellknown.TimeMetric); seconds < 0.3 {
 			t.Errorf("the polls took %g s", seconds)

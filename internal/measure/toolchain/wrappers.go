@@ -1,6 +1,7 @@
 package toolchain
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/stint/stint/internal/base/parallel"
 	"github.com/stint/stint/internal/measure/toolchain/calltable"
 )
 
@@ -105,13 +107,18 @@ func (c Core) compileWrappers(ctx context.Context, lib library, dir string) erro
 		return err
 	}
 	// Most generated functions only pass values on, so -O2 would double the time to build them and gain nothing.
-	if err := b.cc.run(ctx, dir, slices.Concat(objectFlags, []string{"-O1"}, extraFlags(), b.flags, []string{"-c", "wrappers.c"})...); err != nil {
+	objects, units := []string{"wrappers.o"}, [][]string{{"-O1"}}
+	if slices.ContainsFunc(all, calltable.Entry.IsHot) { // compiled again, the file has the hot ones and includes the helpers
+		objects, units, helpers = append(objects, "hot.o"), append(units, []string{"-DHOT"}), nil
+	}
+	errs := make([]error, len(units))
+	parallel.Do(len(units), func(i int) {
+		errs[i] = b.cc.run(ctx, dir, slices.Concat(objectFlags, units[i], extraFlags(), b.flags, []string{"-c", "wrappers.c", "-o", objects[i]})...)
+	})
+	if err := cmp.Or(errs...); err != nil {
 		return err
 	}
-	if slices.ContainsFunc(all, calltable.Entry.IsHot) { // compiled again, the file has the hot ones and includes the helpers
-		helpers = []string{"-DHOT", "wrappers.c"}
-	}
-	return b.cc.link(ctx, dir, "libstint-"+lib.Name+".so", slices.Concat(b.flags, []string{"wrappers.o"}, helpers, []string{c.path(coreLibrary)})...)
+	return b.cc.link(ctx, dir, "libstint-"+lib.Name+".so", slices.Concat(b.flags, objects, helpers, []string{c.path(coreLibrary)})...)
 }
 
 // generate fills a template into dir.

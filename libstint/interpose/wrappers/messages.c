@@ -66,20 +66,30 @@ void record_collective(struct transfer *t, enum size_event event, uint64_t size,
 /* Class n holds the sizes up to 8 to the power of n that no lower class does, and class 0 only the size 0. */
 static uint32_t size_class(uint64_t bytes) { return bytes ? (uint32_t)(64 - __builtin_clzll((bytes - 1) | 1) + 2) / 3 : 0; }
 
+static COLD uint64_t stop_slowly(struct node *n, stint_timer *timer) {
+    uint64_t open = n->span;
+    stint_rt_stop(&stint_rt_lane, timer);
+    return open % 2 ? (n->span - open + 1) / 2 : n->started; /* a callback may have stopped it */
+}
+
 uint64_t transfer_stop(struct transfer *t) {
     struct node *n = t->timing.node;
-    if (!n) return 0;
-    uint64_t open = n->span;
-    lane_stop(&stint_rt_lane, t->timing.timer);
-    uint64_t lasted = open % 2 ? n->span - (open - 1 + 2 * n->started) : 0; /* as a span; a callback may have stopped the timer */
+    if (!LIKELY(n)) return 0;
+    uint64_t now;
+    if (LIKELY(stint_rt_lane.top == n && n->id == LOAD(t->timing.timer->key))) {
+        stint_rt_lane.top = n->up;
+        node_end(n, now = read_counter());
+    } else {
+        now = stop_slowly(n, t->timing.timer);
+    }
     if (t->messages) {
         uint32_t id = SIZE_CLASS_FLAG | t->communicator << CLASS_BITS | size_class(t->largest);
         struct node *class = lane_find(&stint_rt_lane, n, id);
         if (LIKELY(class) || (class = stint_rt_child(n, id, KIND_SIZE_CLASS))) {
-            STORE(class->span, class->span + lasted);
+            STORE(class->span, class->span + 2 * (now - n->started));
             STORE(class->sent, class->sent + t->bytes);
             STORE(class->calls, class->calls + 1);
         }
     }
-    return n->started + lasted / 2;
+    return now;
 }

@@ -78,11 +78,10 @@ static void take_sample(struct sampler *s, bool by_event, const ucontext_t *cont
     struct weight weight = timer_fired(&s->timer, by_event);
     if (s->timer.lost) count_loss(&losses.samples, s->timer.lost), s->timer.lost = 0;
     const struct stint_lane *lane = &stint_rt_lane;
-    if (weight.cpu && lane->hidden & COMMUNICATING && !holds_lock()) {
-        const struct frame *poll = stint_rt_callers.polling;
+    struct frame *poll = open_untimed_call();
+    if (weight.cpu && lane->hidden & COMMUNICATING && !holds_lock())
         state_note_call(s->state = state_open(s->state, s->tree.root), poll ? poll->node : lane->top, poll != NULL);
-    }
-    if (weight.cpu && stint_rt_callers.polling) return frame_add_sample(stint_rt_callers.polling, weight);
+    if (weight.cpu && poll) return frame_add_sample(poll, weight);
     /* The time inside another source, inside stint, and in a pause stays with the open timer. */
     if (!weight.cpu || is_hidden() || lane_is_paused(lane)) return;
     bool too_deep = lane->root && lane->top == &empty_node;

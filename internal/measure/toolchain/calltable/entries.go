@@ -159,6 +159,14 @@ var fromFortran = map[string]string{
 
 var identifier = lazyregexp.New(`\w+`)
 
+// Option returns the text of a hot entry's line "late" or "quick", or "".
+func (e Entry) Option(name string) string {
+	if !e.IsHot() {
+		return ""
+	}
+	return strings.Join(e.statements[name], "")
+}
+
 // Statements returns those that run "before", when "done", or "after".
 func (e Entry) Statements(when string) []string {
 	var statements []string

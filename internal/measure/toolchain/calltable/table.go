@@ -13,6 +13,8 @@
 //	    before STATEMENT            runs before those calls,
 //	    done STATEMENT              if they succeed,
 //	    after STATEMENT             or however they end, with their `result`
+//	    late CONDITION              says when a hot call's callers may be checked after it, since it will not block
+//	    quick COUNT, REQUESTS, FLAG, STATUSES  gives a hot poll a short way for when it finds nothing
 //
 // A call with {SET} in its name is one call for each member, for which $ stands in
 // types and statements. A call that has a parameter with a LARGE type has a twin
@@ -80,7 +82,7 @@ var grammar = []struct {
 	{lazyregexp.New(`^(\{\w+\}) = (.+)$`), (*parser).addMembers},
 	{lazyregexp.New(`^([\w$][\w$ *]*?)(?: / ([\w *]+?))? : ([\w ]+)$`), (*parser).addType},
 	{lazyregexp.New(`^(\w[\w{}+*^!? -]*) \(([\w ]*)\)(?: -> (.+))?$`), (*parser).addCalls},
-	{lazyregexp.New(`^ +(before|done|after) +(.+)$`), (*parser).addStatement},
+	{lazyregexp.New(`^ +(before|done|after|late|quick) +(.+)$`), (*parser).addStatement},
 }
 
 // Parse reads a table.

@@ -26,6 +26,18 @@ FUNCTION twins(void) {
     for (int i = 0; i < 10; i++) left(), middle(), middle(), right(), left(), left();
 }
 
+/* A small send's callers are checked only after it. */
+FUNCTION tell(void) {
+    int word = 0;
+    MPI_Request request;
+    MPI_Irecv(&word, 1, MPI_INT, 0, 0, MPI_COMM_SELF, &request);
+    MPI_Send(&(int){1}, 1, MPI_INT, 0, 0, MPI_COMM_SELF);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+}
+
+FUNCTION often(void) { tell(), sink++; }
+FUNCTION seldom(void) { tell(), sink += 2; }
+
 /* It ends at the same depth whoever calls it, and leaves the gap as earlier calls wrote it. */
 static char *floor_;
 
@@ -80,6 +92,7 @@ int main(int argc, char **argv) {
     int level;
     MPI_Init_thread(&argc, &argv, MPI_THREAD_SERIALIZED, &level);
     twins();
+    for (int i = 1; i <= 100; i++) i % 25 ? often() : seldom();
     stale();
     for (int size = 1; size <= 30000; size++) grow(size);
     for (int i = 0; i < 2; i++) descend(3);

@@ -26,10 +26,20 @@ static FUNCTION long patiently(double seconds) {
     return polls;
 }
 
+static FUNCTION int probe(void) {
+    int flag;
+    MPI_Iprobe(0, 1, MPI_COMM_SELF, &flag, MPI_STATUS_IGNORE);
+    return flag;
+}
+
+static FUNCTION int odd(void) { return probe() + 1; }
+static FUNCTION int even(void) { return probe() + 2; }
+
 int main(int argc, char **argv) {
     int word = 0;
     MPI_Init(&argc, &argv);
     MPI_Irecv(&word, 1, MPI_INT, 0, 0, MPI_COMM_SELF, &request);
+    for (int i = 0, sum = 0; i < 60000; i++) word = (sum += i / 7 % 3 ? odd() : even()) < 0;
     long few = briefly();
     printf("%ld %ld\n", few, patiently(1.0));
     MPI_Finalize();

@@ -68,13 +68,31 @@ struct collective {
 /* call.c */
 
 /* Declares `call`, and times the rest of the block, even if an error handler throws. */
-#define BEGIN_CALL(timer, binding)                                                \
+#define BEGIN_CALL(timer, binding, caller)                                         \
     struct call this_call __attribute__((cleanup(call_end))), *call = &this_call; \
-    call_begin(call, &timer, binding, CALLER)
+    call_begin(call, &timer, binding, caller)
 
 void call_begin(struct call *call, struct call_timer *timer, enum binding binding, struct caller caller);
 void call_end(struct call *call);
 uint64_t bytes_of(int64_t count, MPI_Datatype type);
+
+/* As BEGIN_CALL. If the condition holds, it may set `presumed`, and leave the check of the callers to END_LATE_CALL. */
+#define BEGIN_LATE_CALL(timer, condition)                                                                                       \
+    struct call this_call __attribute__((cleanup(call_end))), *call = &this_call;                                               \
+    const struct call_site *presumed = LIKELY(condition) ? timing_presume(&call->transfer.timing, &mpi_source, &timer, CALLER) : NULL; \
+    if (!LIKELY(presumed)) call_begin(call, &timer, C_BINDING, CALLER);                                                         \
+    else call_prepare(call, C_BINDING)
+
+#define END_LATE_CALL() \
+    if (presumed) timing_confirm(&call->transfer.timing, presumed, CALLER)
+
+/* A type that was sent lately, and how many of it every library sends at once, whatever the receiver does. */
+extern struct small_type {
+    MPI_Datatype type;
+    MPI_Count most;
+} small_type;
+
+static inline bool is_small(MPI_Count count, MPI_Datatype type) { return type == LOAD(small_type.type) && count <= LOAD(small_type.most); }
 
 static ALWAYS_INLINE void call_prepare(struct call *call, enum binding binding) {
     call->transfer.messages = 0;
@@ -126,6 +144,8 @@ static inline void settle(const struct call *call, struct posted *posted, const 
 
 /* These also record that the thread waits for the operation. */
 void await_send(struct call *call, int dest, int tag, MPI_Comm comm);
+/* For a send that will not block, and is posted afterwards. */
+void await_unknown(void);
 void await_receive(struct call *call, int source, int tag, MPI_Comm comm);
 void await_exchange(struct call *call, int dest, int sendtag, int source, int recvtag, MPI_Comm comm);
 void await_probe(struct call *call, int source, int tag, MPI_Comm comm);
@@ -158,7 +178,8 @@ static inline void log_operation(struct call *call, const struct posted *posted,
 #define BLOCKS(call) log_operation(call, &(call)->posted, LOGGED_POSTS | LOGGED_COMPLETES)
 
 /* A probe that keeps polling says only now and then what it asks for. */
-static inline bool is_due(const struct call *call) { return counts(call) && call->transfer.timing.node->calls % 1024 == 1; }
+enum { POLLS_A_NOTE = 1024 };
+static inline bool is_due(const struct call *call) { return counts(call) && call->transfer.timing.node->calls % POLLS_A_NOTE == 1; }
 
 /* requests.c */
 

@@ -125,6 +125,11 @@ static ALWAYS_INLINE void await_message(struct call *call, int peer, int tag, MP
 }
 
 void await_send(struct call *call, int dest, int tag, MPI_Comm comm) { await_message(call, dest, tag, comm, OPERATION_SEND); }
+
+void await_unknown(void) {
+    if (LIKELY(stint_rt_awaited)) stint_rt_awaited->node = 0;
+}
+
 void await_receive(struct call *call, int source, int tag, MPI_Comm comm) { await_message(call, source, tag, comm, OPERATION_RECEIVE); }
 
 void await_exchange(struct call *call, int dest, int sendtag, int source, int recvtag, MPI_Comm comm) {

@@ -216,11 +216,12 @@ static bool was_cancelled(const struct call *call, const void *status) {
 }
 
 static void count_completed(struct call *call, const struct pending *pending, const void *status) {
+    bool may_be_cancelled = pending->cancelled || LOAD(threaded); /* another thread cannot mark a record that a wait has claimed */
     if (pending->sizing == COUNTED_ALREADY)
         note_message(&call->transfer, pending->bytes, pending->communicator);
     else if (pending->sizing == AS_POSTED)
         add_transfer(call, pending->kind, pending->bytes, pending->communicator);
-    else if (pending->kind != RECEIVE || !was_cancelled(call, status)) /* a file's status does not say whether it was cancelled */
+    else if (pending->kind != RECEIVE || !may_be_cancelled || !was_cancelled(call, status)) /* a file's status does not say whether it was cancelled */
         count_transfer(call, pending->kind, status, pending->communicator);
 }
 
@@ -228,7 +229,7 @@ static void complete(struct call *call, int i, const void *status) {
     struct pending *pending = i >= 0 && i < call->watched_count ? claim(call, i) : NULL;
     if (!pending) return;
     if (counts(call) && pending->active) count_completed(call, pending, status);
-    if (pending->active && !pending->cancelled) {
+    if (LIKELY(pending->active && !pending->cancelled)) {
         struct posted posted = pending->posted; /* a persistent wildcard stays one */
         settle(call, &posted, status);
         log_operation(call, &posted, LOGGED_COMPLETES);
@@ -264,7 +265,10 @@ static void complete_each(struct call *call, int result, int count, const int *i
 
 void completed_all(struct call *call, int result, const void *statuses) {
     if (result == MPI_SUCCESS || statuses_tell(call, result)) complete_each(call, result, call->watched_count, NULL, statuses);
-    if (result != MPI_SUCCESS) drop_failed(call);
+    if (result != MPI_SUCCESS)
+        drop_failed(call);
+    else if (call->watched_count && !call->heap)
+        call->watched_count = 0; /* nothing is left to give back */
 }
 
 void completed_any(struct call *call, int result, const int *index, const void *status) {

@@ -18,8 +18,15 @@ bool find_probed(const struct call *call, const void *message, uint32_t *communi
     return handle != MPI_MESSAGE_NO_PROC;
 }
 
+struct small_type small_type;
+
 void count_send(struct call *call, MPI_Count count, MPI_Datatype type, int dest, MPI_Comm comm) {
-    if (counts(call) && dest != MPI_PROC_NULL) record_sent(&call->transfer, bytes_of(count, type), comm_peer(comm, dest), communicator_id(comm));
+    enum { SMALL = 128 };
+    if (!counts(call) || dest == MPI_PROC_NULL) return;
+    uint64_t bytes = bytes_of(count, type);
+    record_sent(&call->transfer, bytes, comm_peer(comm, dest), communicator_id(comm));
+    if (bytes > SMALL && is_small(count, type)) STORE(small_type.most, 0); /* the handle has been reused */
+    if (bytes > 0 && bytes <= SMALL && !is_small(count, type)) STORE(small_type.type, type), STORE(small_type.most, SMALL * count / (MPI_Count)bytes);
 }
 
 void count_put(struct call *call, MPI_Count count, MPI_Datatype type, int target, MPI_Win win) {
@@ -36,12 +43,16 @@ void count_get(struct call *call, MPI_Count count, MPI_Datatype type, int target
 
 /* Asks in bytes, since the call's own type may have been freed, or filled in part. */
 static uint64_t bytes_in(const MPI_Status *status) {
+#if defined(OPEN_MPI) && !defined(MPI_ABI_VERSION)
+    return status->_ucount; /* asking would add a tenth to the latency */
+#else
     int few = 0;
     MPI_Count many = 0;
     PMPI_Get_count(status, MPI_BYTE, &few);
     if (LIKELY(few >= 0)) return (uint64_t)few;
     PMPI_Get_elements_x(status, MPI_BYTE, &many);
     return many > 0 ? (uint64_t)many : 0;
+#endif
 }
 
 void count_transfer(struct call *call, enum size_event kind, const void *status, uint32_t communicator) {
