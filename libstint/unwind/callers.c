@@ -113,11 +113,10 @@ struct node *stint_rt_restart_from(struct node *presumed, stint_timer *timer, st
     STORE(presumed->calls, presumed->calls - 1);
     node_end(presumed, began);
     stint_rt_lane.top = presumed->up;
-    uint64_t paused = ticks();
     struct node *n = stint_rt_start_from(timer, caller);
     if (!n) return NULL;
-    STORE(n->span, n->span + 2 * (paused - began)); /* but not the time of unwinding */
-    STORE(n->started, n->started - (paused - began));
+    STORE(n->span, n->span + 2 * (n->started - began));
+    STORE(n->started, began);
     return n;
 }
 
