@@ -120,26 +120,29 @@ static void rest_until_next_period(struct log_cells *log) {
     if (log->records.count) ((struct logged *)cell_at(&log->records, log->records.count - 1))->flags |= LOGGED_LAST;
 }
 
-/* Reports whether a call that begins then is within the quota. */
-static bool admits(struct log_cells *log, uint64_t begin) {
+/* Reports whether a call that ends then is within the quota. */
+static bool admits(struct log_cells *log, uint64_t end) {
     if (log->records.count >= log->room) thin(log);
-    uint32_t period = slot_of(log, begin) >> log->period_bits;
+    uint32_t period = slot_of(log, end) >> log->period_bits;
     if (period != log->period) log->period = period, log->in_period = 0;
     if (log->records.count < log->room && (!log->quota || log->in_period < log->quota)) return true;
     rest_until_next_period(log);
     return false;
 }
 
-struct logged *stint_rt_log_add(const struct node *call, bool is_last) {
-    stint_rt_log_open();
+struct logged *stint_rt_log_add(const struct node *call, uint64_t end, bool is_last) {
+    if (stint_rt_log.due != UINT64_MAX) stint_rt_log_open();
     struct log_cells *log = stint_rt_log.cells;
     if (!log) return stint_rt_log.due = UINT64_MAX, NULL;
     uint32_t in_call = log->records.count - log->first_unfinished;
-    bool admitted = is_last ? log->records.count < log->room + RECORDS_A_CALL : in_call ? in_call < RECORDS_A_CALL - 1 : !LOAD(recording_is_paused) && admits(log, call->started);
+    if (!end) end = ticks();
+    bool admitted = is_last ? log->records.count < log->room + RECORDS_A_CALL
+                    : in_call ? in_call < RECORDS_A_CALL - 1
+                              : end >= stint_rt_log.due && !LOAD(recording_is_paused) && admits(log, end);
     if (!in_call) log->first_unfinished = log->records.count;
     struct logged *r = admitted ? append(&log->records) : NULL;
     if (!r) return NULL;
-    r->node = call->self, r->slot = slot_of(log, call->started), r->after = stint_rt_log.after, r->begin = call->started;
+    r->node = call->self, r->slot = slot_of(log, end), r->after = stint_rt_log.after, r->begin = call->started;
     r->operation = 0, r->flags = 0;
     log->in_period++;
     stint_rt_log.unfinished = true;

@@ -78,7 +78,7 @@ uint64_t transfer_stop(struct transfer *t) {
     uint64_t now;
     if (LIKELY(stint_rt_lane.top == n && n->id == LOAD(t->timing.timer->key))) {
         stint_rt_lane.top = n->up;
-        node_end(n, now = read_counter());
+        node_end(n, now = LIKELY(t->returned) ? t->returned : read_counter());
     } else {
         now = stop_slowly(n, t->timing.timer);
     }

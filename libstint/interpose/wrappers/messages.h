@@ -16,10 +16,16 @@ enum { NO_COMMUNICATOR = 0 };
 /* One call in progress. Its largest message decides under which size and communicator its time is kept. */
 struct transfer {
     struct timing timing;
+    uint64_t returned; /* when the library did, or 0 if the clock is still to be read */
     uint32_t messages; /* the rest is set only if this is not 0 */
     uint32_t communicator;
     uint64_t largest, bytes;
 };
+
+/* Takes the call's end at once, so that it is known while the call is counted. */
+static inline void transfer_returned(struct transfer *t) {
+    if (LIKELY(t->timing.node && t->timing.timer && LOAD(t->timing.timer->key) != NO_KEY)) t->returned = read_counter();
+}
 
 static inline void note_message(struct transfer *t, uint64_t bytes, uint32_t communicator) {
     bool is_first = t->messages++ == 0;

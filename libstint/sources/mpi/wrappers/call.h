@@ -41,6 +41,7 @@ struct call {
     enum binding binding;
     const void *persistent; /* the request, if the call makes a persistent collective */
     struct posted posted;   /* not set in an untimed poll */
+    struct posted sending;  /* the other half of an exchange */
     bool has_operations;    /* for the log */
 
     int watched_count; /* the rest is set only if this is not 0 */
@@ -96,6 +97,7 @@ static inline bool is_small(MPI_Count count, MPI_Datatype type) { return type ==
 
 static ALWAYS_INLINE void call_prepare(struct call *call, enum binding binding) {
     call->transfer.messages = 0;
+    call->transfer.returned = 0;
     call->has_operations = false;
     call->binding = binding;
     call->watched_count = 0;
@@ -171,9 +173,10 @@ void log_last(struct call *call);
 static inline void log_operation(struct call *call, const struct posted *posted, uint32_t flags) {
     if (!counts(call) || !call->transfer.timing.timer || !posted->counted) return;
     call->has_operations = true;
-    if (!LIKELY(!log_is_due(call->transfer.timing.node))) log_slowly(call, posted, flags);
+    if (!LIKELY(!log_is_due(call->transfer.returned))) log_slowly(call, posted, flags);
 }
 
+#define EXCHANGES(call) (log_operation(call, &(call)->sending, LOGGED_POSTS | LOGGED_COMPLETES), BLOCKS(call))
 #define POSTS(call) log_operation(call, &(call)->posted, LOGGED_POSTS)
 #define BLOCKS(call) log_operation(call, &(call)->posted, LOGGED_POSTS | LOGGED_COMPLETES)
 

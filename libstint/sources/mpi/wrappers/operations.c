@@ -134,7 +134,7 @@ void await_receive(struct call *call, int source, int tag, MPI_Comm comm) { awai
 
 void await_exchange(struct call *call, int dest, int sendtag, int source, int recvtag, MPI_Comm comm) {
     await_send(call, dest, sendtag, comm);
-    BLOCKS(call);
+    call->sending = call->posted;
     post_receive(call, source, recvtag, comm);
     if (counts(call) && stint_rt_awaited && call->posted.counted) await_also(stint_rt_awaited, &call->posted.operation);
 }
@@ -169,7 +169,7 @@ void enter_collective(struct call *call, int root, MPI_Comm comm) {
 
 COLD void log_slowly(const struct call *call, const struct posted *posted, uint32_t flags) {
     const struct operation *op = &posted->operation;
-    struct logged *r = stint_rt_log_add(call->transfer.timing.node, false);
+    struct logged *r = stint_rt_log_add(call->transfer.timing.node, call->transfer.returned, false);
     if (!r) return;
     r->communicator = LOAD(posted->counted->cell->communicator);
     r->identity = posted->counted->cell->identity;
@@ -178,5 +178,5 @@ COLD void log_slowly(const struct call *call, const struct posted *posted, uint3
 }
 
 void log_last(struct call *call) {
-    if ((call->has_operations = counts(call))) stint_rt_log_add(call->transfer.timing.node, true);
+    if ((call->has_operations = counts(call))) stint_rt_log_add(call->transfer.timing.node, 0, true);
 }

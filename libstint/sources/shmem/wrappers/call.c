@@ -48,6 +48,7 @@ static const stint_event *peer(int pe, enum direction direction) {
 /* Out of line, or a thousand copies would slow the first run's build. */
 void call_begin(struct transfer *call, struct call_timer *timer, struct caller caller) {
     call->messages = 0;
+    call->returned = 0;
     timing_begin_from(&call->timing, &shmem_source, timer, "SHMEM", caller);
 }
 
