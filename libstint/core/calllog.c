@@ -9,9 +9,9 @@
 
 enum {
     /* A thread's room falls as the job grows, so that the whole job's log stays quick to read. */
-    RECORDS_A_JOB = 1 << 23, MOST_RECORDS = 8192, FEWEST_RECORDS = 2048,
+    RECORDS_A_JOB = 1 << 24, MOST_RECORDS = 8192, FEWEST_RECORDS = 128,
     RECORDS_A_CALL = 256,
-    PERIODS = 32, FEWEST_A_PERIOD = 128,
+    FEWEST_PERIODS = 8, MOST_A_PERIOD = 256,
     SLOT_BITS = 20, /* the shortest period is about a millisecond */
     RUN = 64, CELLS_A_PROCESS = (16 << 20) / CELL_SIZE,
 };
@@ -78,10 +78,11 @@ static double ticks_a_nanosecond(void) { return 1e-9 / load_double(&ledger->seco
 static void anchor(struct log_cells *log) { log->anchor_ticks = ticks(), log->anchor_time = nanoseconds(CLOCK_REALTIME); }
 
 void stint_rt_log_open(void) {
-    struct log_cells *log = stint_rt_log.cells || !ledger_is_file() ? NULL : memory_new(sizeof *log);
-    if (!log) return;
+    if (stint_rt_log.cells || !ledger_is_file()) return;
     uint32_t share = RECORDS_A_JOB / (LOAD(ledger->ranks) ?: 1);
-    log->room = share > MOST_RECORDS ? MOST_RECORDS : share < FEWEST_RECORDS ? FEWEST_RECORDS : share;
+    struct log_cells *log = share < FEWEST_RECORDS ? NULL : memory_new(sizeof *log);
+    if (!log) return;
+    log->room = share < MOST_RECORDS ? share : MOST_RECORDS;
     anchor(log);
     stint_rt_log.due = 0;
     PUBLISH(stint_rt_log.cells, log);
@@ -104,7 +105,7 @@ static uint32_t apply_quota(struct log_cells *log, bool drops) {
 }
 
 static void thin(struct log_cells *log) {
-    log->quota = log->room / PERIODS < FEWEST_A_PERIOD ? FEWEST_A_PERIOD : log->room / PERIODS;
+    log->quota = log->room / FEWEST_PERIODS < MOST_A_PERIOD ? log->room / FEWEST_PERIODS : MOST_A_PERIOD;
     while (log->period_bits < 31 && apply_quota(log, false) > log->room * 3 / 4) log->period_bits++;
     apply_quota(log, true);
 }

@@ -31,6 +31,7 @@ type Thread struct {
 	InOpenMP float64
 	waits    float64 // outside MPI
 	replayed float64 // the part of InMPI in which waiting is told from transfer
+	transfer float64 // the part of that which was no waiting
 }
 
 // Outside returns the time in the window that is not MPI's.
@@ -161,7 +162,7 @@ func (b *Breakdown) thread(th *trial.Thread, inclusive trial.Row) *Thread {
 			if waited, known := b.waited(th, id); known {
 				waited = min(waited, value)
 				a.Spent[trial.Waiting], a.Spent[trial.Communicating] = a.Spent[trial.Waiting]+waited, a.Spent[trial.Communicating]+value-waited
-				a.replayed += value
+				a.replayed, a.transfer = a.replayed+value, a.transfer+value-waited
 				continue
 			}
 		}

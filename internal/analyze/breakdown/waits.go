@@ -45,14 +45,16 @@ func (b *Breakdown) idealRuntime(times Times) float64 {
 		return 0
 	}
 	// The replay takes the calls that it does not follow for work.
-	var inMPI, unfollowed float64
+	var inMPI, unfollowed, transfer float64
 	for _, a := range b.Ranks {
-		inMPI, unfollowed = inMPI+a.InMPI, unfollowed+a.InMPI-a.replayed
+		inMPI, unfollowed, transfer = inMPI+a.InMPI, unfollowed+a.InMPI-a.replayed, transfer+a.transfer
 	}
 	if unfollowed > max(0.2*inMPI, 0.02*times.Runtime*float64(len(b.Ranks))) {
 		return 0
 	}
-	ideal := min(efficiency, 1) * times.Runtime
+	// A window that is shorter than a step sees ranks work in turn that would overlap on an ideal network.
+	// So no less is put down to transfer than a rank spent on it.
+	ideal := min(min(efficiency, 1)*times.Runtime, times.Runtime-transfer/float64(len(b.Ranks)))
 	if ideal < times.MaxOutside+0.01*times.Runtime { // less than that is the replay's noise
 		return times.MaxOutside
 	}
