@@ -163,6 +163,9 @@ func (s *Summary) examine(b *breakdown.Breakdown) error {
 	if s.Threads > s.Ranks && slices.ContainsFunc(b.Threads, b.Crowded) {
 		s.lack("No comparison of a rank's threads where they waited long for a core.")
 	}
+	if b.UnrelatedRanks() || s.Threads > s.Ranks && !b.UsesMPI() && !b.UsesOpenMP() && slices.ContainsFunc(b.Threads, b.Unrelated) {
+		s.lack("No comparison of threads: the profile does not show that they share any work.")
+	}
 	findings, err := diagnosis.Examine(b)
 	for _, f := range findings {
 		f.Saving /= ranks

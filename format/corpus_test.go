@@ -28,9 +28,13 @@ type fact struct{ view, thread, event, metric, field, value string }
 
 // eachCase runs a test on every case of the corpus.
 func eachCase(t *testing.T, test func(*testing.T, corpusCase)) {
-	tables, err := filepath.Glob(formattest.Corpus(t, "*", "*", "expected.tsv"))
-	if err != nil || len(tables) == 0 {
-		t.Fatalf("the corpus has no cases: %v", err)
+	var tables []string
+	for _, root := range []string{formattest.Corpus(t), formattest.Corpus(t, "..", "corpus-next")} {
+		found, err := filepath.Glob(filepath.Join(root, "*", "*", "expected.tsv"))
+		if err != nil || len(found) == 0 {
+			t.Fatalf("%s has no cases: %v", root, err)
+		}
+		tables = append(tables, found...)
 	}
 	for _, table := range tables {
 		c := corpusCase{folder: filepath.Dir(table), format: filepath.Base(filepath.Dir(filepath.Dir(table)))}

@@ -3,6 +3,7 @@ package format_test
 import (
 	"bytes"
 	"compress/gzip"
+	"debug/elf"
 	"hash/crc32"
 	"io"
 	"io/fs"
@@ -75,7 +76,7 @@ func TestCorpusRenamed(t *testing.T) {
 func TestCorpusGzipped(t *testing.T) {
 	eachCase(t, func(t *testing.T, c corpusCase) {
 		c = c.changed(t, func(name string, content []byte) (string, []byte) {
-			if isGzip(content) {
+			if isGzip(content) || c.format == "perf" && bytes.HasPrefix(content, []byte(elf.ELFMAG)) { // a program is found by its own name
 				return name, content
 			}
 			return name + ".gz", gzipped(content)
@@ -144,12 +145,12 @@ func TestCorpusCutShort(t *testing.T) {
 		if c.format == "folded" { // any stack and number is a whole file, with or without a newline
 			return
 		}
-		original, err := format.Open(c.paths()...)
+		cut := c.changed(t, func(name string, content []byte) (string, []byte) { return name, content })
+		original, err := format.Open(cut.paths()...)
 		must(t, err)
 		must(t, loadAll(original))
 		files := c.files(t)
 		random := rand.New(rand.NewPCG(uint64(crc32.ChecksumIEEE([]byte(filepath.Base(c.folder)))), 0))
-		cut := c.changed(t, func(name string, content []byte) (string, []byte) { return name, content })
 		for range 6 {
 			path := filepath.Join(cut.folder, files[random.IntN(len(files))])
 			content := readFile(t, path)
@@ -173,7 +174,8 @@ func TestCorpusCutShort(t *testing.T) {
 }
 
 func noticed(cut, original *trial.Trial) bool {
-	return loadAll(cut) != nil || cut.Incomplete && !original.Incomplete || len(cut.Warnings) > len(original.Warnings)
+	isNew := func(warning string) bool { return !slices.Contains(original.Warnings, warning) }
+	return loadAll(cut) != nil || cut.Incomplete && !original.Incomplete || slices.ContainsFunc(cut.Warnings, isNew)
 }
 
 func loadAll(t *trial.Trial) error {

@@ -183,6 +183,16 @@ var ErrComma = errors.New("a decimal comma, or commas between thousands; write t
 
 var decimalComma = lazyregexp.New(`^[+-]?\d[\d.,]*,\d[\d.]*([eE][+-]?\d+)?$`)
 
+var commaInJSON = lazyregexp.New(`[^\\]"\s*:\s*(-?\d+,\d+)`)
+
+// BlameJSONComma adds the likely cause to an error in a JSON file, if printf has written a member's number with a comma.
+func BlameJSONComma(file *File, err error) error {
+	if match := commaInJSON.FindSubmatch(file.Head()); match != nil {
+		return fmt.Errorf("%w; %.40q has %w", err, match[1], ErrComma)
+	}
+	return err
+}
+
 // ParsePrinted parses a number that C's printf wrote. In some locales its decimal
 // point is a comma, but it groups no digits unless it is asked to.
 func ParsePrinted(field string) (float64, error) {

@@ -64,6 +64,16 @@ func (b *Breakdown) Crowded(a *Thread) bool {
 	return share > 0.4
 }
 
+// Unrelated reports whether a thread may have a task of its own, as in a browser. One that uses MPI or OpenMP shares its work.
+func (b *Breakdown) Unrelated(a *Thread) bool {
+	return a.InMPI+a.Spent[trial.Starting]+a.InOpenMP == 0 && wellknown.Metadata(b.Trial, a.Thread, wellknown.UnrelatedKey) != ""
+}
+
+// UnrelatedRanks reports the same of the ranks.
+func (b *Breakdown) UnrelatedRanks() bool {
+	return b.Trial.Metadata[wellknown.UnrelatedKey] == wellknown.UnrelatedRanks && !b.UsesMPI()
+}
+
 // Overlap reports whether the processes of two threads may have run at the same time.
 func (b *Breakdown) Overlap(x, y *Thread) bool {
 	if x.Thread.ID.Context == y.Thread.ID.Context {

@@ -93,6 +93,20 @@ func TestUnevenThreads(t *testing.T) {
 	expect(t, run)
 }
 
+func TestUnrelatedThreadsAreComparedOnlyIfTheyUseMPIOrOpenMP(t *testing.T) {
+	with := func(unrelated string, seconds threads) *trial.Trial {
+		run := trialtest.Tree(t, seconds)
+		run.Metadata[wellknown.UnrelatedKey] = unrelated
+		return run
+	}
+	expect(t, with(wellknown.UnrelatedThreads, threads{"0": {"loop": 4, "": 6}, "0.0.1": {"loop": 10}}))
+	expect(t, with(wellknown.UnrelatedThreads, threads{"0": {"paint": 10}, "0.0.1": {"load": 3}, "0.0.2": {"load": 3}}))
+	expect(t, with(wellknown.UnrelatedThreads, threads{"0": {"setup": 4, "!$omp parallel": 6}, "0.0.1": {"": 4, "!$omp parallel": 6}}), "serial|setup||2")
+	expect(t, with(wellknown.UnrelatedThreads, threads{"0": {"step": 10}, "1": {"step": 4}}), "imbalance|step|rank 0|3")
+	expect(t, with(wellknown.UnrelatedRanks, threads{"0": {"step": 10}, "1": {"step": 4}}))
+	expect(t, with(wellknown.UnrelatedRanks, threads{"0": {"step": 10}, "1": {"step": 4, "MPI_Barrier": 6}}), "imbalance|step|rank 0|3")
+}
+
 func TestASerialPartCouldBeSharedByAllThreads(t *testing.T) {
 	expect(t, trialtest.Tree(t, threads{"0": {"setup": 4, "!$omp parallel": 6}, "0.0.1": {"": 4, "!$omp parallel": 6}}), "serial|setup||2")
 }

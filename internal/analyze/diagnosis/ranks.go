@@ -43,7 +43,7 @@ func newLoad(ranks []*breakdown.Thread, values []float64) load {
 // then for regions whose imbalances cancel in those totals.
 func (e *examiner) rankImbalance(calls trial.Row) {
 	ranks := float64(len(e.Ranks))
-	if ranks < 2 || e.RecordedUnevenly() {
+	if ranks < 2 || e.RecordedUnevenly() || e.UnrelatedRanks() {
 		return
 	}
 	totals, meanInMPI := make([]float64, len(e.Ranks)), 0.0

@@ -11,6 +11,7 @@ import (
 	"github.com/stint/stint/internal/base/lazyregexp"
 	"github.com/stint/stint/internal/formats"
 	"github.com/stint/stint/internal/formats/trace"
+	"github.com/stint/stint/internal/profile/wellknown"
 	"github.com/stint/stint/trial"
 )
 
@@ -67,6 +68,9 @@ func read(files []*formats.File, _ formats.Options) (*trial.Trial, error) {
 		b.Trial.Incomplete = true
 		b.Trial.Warn("%v; the file is left out", err)
 	}
+	if len(b.Trial.Threads()) > 1 { // those of a browser or a server idle within their calls
+		b.Trial.Metadata[wellknown.UnrelatedKey] = wellknown.UnrelatedThreads
+	}
 	return b.Finish(), nil
 }
 
@@ -82,7 +86,7 @@ func (b *builder) addFile(file *formats.File) error {
 	case errors.Is(damage, io.ErrUnexpectedEOF):
 		damage = file.Errorf("the trace is cut short")
 	case damage != nil:
-		damage = file.Errorf("%w", damage)
+		damage = file.Errorf("%w", formats.BlameJSONComma(file, damage))
 	}
 	switch {
 	case damage != nil && (c.calls == 0 || errors.Is(damage, formats.ErrOverLimit)):

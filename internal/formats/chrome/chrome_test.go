@@ -12,6 +12,7 @@ import (
 	"github.com/stint/stint/internal/formats"
 	"github.com/stint/stint/internal/formats/chrome"
 	"github.com/stint/stint/internal/formats/formattest"
+	"github.com/stint/stint/internal/profile/wellknown"
 	"github.com/stint/stint/internal/testenv"
 	"github.com/stint/stint/trial"
 )
@@ -51,6 +52,16 @@ func TestValues(t *testing.T) {
 	if label := tr.Threads()[1].Metadata["Label"]; label != "app, pool" || len(tr.Warnings) > 0 {
 		t.Errorf("got the label %q, and the warnings %q", label, tr.Warnings)
 	}
+}
+
+func TestThreadsAreNotTakenToShareWork(t *testing.T) {
+	if got := read(t, object).Metadata[wellknown.UnrelatedKey]; got != wellknown.UnrelatedThreads {
+		t.Errorf("what is unrelated is %q", got)
+	}
+}
+
+func TestDecimalCommaIsNamed(t *testing.T) {
+	formattest.CheckComplaint(t, chrome.Reader, "decimal comma", formattest.Text("trace", strings.Replace(object, "0.002", "0,002", 1)))
 }
 
 func TestForms(t *testing.T) {

@@ -151,7 +151,7 @@ func (r *recording) addThreads() {
 		return cmp.Or(cmp.Compare(a.pid, b.pid), cmp.Compare(a.order(), b.order()))
 	})
 	var processes [][]*task
-	places, busy := map[process]int{}, map[string]int{}
+	places, busy, all := map[process]int{}, map[string]int{}, 0
 	for _, t := range slices.DeleteFunc(tasks, func(t *task) bool { return t.samples == 0 }) {
 		p := process{pid: t.pid}
 		if t.pid == unknownPID {
@@ -161,7 +161,7 @@ func (r *recording) addThreads() {
 			places[p], processes = len(processes), append(processes, nil)
 		}
 		processes[places[p]] = append(processes[places[p]], t)
-		if t.command != idleCommand {
+		if all += t.samples; t.command != idleCommand {
 			busy[processes[places[p]][0].command] += t.samples
 		}
 	}
@@ -172,8 +172,13 @@ func (r *recording) addThreads() {
 			t.describe(tasks[0].command)
 		}
 	}
-	if program := processes[0][0].command; program != "" {
+	program := processes[0][0].command
+	if program != "" {
 		r.trial.Metadata[wellknown.ProgramKey] = program
+	}
+	const alone = 0.9 // the rest allows for a launcher or a shell
+	if float64(busy[program]) < alone*float64(all) {
+		r.trial.Metadata[wellknown.UnrelatedKey] = wellknown.UnrelatedThreads
 	}
 }
 

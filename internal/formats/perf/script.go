@@ -80,6 +80,9 @@ func (p *scriptParser) readLines() error {
 		if err := p.readLine(line); err != nil {
 			return err
 		}
+		if p.lines.Cut() && len(line) > 0 && len(p.sample.stack) > 0 {
+			p.trial.Warn("%v", p.lines.Errorf("the last line has no end, so the file may be cut short"))
+		}
 	}
 	return p.endSample()
 }

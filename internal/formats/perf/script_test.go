@@ -6,6 +6,7 @@ import (
 
 	"github.com/stint/stint/internal/formats/formattest"
 	"github.com/stint/stint/internal/formats/perf"
+	"github.com/stint/stint/internal/profile/wellknown"
 	"github.com/stint/stint/trial"
 )
 
@@ -69,10 +70,24 @@ func TestSamplesWithoutChains(t *testing.T) {
 	}
 }
 
+func TestThreadsShareWorkOnlyIfOneProgramRan(t *testing.T) {
+	sample := func(task string) string { return task + " 10.000100: 5000 cpu-clock: 401136 solve (/bin/app)\n" }
+	app := strings.Repeat(sample("app 70/70")+sample("app 70/71"), 10)
+	for others, want := range map[string]string{
+		sample("sh 60/60"):                       "",
+		strings.Repeat(sample("cc 80/80"), 9):    wellknown.UnrelatedThreads,
+		strings.Repeat(sample("swapper 0/0"), 9): wellknown.UnrelatedThreads,
+	} {
+		if got := formattest.Read(t, perf.Reader, formattest.Text("perf.txt", app+others)).Metadata[wellknown.UnrelatedKey]; got != want {
+			t.Errorf("beside %.10s, what is unrelated is %q", others, got)
+		}
+	}
+}
+
 func TestScriptAsUsersSaveIt(t *testing.T) {
 	formattest.CheckText(t, perf.Reader, "perf.txt", strings.SplitAfter(flat, "\n")[0])
 	whole := formattest.Describe(formattest.Read(t, perf.Reader, formattest.Text("perf.txt", chains)))
-	for _, saved := range []string{"job 17: done\n" + chains, strings.ReplaceAll(chains, "\n", "\r\n\r\n"), strings.TrimSpace(chains)} {
+	for _, saved := range []string{"job 17: done\n" + chains, strings.ReplaceAll(chains, "\n", "\r\n\r\n")} {
 		formattest.CheckSame(t, formattest.Describe(formattest.Read(t, perf.Reader, formattest.Text("perf.txt", saved))), whole)
 	}
 }
@@ -80,6 +95,7 @@ func TestScriptAsUsersSaveIt(t *testing.T) {
 func TestDamagedScript(t *testing.T) {
 	for text, want := range map[string]string{
 		formattest.Before(chains, "page+0x7"):                   "perf.txt:9: the file is cut short",
+		formattest.Before(chains, "\n\t           27000"):       "may be cut short",
 		chains + "Segmentation fault\n":                         "lines left out: 1",
 		chains + "app 70 10.5: PERF_RECORD_LOST lost 12\n":      "perf lost some samples",
 		"             app    70    10.000100:   5000 cycles:\n": "perf script -F +ip,+sym,+dso",

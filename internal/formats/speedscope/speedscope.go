@@ -60,7 +60,7 @@ func read(file *formats.File) (parts.Part, error) {
 	d := newDocument(r)
 	damage := d.read()
 	if damage != nil {
-		damage = file.Errorf("offset %d: %w", d.json.InputOffset(), damage)
+		damage = file.Errorf("offset %d: %w", d.json.InputOffset(), formats.BlameJSONComma(file, damage))
 	}
 	if errors.Is(damage, formats.ErrOverLimit) || damage != nil && (!d.hasFrames || len(d.profiles) == 0) {
 		return parts.Part{}, damage
@@ -102,6 +102,9 @@ func (d *document) build() (*trial.Trial, error) {
 	t.Shape = trial.FullTree
 	if d.exporter != "" {
 		t.Metadata["exporter"] = d.exporter
+	}
+	if len(d.profiles) > 1 { // they are often all the threads of an interpreter
+		t.Metadata[wellknown.UnrelatedKey] = wellknown.UnrelatedRanks
 	}
 	paths, err := d.addPaths(t)
 	if err != nil {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/stint/stint/internal/formats/formattest"
 	"github.com/stint/stint/internal/formats/speedscope"
+	"github.com/stint/stint/internal/profile/wellknown"
 	"github.com/stint/stint/trial"
 )
 
@@ -45,6 +46,12 @@ func TestSampled(t *testing.T) {
 	at := slices.IndexFunc(lines.All(), func(line trial.Line) bool { return line.File == "a.py" && line.Number == 11 })
 	if seconds, _ := lines.Seconds.Total().At(trial.ID(at)); seconds != 0.003 {
 		t.Errorf("a.py:11 has %v s", seconds)
+	}
+}
+
+func TestProfilesAreNotTakenToShareWork(t *testing.T) {
+	if got := read(t, sampled).Metadata[wellknown.UnrelatedKey]; got != wellknown.UnrelatedRanks {
+		t.Errorf("what is unrelated is %q", got)
 	}
 }
 

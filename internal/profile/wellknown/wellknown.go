@@ -51,6 +51,10 @@ const LongestThreadMetric = "wallmax"
 // LabelKey is the metadata in which a thread has the name that its trace gives it.
 const LabelKey = "Label"
 
+// UnrelatedKey says which of a profile's parts need not share any work: UnrelatedThreads for those of
+// a rank, or UnrelatedRanks for its ranks too. That one of them has more to do is then no fault.
+const UnrelatedKey, UnrelatedThreads, UnrelatedRanks = "Not Known To Share Work", "threads", "ranks"
+
 // The metadata of a process, which is kept on its first thread.
 const (
 	ProgramKey    = "Program"
