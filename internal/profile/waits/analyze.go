@@ -2,8 +2,10 @@ package waits
 
 import (
 	"math"
+	"runtime"
 	"strconv"
 
+	"github.com/stint/stint/internal/base/parallel"
 	"github.com/stint/stint/internal/profile/wellknown"
 	"github.com/stint/stint/trial"
 )
@@ -16,7 +18,7 @@ type outcome struct {
 }
 
 type analysis struct {
-	window
+	threads  []*Thread
 	outcomes [][]outcome // by thread and call
 
 	replayed, real, ideal float64
@@ -28,23 +30,30 @@ func Store(t *trial.Trial, threads []*Thread) error {
 	if len(threads) < 2 || t.TimeMetric() == nil {
 		return nil
 	}
-	a := &analysis{window: window{threads: threads, leads: leadsOf(threads), byMatch: map[uint64]int32{}}}
+	a, clocks := &analysis{threads: threads}, 0
 	for _, th := range threads {
-		a.outcomes = append(a.outcomes, make([]outcome, len(th.Calls)))
-		for th.Clock >= len(a.clocks) {
-			a.clocks = append(a.clocks, line{})
-		}
+		a.outcomes, clocks = append(a.outcomes, make([]outcome, len(th.Calls))), max(clocks, th.Clock+1)
 	}
 	covered, whole := coveredSpans(threads)
-	for i, s := range covered {
-		stood := span{s.start, whole.end}
-		if i+1 < len(covered) {
-			stood.end = covered[i+1].start
+	// A few windows are replayed side by side, and then added in order, so that a run always reads the same.
+	const sideBySide = 4
+	windows, leads := make([]window, min(runtime.GOMAXPROCS(0), sideBySide)), leadsOf(threads)
+	for i := range windows {
+		windows[i] = window{threads: threads, leads: leads, byMatch: map[uint64]int32{}, clocks: make([]line, clocks)}
+	}
+	for first := 0; first < len(covered); first += len(windows) {
+		batch := windows[:min(len(windows), len(covered)-first)]
+		parallel.Do(len(batch), func(i int) { batch[i].examine(covered[first+i]) })
+		for i := range batch {
+			stood := span{covered[first+i].start, whole.end}
+			if first+i+1 < len(covered) {
+				stood.end = covered[first+i+1].start
+			}
+			a.add(&batch[i], stood)
 		}
-		a.examine(s, stood)
 	}
 	t.Metadata[wellknown.ReplayedKey] = formatShare(a.replayed / float64(max(whole.length(), 1)))
-	if len(a.clocks) > 1 {
+	if clocks > 1 {
 		t.Metadata[wellknown.ClockErrorKey] = strconv.FormatFloat(a.worstError*1e-9, 'f', 9, 64)
 	}
 	if a.real < float64(whole.length())/2 { // too much of the run has no window to stand for it
@@ -78,33 +87,39 @@ func leadsOf(threads []*Thread) []bool {
 	return leads
 }
 
-// examine adds what a covered span says of the time that it stands for.
-func (a *analysis) examine(covered, stood span) {
-	a.load(covered)
-	a.match()
-	a.alignClocks()
-	if a.length() == 0 || !a.clocksSuffice() {
+// examine leaves the window empty if it is of no use.
+func (w *window) examine(covered span) {
+	w.load(covered)
+	w.match()
+	if w.alignClocks(); w.length() == 0 || !w.clocksSuffice() {
+		w.span = span{}
 		return
 	}
-	a.worstError = max(a.worstError, a.error)
-	a.findCauses()
-	weight := float64(stood.length()) / float64(a.length())
-	weighed := func(s span) float32 { return float32(weight * float64(s.within(a.span).length())) }
-	for i := range a.steps {
-		s := &a.steps[i]
+	w.findCauses()
+	w.ideal = min(w.idealLength(), w.length())
+}
+
+// add takes a window for the time that it stands for.
+func (a *analysis) add(w *window, stood span) {
+	if w.length() == 0 {
+		return
+	}
+	weight := float64(stood.length()) / float64(w.length())
+	weighed := func(s span) float32 { return float32(weight * float64(s.within(w.span).length())) }
+	for i := range w.steps {
+		s := &w.steps[i]
 		o := &a.outcomes[s.thread][s.call]
 		o.gap += weighed(span{s.after, s.begin})
-		if s.end <= a.end && len(a.threads[s.thread].operationsOf(int(s.call))) > 0 { // or its partner is not known
+		if s.end <= w.end && len(a.threads[s.thread].operationsOf(int(s.call))) > 0 { // or its partner is not known
 			o.time += weighed(span{s.begin, s.end})
-			o.waits[s.kind] += weighed(span{s.begin, a.waitsUntil(s)})
+			o.waits[s.kind] += weighed(span{s.begin, w.waitsUntil(s)})
 		}
 	}
-	a.criticalPath(
+	w.criticalPath(
 		func(s *step, work span) { a.outcomes[s.thread][s.call].criticalGap += weighed(work) },
 		func(s *step, transfer span) { a.outcomes[s.thread][s.call].criticalTransfer += weighed(transfer) })
-	a.replayed += float64(a.length())
-	a.real += float64(stood.length())
-	a.ideal += weight * float64(min(a.idealLength(), a.length()))
+	a.replayed, a.real, a.ideal = a.replayed+float64(w.length()), a.real+float64(stood.length()), a.ideal+weight*float64(w.ideal)
+	a.worstError = max(a.worstError, w.error)
 }
 
 // clocksSuffice compares the clocks' error with the length of the call in which a moment of MPI's time is likely to lie.

@@ -93,7 +93,9 @@ func kindOf(before trial.ID, length int64) gapKind {
 }
 
 // widened returns the kind, then that of all gaps within a factor of two, then that of any length.
-func (k gapKind) widened() [3]gapKind { return [3]gapKind{k, {k.before, k.length &^ 0xff}, {k.before, 0}} }
+func (k gapKind) widened() [3]gapKind {
+	return [3]gapKind{k, {k.before, k.length &^ 0xff}, {k.before, 0}}
+}
 
 type ratio struct{ part, whole float64 }
 

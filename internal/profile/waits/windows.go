@@ -55,6 +55,7 @@ type window struct {
 
 	clocks []line  // what each must be corrected by
 	error  float64 // the most that a corrected clock may be off, in nanoseconds
+	ideal  int64   // its length in the replay
 }
 
 // A step is a call in a window, by the corrected clock.
