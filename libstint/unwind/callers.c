@@ -8,6 +8,7 @@
 #include "core/ledger.h"
 #include "core/lock.h"
 #include "core/memory.h"
+#include "core/process.h"
 #include "unwind/stacks.h"
 
 /* Only the pages in use cost memory. A cache that fills, as arrays of ever new sizes on the stack can make it, starts again. */
@@ -83,14 +84,30 @@ static struct node *take_stack(uint32_t id, struct caller caller) {
     return n;
 }
 
+/* A recursive search may never make two calls from the same stack. So unwinding runs up a debt, which time pays off. */
+enum { FRAMES_A_SECOND = 200000, SECONDS_OF_CREDIT = 20, FRAMES_TO_START = 16 };
+static THREAD_LOCAL uint64_t paid_off;
+
+static uint64_t ticks_for(double seconds) { return (uint64_t)(seconds / load_double(&ledger->seconds_per_tick)); }
+
+static bool has_credit(void) {
+    static bool warned;
+    uint64_t now = ticks();
+    if (paid_off < now) paid_off = now;
+    if (paid_off - now < ticks_for(SECONDS_OF_CREDIT)) return true;
+    if (!LOAD(warned)) stint_rt_warn(&warned, "calls came from too many different stacks, so some are listed without their callers");
+    return false;
+}
+
 static struct node *node_for(uint32_t id, struct caller caller) {
     if (!own_cache() && !(stint_rt_callers.buckets = memory_new(sizeof(struct cache)))) return NULL;
     struct call_site *site = stint_rt_find_site(*bucket_of(caller), id, caller.frame);
-    if (site || LOAD(is_sandboxed)) return site ? site->node : NULL;
+    if (site || LOAD(is_sandboxed) || !has_credit()) return site ? site->node : NULL;
     uint64_t began = nanoseconds(CLOCK_THREAD_CPUTIME_ID);
     lock_be_patient(true); /* a stack that was cut for want of the lock would stay so */
     struct node *n = take_stack(id, caller);
     lock_be_patient(false);
+    paid_off += ticks_for((double)(FRAMES_TO_START + (own_tree->unwinder ? own_tree->unwinder->depth : 0)) / FRAMES_A_SECOND);
     __atomic_add_fetch(&ledger->overhead, nanoseconds(CLOCK_THREAD_CPUTIME_ID) - began, __ATOMIC_RELAXED);
     sources_end_overhead();
     return n;

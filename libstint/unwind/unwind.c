@@ -193,6 +193,24 @@ static const struct cfi_row *row_for(struct unwinder *u, const struct module *mo
     return (cached->pc == pc && cached->module == module) || cfi_find(cached, module, pc, &u->states) ? cached : NULL;
 }
 
+/* A coroutine's outermost frame may lead to the stack that started it, which can be freed first. That frame
+ * lies at the top of its own stack, so memory tends to end just above it. */
+static bool leaves_stack(uintptr_t from, uintptr_t to) {
+    for (uintptr_t page = (from | 4095) + 1; page < to && page <= from + 2 * 4096; page += 4096)
+        if (!is_readable(page, 1)) return true;
+    return to < from;
+}
+
+/* As step, but leaves no guard outside the stack. */
+static bool step_within_stack(struct walk *w, const struct cfi_row *row, uintptr_t cfa) {
+    uintptr_t from = w->registers.of[STACK_POINTER];
+    uint32_t guards = w->guarding->guard_count;
+    if (leaves_stack(from, cfa) || !step(w, row, cfa)) return false;
+    /* Code that switches stacks seldom says so in its rules, which then point past the top, to a word that is no return address. */
+    if (((from - 1) | 4095) != ((cfa - 1) | 4095) && !(w->pc && module_at(w->pc - 1))) w->guarding->guard_count = guards;
+    return true;
+}
+
 static void walk(struct unwinder *u, struct walk *w, bool interrupted) {
     while (!u->whole && u->depth < MAX_DEPTH) {
         uintptr_t pc = w->pc - !interrupted, cfa; /* a return address may lie in the next line, or the next function */
@@ -205,7 +223,7 @@ static void walk(struct unwinder *u, struct walk *w, bool interrupted) {
             u->whole = module->bias && module->bias == LOAD(loader_base); /* the loader's entry point has no rules */
             return;
         }
-        if (!find_cfa(w, row, &cfa) || !step(w, row, cfa)) return;
+        if (!find_cfa(w, row, &cfa) || !(w->guarding ? step_within_stack(w, row, cfa) : step(w, row, cfa))) return;
         interrupted = row->is_signal_frame;
         u->whole = w->pc == 0;
     }

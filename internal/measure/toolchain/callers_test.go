@@ -112,6 +112,21 @@ func checkCallersHoldTheirCalls(t *testing.T, p *trial.Trial) {
 	}
 }
 
+func TestACoroutineOutlivesTheMemoryAroundItsStack(t *testing.T) {
+	j := measure(t, mpitest.OpenMPI.Launch(1, mpitest.OpenMPI.Compile(t, "testdata/coroutines.c", optimized...))...)
+	if calls, _ := j.Calls(trial.ThreadID{}, "MPI_Barrier()"); calls != 4 {
+		t.Errorf("there are %g calls", calls)
+	}
+}
+
+func TestEverNewStacksAreNotAllUnwound(t *testing.T) {
+	j := measure(t, mpitest.OpenMPI.Launch(1, mpitest.OpenMPI.Compile(t, "testdata/search.c", optimized...))...)
+	if calls, _ := j.Calls(trial.ThreadID{}, "MPI_Iprobe()"); calls != 1<<17 {
+		t.Errorf("there are %g calls", calls)
+	}
+	checkContains(t, strings.Join(j.Warnings, " "), "without their callers")
+}
+
 func TestAStrippedProgramKeepsItsPathsApart(t *testing.T) {
 	program := mpitest.OpenMPI.Compile(t, "testdata/callers.c", append([]string{"-pthread", "-ldl", "-s"}, optimized...)...)
 	var counts []float64
