@@ -53,8 +53,8 @@ static bool put(MPI_Request handle, struct pending *pending) {
         discard(take(handle));
         present = map_add(shard(handle), (uintptr_t)handle, pending);
     }
-    if (!present) discard(pending);
-    return present != NULL;
+    if (present != pending) discard(pending); /* another thread may have put its own under a shared handle meanwhile */
+    return present == pending;
 }
 
 static MPI_Request request_at(const struct call *call, const void *requests, int i) {
