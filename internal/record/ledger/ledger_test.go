@@ -11,6 +11,7 @@ import (
 	"sync/atomic"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/stint/stint/internal/profile/timeseries"
 	"github.com/stint/stint/internal/profile/wellknown"
@@ -40,7 +41,7 @@ func decode(tb testing.TB, image Image) *trial.Trial {
 	tb.Helper()
 	t := trial.New()
 	var matching Matching
-	image.AddTo(t, Placement{Matching: &matching})
+	image.AddTo(t, Placement{Matching: &matching, Logs: new(Logs)})
 	matching.Finish()
 	must(tb, t.Finish())
 	return t
@@ -187,7 +188,31 @@ func TestDamagedImagesAreRefused(t *testing.T) {
 	}
 }
 
+// loggedImage has a send with its callers, its size class, its record in the log, and a sample of the gap before it.
+func loggedImage(tb testing.TB) Image {
+	w, lane := newLedger(tb, 1)
+	w.header.Ranks = 2
+	w.Stacks().Add(Stack{Sites: sitesAt(21, 10), Whole: true, CPU: time.Second})
+	must(tb, lane.Start(1), w.writeText(kindCommunicator, 1, 0, "MPI_COMM_WORLD", "0:2:1"))
+	send, caller := lane.top, uint32(0)
+	lane.Stop(1, Now(), ignore)
+	for _, f := range each[frame](w.Image(), kindFrame) {
+		caller = f.Self
+	}
+	cells, first, err := w.allocate(4)
+	must(tb, err)
+	*as[frame](&cells[0]) = frame{Kind: kindCall, Parent: caller, Self: first, Address: uint64(send.Self), Into: 1, Samples: 1, CPU: 1, Ready: 1}
+	*as[node](&cells[1]) = node{Kind: kindSizeClass, ID: sizeClassFlag | 1<<classBits | 1, Parent: send.Self, Calls: 1, Span: send.Span, Sent: 8}
+	*as[logged](&cells[2]) = logged{
+		Kind: kindLogged, Node: send.Self, Communicator: 1, Begin: send.Started, End: send.Started + send.Span/2,
+		Peer: 1, Operation: uint16(trial.SendOperation), Flags: loggedPosts | loggedCompletes,
+	}
+	*as[gapSample](&cells[3]) = gapSample{Kind: kindGapSample, Frame: caller, Before: send.Self, Ready: 1, Gap: 1}
+	return w.Image()
+}
+
 func FuzzImage(f *testing.F) {
+	f.Add(loggedImage(f).Bytes())
 	f.Add(smallImage(f))
 	f.Add(sampledImage(f).Bytes())
 	f.Add(waitingImage(f, 0, counts{1: 1}, counts{2: 1}, false, operation{Peer: 1, Tag: 2, Kind: uint16(trial.ReceiveOperation), Number: 1}).Bytes())
