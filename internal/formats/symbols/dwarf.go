@@ -17,6 +17,8 @@ type debugInfo struct {
 	data    *dwarf.Data
 	units   spans[*unit]
 	inOrder []*unit // by offset
+	// isPart reports whether some code is the body that GCC has split from the head of a function.
+	isPart func(address uint64) bool
 }
 
 // spans finds what covers an address, among ranges that do not overlap.
@@ -57,6 +59,7 @@ type unit struct {
 
 	hasScopes bool
 	functions spans[*scope]
+	partCalls map[uint64]bool // the addresses at which the head of a split function calls its body
 }
 
 type sourceLine struct {
@@ -67,16 +70,17 @@ type sourceLine struct {
 // A scope is a function's code, or that of one inlined into it.
 type scope struct {
 	offset  dwarf.Offset
+	origin  dwarf.Offset // the same in all copies of a function, or 0
 	call    sourceLine
 	inlined spans[*scope]
 }
 
-func readDebugInfo(file *elf.File) *debugInfo {
+func readDebugInfo(file *elf.File, isPart func(address uint64) bool) *debugInfo {
 	data, err := file.DWARF()
 	if err != nil {
 		return nil
 	}
-	info := &debugInfo{data: data}
+	info := &debugInfo{data: data, isPart: isPart}
 	for reader := data.Reader(); ; reader.SkipChildren() {
 		entry, _ := reader.Next()
 		if entry == nil {
@@ -101,15 +105,18 @@ func (info *debugInfo) places(address uint64, fortran bool) (places []ledger.Pla
 	info.readLines(u)
 	info.readScopes(u)
 	for s := u.functions.at(address); s != nil; s = s.inlined.at(address) {
-		if n := len(places); n > 0 {
-			places[n-1].File, places[n-1].Line = s.call.file, s.call.line
+		p, inner, at := info.describe(s.offset, fortran), s.inlined.at(address), u.lines.at(address)
+		// The head of a split function calls the body, or has it inlined at its first line. That is no recursion.
+		isHead := len(places) > 0 && u.partCalls[address]
+		if inner != nil {
+			at, isHead = inner.call, inner.origin == s.origin && s.origin != 0 && inner.call.line == p.FirstLine
 		}
-		if p := info.describe(s.offset, fortran); p.Function != "" {
+		if p.Function != "" && !isHead {
 			places = append(places, p)
 		}
-	}
-	if n, at := len(places), u.lines.at(address); n > 0 {
-		places[n-1].File, places[n-1].Line = at.file, at.line
+		if n := len(places); n > 0 && !isHead {
+			places[n-1].File, places[n-1].Line = at.file, at.line
+		}
 	}
 	return places, fortran
 }
@@ -170,7 +177,8 @@ func (info *debugInfo) readScopes(u *unit) {
 	u.hasScopes = true
 	reader := info.data.Reader()
 	reader.Seek(u.entry.Offset)
-	var all, open []*scope // open has the innermost scope at each level of the entries, or nil
+	calls := map[dwarf.Offset][]uint64{} // by the function that is called
+	var all, open []*scope               // open has the innermost scope at each level of the entries, or nil
 	for {
 		entry, _ := reader.Next()
 		if entry == nil || entry.Tag == 0 && len(open) <= 1 {
@@ -189,6 +197,11 @@ func (info *debugInfo) readScopes(u *unit) {
 		case entry.Tag == dwarf.TagInlinedSubroutine && s != nil:
 			s = info.addScope(&s.inlined, u, entry)
 			all = append(all, s)
+		case entry.Tag == dwarf.TagCallSite && s != nil && s.origin != 0:
+			callee, _ := entry.Val(dwarf.AttrCallOrigin).(dwarf.Offset)
+			if returnAddress, known := entry.Val(dwarf.AttrCallReturnPC).(uint64); known {
+				calls[callee] = append(calls[callee], returnAddress)
+			}
 		}
 		if entry.Children {
 			open = append(open, s)
@@ -197,6 +210,14 @@ func (info *debugInfo) readScopes(u *unit) {
 		}
 	}
 	u.functions.sort()
+	u.partCalls = map[uint64]bool{}
+	for _, f := range u.functions {
+		if from := calls[f.value.offset]; from != nil && info.isPart(f.start) {
+			for _, returnAddress := range from {
+				u.partCalls[returnAddress-1] = true
+			}
+		}
+	}
 	for _, s := range all {
 		s.inlined.sort()
 	}
@@ -204,6 +225,7 @@ func (info *debugInfo) readScopes(u *unit) {
 
 func (info *debugInfo) addScope(to *spans[*scope], u *unit, entry *dwarf.Entry) *scope {
 	s := &scope{offset: entry.Offset, call: sourceLine{u.file(entry, dwarf.AttrCallFile), number(entry, dwarf.AttrCallLine)}}
+	s.origin, _ = entry.Val(dwarf.AttrAbstractOrigin).(dwarf.Offset)
 	ranges, _ := info.data.Ranges(entry)
 	to.add(ranges, s)
 	return s

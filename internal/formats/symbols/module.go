@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/stint/stint/internal/base/lazyregexp"
@@ -80,7 +81,7 @@ func (mod *module) open(m ledger.Module) error {
 		if glibc.MatchString(m.Path) {
 			return nil
 		}
-		return readDebugInfo(described)
+		return readDebugInfo(described, func(address uint64) bool { return strings.Contains(mod.symbolAt(address), ".part.") })
 	})
 	return nil
 }

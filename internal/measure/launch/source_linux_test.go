@@ -23,7 +23,7 @@ func (s *site) copySamples(names ...string) {
 func TestSourceIsFoundFromAnyFolder(t *testing.T) {
 	for _, c := range []struct{ compiler, file, hot string }{
 		{"cc", "split.c", `s +4 +BUSY\(0\.1\) /\* the hot line`},
-		{"c++", "sums.cpp", `\d\d\.\d% .* 10 +sum = std::accumulate`},
+		{"c++", "sums.cpp", `\d\d\.\d% .*s +10 +sum = std::accumulate`},
 		{"gfortran", "heat.f90", `s +9 +total = total \+ 1`},
 	} {
 		t.Run(c.compiler, func(t *testing.T) {
@@ -73,4 +73,8 @@ func TestCheckpointGetsLinesOnlyFromItsOwnBuild(t *testing.T) {
 func TestStrippedStaticProgramHasItsMain(t *testing.T) {
 	s := newSite(t)
 	s.sample(optimised(t, "bare", "cc", "-static -s split.c")).has(` => main => bare\+0x\w+$`)
+}
+
+func TestASplitFunctionDoesNotCallItself(t *testing.T) {
+	newSite(t).sample(optimised(t, "parts", "gcc", "-g parts.c")).has(`main => seldom$`).lacks(`seldom => seldom`)
 }
