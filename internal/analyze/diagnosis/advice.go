@@ -1,5 +1,11 @@
 package diagnosis
 
+import (
+	"strings"
+
+	"github.com/stint/stint/trial"
+)
+
 // advice says what to try for each kind of finding, unless the finding knows better.
 var advice = map[string]string{
 	"imbalance":       "Try dividing the work by its cost rather than by its size, or dividing it anew as the run goes on.",
@@ -12,4 +18,26 @@ var advice = map[string]string{
 	"communication":   "Try exchanging less data or less often, or overlapping it with work through non-blocking calls.",
 	"synchronization": "Try larger parallel regions, fewer barriers, or a dynamic schedule.",
 	"io":              "Try reading and writing less often and in larger pieces, or on a faster file system.",
+}
+
+// failureAdvice goes by words, since a signal that a handler turned into an exit is named only in the detail.
+func failureAdvice(h *trial.Halt) string {
+	says := func(words string) bool { return strings.Contains(h.Cause.String()+" "+h.Detail, words) }
+	switch {
+	case h.Cause.Kind == trial.OutOfMemory:
+		return "Ask for more memory, or run fewer ranks on each node. If its memory grows with every step, look for a leak."
+	case says("stack overflow"):
+		return "Look for a recursion that does not end. Move large local arrays to the heap, or raise ulimit -s or OMP_STACKSIZE."
+	case says("uncaught exception"):
+		return "Check the values that reach that line, or catch the exception."
+	case says("SIGSEGV"), says("SIGBUS"):
+		return "Check the pointers and indices there. A build with -fsanitize=address can find an earlier bad access."
+	case says("SIGFPE"):
+		return "Check the operands there, above all for a divisor of zero."
+	case says("SIGILL"):
+		return "Check that the program was built for this processor, and that each function returns its value."
+	case says("SIGKILL"):
+		return "See whether the scheduler's or the kernel's log tells who killed it, as for using too much memory."
+	}
+	return "See that process's last output for the reason."
 }

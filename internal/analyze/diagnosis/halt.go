@@ -23,7 +23,7 @@ func (e *examiner) halted() (findings []Finding, hung bool) {
 		f, first = e.failure(culprit), culprit.Earliest()
 		hung = slices.ContainsFunc(groups, func(g *runstate.Group) bool { return e.inMPI(g) && e.matters(g.Shortest) })
 	} else if hang := waitfor.Explain(e.Trial); hang != nil {
-		f, first = Finding{Title: hang.Title, Evidence: hang.Evidence, Saving: hang.Seconds, Threads: humanize.ThreadList(hang.Threads)}, hang.First
+		f, first = Finding{Title: hang.Title, Evidence: hang.Evidence, Advice: hang.Advice, Saving: hang.Seconds, Threads: e.blamed(hang.Threads)}, hang.First
 		hung = e.matters(hang.Seconds)
 	} else {
 		f, first = e.unfinished(groups), groups[0].Threads[0]
@@ -38,9 +38,10 @@ func (e *examiner) halted() (findings []Finding, hung bool) {
 
 func (e *examiner) unfinished(groups []*runstate.Group) Finding {
 	place := func(g *runstate.Group) string { return g.Who() + " " + runstate.Location(e.Trial, g.First()) }
-	f, last := Finding{Title: "The run did not finish: ", Threads: humanize.ThreadList(groups[0].Threads)}, groups[len(groups)-1]
+	f, last := Finding{Title: "The run did not finish: ", Threads: e.blamed(groups[0].Threads)}, groups[len(groups)-1]
+	f.Advice = "If a time limit ended the run, allow it more time, or check that its loops end. If not, see its last output."
 	if last.Cause.Kind == trial.Running {
-		f.Title = "The run is still going: "
+		f.Title, f.Advice = "The run is still going: ", ""
 	}
 	if f.Title += place(groups[0]); len(groups) > 1 {
 		f.Title += ", and " + place(last)
@@ -51,10 +52,11 @@ func (e *examiner) unfinished(groups []*runstate.Group) Finding {
 // failure names those who ended the job. That the others then waited is no hang.
 func (e *examiner) failure(culprit *runstate.Group) (f Finding) {
 	first := culprit.Earliest()
-	if f.Threads = humanize.ThreadList(culprit.Threads); len(culprit.Threads) > 1 && first.Halt.Seen != 0 {
-		f.Threads = humanize.ThreadList([]*trial.Thread{first})
-		f.Evidence = []string{sentence("%s failed in the same place, and %s was the first.", culprit.Who(), f.Threads)}
+	if f.Threads = e.blamed(culprit.Threads); len(culprit.Threads) > 1 && first.Halt.Seen != 0 {
+		alone := []*trial.Thread{first}
+		f.Threads, f.Evidence = e.blamed(alone), []string{sentence("%s failed in the same place, and %s was the first.", culprit.Who(), humanize.ThreadList(alone))}
 	}
+	f.Advice = failureAdvice(first.Halt)
 	f.Title = "The run failed on " + f.Threads + " " + runstate.Location(e.Trial, first.Halt) + ": " + culprit.Reason
 	if first.Halt.Detail != "" {
 		f.Title += " (" + first.Halt.Detail + ")"
@@ -64,6 +66,18 @@ func (e *examiner) failure(culprit *runstate.Group) (f Finding) {
 		f.Evidence = append(f.Evidence, "Its memory had grown to "+humanize.Quantity(peak, trial.Bytes)+".")
 	}
 	return f
+}
+
+// blamed names the ranks of some threads, if the job has several. The evidence names the threads.
+func (e *examiner) blamed(threads []*trial.Thread) string {
+	if len(e.Ranks) < 2 {
+		return humanize.ThreadList(threads)
+	}
+	var ranks []int
+	for _, th := range threads {
+		ranks = append(ranks, th.ID.Node)
+	}
+	return humanize.RanksOf(slices.Compact(ranks)).String()
 }
 
 // haltRegion names the open call or timer, or else the user's function if that is a region too.

@@ -129,7 +129,8 @@ func (all *grouping) newGroup(place Place, h *trial.Halt) *Group {
 func (all *grouping) sorted() []*Group {
 	later := func(is bool) int { return map[bool]int{true: 1}[is] }
 	slices.SortStableFunc(all.groups, func(a, b *Group) int {
-		return cmp.Or(later(a.Doing != trial.StateFailed)-later(b.Doing != trial.StateFailed), len(a.Threads)-len(b.Threads), later(a.inMPI)-later(b.inMPI))
+		return cmp.Or(later(a.Doing != trial.StateFailed)-later(b.Doing != trial.StateFailed), later(!isOwnFault(a.Cause))-later(!isOwnFault(b.Cause)),
+			len(a.Threads)-len(b.Threads), later(a.inMPI)-later(b.inMPI))
 	})
 	return all.groups
 }

@@ -90,6 +90,15 @@ func TestCulprit(t *testing.T) {
 	}
 }
 
+func TestARankThatExitedInACallComesFirst(t *testing.T) {
+	run := trialtest.Tree(t, nil)
+	trialtest.Stop(t, run, "0", trialtest.Signal(15), "MPI_Recv", 1)
+	trialtest.Stop(t, run, "1", trial.Cause{Kind: trial.Exited, Code: 6}, "MPI_Send", 1)
+	if got := Groups(run)[0].Who(); got != "rank 1" {
+		t.Errorf("the first is %s", got)
+	}
+}
+
 func TestTheCulpritIsTheFirstToFail(t *testing.T) {
 	run := trialtest.Tree(t, nil)
 	for thread, seen := range map[string]float64{"0": 12, "1": 11, "2": 11.5, "2.0.1": 10.5, "3.0.1": 10, "3": 9} {
@@ -118,5 +127,16 @@ func TestThreadsThatComputeInOneFunctionAreOneGroup(t *testing.T) {
 	want := []string{"ranks 0-1: still running, computing in main (a.c:40) => solve", "4 more threads of ranks 0-1: still running, blocked for 2.00 s in read"}
 	if got := Lines(Groups(run)); !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestPythonsInterpreterIsNotTheUsersSource(t *testing.T) {
+	eval := &trial.Frame{Function: "_PyEval_EvalFrameDefault", File: "/b/py/Python/ceval.c", Line: 9}
+	call := &trial.Frame{Function: "cfunction_call", File: "/b/py/Objects/methodobject.c", Line: 5, Caller: eval}
+	for want, innermost := range map[string]trial.Frame{"": {Function: "recv"}, "/src/a.c:3": {Function: "kernel", File: "/src/a.c", Line: 3}} {
+		innermost.Caller = call
+		if got := Source(&trial.Halt{Stack: &innermost}); got != want || OwnFrame(&innermost) != &innermost {
+			t.Errorf("the source is %q, want %q", got, want)
+		}
 	}
 }

@@ -54,13 +54,32 @@ func FrameText(f *trial.Frame) string {
 	return name
 }
 
-// OwnFrame returns the innermost frame that has a line outside the system's headers. If none has a line, it returns the
-// innermost that is not a library's, or else the outermost.
-func OwnFrame(stack *trial.Frame) *trial.Frame {
+// ownLine returns the innermost frame that has a line outside the system's headers and Python's interpreter, or nil.
+func ownLine(stack *trial.Frame) *trial.Frame {
+	python := pythonSources(stack)
 	for f := stack; f != nil; f = f.Caller {
-		if f.Line > 0 && !sampled.IsSystemFile(f.File) {
+		if f.Line > 0 && !sampled.IsSystemFile(f.File) && (python == "" || !strings.HasPrefix(f.File, python)) {
 			return f
 		}
+	}
+	return nil
+}
+
+// pythonSources returns the folder in which the interpreter on a stack was built, or "". Conda's has debug information.
+func pythonSources(stack *trial.Frame) string {
+	for f := stack; f != nil; f = f.Caller {
+		if root, found := strings.CutSuffix(path.Dir(f.File), "/Python"); found && strings.HasPrefix(f.Function, "_PyEval_") {
+			return root + "/"
+		}
+	}
+	return ""
+}
+
+// OwnFrame returns the innermost frame that has a line of the user's. If none has, it returns the
+// innermost that is not a library's, or else the outermost.
+func OwnFrame(stack *trial.Frame) *trial.Frame {
+	if f := ownLine(stack); f != nil {
+		return f
 	}
 	for stack != nil && stack.Library && stack.Caller != nil {
 		stack = stack.Caller
@@ -73,7 +92,7 @@ func Source(h *trial.Halt) string {
 	if h == nil {
 		return ""
 	}
-	if f := OwnFrame(h.Stack); f != nil && f.Line > 0 {
+	if f := ownLine(h.Stack); f != nil {
 		return f.File + ":" + strconv.Itoa(f.Line)
 	}
 	return ""

@@ -27,7 +27,9 @@ func (e explainer) deadlock(stuck []*rank) *Hang {
 	}
 	steps := follow(stuck)
 	if steps == nil {
-		return e.blaming(stuck, "The job hangs, as in a deadlock: "+e.places(stuck, ", and "))
+		hang := e.blaming(stuck, "The job hangs, as in a deadlock: "+e.places(stuck, ", and "))
+		hang.Advice = "Check that each of these calls has its counterpart on the other ranks, in the same order."
+		return hang
 	}
 	last := steps[len(steps)-1]
 	var involved []*rank
@@ -35,7 +37,7 @@ func (e explainer) deadlock(stuck []*rank) *Hang {
 		involved = append(involved, s.from)
 	}
 	slices.SortFunc(involved, func(a, b *rank) int { return a.number - b.number })
-	hang := &Hang{Threads: threadsOf(involved), First: steps[0].thread}
+	hang := &Hang{Threads: threadsOf(involved), First: steps[0].thread, Advice: cycleAdvice(steps)}
 
 	var cause string
 	switch {
@@ -59,8 +61,7 @@ func (e explainer) deadlock(stuck []*rank) *Hang {
 		s := steps[i]
 		fault, evidence := describeStray(s)
 		cause, hang.First, hang.Evidence = cause+", probably through a wrong "+fault, s.thread, append(hang.Evidence, evidence)
-	} else if !slices.ContainsFunc(steps, func(s step) bool { return s.op.Kind != trial.SendOperation }) && last.next.status == waiting {
-		hang.Evidence = append(hang.Evidence, "A send may block until its receive is posted. Post the receives first, or use MPI_Sendrecv.")
+		hang.Advice = "Give the send and the receive the same " + fault + "."
 	}
 	if behind := len(stuck) - len(steps); behind > 0 {
 		hang.Evidence = append(hang.Evidence, humanize.Counted(behind, "more rank")+" cannot go on either.")
@@ -201,8 +202,12 @@ func (e explainer) mismatch(waiter *rank, op *trial.Operation, calls []trial.Col
 	hang := &Hang{
 		Title:   "Deadlock through mismatched collectives: " + strings.Join(parts, ", but "),
 		Threads: threadsOf(slices.Collect(e.known(calls[0].Ranks))),
-		Evidence: []string{fmt.Sprintf("Each of these is its rank's collective no. %s on %s. All ranks must make the same collective calls in the same order.",
+		Evidence: []string{fmt.Sprintf("Each of these is its rank's collective no. %s on %s.",
 			humanize.Grouped(op.Number), op.Communicator.Name)},
+		Advice: "Have all ranks make the same collective calls in the same order. Look for a branch or a loop count that depends on the rank.",
+	}
+	if sameCall {
+		hang.Advice = "Have all ranks name the same root."
 	}
 	if len(hang.Threads) == 0 {
 		hang.Threads = []*trial.Thread{waiter.thread}

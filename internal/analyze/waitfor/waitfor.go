@@ -20,6 +20,7 @@ import (
 type Hang struct {
 	Title    string
 	Evidence []string
+	Advice   string
 	// Threads are those to look at, and First is the one to begin with.
 	Threads []*trial.Thread
 	First   *trial.Thread
@@ -107,6 +108,7 @@ func (e explainer) holdUp(waiters []*rank) *Hang {
 	if causes[0].status == working {
 		why = verb(causes, "is", "are") + " not waiting for any rank"
 	}
+	hang.Advice = holdUpAdvice(hang.First.Halt)
 	hang.Evidence = []string{humanize.Capital(list(waiters)) + verb(waiters, " waits", " wait") + " for " + list(causes) + ", which " + why + "."}
 	return hang
 }

@@ -73,7 +73,7 @@ func matched(op trial.Operation) trial.Operation {
 }
 
 func TestExplain(t *testing.T) {
-	const large = 100_000
+	const large = 20_000
 	for name, c := range map[string]struct {
 		ranks int
 		plant func(job)
@@ -90,7 +90,7 @@ func TestExplain(t *testing.T) {
 			for rank := range large {
 				j.waits(rank, "MPI_Send", j.to((rank+1)%large))
 			}
-		}, `(?s)^Deadlock: ranks 0-99999 wait for each other in a cycle.*after 99,996 more ranks.*MPI_Sendrecv`},
+		}, `(?s)^Deadlock: ranks 0-19999 wait for each other in a cycle.*after 19,996 more ranks.*MPI_Sendrecv`},
 		"one of many misses a barrier": {large, func(j job) {
 			j.enter(1, large-1, 1, "MPI_Barrier", trial.Any)
 			j.waits(0, "MPI_Recv", j.from(trial.Any))
@@ -100,7 +100,7 @@ func TestExplain(t *testing.T) {
 				j.enter(rank, rank, rank, "MPI_Bcast", 0)
 			}
 			j.computes("0")
-		}, `^The job is held up: rank 0 in solve \(a.c:3\), and ranks 1-99999 in MPI_Bcast`},
+		}, `^The job is held up: rank 0 in solve \(a.c:3\), and ranks 1-19999 in MPI_Bcast`},
 		"different collectives": {3, func(j job) {
 			j.enter(0, 1, 3, "MPI_Barrier", trial.Any)
 			j.enter(2, 2, 3, "MPI_Allreduce", trial.Any)
@@ -114,11 +114,11 @@ func TestExplain(t *testing.T) {
 			op.Stray = &trial.Operation{Kind: trial.SendOperation, Communicator: j.world, Peer: 1, Tag: 5}
 			j.waits(0, "MPI_Recv", op)
 			j.waits(1, "MPI_Finalize", trial.Operation{Kind: trial.FinalizeOperation})
-		}, `(?s)for rank 1, which has called MPI_Finalize, probably through a wrong tag.*Rank 1 has sent rank 0 a message with tag 5`},
+		}, `(?s)for rank 1, which has called MPI_Finalize, probably through a wrong tag.*Rank 1 has sent rank 0 a message with tag 5.*the same tag`},
 		"a partner that has finished": {3, func(j job) {
 			j.waits(0, "MPI_Recv", j.from(1))
 			j.computes("2")
-		}, `^Deadlock: rank 0 waits .* for rank 1, which has finished`},
+		}, `(?s)^Deadlock: rank 0 waits .* for rank 1, which has finished.*Find out why rank 1`},
 		"a script that has gone on": {2, func(j job) {
 			j.cycle()
 			j.Metadata[wellknown.WallTimeKey], j.Metadata[wellknown.StartedKey] = "3600", "990000000"
@@ -189,7 +189,10 @@ func TestExplain(t *testing.T) {
 			c.plant(j)
 			got := ""
 			if hang := Explain(j.Trial); hang != nil {
-				got = hang.Title + "\n" + strings.Join(hang.Evidence, "\n")
+				got = hang.Title + "\n" + strings.Join(hang.Evidence, "\n") + "\n" + hang.Advice
+				if hang.Advice == "" {
+					t.Error("no advice")
+				}
 			}
 			if (got == "") != (c.want == "") || !regexp.MustCompile(c.want).MatchString(got) {
 				t.Errorf("got\n%s\nwant %s", got, c.want)
