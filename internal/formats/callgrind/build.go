@@ -155,7 +155,7 @@ type totals struct {
 
 // addCalls counts only the outermost activations towards inclusive costs, as those hold the nested ones'.
 func (s storer) addCalls() {
-	functions := map[trial.ID]*totals{}
+	functions, cycles := map[trial.ID]*totals{}, s.cycles()
 	of := func(activation int) *totals {
 		region := s.regions[activation]
 		if functions[region] == nil {
@@ -177,6 +177,7 @@ func (s storer) addCalls() {
 		if fromNested && toNested || caller == callee && !toNested {
 			continue // these calls may lie within each other
 		}
+		cycles[s.regions[c.caller]].bound(c.inclusive)
 		if s.addCosts(trial.Tree, trial.Inclusive, pair, c.inclusive); !fromNested {
 			caller.spent.add(c.inclusive)
 		}
@@ -185,21 +186,21 @@ func (s storer) addCalls() {
 		}
 	}
 	for _, region := range slices.Sorted(maps.Keys(functions)) {
-		s.addTotals(region, functions[region])
+		s.addTotals(region, functions[region], cycles[region])
 	}
 }
 
-func (s storer) addTotals(region trial.ID, f *totals) {
+func (s storer) addTotals(region trial.ID, f *totals, within *cycle) {
 	if s.count(trial.Flat, trial.Subroutines, region, f.callsMade); f.called {
 		s.count(trial.Flat, trial.Calls, region, f.calls)
 	}
 	for i, given := range f.given { // a function may also be a root, or have callees that the file leaves out
 		f.spent[i] = max(f.spent[i], given)
 	}
-	s.addCosts(trial.Flat, trial.Inclusive, region, f.spent)
-	if f.spent[0] > 1.01*s.part.sum[0] && s.part.sum[0] > 0 && len(s.part.self) > 1 {
-		s.trial.Warn("some inclusive costs exceed the total, as they do where functions call each other in a cycle; the exclusive costs hold")
+	if within.bound(f.spent) {
+		s.trial.Warn("some functions call each other in a cycle, and have its inclusive cost for their own; the exclusive costs hold")
 	}
+	s.addCosts(trial.Flat, trial.Inclusive, region, f.spent)
 }
 
 func (s storer) count(view trial.View, kind trial.Kind, id trial.ID, calls float64) {

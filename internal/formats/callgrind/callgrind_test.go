@@ -116,6 +116,19 @@ func TestOtherToolsUnitsAndCallees(t *testing.T) {
 		flat | 0 | {main} | Memory | inclusive | 56`)
 }
 
+func TestACycleWithoutLevelsCountsOnce(t *testing.T) {
+	const text = "events: Ir\nfn=main\n1 1000\ncfn=even\ncalls=1 0\n1 45\n" +
+		"fn=even\n2 20\ncfn=odd\ncalls=2 0\n2 50\n" +
+		"fn=odd\n3 20\ncfn=even\ncalls=1 0\n3 25\ncfn=leaf\ncalls=1 0\n3 5\nfn=leaf\n4 5\n"
+	formattest.CheckComplaint(t, callgrind.Reader, "in a cycle", formattest.Text("callgrind.out", text))
+	formattest.CheckTable(t, formattest.Read(t, callgrind.Reader, formattest.Text("callgrind.out", text)), `
+		flat | 0 | main        | Ir | inclusive | 1045
+		flat | 0 | even        | Ir | inclusive | 45
+		flat | 0 | odd         | Ir | inclusive | 45
+		tree | 0 | even => odd | Ir | inclusive | 45
+		flat | 0 | leaf        | Ir | inclusive | 5`)
+}
+
 func TestAsUsersSaveIt(t *testing.T) {
 	formattest.CheckText(t, callgrind.Reader, "callgrind.out", profile)
 }

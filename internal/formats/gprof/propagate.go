@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/stint/stint/internal/formats/callgraph"
 	"github.com/stint/stint/internal/formats/symtab"
 )
 
@@ -15,8 +16,6 @@ type vertex struct {
 	function
 	callees   []edge
 	component *component
-
-	order, lowest int // for Tarjan's algorithm; 0 until visited
 }
 
 type edge struct {
@@ -52,13 +51,27 @@ func (m *measurements) graph() *graph {
 			caller.callees = append(caller.callees, edge{callee, m.calls[pair]})
 		}
 	}
-	var search componentSearch
+	var all []*vertex
 	for _, i := range slices.Sorted(maps.Keys(vertices)) {
-		search.visit(vertices[i])
+		all = append(all, vertices[i])
 	}
-	g := propagate(search.calleesFirst)
+	components := callgraph.Components(all, (*vertex).called)
+	for _, members := range components {
+		c := &component{}
+		for _, member := range members {
+			member.component = c
+		}
+	}
+	g := propagate(slices.Concat(components...))
 	g.metric = m.metric
 	return g
+}
+
+func (v *vertex) called() (callees []*vertex) {
+	for _, e := range v.callees {
+		callees = append(callees, e.to)
+	}
+	return callees
 }
 
 func propagate(calleesFirst []*vertex) *graph {
@@ -86,33 +99,4 @@ func propagate(calleesFirst []*vertex) *graph {
 		g.entries = append(g.entries, v.function)
 	}
 	return g
-}
-
-// A componentSearch is Tarjan's algorithm, which finishes a component after all that it calls.
-type componentSearch struct {
-	visited      int
-	open         []*vertex
-	calleesFirst []*vertex
-}
-
-func (s *componentSearch) visit(v *vertex) {
-	if v.order != 0 {
-		return
-	}
-	s.visited++
-	v.order, v.lowest = s.visited, s.visited
-	first := len(s.open)
-	s.open = append(s.open, v)
-	for _, e := range v.callees {
-		if s.visit(e.to); e.to.component == nil {
-			v.lowest = min(v.lowest, e.to.lowest)
-		}
-	}
-	if v.lowest == v.order {
-		c := &component{}
-		for _, member := range s.open[first:] {
-			member.component = c
-		}
-		s.calleesFirst, s.open = append(s.calleesFirst, s.open[first:]...), s.open[:first]
-	}
 }
