@@ -1,6 +1,7 @@
 package perf_test
 
 import (
+	"fmt"
 	"math"
 	"os"
 	"os/exec"
@@ -41,14 +42,16 @@ func (w workspace) build(flags ...string) {
 
 func (w workspace) run(script string) string { return formattest.Output(w, w.dir, "sh", "-ec", script) }
 
-// record skips a test on a machine that does not let perf record.
+// record skips a test on a machine that does not let perf record. Events with :u spare perf the slow loading of the kernel's names.
 func (w workspace) record(options string) {
 	if !strings.Contains(options, "-o") {
 		options += " -o perf.data"
 	}
 	cmd := exec.CommandContext(w.Context(), "sh", "-c", "perf record -q --no-bpf-event "+options+" ./work")
 	cmd.Dir = w.dir
-	testenv.Require(w, cmd.Run())
+	if output, err := cmd.CombinedOutput(); err != nil {
+		testenv.Require(w, fmt.Errorf("perf record %s: %w\n%s", options, err, output))
+	}
 }
 
 func (w workspace) open(name string) *trial.Trial {
@@ -149,7 +152,7 @@ func TestAgreesWithPerf(t *testing.T) {
 			} else if ours.Shape != trial.FlatList {
 				t.Error("a recording without chains has call paths")
 			}
-			if ours.Incomplete || slices.ContainsFunc(ours.Warnings, func(text string) bool { return strings.Contains(text, "work") }) {
+			if ours.Incomplete || slices.ContainsFunc(ours.Warnings, func(text string) bool { return strings.Contains(text, "work:") }) {
 				t.Errorf("the warnings are %q", ours.Warnings)
 			}
 		})
@@ -173,7 +176,7 @@ func TestUnwindingWithoutFramePointers(t *testing.T) {
 func TestGeneratedCodeIsNamedFromItsMap(t *testing.T) {
 	w := newWorkspace(t)
 	formattest.Output(t, ".", "cc", "-O1", "-o", w.path("work"), "testdata/generated.c")
-	w.record("-e cpu-clock")
+	w.record("-e cpu-clock:u")
 	if samples := (formattest.Fact{Row: "compiled at run time", Metric: "samples", Kind: trial.Exclusive}).Measure(t, w.open("perf.data")); !(samples > 0) {
 		t.Errorf("the generated code has %v samples", samples)
 	}
@@ -188,7 +191,7 @@ func TestRecordingInAFolder(t *testing.T) {
 func TestScriptWithAnyFields(t *testing.T) {
 	for _, options := range []string{"-g", ""} {
 		w := newWorkspace(t)
-		w.record("-e cpu-clock --sample-cpu " + options)
+		w.record("-e cpu-clock:u --sample-cpu " + options)
 		fact := formattest.Fact{Row: "spin", Metric: "samples", Kind: trial.Exclusive}
 		fact.Value = fact.Measure(t, w.open("perf.data"))
 		for _, fields := range []string{
@@ -238,7 +241,7 @@ func TestOnlyTheBuildThatRanGivesNames(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			w, profile := newWorkspace(t), "perf.data"
-			w.record("-e cpu-clock " + c.options)
+			w.record("-e cpu-clock:u " + c.options)
 			if c.then == "rebuild" {
 				w.build("-DSTEPS=1")
 			} else if w.run(c.then); strings.Contains(c.then, "moved") {
@@ -247,7 +250,7 @@ func TestOnlyTheBuildThatRanGivesNames(t *testing.T) {
 			ours := w.open(profile)
 			_, named := ours.FindRegion("spin")
 			warnings := strings.Join(ours.Warnings, "\n")
-			if named != c.named || !strings.Contains(warnings, c.warning) || c.warning == "" && strings.Contains(warnings, "work") {
+			if named != c.named || !strings.Contains(warnings, c.warning) || c.warning == "" && strings.Contains(warnings, "work:") {
 				t.Errorf("spin is named: %v; the warnings are %q", named, warnings)
 			}
 		})

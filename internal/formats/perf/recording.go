@@ -116,7 +116,7 @@ func (r *recording) add(key tallyKey, period float64) {
 
 func (r *recording) finish(file *formats.File, damage error) (*trial.Trial, error) {
 	if len(r.tallies) == 0 || errors.Is(damage, formats.ErrOverLimit) {
-		return nil, cmp.Or(damage, file.Errorf("it holds no samples; the program may have ended before the first, or the event never happened"))
+		return nil, cmp.Or(damage, file.Errorf("it holds no samples; the program may have ended before the first, the event never happened, or `perf stat` wrote it and not `perf record`"))
 	}
 	t, view := r.trial, trial.Flat
 	r.places, r.pathIDs = nil, nil

@@ -17,9 +17,28 @@ import (
 func isComment(line []byte) bool { return bytes.HasPrefix(line, []byte("# ")) || string(line) == "#" }
 
 // sourceLine is what -F +srcline adds below a frame: a file and a line, or else a module and an address.
-var sourceLine = lazyregexp.New(`^  (?:(\S.*):(\d{1,9})|\S.*\[[0-9a-f]+\])(?: \(discriminator \d+\))?(?: \(inlined\))?$`)
+var sourceLine = lazyregexp.New(`^  (?:(\S.*)?:(\d{1,9})|\S.*\[[0-9a-f]+\])(?: \(discriminator \d+\))?(?: \(inlined\))?$`)
 
 func isSourceLine(line []byte) bool { return len(line) > 2 && line[0] == ' ' && sourceLine.Match(line) }
+
+// These are what -F +insn and +insnlen add to a sample's last line, and the lines of -F +srccode.
+var (
+	instruction = lazyregexp.New(`^( ilen: \d+)?( insn:( [0-9a-f]{2})*)?$`)
+	sourceText  = lazyregexp.New(`^\|\d+( |$)`)
+)
+
+// withoutCode drops the program's own bytes and text from a line.
+func withoutCode(line []byte) []byte {
+	if len(line) > 0 && line[0] == '|' && sourceText.Match(line) {
+		return nil
+	}
+	for _, field := range []string{" ilen: ", " insn:"} {
+		if at := bytes.Index(line, []byte(field)); at >= 0 && instruction.Match(line[at:]) {
+			return bytes.TrimRight(line[:at], " ")
+		}
+	}
+	return line
+}
 
 type textLine struct {
 	file   string
@@ -77,7 +96,7 @@ func (p *scriptParser) readLines() error {
 		if p.lines.Cut() && len(line) > 0 && !endsInModule(line) {
 			return p.lines.Errorf("the file is cut short")
 		}
-		if err := p.readLine(line); err != nil {
+		if err := p.readLine(withoutCode(line)); err != nil {
 			return err
 		}
 		if p.lines.Cut() && len(line) > 0 && len(p.sample.stack) > 0 {

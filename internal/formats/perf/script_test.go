@@ -92,6 +92,21 @@ func TestScriptAsUsersSaveIt(t *testing.T) {
 	}
 }
 
+func TestCodeIsNoPartOfASample(t *testing.T) {
+	bare := strings.ReplaceAll(flat, " (/bin/app)", "")
+	for with, without := range map[string]string{
+		strings.ReplaceAll(bare, "\n", " ilen: 2 insn: 89 d0\n"):       bare,
+		strings.ReplaceAll(chains, "\n\n", "\n insn: 89 d0\n"):         chains,
+		strings.ReplaceAll(chains, "\n\n", "\n\n|7        x += 1;\n"):  chains,
+		strings.Replace(chains, "(inlined)\n", "(inlined)\n  :0\n", 1): chains,
+	} {
+		describe := func(text string) []string {
+			return formattest.Describe(formattest.Read(t, perf.Reader, formattest.Text("perf.txt", text)))
+		}
+		formattest.CheckSame(t, describe(with), describe(without))
+	}
+}
+
 func TestDamagedScript(t *testing.T) {
 	for text, want := range map[string]string{
 		formattest.Before(chains, "page+0x7"):                   "perf.txt:9: the file is cut short",
