@@ -5,12 +5,14 @@ import (
 	"errors"
 	"io"
 	"math"
+	"path/filepath"
 	"slices"
 
 	"github.com/google/pprof/profile"
 
 	"github.com/stint/stint/internal/formats"
 	"github.com/stint/stint/internal/formats/stacks"
+	"github.com/stint/stint/internal/profile/wellknown"
 	"github.com/stint/stint/trial"
 )
 
@@ -113,6 +115,11 @@ func (e *encoder) addLocations() {
 		e.profile.Function = append(e.profile.Function, function)
 		e.profile.Location = append(e.profile.Location,
 			&profile.Location{ID: number, Mapping: mapping, Line: []profile.Line{{Function: function, Line: function.StartLine}}})
+	}
+	// pprof takes the first mapping for the program.
+	all, program := e.profile.Mapping, e.trial.Metadata[wellknown.ProgramKey]
+	if at := slices.IndexFunc(all, func(m *profile.Mapping) bool { return filepath.Base(m.File) == program }); at > 0 {
+		all[0], all[at] = all[at], all[0]
 	}
 }
 

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/google/pprof/profile"
+
 	"github.com/stint/stint/internal/formats"
 	"github.com/stint/stint/internal/formats/formattest"
 	"github.com/stint/stint/internal/formats/pprof"
@@ -18,11 +20,11 @@ import (
 func writeTwoRanks(t *testing.T) (path string) {
 	t.Helper()
 	source := trial.New()
-	source.Shape = trial.FullTree
+	source.Shape, source.Metadata["Program"] = trial.FullTree, "app"
 	times := source.Store(trial.Tree, trial.Exclusive, source.AddMetric(trial.Metric{Name: "TIME", Unit: trial.Seconds}))
 	source.AddMetric(trial.Metric{Name: "peak", Rule: trial.Maximum})
-	main := source.AddPath(trial.None, source.AddRegion("main"))
-	solve := source.AddPath(main, source.AddRegion("void solve<3>(int)"))
+	main := source.AddPath(trial.None, source.AppendRegion(trial.Region{Name: "main", Module: "/lib/libframe.so"}))
+	solve := source.AddPath(main, source.AppendRegion(trial.Region{Name: "void solve<3>(int)", Module: "/bin/app"}))
 	for rank := range 2 {
 		th := source.AddThread(trial.ThreadID{Node: rank})
 		times.Add(th, main, 1)
@@ -34,7 +36,7 @@ func writeTwoRanks(t *testing.T) (path string) {
 	}
 	var written bytes.Buffer
 	dropped, err := pprof.Writer.File(&written, source, source.Metrics())
-	if want := []string{"the metric peak is left out, since it has no exclusive values that add up"}; err != nil || !slices.Equal(dropped, want) {
+	if want := []string{"the metric peak is left out, since it has no exclusive values that add up", "metadata is left out"}; err != nil || !slices.Equal(dropped, want) {
 		t.Fatalf("got %q, %v; want %q", dropped, err, want)
 	}
 	path = filepath.Join(t.TempDir(), "a.pb.gz")
@@ -42,6 +44,16 @@ func writeTwoRanks(t *testing.T) (path string) {
 		t.Fatal(err)
 	}
 	return path
+}
+
+func TestTheProgramIsTheFirstMapping(t *testing.T) {
+	content, err := os.ReadFile(writeTwoRanks(t))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if written, err := profile.ParseData(content); err != nil || written.Mapping[0].File != "/bin/app" {
+		t.Errorf("got %v, %v", written, err)
+	}
 }
 
 func TestRoundTrip(t *testing.T) {
