@@ -136,6 +136,10 @@ func TestAShortTimerCostsAProbeACall(t *testing.T) {
 	run := trialtest.Tree(t, threads{"0": {"solve": 6, "solve/tiny": 4}})
 	setCalls(run, "solve/tiny", 2e7)
 	expect(t, run, "short-timers|tiny||3")
+	run.Format = "pstats"
+	if advice := expect(t, run, "short-timers|tiny||3")[0].Advice; !strings.Contains(advice, "samples") {
+		t.Errorf("the advice is %q", advice)
+	}
 }
 
 func TestHalts(t *testing.T) {

@@ -57,7 +57,9 @@ func (e *examiner) shortTimers(counts trial.Row) error {
 			fmt.Sprintf("A thread calls it %s times, for %s each; a probe costs roughly %s.", humanize.Quantity(math.Round(topCount), trial.Count), seconds(topEach), seconds(probe)),
 		},
 	}
-	if timers > 1 {
+	if cmp.Or(e.Trial.Origin, e.Trial.Format) == "pstats" { // which has no timers to remove
+		f.Advice = "Python's profiler times every call. Compare with one that samples, such as py-spy."
+	} else if timers > 1 {
 		f.Advice = fmt.Sprintf("Remove it and %s as short, or move them out of their loops.", humanize.Counted(timers-1, "other timer"))
 	}
 	e.add(f)

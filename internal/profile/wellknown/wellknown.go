@@ -53,7 +53,11 @@ const LabelKey = "Label"
 
 // UnrelatedKey says which of a profile's parts need not share any work: UnrelatedThreads for those of
 // a rank, or UnrelatedRanks for its ranks too. That one of them has more to do is then no fault.
-const UnrelatedKey, UnrelatedThreads, UnrelatedRanks = "Not Known To Share Work", "threads", "ranks"
+const (
+	UnrelatedKey     = "Not Known To Share Work"
+	UnrelatedThreads = "threads"
+	UnrelatedRanks   = "ranks"
+)
 
 // The metadata of a process, which is kept on its first thread.
 const (
