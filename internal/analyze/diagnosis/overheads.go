@@ -100,15 +100,26 @@ func (e *examiner) overheads() {
 	}
 	report("io", "Reading and writing files takes "+share(inFiles)+" of the run", inFiles, top, largest)
 
-	if inMPI := e.transferLoss(); e.times.Ideal > 0 {
+	inMPI, found := e.transferLoss(), len(e.findings)
+	crowding := e.crowding(inMPI)
+	if e.times.Ideal > 0 {
 		top, largest = e.largest(func(id trial.ID) float64 { return e.transfers[id] / ranks })
-		report("communication", "Moving data takes "+share(inMPI)+" of the run", inMPI-e.explainedTransfer, top, largest, e.whyTransfer(top, inMPI)...)
+		report("communication", "Moving data takes "+share(inMPI)+" of the run", inMPI-e.explainedTransfer, top, largest, e.longestMessages(top)...)
 	} else if ranks > 1 && e.UsesMPI() && !e.RecordedUnevenly() {
 		_, top, largest = mean(func(c trial.Class) bool {
 			return c.IsMPI() && (c.Activity == trial.Communicating || c.Activity == trial.Waiting)
 		})
 		unexplained := min(inMPI, e.times.Runtime-e.times.MeanOutside-e.explainedMPI) - inMPIFiles
-		report("communication", "Every rank spends at least "+share(inMPI)+" of the run in "+classify.Library(e.Classes), unexplained, top, largest, e.whyInMPI(inMPI))
+		report("communication", "Every rank spends at least "+share(inMPI)+" of the run in "+classify.Library(e.Classes), unexplained, top, largest)
+	}
+	if len(e.findings) > found {
+		switch f := &e.findings[found]; {
+		case crowding != "":
+			f.Evidence, f.Advice = append(f.Evidence, crowding), "Try it with a core for each rank and thread, since a message waits while its rank has none."
+		case e.times.Ideal == 0:
+			f.Evidence = append(f.Evidence, "The ranks exchange much, wait on each other in turn, or share cores.")
+			f.Advice = "See whether that call's messages are large. If not, look at what the other ranks do meanwhile."
+		}
 	}
 
 	waits, top, largest := mean(func(c trial.Class) bool { return c.Paradigm == trial.OpenMP && c.Activity == trial.Waiting })
@@ -121,14 +132,10 @@ func (e *examiner) transferLoss() float64 {
 	return e.times.Runtime - max(e.times.MaxOutside, e.times.Ideal)
 }
 
-func (e *examiner) whyInMPI(inMPI float64) string {
-	return cmp.Or(e.crowding(inMPI), "The ranks exchange much, wait on each other in turn, or share cores.")
-}
-
-// whyTransfer describes the messages in which a call spends most time.
-func (e *examiner) whyTransfer(call trial.ID, inMPI float64) []string {
-	if crowding := e.crowding(inMPI); crowding != "" || call == trial.None {
-		return []string{crowding}
+// longestMessages describes those in which a call spends most time.
+func (e *examiner) longestMessages(call trial.ID) []string {
+	if call == trial.None {
+		return nil
 	}
 	for _, class := range userevents.Sizes(e.Trial, aggregate.All(e.Trial), aggregate.Sum, nil) {
 		if class.Call == e.Trial.Region(call).Name && class.Bytes > 0 {
@@ -144,6 +151,8 @@ func (e *examiner) crowding(inMPI float64) string {
 	cpu, err := strconv.ParseFloat(e.Trial.Metadata[wellknown.TotalCPUTimeKey], 64)
 	if cpu /= float64(len(e.Ranks)); err == nil && cpu < 0.75*inMPI {
 		return fmt.Sprintf("A rank had a core for only %s of the run, so the node is probably crowded.", humanize.Percent(cpu/e.Longest()))
+	} else if e.lostCores() {
+		return "Some ranks waited for a core, so the node is probably crowded."
 	}
 	return ""
 }

@@ -170,6 +170,19 @@ func TestCallersStandBetweenTimersAndCalls(t *testing.T) {
 	}
 }
 
+func TestCallersHaveNoPartialCounts(t *testing.T) {
+	t.Setenv("STINT_COUNTERS", "task-clock")
+	j := measure(t, mpitest.OpenMPI.Launch(1, mpitest.OpenMPI.Compile(t, "testdata/callers.c", append([]string{"-pthread", "-ldl"}, optimized...)...))...)
+	whole, _ := j.Inclusive(trial.ThreadID{}, "callers", "task-clock")
+	inCalls, _ := j.Inclusive(trial.ThreadID{}, "MPI_Allreduce()", "task-clock")
+	if _, has := j.Inclusive(trial.ThreadID{}, "main", "task-clock"); has || inCalls <= 0 || whole <= inCalls {
+		t.Errorf("the program counts %g and its calls %g; main has a count: %v", whole, inCalls, has)
+	}
+	if got := j.callersOf(0, "MPI_Send()")["main => seldom => tell"]; got.count != 4 {
+		t.Errorf("with counters, a path has %+v", got)
+	}
+}
+
 func TestPollsAreCountedExactly(t *testing.T) {
 	mpitest.Each(t, func(t *testing.T, mpi mpitest.MPI) {
 		j := measure(t, mpi.Launch(1, mpi.Compile(t, "testdata/polls.c", optimized...))...)

@@ -3,6 +3,7 @@ package sampled
 import (
 	"strconv"
 
+	"github.com/stint/stint/internal/profile/classify"
 	"github.com/stint/stint/trial"
 )
 
@@ -33,10 +34,15 @@ func CountsOf(t *trial.Trial) Counts {
 type Summary struct {
 	Counts
 	Lines trial.Lines
+	// Counters are the metrics that calls below sampled frames have, and those frames do not.
+	Counters []*trial.Metric
 }
 
 // Store puts the summary into the trial, with a warning if enough went wrong to matter.
 func (s *Summary) Store(t *trial.Trial) {
+	for _, counter := range s.Counters {
+		keepToTimers(t, counter)
+	}
 	if lines := s.Lines; len(lines.All()) > 0 { // a copy, so that the trial does not keep what holds s
 		t.SetLines(func() (*trial.Lines, error) { return &lines, nil })
 	}
@@ -51,5 +57,21 @@ func (s *Summary) Store(t *trial.Trial) {
 	}
 	if matters(s.Cut) {
 		t.Warn("%d of %d sampled stacks are cut short, by code without unwind tables or by deep recursion, so their outer callers have too little time", s.Cut, all)
+	}
+}
+
+// keepToTimers gives sampled frames no inclusive count, since theirs would hold only that of their MPI calls.
+func keepToTimers(t *trial.Trial, counter *trial.Metric) {
+	derived, _ := t.Values(trial.Tree, trial.Inclusive, counter) // it is in memory
+	stored := t.Store(trial.Tree, trial.Inclusive, counter)
+	stored.Zeros = derived.Zeros
+	for _, th := range t.Threads() {
+		var kept trial.Row
+		for i, id := range derived.Row(th).IDs {
+			if !classify.IsSampled(t.Region(t.Path(id).Region)) {
+				kept.IDs, kept.Values = append(kept.IDs, id), append(kept.Values, derived.Row(th).Values[i])
+			}
+		}
+		stored.SetRow(th, kept)
 	}
 }

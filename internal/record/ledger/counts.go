@@ -1,6 +1,10 @@
 package ledger
 
-import "github.com/stint/stint/trial"
+import (
+	"slices"
+
+	"github.com/stint/stint/trial"
+)
 
 // A counter is a user event whose samples hang from the timer that was innermost,
 // rather than from the root. Their sum is that path's exclusive count.
@@ -40,5 +44,8 @@ func (d *decoder) addCount(c event, path *tally, amount float64) {
 	d.timeMetric() // it comes first
 	column := d.t.Store(trial.Tree, trial.Exclusive, d.t.AddMetric(metric))
 	column.Zeros = c.kind == OwnCount
+	if summary, added := d.summary(), d.t.Metric(c.name); len(d.stacks.sites) > 0 && !slices.Contains(summary.Counters, added) {
+		summary.Counters = append(summary.Counters, added)
+	}
 	column.Add(path.thread, path.path, amount)
 }

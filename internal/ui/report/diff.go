@@ -163,7 +163,7 @@ func couldBeChance(d *analysis.Diff, c analysis.Change) bool {
 }
 
 // alwaysDiffers matches the keys that no two runs share.
-var alwaysDiffers = regexp.MustCompile(`(?i)timestamp|\b(pid|tid|date|time|run id|job id)\b|^(started|samples.*|MPI_Init returned|MPI_Finalize called)$`)
+var alwaysDiffers = regexp.MustCompile(`(?i)timestamp|\b(pid|tid|date|time|run id|job id)\b|^(started|samples.*|measuring overhead.*|share replayed|transfer efficiency|clock error.*|MPI_Init returned|MPI_Finalize called)$`)
 
 func (p *printer) metadataChanges(d *analysis.Diff, limit int) {
 	const room = 60
