@@ -26,6 +26,8 @@ func failureAdvice(h *trial.Halt) string {
 	switch {
 	case h.Cause.Kind == trial.OutOfMemory:
 		return "Ask for more memory, or run fewer ranks on each node. If its memory grows with every step, look for a leak."
+	case says("main returned"), says("without MPI_Finalize"):
+		return "Find out why it left early. Every rank must call MPI_Finalize, or MPI_Abort to end the job."
 	case says("stack overflow"):
 		return "Look for a recursion that does not end. Move large local arrays to the heap, or raise ulimit -s or OMP_STACKSIZE."
 	case says("uncaught exception"):

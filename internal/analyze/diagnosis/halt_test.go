@@ -28,6 +28,7 @@ func TestEachFailureHasItsAdvice(t *testing.T) {
 		"catch":       {Cause: trialtest.Signal(6), Detail: "uncaught exception int"},
 		"pointers":    {Cause: exited, Detail: "after SIGSEGV, at address 0x0"},
 		"divisor":     {Cause: trialtest.Signal(8)},
+		"left early":  {Cause: trial.Cause{Kind: trial.Exited}},
 		"last output": {Cause: exited},
 	} {
 		if got := failureAdvice(&h); !strings.Contains(got, want) {

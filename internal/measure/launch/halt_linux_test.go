@@ -200,6 +200,7 @@ func TestTheRankThatFailedIsNamed(t *testing.T) {
 		"bad_buffer":       `in MPI_Send from bad_buffer \(@bad_buffer\): killed by SIGSEGV`,
 		"gives_up":         `in MPI_Abort from gives_up \(@gives_up\): called MPI_Abort with code 3`,
 		"leaves":           `in leaves \(@leaves\): exited with`,
+		"returns":          `in main: exited with [^\n]*\(main returned\)`,
 		"fortran_overflow": `in \S*descend.*\(stack overflow\)`,
 	} {
 		for _, mpi := range []mpitest.MPI{mpitest.OpenMPI, mpitest.MPICH} {

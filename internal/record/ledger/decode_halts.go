@@ -126,11 +126,15 @@ func (d *decoder) locate(h *trial.Halt, s *sighting) (own bool) {
 		h.Path, h.Seconds = d.tallies[s.open].path, d.since(as[node](&d.cells[s.open]).Started, d.end)
 	}
 	state := cmp.Or(s.state, &threadState{})
-	switch polled := d.secondsPolled(state); {
+	switch polled := d.secondsPolled(state, s.blocked != nil); {
 	case s.fault != 0:
 		f := d.faultAt(s.fault)
 		h.State, h.Seen, h.Detail = trial.StateFailed, d.unixTime(f.Time), d.describeFault(s.fault, h.Cause)
-		h.Stack, _ = d.stackAt(f.Stack)
+		h.Stack, own = d.stackAt(f.Stack)
+		// Only the C library is left on the stack once main has returned.
+		if f.Signal == 0 && f.Thread == d.header().PID && !own && h.Stack != nil && h.Stack.Library && h.Stack.Caller == nil && !d.classOf(s.open).IsMPI() {
+			h.Stack, h.Detail = &trial.Frame{Function: "main"}, "main returned"
+		}
 		if d.classOf(s.open).IsMPI() && as[node](&d.cells[s.open]).Started > f.Time { // its handler has called MPI_Abort
 			h.Path, h.Seconds = trial.None, 0
 		}
@@ -171,8 +175,15 @@ func (d *decoder) classOf(cell uint32) trial.Class {
 }
 
 // secondsPolled returns for how long a thread has made no other calls than polls, and done little between them.
-func (d *decoder) secondsPolled(state *threadState) float64 {
-	if state.Calling == 0 || d.since(state.Called, d.end) > recent || !classify.Polls(d.classOf(state.Call)) {
+func (d *decoder) secondsPolled(state *threadState, isBlocked bool) float64 {
+	if state.Calling == 0 || !classify.Polls(d.classOf(state.Call)) {
+		return 0
+	}
+	latest := state.Called
+	if !isBlocked { // a loop that yields a crowded core gets few samples
+		latest = max(latest, as[node](&d.cells[state.Call]).Started)
+	}
+	if d.since(latest, d.end) > recent {
 		return 0
 	}
 	began := state.Calling

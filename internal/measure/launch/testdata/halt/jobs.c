@@ -156,5 +156,7 @@ int main(int argc, char **argv) {
 #define CASE(name) if (!strcmp(argv[1], #name)) name()
     CASE(receives); CASE(sends); CASE(wrong_tag); CASE(mismatch); CASE(two_copies); CASE(persistent); CASE(wildcard); CASE(polls);
     CASE(endless); CASE(slow_neighbor); CASE(slow_reduction); CASE(crash); CASE(bad_buffer); CASE(gives_up); CASE(leaves);
+    if (!strcmp(argv[1], "returns") && rank == 1) return 4;
+    if (!strcmp(argv[1], "returns")) MPI_Barrier(WORLD);
     MPI_Finalize();
 }
