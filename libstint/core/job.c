@@ -12,6 +12,7 @@
 #include "core/memory.h"
 #include "core/metadata.h"
 #include "core/process.h"
+#include "core/sys.h"
 #include "stint.h"
 
 void stint_rt_job_name(char *job, size_t size) {
@@ -26,17 +27,24 @@ void stint_rt_job_name(char *job, size_t size) {
     stint_set_metadata("Job", job);
 }
 
+static uint64_t cpu_when_began;
+
+/* Returns 0 in any other thread. */
+static uint64_t main_threads_cpu(void) { return sys(gettid) == process_id() ? nanoseconds(CLOCK_THREAD_CPUTIME_ID) : 0; }
+
 void stint_rt_parallel_began(int rank, int ranks) {
     stint_set_node(rank);
     if (!process_lock_if_open()) return;
     STORE(ledger->ranks, (uint32_t)(stint_rt_first_rank + ranks));
-    if (!ledger->parallel_began) STORE(ledger->parallel_began, ticks());
+    if (!ledger->parallel_began) STORE(ledger->parallel_began, ticks()), cpu_when_began = main_threads_cpu();
     STORE(ledger->parallel_ended, 0); /* a session may follow another */
     unlock();
 }
 
 void stint_rt_parallel_ended(void) {
     if (!process_lock_if_open()) return;
+    uint64_t cpu = main_threads_cpu();
+    if (cpu_when_began && cpu) STORE(ledger->parallel_cpu, cpu - cpu_when_began);
     STORE(ledger->parallel_ended, ticks());
     unlock();
 }

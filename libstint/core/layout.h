@@ -65,7 +65,7 @@ struct header {
     uint64_t overhead;   /* nanoseconds of CPU time in taking stacks */
     uint64_t interrupts; /* signals of the sampler */
     uint64_t clock_cost; /* picoseconds to read the clock; a watcher writes this */
-    uint64_t reserved[1];
+    uint64_t parallel_cpu; /* nanoseconds of the main thread between parallel_began and parallel_ended, or 0 */
 
     uint64_t pauses; /* their time, kept as a node's span */
     uint64_t first_pause;

@@ -140,9 +140,12 @@ func isLinuxSHMEM(named trial.Class) bool {
 	return named.Paradigm == trial.OpenSHMEM && named.Role == trial.RoleFunction && mpiActivity(named) == trial.Communicating
 }
 
+// StartsOrEnds reports whether a call is MPI_Init, MPI_Finalize or one of their kin.
+func StartsOrEnds(call string) bool { return startCalls.MatchString(call) }
+
 func mpiActivity(c trial.Class) trial.Activity {
 	switch {
-	case startCalls.MatchString(c.Call):
+	case StartsOrEnds(c.Call):
 		return trial.Starting
 	case strings.HasPrefix(c.Call, "MPI_File_"):
 		return trial.InputOutput

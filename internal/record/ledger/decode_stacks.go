@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/stint/stint/internal/profile/classify"
 	"github.com/stint/stint/internal/profile/sampled"
 	"github.com/stint/stint/internal/profile/wellknown"
 	"github.com/stint/stint/trial"
@@ -27,6 +28,7 @@ type graft struct {
 func (d *decoder) addStacks(threads int) {
 	grafts := map[*trunk]graft{}
 	var loose []*trunk
+	d.makeUpForChance()
 	for _, t := range d.stacks.trunks {
 		switch timer, lane := d.tallyAt(uint64(t.timer)), d.tallyAt(t.thread.Address); {
 		case t.all == 0:
@@ -56,6 +58,37 @@ func (d *decoder) addStacks(threads int) {
 	}
 	d.storeLines(grafts)
 	d.summary().Lost += int(d.header().Losses.Samples)
+}
+
+// makeUpForChance raises the main thread's samples to the CPU time that it is known to have spent outside MPI.
+// By chance too few of them may have fallen there, and the rest would pass for time spent asleep.
+func (d *decoder) makeUpForChance() {
+	h := d.header()
+	if h.ParallelCPU == 0 || h.Clipped != 0 || h.Losses != (samplingLosses{Doubtful: h.Losses.Doubtful}) {
+		return
+	}
+	main, outside, seen := d.thread(0), float64(h.ParallelCPU)*1e-9, 0.0
+	for i, own := range d.tallies {
+		if own.thread != main {
+			continue
+		}
+		if call := d.classOf(uint32(i)).Call; call != "" && !classify.StartsOrEnds(call) {
+			outside -= d.seconds(own.ticks)
+		}
+	}
+	inMain := func(t *trunk) bool { own := d.tallyAt(uint64(t.timer)); return own != nil && own.thread == main }
+	for _, t := range d.stacks.trunks {
+		if inMain(t) {
+			seen += float64(t.ready) * 1e-9
+		}
+	}
+	// More than this is no chance: the thread may have turned its measurement off.
+	const most = 1.5
+	for _, t := range d.stacks.trunks {
+		if inMain(t) && seen < outside && outside < most*seen {
+			t.ready = uint64(float64(t.ready) * outside / seen)
+		}
+	}
 }
 
 // dropIdleTime cuts each root down to its timers and samples.

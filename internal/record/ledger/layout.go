@@ -88,10 +88,10 @@ type header struct {
 	CPU        int64 // nanoseconds
 	PeakMemory int64 // bytes
 
-	Overhead   uint64 // nanoseconds of CPU time in taking stacks
-	Interrupts uint64 // signals of the sampler
-	ClockCost  uint64 // picoseconds to read the clock; a watcher writes this
-	_          [1]uint64
+	Overhead    uint64 // nanoseconds of CPU time in taking stacks
+	Interrupts  uint64 // signals of the sampler
+	ClockCost   uint64 // picoseconds to read the clock; a watcher writes this
+	ParallelCPU uint64 // nanoseconds of the main thread between ParallelBegan and ParallelEnded, or 0
 
 	Pauses     uint64 // their time, kept as a node's Span
 	FirstPause uint64
