@@ -50,7 +50,8 @@ func (s spans[T]) at(address uint64) (value T) {
 
 // A unit is what was compiled at one go.
 type unit struct {
-	entry *dwarf.Entry
+	entry  *dwarf.Entry
+	folder string // of the compilation, if relative names are to be completed
 
 	hasLines bool
 	files    []*dwarf.LineFile
@@ -75,7 +76,7 @@ type scope struct {
 	inlined spans[*scope]
 }
 
-func readDebugInfo(file *elf.File, isPart func(address uint64) bool) *debugInfo {
+func readDebugInfo(file *elf.File, keepRelative bool, isPart func(address uint64) bool) *debugInfo {
 	data, err := file.DWARF()
 	if err != nil {
 		return nil
@@ -87,6 +88,9 @@ func readDebugInfo(file *elf.File, isPart func(address uint64) bool) *debugInfo 
 			break
 		}
 		u := &unit{entry: entry}
+		if !keepRelative {
+			u.folder, _ = entry.Val(dwarf.AttrCompDir).(string)
+		}
 		ranges, _ := data.Ranges(entry)
 		info.units.add(ranges, u)
 		info.inOrder = append(info.inOrder, u)
@@ -156,8 +160,8 @@ func (info *debugInfo) readLines(u *unit) {
 func (u *unit) path(file *dwarf.LineFile) string {
 	if u.paths[file] == "" {
 		u.paths[file] = file.Name
-		if folder, _ := u.entry.Val(dwarf.AttrCompDir).(string); path.IsAbs(folder) && !path.IsAbs(file.Name) {
-			u.paths[file] = path.Join(folder, file.Name)
+		if path.IsAbs(u.folder) && !path.IsAbs(file.Name) {
+			u.paths[file] = path.Join(u.folder, file.Name)
 		}
 	}
 	return u.paths[file]

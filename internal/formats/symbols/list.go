@@ -15,14 +15,15 @@ type Function struct {
 	ledger.Place
 }
 
-// List returns every function of an executable or library, by address.
+// List returns every function of an executable or library, by address. Files are named
+// as the compiler was given them, so that a timer keeps its name in another checkout.
 func List(path string) (functions []Function, err error) {
 	info, err := os.Stat(path)
 	if err != nil {
 		return nil, err
 	}
 	err = Guard(func() error {
-		var mod module
+		mod := module{keepRelative: true}
 		if err := mod.open(ledger.Module{Path: path, Size: info.Size(), Modified: info.ModTime().Unix()}); err != nil {
 			return err
 		}

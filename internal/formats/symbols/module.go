@@ -29,6 +29,8 @@ type question struct {
 
 // A module is one executable or library.
 type module struct {
+	keepRelative bool // files keep the names that the compiler was given
+
 	err     error
 	table   *symtab.Table
 	fortran bool
@@ -81,7 +83,7 @@ func (mod *module) open(m ledger.Module) error {
 		if glibc.MatchString(m.Path) {
 			return nil
 		}
-		return readDebugInfo(described, func(address uint64) bool { return strings.Contains(mod.symbolAt(address), ".part.") })
+		return readDebugInfo(described, mod.keepRelative, func(address uint64) bool { return strings.Contains(mod.symbolAt(address), ".part.") })
 	})
 	return nil
 }
