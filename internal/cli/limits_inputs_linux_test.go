@@ -47,6 +47,16 @@ func text(content string) input {
 	}
 }
 
+func copyOf(path string) input {
+	return func(file *os.File) error {
+		content, err := os.ReadFile(path)
+		if err != nil {
+			return err
+		}
+		return text(string(content))(file)
+	}
+}
+
 // numbered repeats a part, with its number from 0 for each #.
 func numbered(part string, times int) string {
 	var all strings.Builder

@@ -14,7 +14,7 @@ import (
 )
 
 // maxValue bounds one event, or one string outside the events, which the decoder must hold whole.
-const maxValue = 128 << 20
+const maxValue = 64 << 20
 
 // An event has the fields that a profile needs, as they are written but without
 // quotes. One that the event lacks is empty. The next event overwrites them.

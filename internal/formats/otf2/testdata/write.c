@@ -1,11 +1,13 @@
-// Writes an archive with the OTF2 library: write FOLDER RANKS STEPS [unwound | reused]
+// Writes an archive with the OTF2 library: write FOLDER RANKS STEPS [unwound | reused | counters]
 //
 // Rank r is the location RANKS-1-r + 2^40, and numbers its regions backwards from its rank on.
 // Its clock drifts. In each step it computes for 100*(r+1) ticks, and sends 64 bytes to the
 // next rank over a communicator that is in reverse order. Rank 0 has a GPU stream and a
 // location with a power meter. With "unwound", the archive has calling contexts instead.
-// With "reused", its two groups have one id, as in EZTrace's archives.
+// With "reused", its two groups have one id, as in EZTrace's archives. With "counters",
+// it defines 1,024 further counters.
 #include <otf2/otf2.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -131,6 +133,13 @@ static void write_global_definitions(void) {
     OTF2_GlobalDefWriter_WriteMetricMember(w, 1, POWER, EMPTY, OTF2_METRIC_TYPE_OTHER, OTF2_METRIC_ABSOLUTE_POINT, OTF2_TYPE_DOUBLE, OTF2_BASE_DECIMAL, -1, WATT);
     for (uint32_t i = 0; i < 2; i++)
         OTF2_GlobalDefWriter_WriteMetricClass(w, i, 1, &i, i ? OTF2_METRIC_ASYNCHRONOUS : OTF2_METRIC_SYNCHRONOUS_STRICT, OTF2_RECORDER_KIND_CPU);
+    for (uint32_t i = STRINGS; strcmp(variant, "counters") == 0 && i < STRINGS + 1024; i++) {
+        char name[16];
+        snprintf(name, sizeof name, "c%u", i);
+        OTF2_GlobalDefWriter_WriteString(w, i, name);
+        OTF2_GlobalDefWriter_WriteMetricMember(w, i, i, EMPTY, OTF2_METRIC_TYPE_PAPI, OTF2_METRIC_ACCUMULATED_START, OTF2_TYPE_UINT64, OTF2_BASE_DECIMAL, 0, NUMBER);
+        OTF2_GlobalDefWriter_WriteMetricClass(w, i, 1, &i, OTF2_METRIC_SYNCHRONOUS_STRICT, OTF2_RECORDER_KIND_CPU);
+    }
     OTF2_GlobalDefWriter_WriteInterruptGenerator(w, 0, EMPTY, OTF2_INTERRUPT_GENERATOR_MODE_TIME, OTF2_BASE_DECIMAL, -3, 100);
     const int contexts[] = {MAIN, SOLVE, SAMPLED};
     for (int i = 0; i < 3; i++) OTF2_GlobalDefWriter_WriteCallingContext(w, i, contexts[i], OTF2_UNDEFINED_SOURCE_CODE_LOCATION, i - 1);
