@@ -1,9 +1,12 @@
 /* Walks a stack by its modules' rules, so that code needs no frame pointers. */
 #include "unwind/unwind.h"
 
+#include <pthread.h>
 #include <sys/auxv.h>
+#include <sys/mman.h>
 
 #include "core/compiler.h"
+#include "core/sys.h"
 #include "unwind/modules.h"
 
 static uintptr_t loader_base;
@@ -193,19 +196,33 @@ static const struct cfi_row *row_for(struct unwinder *u, const struct module *mo
     return (cached->pc == pc && cached->module == module) || cfi_find(cached, module, pc, &u->states) ? cached : NULL;
 }
 
-/* A coroutine's outermost frame may lead to the stack that started it, which can be freed first. That frame
- * lies at the top of its own stack, so memory tends to end just above it. */
-static bool leaves_stack(uintptr_t from, uintptr_t to) {
+/* The first thread's stack has no fixed size, but the kernel keeps a hole below it, which msync reports. */
+static bool is_in_threads_stack(uintptr_t from, uintptr_t to) {
+    uintptr_t top = getauxval(AT_RANDOM), page = from & -getauxval(AT_PAGESZ);
+    if (to <= top && sys(msync, page, top - page, MS_ASYNC) == 0) return true;
+    pthread_attr_t attributes;
+    if (sys(gettid) == sys(getpid) || pthread_getattr_np(pthread_self(), &attributes) != 0) return false;
+    void *bottom;
+    size_t size;
+    pthread_attr_getstack(&attributes, &bottom, &size);
+    pthread_attr_destroy(&attributes);
+    return from >= (uintptr_t)bottom && to <= (uintptr_t)bottom + size;
+}
+
+/* A coroutine's outermost frame may lead to another stack, which can be freed first. Memory often ends just above
+ * that frame. Where it does not, a pointer that leads far away is trusted only within the thread's own stack. */
+static bool leaves_stack(struct rule cfa, uintptr_t from, uintptr_t to) {
     for (uintptr_t page = (from | 4095) + 1; page < to && page <= from + 2 * 4096; page += 4096)
         if (!is_readable(page, 1)) return true;
-    return to < from;
+    bool has_fixed_size = cfa.how == REGISTER_PLUS && cfa.base == STACK_POINTER;
+    return to < from || (to - from > 4096 && !has_fixed_size && !is_in_threads_stack(from, to));
 }
 
 /* As step, but leaves no guard outside the stack. */
 static bool step_within_stack(struct walk *w, const struct cfi_row *row, uintptr_t cfa) {
     uintptr_t from = w->registers.of[STACK_POINTER];
     uint32_t guards = w->guarding->guard_count;
-    if (leaves_stack(from, cfa) || !step(w, row, cfa)) return false;
+    if (leaves_stack(row->rules.cfa, from, cfa) || !step(w, row, cfa)) return false;
     /* Code that switches stacks seldom says so in its rules, which then point past the top, to a word that is no return address. */
     if (((from - 1) | 4095) != ((cfa - 1) | 4095) && !(w->pc && module_at(w->pc - 1))) w->guarding->guard_count = guards;
     return true;

@@ -114,8 +114,18 @@ func checkCallersHoldTheirCalls(t *testing.T, p *trial.Trial) {
 
 func TestACoroutineOutlivesTheMemoryAroundItsStack(t *testing.T) {
 	j := measure(t, mpitest.OpenMPI.Launch(1, mpitest.OpenMPI.Compile(t, "testdata/coroutines.c", optimized...))...)
-	if calls, _ := j.Calls(trial.ThreadID{}, "MPI_Barrier()"); calls != 4 {
+	if calls, _ := j.Calls(trial.ThreadID{}, "MPI_Barrier()"); calls != 6 {
 		t.Errorf("there are %g calls", calls)
+	}
+	var paths []string
+	for id := range trial.ID(j.Len(trial.Tree)) {
+		if name, _ := j.belowRoot(trial.Tree, id); strings.HasSuffix(name, "MPI_Bcast()") {
+			paths = append(paths, name)
+		}
+	}
+	isCut := func(path string) bool { return !strings.Contains(path, "large_frames => large_frame => ") }
+	if len(paths) != 2 || slices.ContainsFunc(paths, isCut) {
+		t.Errorf("the calls from large frames are at %q", paths)
 	}
 }
 

@@ -1,6 +1,7 @@
 /* Calls MPI on stacks of its own making, and frees the memory that their outermost frames lead to. */
 #undef _FORTIFY_SOURCE /* whose longjmp refuses to change stacks */
 #include <mpi.h>
+#include <pthread.h>
 #include <setjmp.h>
 #include <sys/mman.h>
 
@@ -44,14 +45,34 @@ FUNCTION start_by_frame_pointer(void) {
     longjmp(in_main, 1);
 }
 
+/* On a thread's own stack, a long way to the caller is no switch. */
+FUNCTION large_frame(void) {
+    volatile char array[SIZE + sink];
+    array[0] = 0;
+    MPI_Bcast((void *)array, 1, MPI_CHAR, 0, MPI_COMM_SELF);
+    sink = array[0];
+}
+
+static __attribute__((noinline)) void *large_frames(void *result) {
+    large_frame();
+    return sink = 0, result;
+}
+
 static char *map_stacks(void) { return mmap(0, 2 * SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0); }
 
 int main(int argc, char **argv) {
-    MPI_Init(&argc, &argv);
+    MPI_Init_thread(&argc, &argv, MPI_THREAD_SERIALIZED, &(int){0});
     stacks = map_stacks();
     if (!setjmp(in_main)) start_by_stack_pointer();
     stacks = map_stacks();
     mprotect(stacks + SIZE, SIZE / 4, PROT_NONE);
     if (!setjmp(in_main)) call_on(stacks + 2 * SIZE, start_by_frame_pointer);
+    stacks = map_stacks(); /* and with nothing between the two */
+    if (!setjmp(in_main)) call_on(stacks + 2 * SIZE, start_by_frame_pointer);
+
+    pthread_t thread;
+    large_frames(NULL);
+    pthread_create(&thread, NULL, large_frames, NULL);
+    pthread_join(thread, NULL);
     MPI_Finalize();
 }
