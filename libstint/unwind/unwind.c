@@ -218,7 +218,7 @@ static bool leaves_stack(struct rule cfa, uintptr_t from, uintptr_t to) {
     return to < from || (to - from > 4096 && !has_fixed_size && !is_in_threads_stack(from, to));
 }
 
-/* As step, but leaves no guard outside the stack. */
+/* As step, but leaves no guard outside the stack. It calls the C library, so it is not for signal handlers. */
 static bool step_within_stack(struct walk *w, const struct cfi_row *row, uintptr_t cfa) {
     uintptr_t from = w->registers.of[STACK_POINTER];
     uint32_t guards = w->guarding->guard_count;
@@ -228,7 +228,9 @@ static bool step_within_stack(struct walk *w, const struct cfi_row *row, uintptr
     return true;
 }
 
-static void walk(struct unwinder *u, struct walk *w, bool interrupted) {
+typedef bool stepper(struct walk *w, const struct cfi_row *row, uintptr_t cfa);
+
+static ALWAYS_INLINE void walk(struct unwinder *u, struct walk *w, bool interrupted, stepper *step_out) {
     while (!u->whole && u->depth < MAX_DEPTH) {
         uintptr_t pc = w->pc - !interrupted, cfa; /* a return address may lie in the next line, or the next function */
         const struct module *module = module_at(pc);
@@ -240,7 +242,7 @@ static void walk(struct unwinder *u, struct walk *w, bool interrupted) {
             u->whole = module->bias && module->bias == LOAD(loader_base); /* the loader's entry point has no rules */
             return;
         }
-        if (!find_cfa(w, row, &cfa) || !(w->guarding ? step_within_stack(w, row, cfa) : step(w, row, cfa))) return;
+        if (!find_cfa(w, row, &cfa) || !step_out(w, row, cfa)) return;
         interrupted = row->is_signal_frame;
         u->whole = w->pc == 0;
     }
@@ -251,7 +253,7 @@ void unwind(struct unwinder *u, const ucontext_t *context) {
     begin(&w, context);
     u->depth = 0;
     u->whole = false;
-    if (modules_refresh()) walk(u, &w, true);
+    if (modules_refresh()) walk(u, &w, true, step);
 }
 
 /* Steps out of the runtime's own functions, of which the last has this frame. */
@@ -274,5 +276,5 @@ void unwind_callers(struct unwinder *u, const void *frame) {
     u->depth = u->guard_count = 0;
     u->whole = false;
     u->guarded = true;
-    if (modules_refresh() && leave_runtime(u, &w, (uintptr_t)frame)) walk(u, &w, false);
+    if (modules_refresh() && leave_runtime(u, &w, (uintptr_t)frame)) walk(u, &w, false, step_within_stack);
 }
