@@ -122,6 +122,9 @@ func TestAKilledAddLeavesAllOrNothing(t *testing.T) {
 			stall(t, d, location, cmd)()
 			time.Sleep(delay) // the moment of the kill; any moment must pass
 			_, _ = cmd.Process.Kill(), cmd.Wait()
+			if d.name == postgres.name { // the server may still be committing for the dead client
+				must(d.direct(t, location).Exec("DO $$ BEGIN LOCK stint_names; END $$"))
+			}
 			done = checkWhole(t, d, location, 500) == 2
 		}
 	})
