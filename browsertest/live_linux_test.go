@@ -115,10 +115,10 @@ func TestAHangAndADeath(t *testing.T) {
 	folder, fuse := filepath.Join(t.TempDir(), "run"), filepath.Join(t.TempDir(), "fuse")
 	hang := mpitest.OpenMPI.Compile(t, filepath.Join("testdata", "hang.c"), buildFlags(t)...)
 	job := serve(t, slices.Concat([]string{"run", "-o", folder, "--live", "--port=0", "--"}, mpitest.OpenMPI.Launch(3, hang, fuse, trialtest.Hostile))...)
-	open(t, job.url).shows(".places li", "rank 1", trialtest.Hostile).shows(".places li:last-child", "ranks 0,2", "MPI_Barrier()").orphaned.Store(true)
+	open(t, job.url).shows(".places li", "rank 1", trialtest.Hostile).shows(".places li:last-child", "ranks 0,2", "main › MPI_Barrier").orphaned.Store(true)
 
 	screen := output(t, "top", "--interval=100ms", folder)
-	if !regexp.MustCompile(`(?s)running.*\nrank 1 +for .* in .*<img.*\nranks 0,2 +for .* in .*MPI_Barrier.*busiest regions now`).MatchString(screen) {
+	if !regexp.MustCompile(`(?s)running.*\nrank 1 +(after|for) .* in .*<img.*\nranks 0,2 +for .* in .*MPI_Barrier.*busiest regions now`).MatchString(screen) {
 		t.Errorf("stint top shows\n%s", screen)
 	}
 
