@@ -61,12 +61,8 @@ func read(files []*formats.File, _ formats.Options) (*trial.Trial, error) {
 			failures = append(failures, err)
 		}
 	}
-	if len(failures) == len(files) {
-		return nil, failures[0]
-	}
-	for _, err := range failures {
-		b.Trial.Incomplete = true
-		b.Trial.Warn("%v; the file is left out", err)
+	if err := b.LeaveOut(failures, len(files)); err != nil {
+		return nil, err
 	}
 	if len(b.Trial.Threads()) > 1 { // those of a browser or a server idle within their calls
 		b.Trial.Metadata[wellknown.UnrelatedKey] = wellknown.UnrelatedThreads

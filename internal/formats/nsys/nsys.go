@@ -60,12 +60,8 @@ func read(files []*formats.File, _ formats.Options) (*trial.Trial, error) {
 			failures = append(failures, err)
 		}
 	}
-	if len(failures) == len(files) {
-		return nil, failures[0]
-	}
-	for _, err := range failures {
-		b.Trial.Incomplete = true
-		b.Trial.Warn("%v; the file is left out", err)
+	if err := b.LeaveOut(failures, len(files)); err != nil {
+		return nil, err
 	}
 	return b.Finish(), nil
 }

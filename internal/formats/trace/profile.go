@@ -222,3 +222,15 @@ func (p *Profile) Finish() *trial.Trial {
 	}
 	return p.Trial
 }
+
+// LeaveOut warns of the files that could not be read. If that is all of them, it returns the first one's error.
+func (p *Profile) LeaveOut(failures []error, files int) error {
+	if len(failures) == files {
+		return failures[0]
+	}
+	for _, err := range failures {
+		p.Trial.Incomplete = true
+		p.Trial.Warn("%v; the file is left out", err)
+	}
+	return nil
+}
