@@ -33,7 +33,7 @@ func TestSourceIsFoundFromAnyFolder(t *testing.T) {
 			s.shell("mkdir build && cd build && " + c.compiler + " -O2 -g -o app ../src/" + c.file).expect(0)
 			s.sample("build/app")
 			view := []string{"stint", "report", "--view", "source", "out"}
-			s.run(view...).shows(c.hot, `(?m)^/.*/src/`+c.file+`: .*%\nshare`)
+			s.run(view...).shows(c.hot, `(?m)^/.*/src/`+c.file+`: .*%\n *share`)
 			s.run("stint", "export", "--to", "csv", "--view", "source", "out").shows(`^thread,file,line,function,call,seconds,text\n0\.0\.0,/.*,[0-9.]+,\w`)
 
 			s.shell("mv src moved && touch moved/*").expect(0)
