@@ -17,7 +17,7 @@ import (
 
 func newRunCommand() *cobra.Command {
 	var options launch.Options
-	var tags, counters []string
+	var tags, counters, without []string
 	var outlive string
 	var live liveFlags
 	var keeping keepFlags
@@ -42,6 +42,9 @@ between any launcher and the program. It exits as the command did.`,
 			}
 			if options.Tags, err = parseTags(tags); err != nil {
 				return err
+			}
+			if options.Without, err = launch.SourcesToOmit(without); err != nil {
+				return usageErrorf("%v", err)
 			}
 			options.Command, options.Counters = command, strings.Join(counters, ",")
 			if err := cmp.Or(keeping.check(), live.check(cmd)); err != nil {
@@ -69,6 +72,8 @@ between any launcher and the program. It exits as the command did.`,
 	flags.StringSliceVar(&counters, "counters", nil, "add the counters in `LIST`, such as PAPI_TOT_CYC,page-faults, to every timer")
 	flags.BoolVarP(&options.Quiet, "quiet", "q", false, "print only warnings at the end")
 	flags.BoolVar(&options.NoSample, "no-sample", false, "record only timers and MPI calls, and take no samples")
+	flags.StringSliceVar(&without, "without", nil, "turn off the sources in `LIST`: "+strings.Join(launch.OptionalSources, ", "))
+	completeFlag(cmd, "without", cobra.FixedCompletions(launch.OptionalSources, cobra.ShellCompDirectiveNoFileComp))
 	flags.IntVar(&options.SampleRate, "sample-rate", 0, "take `N` samples for each second of a thread's CPU time (default: 250 at first, then 100)")
 	flags.DurationVar(&options.Delay, "delay", 0, "leave out the first `TIME` of the program, such as a warm-up of 30s")
 	flags.DurationVar(&options.Duration, "duration", 0, "record for only so much `TIME`; the program then runs on")

@@ -97,6 +97,9 @@ static inline void unhide(uint32_t outer) {
     stint_rt_lane.hidden = outer;
 }
 
+/* For the load hook of an optional source, by its name in `stint run --without`. It is true only where samples are wanted too. */
+bool source_is_wanted(const char *name);
+
 /* Returns the first value that a source offers for the variable, or null. Needs the lock and a ledger. */
 const char *sources_setting(const char *variable);
 

@@ -149,7 +149,7 @@ func TestSillyLimitsAreRefused(t *testing.T) {
 	s := newSite(t)
 	for flags, want := range map[string]string{
 		"--delay=-1s": "--delay takes", "--delay=5": "missing unit", "--duration=0s": "--duration takes", "--sample-rate=0": "from 1 to",
-		"--sample-rate=1000000": "from 1 to", "--sample-rate=100 --no-sample": "either",
+		"--sample-rate=1000000": "from 1 to", "--sample-rate=100 --no-sample": "either", "--without=heap,file": `did you mean "files"`,
 	} {
 		s.shell("stint run "+flags+" -- echo ran").expect(2, want).prints("")
 	}

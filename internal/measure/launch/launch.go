@@ -40,6 +40,7 @@ type Options struct {
 	Delay      time.Duration // from the program's start to that of the recording
 	Duration   time.Duration // of the recording; 0 for no limit
 	Counters   string        // their names, with commas between
+	Without    []string      // the optional sources that are turned off
 	Quiet      bool          // print warnings, but no summary
 
 	// Ended, if set, is given a path for each job, in the one `stint run` that speaks for the run.

@@ -104,6 +104,9 @@ func (s *session) rankPrefix() []string {
 	if s.NoSample {
 		prefix = append(prefix, "--no-sample")
 	}
+	if len(s.Without) > 0 {
+		prefix = append(prefix, "--without="+strings.Join(s.Without, ","))
+	}
 	if s.Counters != "" {
 		prefix = append(prefix, "--counters="+s.Counters)
 	}
@@ -130,6 +133,9 @@ func (s *session) environment() []string {
 		if rate := s.member.Run().SampleRate; rate > 0 {
 			env = append(env, ledger.SampleRateVariable+"="+strconv.Itoa(rate))
 		}
+	}
+	if len(s.Without) > 0 {
+		env = append(env, WithoutVariable+"="+strings.Join(s.Without, ","))
 	}
 	if s.Counters != "" {
 		env = append(env, counters.Variable+"="+s.Counters, counters.CollectorVariable+"="+strconv.Itoa(os.Getpid()))
