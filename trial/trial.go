@@ -1,5 +1,5 @@
 // Package trial holds one profile in memory: threads × call paths × metrics,
-// user events and metadata, and where the source has them, source lines and a time series.
+// user events and metadata, and where the source has them, source lines, a time series, timelines and traces.
 //
 // Names are interned, call paths are a tree of indices, and values lie in
 // sparse columns that are loaded or derived when first asked for. A value that
@@ -69,6 +69,8 @@ type Trial struct {
 	userIDs    map[string]ID
 	lines      func() (*Lines, error)
 	series     func() (*TimeSeries, error)
+	timelines  func(*Thread) (*Timeline, error)
+	traces     func(*Thread) (*Trace, error)
 
 	mu      sync.Mutex // guards the two maps, which readers fill on demand
 	stored  map[columnKey]*lazyColumn
