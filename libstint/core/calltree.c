@@ -67,10 +67,14 @@ static struct node *new_child(struct stint_lane *lane, struct node *parent, uint
     return n;
 }
 
-struct node *lane_child(struct stint_lane *lane, struct node *parent, uint32_t id, uint32_t kind) {
+struct node *lane_known_child(struct stint_lane *lane, const struct node *parent, uint32_t id) {
     struct node *n = *probe(lane, parent, id);
-    if (n != &empty_node) return n;
-    if (!lock()) return NULL;
+    return n == &empty_node ? NULL : n;
+}
+
+struct node *lane_child(struct stint_lane *lane, struct node *parent, uint32_t id, uint32_t kind) {
+    struct node *n = lane_known_child(lane, parent, id);
+    if (n || !lock()) return n;
     /* A quarter full at most, so that most nodes lie in the slot that the hot path tries. */
     n = (lane->entries + 1) * 4 <= lane->mask + 1 || grow_table(lane) ? new_child(lane, parent, id, kind) : NULL;
     if (n) {

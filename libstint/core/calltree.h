@@ -9,6 +9,9 @@ bool lane_open(struct stint_lane *lane, uint32_t kind, uint64_t now);
 void lane_discard(struct stint_lane *lane);
 void lane_restart_numbers(void);
 
+/* Returns null if there is no such child. */
+struct node *lane_known_child(struct stint_lane *lane, const struct node *parent, uint32_t id);
+
 /* The next six are for opened lanes. This one makes the child if it is new, or returns null. */
 struct node *lane_child(struct stint_lane *lane, struct node *parent, uint32_t id, uint32_t kind);
 /* It is false at MAX_DEPTH. */

@@ -28,6 +28,8 @@ enum { KIND_CALL = 24, KIND_COMMUNICATOR, KIND_SIZE_CLASS, KIND_LOGGED, KIND_GAP
 enum { SIZE_CLASS_FLAG = 1 << 30, CLASS_BITS = 5 };
 enum { KIND_THREAD_STATE = 32, KIND_FAULT, KIND_EXCEPTION, KIND_CONTEXT, KIND_CHANNEL, KIND_AWAITED };
 enum { KIND_OFFSET = 48 };
+enum { KIND_LEAF = 72, KIND_LEAF_END };
+enum { LEAF_FLAG = 1 << 29 }; /* in the id of a leaf's timer */
 enum { TIMER_IS_PHASE = 1 };
 /* An event with one of these flags is a counter: its samples hang from the timer that was innermost. */
 enum { OWN_COUNT = 2, MACHINE_COUNT = 4, MACHINE_TIME = 8 };
@@ -106,7 +108,7 @@ struct frame {
     /* The rest is of use to the writer alone. */
     union {
         struct frame *first_child;
-        struct node *node; /* in a frame of KIND_CALL, which has no children */
+        struct node *node; /* in a frame of KIND_CALL or KIND_LEAF_END, which has no children */
     };
     struct frame *next_sibling;
 } __attribute__((aligned(CELL_SIZE)));

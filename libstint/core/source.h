@@ -45,6 +45,9 @@ struct source {
     /* The program discards what the thread has measured so far. */
     void (*purge)(void);
 
+    /* The thread is about to call longjmp, perhaps from a signal handler. */
+    void (*before_jump)(void);
+
     /* Runs in the child, which has the lock and no ledger. */
     void (*after_fork)(void);
     /* These three must be safe after vfork. The first precedes exec and posix_spawn; with search, the file is looked for in PATH. */

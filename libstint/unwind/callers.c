@@ -57,11 +57,13 @@ static struct call_site *allocate_site(uint32_t guards) {
     return (struct call_site *)(cache->sites + cache->used - size);
 }
 
-static void remember(const struct unwinder *u, struct caller caller, struct node *n, struct frame *end) {
-    struct call_site *site = allocate_site(u->guard_count), **bucket = bucket_of(caller);
+/* A site whose guards cannot be trusted is not listed, and so serves once. */
+static struct call_site *remember(const struct unwinder *u, struct caller caller, struct node *n, struct frame *end) {
+    struct call_site *site = allocate_site(u->guarded ? u->guard_count : 0), **bucket = bucket_of(caller);
     *site = (struct call_site){
-        .frame = caller.frame, .parent = n->up, .id = n->id, .unloads = LOAD(stint_rt_unloads), .node = n, .end = end, .guard_count = u->guard_count,
+        .frame = caller.frame, .parent = stint_rt_lane.top, .id = n->id, .unloads = LOAD(stint_rt_unloads), .node = n, .end = end, .guard_count = u->guard_count,
     };
+    if (!u->guarded) return site;
     memcpy(site->guards, u->guards, u->guard_count * sizeof *u->guards);
     site->guards[u->guard_count] = (struct guard){&site->zero, 1};
 
@@ -71,17 +73,17 @@ static void remember(const struct unwinder *u, struct caller caller, struct node
         site->next = *bucket, *bucket = site;
     else if (site->fork < site->guard_count)
         site->next_twin = elder->first_twin, elder->first_twin = site;
+    return site;
 }
 
 /* A call whose callers cannot be found or kept hangs from the open timer. That too is remembered, lest each call try again. */
-static struct node *take_stack(uint32_t id, struct caller caller) {
+static struct call_site *take_stack(uint32_t id, struct caller caller) {
     struct stack_tree *tree = own_tree;
     if (!tree_open(tree)) return NULL;
     unwind_callers(tree->unwinder, caller.frame);
     struct frame *end = tree->unwinder->depth > 0 ? tree_add_call(tree, id) : NULL;
-    struct node *n = end ? end->node : lane_child(&stint_rt_lane, stint_rt_lane.top, id, KIND_NODE);
-    if (n && tree->unwinder->guarded) remember(tree->unwinder, caller, n, end);
-    return n;
+    struct node *n = end ? end->node : id & LEAF_FLAG ? NULL : lane_child(&stint_rt_lane, stint_rt_lane.top, id, KIND_NODE);
+    return n ? remember(tree->unwinder, caller, n, end) : NULL;
 }
 
 /* A recursive search may never make two calls from the same stack. So unwinding runs up a debt, which time pays off. */
@@ -90,27 +92,31 @@ static THREAD_LOCAL uint64_t paid_off;
 
 static uint64_t ticks_for(double seconds) { return (uint64_t)(seconds / load_double(&ledger->seconds_per_tick)); }
 
-static bool has_credit(void) {
-    static bool warned;
+bool callers_have_credit(void) {
     uint64_t now = ticks();
     if (paid_off < now) paid_off = now;
-    if (paid_off - now < ticks_for(SECONDS_OF_CREDIT)) return true;
-    if (!LOAD(warned)) stint_rt_warn(&warned, "calls came from too many different stacks, so some are listed without their callers");
-    return false;
+    return paid_off == now || paid_off - now < ticks_for(SECONDS_OF_CREDIT);
 }
 
-static struct node *node_for(uint32_t id, struct caller caller) {
+struct call_site *callers_learn(uint32_t id, struct caller caller) {
     if (!own_cache() && !(stint_rt_callers.buckets = memory_new(sizeof(struct cache)))) return NULL;
-    struct call_site *site = stint_rt_find_site(*bucket_of(caller), id, caller.frame);
-    if (site || LOAD(is_sandboxed) || !has_credit()) return site ? site->node : NULL;
     uint64_t began = nanoseconds(CLOCK_THREAD_CPUTIME_ID);
     lock_be_patient(true); /* a stack that was cut for want of the lock would stay so */
-    struct node *n = take_stack(id, caller);
+    struct call_site *site = take_stack(id, caller);
     lock_be_patient(false);
     paid_off += ticks_for((double)(FRAMES_TO_START + (own_tree->unwinder ? own_tree->unwinder->depth : 0)) / FRAMES_A_SECOND);
     __atomic_add_fetch(&ledger->overhead, nanoseconds(CLOCK_THREAD_CPUTIME_ID) - began, __ATOMIC_RELAXED);
     sources_end_overhead();
-    return n;
+    return site;
+}
+
+static struct node *node_for(uint32_t id, struct caller caller) {
+    static bool warned;
+    struct call_site *site = own_cache() ? stint_rt_find_site(*bucket_of(caller), id, caller.frame) : NULL;
+    if (site || LOAD(is_sandboxed)) return site ? site->node : NULL;
+    if (callers_have_credit()) return (site = callers_learn(id, caller)) ? site->node : NULL;
+    if (!LOAD(warned)) stint_rt_warn(&warned, "calls came from too many different stacks, so some are listed without their callers");
+    return NULL;
 }
 
 struct node *stint_rt_start_from(stint_timer *timer, struct caller caller) {

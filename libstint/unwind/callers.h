@@ -52,6 +52,11 @@ RUNTIME_API struct node *stint_rt_restart_from(struct node *presumed, stint_time
 /* Stops timing a poll if it has proved short, and reports whether it did. */
 RUNTIME_API bool stint_rt_review_poll(struct call_site *site);
 
+/* These two are for leaf.h, and need a ledger. The first reports whether unwinding has taken less than its share of the time.
+ * The second unwinds, and returns the site or null. The sources must be hidden, and the site lasts until the next is learnt. */
+bool callers_have_credit(void);
+struct call_site *callers_learn(uint32_t id, struct caller caller);
+
 static ALWAYS_INLINE struct call_site **bucket_of(struct caller caller) {
     uint64_t key = (uintptr_t)caller.return_address + (uintptr_t)caller.frame;
     return &stint_rt_callers.buckets[key * UINT64_C(0x9e3779b97f4a7c15) >> (64 - BUCKET_BITS)];

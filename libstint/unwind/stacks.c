@@ -43,11 +43,12 @@ static struct frame *new_cell(struct stack_tree *tree, uint32_t limit) {
 
 void tree_adopt(struct stack_tree *tree, uint32_t thread) {
     if (LOAD(tree_count) < DISTINCT_THREADS) tree->root = NULL;
+    if (!tree->leaves.table) tree->leaves = (struct stint_lane)UNOPENED_LANE;
     tree->thread = thread;
     own_tree = tree;
 }
 
-void tree_forget(struct stack_tree *tree) { *tree = (struct stack_tree){.unwinder = tree->unwinder}; }
+void tree_forget(struct stack_tree *tree) { *tree = (struct stack_tree){.unwinder = tree->unwinder, .leaves = UNOPENED_LANE}; }
 
 bool tree_open(struct stack_tree *tree) {
     if (!tree->unwinder && !(tree->unwinder = sys_map_zeros(sizeof *tree->unwinder))) return false;
@@ -120,21 +121,29 @@ void tree_add_origin(struct stack_tree *tree, uint32_t timer) {
 struct frame *tree_add_call(struct stack_tree *tree, uint32_t timer_id) {
     struct frame *caller = add_under(tree, stint_rt_lane.top->self), *f;
     if (!caller) return NULL;
+    uint32_t kind = timer_id & LEAF_FLAG ? KIND_LEAF_END : KIND_CALL;
     for (f = caller->first_child; f; f = f->next_sibling)
-        if (f->kind == KIND_CALL && f->node->id == timer_id) return f;
-    struct node *n = LOAD(cells_taken) < CELLS_IN_ALL ? lane_extra_child(&stint_rt_lane, timer_id) : NULL;
-    if (n && (f = child(tree, caller, KIND_CALL, (struct site){.address = n->self}, CELLS_IN_ALL))) f->node = n;
+        if (f->kind == kind && f->node->id == timer_id) return f;
+    if (LOAD(cells_taken) >= CELLS_IN_ALL) return NULL;
+    struct node *n = kind == KIND_CALL ? lane_extra_child(&stint_rt_lane, timer_id) : lane_child(&tree->leaves, (struct node *)caller, timer_id, KIND_LEAF);
+    if (n && (f = child(tree, caller, kind, (struct site){.address = n->self}, CELLS_IN_ALL))) f->node = n;
     return f;
 }
 
-void tree_purge(struct frame *f) {
+static void purge_frames(struct frame *f) {
     for (; f; f = f->next_sibling) {
         STORE(f->samples, 0);
         STORE(f->cpu, 0);
         STORE(f->ready, 0);
         if (f->kind == KIND_CALL)
             node_purge(f->node, ticks());
-        else
-            tree_purge(f->first_child);
+        else if (f->kind != KIND_LEAF_END)
+            purge_frames(f->first_child);
     }
+}
+
+void tree_purge(struct stack_tree *tree) {
+    purge_frames(tree->root);
+    for (uint32_t i = 0; i <= tree->leaves.mask; i++)
+        if (tree->leaves.table[i] != &empty_node) node_purge(tree->leaves.table[i], ticks());
 }

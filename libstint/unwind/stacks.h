@@ -2,6 +2,7 @@
 #ifndef STINT_UNWIND_STACKS_H
 #define STINT_UNWIND_STACKS_H
 
+#include "core/lane.h"
 #include "unwind/unwind.h"
 
 /* The nanoseconds that a sample stands for: on a CPU, and with the wait for one. */
@@ -16,6 +17,7 @@ struct stack_tree {
     uint32_t free_count, free_number, size;
     uint32_t thread;           /* in order of creation; the main thread is 0 */
     struct unwinder *unwinder; /* null until the first stack, which an idle thread never has */
+    struct stint_lane leaves;  /* has no root, and only finds and makes the cells of leaf.h */
 };
 
 /* The calling thread's, or null if its stacks are not taken. Outside a signal handler,
@@ -33,11 +35,11 @@ bool tree_open(struct stack_tree *tree);
  * The first returns the innermost frame, or null. */
 struct frame *tree_add_sample(struct stack_tree *tree, uint32_t timer, struct weight weight);
 void tree_add_origin(struct stack_tree *tree, uint32_t timer);
-/* Returns the frame that ends the stack with a call under the open timer, and holds that call's node; or null. */
+/* Returns the frame that ends the stack with a call under the open timer, and holds that call's node; or null. The id may be a leaf's. */
 struct frame *tree_add_call(struct stack_tree *tree, uint32_t timer_id);
 
 void frame_add_sample(struct frame *f, struct weight weight);
-/* Zeroes the samples and calls of a frame, its later siblings, and all below them. */
-void tree_purge(struct frame *f);
+/* Zeroes the samples and calls. */
+void tree_purge(struct stack_tree *tree);
 
 #endif

@@ -5,7 +5,7 @@
 #include <sys/auxv.h>
 #include <sys/mman.h>
 
-#include "core/compiler.h"
+#include "core/source.h"
 #include "core/sys.h"
 #include "unwind/modules.h"
 
@@ -46,7 +46,7 @@ static ALWAYS_INLINE void begin_here(struct walk *w) {
                      : "memory");
 }
 
-static uintptr_t code_address(uintptr_t address) { return address; }
+uintptr_t code_address(uintptr_t address) { return address; }
 
 #elif defined(__aarch64__)
 
@@ -65,15 +65,22 @@ static ALWAYS_INLINE void begin_here(struct walk *w) {
 }
 
 /* The high bits of a return address may hold its signature. */
-static uintptr_t code_address(uintptr_t address) { return address & ((UINT64_C(1) << 48) - 1); }
+uintptr_t code_address(uintptr_t address) { return address & ((UINT64_C(1) << 48) - 1); }
 
 #else
 
 static void begin(struct walk *w, const ucontext_t *context) { (void)w, (void)context; }
 static void begin_here(struct walk *w) { (void)w; }
-static uintptr_t code_address(uintptr_t address) { return address; }
+uintptr_t code_address(uintptr_t address) { return address; }
 
 #endif
+
+uintptr_t stack_pointer_of(const ucontext_t *context) {
+    struct walk w;
+    w.registers.of[STACK_POINTER] = 0;
+    begin(&w, context);
+    return w.registers.of[STACK_POINTER];
+}
 
 static bool load(struct walk *w, uintptr_t address, uintptr_t *value) {
     uintptr_t page = address | 4095;
@@ -196,17 +203,22 @@ static const struct cfi_row *row_for(struct unwinder *u, const struct module *mo
     return (cached->pc == pc && cached->module == module) || cfi_find(cached, module, pc, &u->states) ? cached : NULL;
 }
 
+/* The C library keeps a thread's descriptor, of under two pages, at the top of its stack. pthread_getattr_np would call malloc. */
+static THREAD_LOCAL uintptr_t stack_bottom, stack_top;
+
+static void note_stack(uint32_t thread, size_t size) {
+    (void)thread;
+    stack_top = (uintptr_t)pthread_self();
+    stack_bottom = stack_top - size + 2 * 4096;
+}
+
+static const struct source hooks = {.name = "unwind", .thread_begin = note_stack};
+REGISTER_SOURCE(hooks);
+
 /* The first thread's stack has no fixed size, but the kernel keeps a hole below it, which msync reports. */
 static bool is_in_threads_stack(uintptr_t from, uintptr_t to) {
     uintptr_t top = getauxval(AT_RANDOM), page = from & -getauxval(AT_PAGESZ);
-    if (to <= top && sys(msync, page, top - page, MS_ASYNC) == 0) return true;
-    pthread_attr_t attributes;
-    if (sys(gettid) == sys(getpid) || pthread_getattr_np(pthread_self(), &attributes) != 0) return false;
-    void *bottom;
-    size_t size;
-    pthread_attr_getstack(&attributes, &bottom, &size);
-    pthread_attr_destroy(&attributes);
-    return from >= (uintptr_t)bottom && to <= (uintptr_t)bottom + size;
+    return (from >= stack_bottom && to <= stack_top) || (to <= top && sys(msync, page, top - page, MS_ASYNC) == 0);
 }
 
 /* A coroutine's outermost frame may lead to another stack, which can be freed first. Memory often ends just above

@@ -34,6 +34,10 @@ struct unwinder {
     struct guard guards[MAX_GUARDS];
 };
 
+uintptr_t stack_pointer_of(const ucontext_t *context);
+/* Takes a return address as the stack holds it. */
+uintptr_t code_address(uintptr_t address);
+
 void unwind_prepare(void);
 void unwind(struct unwinder *u, const ucontext_t *context);
 /* Finds the callers of one of this thread's functions, given that function's __builtin_frame_address(0). */

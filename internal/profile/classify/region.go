@@ -125,7 +125,7 @@ func infer(region *trial.Region) trial.Class {
 			slices.Contains([]trial.Role{"critical", "ordered", "taskwait"}, c.Role) {
 			c.Activity = trial.Waiting
 		}
-	case otherWaits.MatchString(region.Name):
+	case inGroup(region.Groups, WaitGroup), otherWaits.MatchString(region.Name):
 		c.Activity = trial.Waiting
 	case gpuCopies.MatchString(region.Name):
 		c.Activity = trial.Communicating

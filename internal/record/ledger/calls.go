@@ -31,6 +31,9 @@ type trunk struct {
 	origin []*function // the stack that started the timer, outermost first
 	ready  uint64
 	counts sampled.Counts
+
+	leaves  []uint32 // the cells of the calls of the C library that were made under it
+	leafCPU uint64
 }
 
 // A callTree is the samples of one ledger, rid of the frames that would be noise.
@@ -101,6 +104,8 @@ func (im Image) callTree(mainRoot uint32) *callTree {
 			c.count(descents[i], in, f)
 		case f.Kind == kindCall && c.frameAt(f.Parent).Kind == kindFrame:
 			c.addCallSite(descents[f.Parent], c.instruction(c.frameAt(f.Parent)), f)
+		case f.Kind == kindLeafEnd && c.frameAt(f.Parent).Kind == kindFrame:
+			c.addLeafSite(descents[f.Parent], c.instruction(c.frameAt(f.Parent)), f)
 		}
 	}
 	for _, callee := range slices.Backward(c.calls) {

@@ -104,7 +104,7 @@ func (im Image) lastAlive() uint64 {
 	h := im.header()
 	last := max(h.Started, cmp.Or(h.Ended, h.Seen))
 	for i := headerCells; i < len(im.cells); i++ {
-		if n := as[node](&im.cells[i]); n.Kind == kindNode || n.Kind == kindThread || n.Kind == kindMark {
+		if n := as[node](&im.cells[i]); n.Kind == kindNode || n.Kind == kindLeaf || n.Kind == kindThread || n.Kind == kindMark {
 			last = max(last, n.Started)
 		}
 	}
@@ -225,11 +225,7 @@ func (d *decoder) addTicks() {
 		if own.thread == nil {
 			continue
 		}
-		span := n.Span
-		if n.isOpen() {
-			span += 2*d.end - 1
-		}
-		own.ticks = max(uint64(max(int64(span), 0))/2, own.calleeTicks)
+		own.ticks = max(n.ticksUntil(d.end), own.calleeTicks)
 		if n.Kind == kindNode {
 			parent := d.parent(i)
 			parent.calleeTicks += own.ticks

@@ -26,14 +26,20 @@ func (c *callTree) addCallSite(d descent, caller *instruction, f *frame) {
 	if n := as[node](&c.cells[f.Address]); n.Kind != kindNode || n.Parent != d.trunk.timer || c.sites[uint32(f.Address)] != nil {
 		return
 	}
-	site := &callSite{call: d.call, polled: f.CPU, timed: uint64(f.Into)}
-	if caller.source.Line > 0 && !d.frozen {
-		site.source = &caller.source
-	}
-	c.sites[uint32(f.Address)] = site
+	site := c.newSite(d, caller, uint32(f.Address))
+	site.polled, site.timed = f.CPU, uint64(f.Into)
 	d.all += f.CPU
 	d.trunk.ready += f.Ready
 	d.trunk.counts.Taken += int(f.Samples)
+}
+
+func (c *callTree) newSite(d descent, caller *instruction, cell uint32) *callSite {
+	site := &callSite{call: d.call}
+	if caller.source.Line > 0 && !d.frozen {
+		site.source = &caller.source
+	}
+	c.sites[cell] = site
+	return site
 }
 
 // callerPath returns the path that a node hangs from: that of its callers, below its parent's.
@@ -70,7 +76,7 @@ func (d *decoder) storeCallSites(grafts map[*trunk]graft) {
 // callSiteLines has the time of each call at the line that made it, in the order of the cells.
 func (d *decoder) callSiteLines(add func(*trial.Thread, trial.ID, *sampled.Source, float64)) {
 	for i, own := range d.tallies {
-		if as[node](&d.cells[i]).Kind != kindNode || own.thread == nil {
+		if own.thread == nil {
 			continue
 		}
 		if site := d.stacks.sites[uint32(i)]; site != nil && site.source != nil {

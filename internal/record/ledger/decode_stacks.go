@@ -29,14 +29,15 @@ func (d *decoder) addStacks(threads int) {
 	grafts := map[*trunk]graft{}
 	var loose []*trunk
 	d.makeUpForChance()
+	d.tallyLeaves()
 	for _, t := range d.stacks.trunks {
 		switch timer, lane := d.tallyAt(uint64(t.timer)), d.tallyAt(t.thread.Address); {
-		case t.all == 0:
+		case t.all == 0 && len(t.leaves) == 0:
 		case timer != nil:
 			grafts[t] = d.takeFrom(timer, t)
 		case t.timer != 0: // it is newer than the image
 		case lane != nil: // these came before the thread's first timer, with which its root begins
-			lane.ticks += d.ticks(float64(t.ready) * 1e-9)
+			lane.ticks += d.ticks(float64(t.ready)*1e-9) + d.leafTicks(t)
 			grafts[t] = d.takeFrom(lane, t)
 		default:
 			loose = append(loose, t)
@@ -46,6 +47,7 @@ func (d *decoder) addStacks(threads int) {
 		metric := d.timeMetric()
 		d.addThreads(loose, threads, metric, grafts)
 		d.storeCalls(metric, grafts)
+		d.placeLeaves(grafts)
 		if s := d.Sampling(); s.CPU <= s.Busy*9/10 {
 			d.thread(0).SetMetadata(wellknown.CoreWaitKey, strconv.FormatFloat(1-s.CPU.Seconds()/s.Busy.Seconds(), 'f', 2, 64))
 		}
@@ -79,7 +81,7 @@ func (d *decoder) makeUpForChance() {
 	inMain := func(t *trunk) bool { own := d.tallyAt(uint64(t.timer)); return own != nil && own.thread == main }
 	for _, t := range d.stacks.trunks {
 		if inMain(t) {
-			seen += float64(t.ready) * 1e-9
+			seen, outside = seen+float64(t.ready)*1e-9, outside-float64(t.leafCPU)*1e-9
 		}
 	}
 	// More than this is no chance: the thread may have turned its measurement off.
@@ -151,8 +153,9 @@ func (d *decoder) summary() *sampled.Summary {
 // takeFrom shares out by CPU time what the thread spent ready to run. That is an
 // estimate, and so must be held to what the timer really has.
 func (d *decoder) takeFrom(timer *tally, t *trunk) graft {
+	d.takeLeavesFrom(timer, t)
 	left := timer.ticks - timer.calleeTicks
-	scale := min(float64(t.ready)*1e-9, d.seconds(left)) / float64(t.all)
+	scale := min(float64(t.ready)*1e-9, d.seconds(left)) / float64(max(t.all, 1))
 	if below := float64(t.all - t.own); below > 0 {
 		taken := min(d.ticks(scale*below), left)
 		timer.calleeTicks, scale = timer.calleeTicks+taken, d.seconds(taken)/below
@@ -166,18 +169,18 @@ func (d *decoder) addThreads(trunks []*trunk, next int, metric *trial.Metric, gr
 		thread := d.thread(number)
 		grafts[t] = d.addRoot(thread, t, metric)
 		d.t.Store(trial.Tree, trial.Calls, nil).Add(thread, grafts[t].path, 1)
-		d.t.Store(trial.Tree, trial.Subroutines, nil).Add(thread, grafts[t].path, 0)
+		d.t.Store(trial.Tree, trial.Subroutines, nil).Add(thread, grafts[t].path, float64(d.leafCalls(t)))
 	}
 	slices.SortStableFunc(trunks, func(a, b *trunk) int { return cmp.Compare(a.thread.Parent, b.thread.Parent) })
 	var brief []*trunk
 	var loads []uint64
 	var briefTime uint64
 	for _, t := range trunks {
-		if t.all >= briefThread || d.process.isMerged() {
+		if t.all+d.leafWork(t) >= briefThread || d.process.isMerged() {
 			add(next, t)
 			d.sampledThreads[t.thread.Self] = d.thread(next)
 			next++
-		} else {
+		} else if t.leaves = nil; t.all > 0 {
 			brief, loads, briefTime = append(brief, t), append(loads, t.all), briefTime+t.all
 		}
 	}
@@ -200,7 +203,7 @@ func (d *decoder) addThreads(trunks []*trunk, next int, metric *trial.Metric, gr
 // addRoot gives a thread a root that lasts as long as its samples.
 func (d *decoder) addRoot(thread *trial.Thread, t *trunk, metric *trial.Metric) graft {
 	g := graft{thread, d.rootPath(), float64(t.ready) * 1e-9 / float64(max(t.all, 1))}
-	d.t.Store(trial.Tree, trial.Inclusive, metric).Add(thread, g.path, g.scale*float64(t.all))
+	d.t.Store(trial.Tree, trial.Inclusive, metric).Add(thread, g.path, g.scale*float64(t.all)+d.seconds(d.leafTicks(t)))
 	d.t.Store(trial.Tree, trial.Exclusive, metric).Add(thread, g.path, g.scale*float64(t.own))
 	return g
 }

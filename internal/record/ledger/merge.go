@@ -95,7 +95,7 @@ func (im Image) threadLoads() (loads []uint64) {
 }
 
 func (f *frame) isStep() bool {
-	return f.Kind == kindAnchor || f.Kind == kindFrame || f.Kind == kindGap
+	return f.Kind == kindAnchor || f.Kind == kindFrame || f.Kind == kindGap || f.Kind == kindLeafEnd
 }
 
 // spread gives each load a row, and evens out the fewest rows that have room for all.
@@ -130,6 +130,10 @@ func (s *StackWriter) copyFrames(im Image, rows []int) []int {
 			c.frame = c.anchor
 		case f.Kind == kindGap:
 			c.frame = s.child(c.frame, kindGap, cellsForStacks)
+		case f.Kind == kindLeafEnd: // a merged row has no calls, so their CPU time is the caller's
+			if caller := as[frame](&im.cells[f.Parent]); f.Samples > 0 {
+				s.count(c.frame, c.anchor, []Site{{modules[caller.Module], caller.Address, caller.Into}}, f.Samples, f.CPU)
+			}
 		default:
 			at := []Site{{modules[f.Module], f.Address, f.Into}}
 			if c.frame = s.descend(c.frame, at, true, cellsForStacks); f.Samples > 0 {

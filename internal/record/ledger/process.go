@@ -107,3 +107,8 @@ func (im Image) hasOpenTimer() bool {
 }
 
 func (n *node) isOpen() bool { return n.Span&1 != 0 }
+
+// ticksUntil counts an open call up to a moment.
+func (n *node) ticksUntil(end uint64) uint64 {
+	return uint64(max(int64(n.Span+(n.Span&1)*(2*end-1)), 0)) / 2
+}

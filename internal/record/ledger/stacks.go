@@ -85,7 +85,7 @@ func (im Image) Sampling() Sampling {
 		switch f := as[frame](&im.cells[i]); f.Kind {
 		case kindNode, kindSamples, kindMark:
 			timed = true
-		case kindSampledThread, kindFrame:
+		case kindSampledThread, kindFrame, kindLeafEnd:
 			s.Busy, s.CPU, s.Only = s.Busy+time.Duration(f.Ready), s.CPU+time.Duration(f.CPU), true
 		}
 	}

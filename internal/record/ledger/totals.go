@@ -26,13 +26,7 @@ func (im Image) Totals() map[timeseries.Total]float64 {
 			marks[head.ID] = markTotal(fields[0], head.Flags)
 		}
 	}
-	seconds := func(n *node) float64 {
-		span := n.Span
-		if n.isOpen() {
-			span += 2*end - 1
-		}
-		return float64(max(int64(span), 0)/2) * h.rate()
-	}
+	seconds := func(n *node) float64 { return float64(n.ticksUntil(end)) * h.rate() }
 	totals, owners := map[timeseries.Total]float64{}, im.owners(classes)
 	var busy, marked float64
 	var measured bool
@@ -58,7 +52,7 @@ func (im Image) Totals() map[timeseries.Total]float64 {
 			if polled := as[frame](&im.cells[i]).Ready; polled > 0 {
 				totals[timeseries.Total{Kind: timeseries.InMPI}] += float64(polled) * 1e-9
 			}
-		case kindSampledThread, kindFrame:
+		case kindSampledThread, kindFrame, kindLeafEnd:
 			busy += float64(as[frame](&im.cells[i]).CPU) * 1e-9
 		}
 	}

@@ -13,6 +13,7 @@
 #include "sources/cpu/state.h"
 #include "sources/cpu/timer.h"
 #include "unwind/callers.h"
+#include "unwind/leaf.h"
 #include "unwind/stacks.h"
 #include "unwind/unwind.h"
 
@@ -82,6 +83,8 @@ static void take_sample(struct sampler *s, bool by_event, const ucontext_t *cont
     if (weight.cpu && lane->hidden & COMMUNICATING && !holds_lock())
         state_note_call(s->state = state_open(s->state, s->tree.root), poll ? poll->node : lane->top, poll != NULL);
     if (weight.cpu && poll) return frame_add_sample(poll, weight);
+    struct frame *leaf = leaf_interrupted(context);
+    if (weight.cpu && leaf) return frame_add_sample(leaf, weight);
     /* The time inside another source, inside stint, and in a pause stays with the open timer. */
     if (!weight.cpu || is_hidden() || lane_is_paused(lane)) return;
     bool too_deep = lane->root && lane->top == &empty_node;
@@ -123,7 +126,7 @@ void sampler_record_origin(const struct node *n) {
 
 void sampler_purge(void) {
     if (!own || !lock()) return; /* which keeps the handler out of the tree */
-    tree_purge(own->tree.root);
+    tree_purge(&own->tree);
     unlock();
 }
 

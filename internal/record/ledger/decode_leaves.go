@@ -1,0 +1,92 @@
+package ledger
+
+import (
+	"strings"
+
+	"github.com/stint/stint/internal/profile/classify"
+)
+
+// A leaf is the calls of one function of the C library from one stack. It is timed like a node, but hangs
+// from its caller's frame, so its thread needs no lane.
+const (
+	kindLeaf    = 72
+	kindLeafEnd = 73 // a frame that ends the stack of the leaf at Address, and has the samples that fell in it
+)
+
+func (c *callTree) addLeafSite(d descent, caller *instruction, f *frame) {
+	if f.Address >= uint64(len(c.cells)) || c.sites[uint32(f.Address)] != nil {
+		return
+	}
+	if n := as[node](&c.cells[f.Address]); n.Kind == kindLeaf && n.Parent == f.Parent && (n.Calls > 0 || n.isOpen()) {
+		c.newSite(d, caller, uint32(f.Address))
+		d.trunk.leaves = append(d.trunk.leaves, uint32(f.Address))
+		d.trunk.leafCPU += f.CPU
+	}
+}
+
+// tallyLeaves gives each leaf its time. It gets a thread and a path only with its trunk.
+// What a server waits for outside its timers is left out.
+func (d *decoder) tallyLeaves() {
+	for _, t := range d.stacks.trunks {
+		named := t.leaves[:0]
+		for _, cell := range t.leaves {
+			isIdle := d.place.Server && as[node](&d.cells[min(int(t.timer), len(d.cells)-1)]).Kind != kindNode && d.mayBeIdle(cell)
+			if n := as[node](&d.cells[cell]); d.timers[n.ID].name != "" && !isIdle {
+				d.tallies[cell].ticks, named = n.ticksUntil(d.end), append(named, cell)
+			}
+		}
+		t.leaves = named
+	}
+}
+
+func (d *decoder) mayBeIdle(leaf uint32) bool {
+	return classify.MayBeIdle(strings.Split(d.timers[as[node](&d.cells[leaf]).ID].groups, "|"))
+}
+
+func (d *decoder) leafTicks(t *trunk) (ticks uint64) {
+	for _, cell := range t.leaves {
+		ticks += d.tallies[cell].ticks
+	}
+	return ticks
+}
+
+func (d *decoder) leafCalls(t *trunk) (calls uint64) {
+	for _, cell := range t.leaves {
+		calls += as[node](&d.cells[cell]).Calls
+	}
+	return calls
+}
+
+// leafWork returns the nanoseconds that a trunk spent in other calls than those in which a thread may be idle.
+func (d *decoder) leafWork(t *trunk) uint64 {
+	var ticks uint64
+	for _, cell := range t.leaves {
+		if !d.mayBeIdle(cell) {
+			ticks += d.tallies[cell].ticks
+		}
+	}
+	return uint64(d.seconds(ticks) * 1e9)
+}
+
+// takeLeavesFrom holds the leaves to what their timer has. They have more if they were copied later, or if a signal handler used timers.
+func (d *decoder) takeLeavesFrom(timer *tally, t *trunk) {
+	for _, cell := range t.leaves {
+		leaf := &d.tallies[cell]
+		leaf.ticks = min(leaf.ticks, timer.ticks-timer.calleeTicks)
+		timer.calleeTicks += leaf.ticks
+	}
+	timer.calleeCalls += d.leafCalls(t)
+}
+
+func (d *decoder) placeLeaves(grafts map[*trunk]graft) {
+	for _, t := range d.stacks.trunks {
+		g, placed := grafts[t]
+		if !placed {
+			continue
+		}
+		for _, cell := range t.leaves {
+			region, _ := d.region(as[node](&d.cells[cell]).ID) // tallyLeaves has seen its name
+			d.tallies[cell].thread, d.tallies[cell].path = g.thread, d.t.AddPath(d.pathOf(d.stacks.sites[cell].call), region)
+		}
+	}
+}
