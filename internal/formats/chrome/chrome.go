@@ -55,7 +55,7 @@ func read(files []*formats.File, _ formats.Options) (*trial.Trial, error) {
 	b := &builder{Profile: trace.NewProfile(trial.FullTree, nanosecondsPerSecond), taken: map[int]bool{}}
 	var failures []error
 	for _, file := range files {
-		if err := b.addFile(file); errors.Is(err, formats.ErrOverLimit) {
+		if err := b.addFile(file, len(files) == 1); errors.Is(err, formats.ErrOverLimit) {
 			return nil, err
 		} else if err != nil {
 			failures = append(failures, err)
@@ -70,13 +70,14 @@ func read(files []*formats.File, _ formats.Options) (*trial.Trial, error) {
 	return b.Finish(), nil
 }
 
-func (b *builder) addFile(file *formats.File) error {
+// collect also returns the events that come before any damage.
+func (b *builder) collect(file *formats.File) (*collector, header, error) {
+	c := newCollector(b.Profile)
 	r, err := file.OpenText()
 	if err != nil {
-		return err
+		return c, header{}, err
 	}
 	defer r.Close()
-	c := newCollector(b.Profile)
 	header, damage := parse(r, c.add)
 	switch {
 	case errors.Is(damage, io.ErrUnexpectedEOF):
@@ -84,15 +85,41 @@ func (b *builder) addFile(file *formats.File) error {
 	case damage != nil:
 		damage = file.Errorf("%w", formats.BlameJSONComma(file, damage))
 	}
+	return c, header, damage
+}
+
+func (b *builder) addFile(file *formats.File, keep bool) error {
+	c, header, damage := b.collect(file)
+	if keep {
+		b.only = c
+	}
 	switch {
 	case damage != nil && (c.calls == 0 || errors.Is(damage, formats.ErrOverLimit)):
 		return damage
 	case c.calls == 0:
 		return file.Errorf("the trace has no calls: no event has the phase X or B")
 	}
-	if err := b.addTracks(c, header); err != nil {
+	if err := b.addTracks(file, c, header); err != nil {
 		return file.Errorf("%w", err)
 	}
 	formats.WarnDamage(b.Trial, damage)
 	return nil
+}
+
+func (b *builder) source(file *formats.File, pid, tid string) trace.Source {
+	read := func() (*collector, int, error) {
+		if b.only != nil {
+			return b.only, 0, nil
+		}
+		c, _, damage := b.collect(file)
+		if c.calls > 0 {
+			damage = nil // the trial warns of it
+		}
+		return c, c.held, damage
+	}
+	return func(r *trace.Recorder) error {
+		return b.cache.Use(file, read, func(c *collector) error {
+			return c.track(&event{pid: []byte(pid), tid: []byte(tid)}).replay(r, trace.ReplayAgain)
+		})
+	}
 }

@@ -165,3 +165,25 @@ func TestAgreesWithClang(t *testing.T) {
 func FuzzRead(f *testing.F) {
 	formattest.Fuzz(f, chrome.Reader, "trace", object, "["+events, pytorch(0))
 }
+
+func TestTraces(t *testing.T) {
+	const first = `[{"ph":"X","name":"inner","ts":12,"dur":1},{"ph":"X","name":"outer","ts":11,"dur":4},{"ph":"X","name":"late","ts":13.5,"dur":9}]`
+	const want = "1000 -\n1000 outer\n2000 inner\n3000 outer\n5000 -\n5000 late\n12500 -\n12500 -"
+	formattest.CheckSteps(t, read(t, first, `[{"ph":"X","name":"early","ts":10,"dur":1}]`), "0", want)
+
+	path := filepath.Join(t.TempDir(), "trace.json")
+	write := func(content string) {
+		if err := os.WriteFile(path, []byte(content), 0o666); err != nil {
+			t.Fatal(err)
+		}
+	}
+	write(first)
+	tr, err := formattest.TryRead(chrome.Reader, formats.NewFile(path), formattest.Text("second", first))
+	if err != nil {
+		t.Fatal(err)
+	}
+	write(strings.ReplaceAll(first, "inner", "other"))
+	if _, err := tr.Trace(tr.Threads()[0]); err == nil || !strings.Contains(err.Error(), "has changed") {
+		t.Errorf("the trace of a file that has changed gives the error %v", err)
+	}
+}

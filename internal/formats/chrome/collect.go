@@ -171,10 +171,10 @@ func (c *collector) addName(e *event) {
 }
 
 // replay gives a handler the track's calls as enter and leave events.
-func (t *track) replay(profile *trace.Profile, h trace.Handler) error {
+func (t *track) replay(h trace.Handler, replaySpans func([]trace.Span, int64, trace.Handler) error) error {
 	slices.SortStableFunc(t.marks, func(a, b mark) int { return cmp.Compare(a.time, b.time) })
 	if len(t.spans) > 0 {
-		return profile.Replay(t.pairMarks(h), microsecond, h)
+		return replaySpans(t.pairMarks(h), microsecond, h)
 	}
 	for _, m := range t.marks { // their order tells the nesting even where their times are equal
 		if m.region == trace.Innermost {

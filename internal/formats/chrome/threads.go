@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/stint/stint/internal/base/lazyregexp"
+	"github.com/stint/stint/internal/formats"
 	"github.com/stint/stint/internal/formats/trace"
 )
 
@@ -16,6 +17,9 @@ type builder struct {
 	*trace.Profile
 	taken map[int]bool
 	next  int // no rank below it is free
+
+	cache trace.Cache[*formats.File, *collector]
+	only  *collector // of a run that is one file, which need not be read again
 }
 
 var (
@@ -40,21 +44,21 @@ func (b *builder) claim(wanted *int) int {
 
 // addTracks makes a file one rank, unless its processes call MPI or are named as ranks.
 // A GPU's streams go to the file's first process, since a trace does not say whose they are.
-func (b *builder) addTracks(c *collector, h header) error {
+func (b *builder) addTracks(file *formats.File, c *collector, h header) error {
 	hosts, streams := c.sortTracks()
 	ranks := b.rankProcesses(hosts, h)
 	var first trace.Thread
 	processes := map[int]int{} // by rank
 	add := func(thread trace.Thread, t *track) error {
 		fold := trace.NewFold()
-		if err := t.replay(b.Profile, fold); err != nil || fold.Empty() {
+		if err := t.replay(fold, b.Replay); err != nil || fold.Empty() {
 			return err
 		}
 		for _, total := range c.totals {
 			fold.Sample(0, total.name+" (s)", total.seconds)
 		}
-		c.totals, t.spans, t.marks = nil, nil, nil
-		thread.Label, thread.Host, thread.Stream = t.label(), h.host, t.stream
+		c.totals = nil
+		thread.Label, thread.Host, thread.Stream, thread.Events = t.label(), h.host, t.stream, b.source(file, t.process.id, t.id)
 		b.Add(thread, fold)
 		return nil
 	}

@@ -46,6 +46,7 @@ func Read(tb testing.TB, reader formats.Reader, files ...*formats.File) *trial.T
 	if err != nil {
 		tb.Fatal(err)
 	}
+	CheckTraces(tb, t)
 	return t
 }
 

@@ -31,6 +31,11 @@ func FuzzBeside(f *testing.F, reader formats.Reader, companion *formats.File, na
 		}
 		if t, err := TryRead(reader, files...); err == nil {
 			deriveAll(t)
+			for _, th := range t.Threads() {
+				if trace, err := t.Trace(th); err == nil {
+					checkSteps(tb, t, trace)
+				}
+			}
 		} else if err.Error() == "" {
 			tb.Errorf("the error for %q says nothing", content)
 		}

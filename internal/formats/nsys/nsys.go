@@ -56,7 +56,7 @@ func read(files []*formats.File, _ formats.Options) (*trial.Trial, error) {
 	b := &builder{Profile: trace.NewProfile(trial.FullTree, 1e9), processes: map[int]int{}}
 	var failures []error
 	for i, file := range files {
-		if err := withDatabase(file, func(db *database) error { return b.addExport(db, i) }); err != nil {
+		if err := withDatabase(file, func(db *database) error { return b.addExport(file, db, i) }); err != nil {
 			failures = append(failures, err)
 		}
 	}

@@ -137,3 +137,9 @@ func TestDamage(t *testing.T) {
 func FuzzRead(f *testing.F) {
 	formattest.Fuzz(f, nsys.Reader, "report.sqlite", string(contentOf(f, export(f, mpi(0)))))
 }
+
+func TestTraces(t *testing.T) {
+	tr := formattest.Read(t, nsys.Reader, export(t, cuda))
+	formattest.CheckSteps(t, tr, "0.0.1", "0 -\n0 poll\n5000 -\n5000 -")
+	formattest.CheckSteps(t, tr, "0.0.3", "900 -\n900 [CUDA memcpy DtoH]\n950 -\n950 -")
+}

@@ -21,6 +21,11 @@ type export struct {
 	threads map[int64]*hostThread // by global id
 	streams map[stream]*trace.Fold
 	spans   int
+	held    map[stream][]trace.Span // only where the file is read again for its traces
+}
+
+func newExport(profile *trace.Profile, db *database) *export {
+	return &export{profile: profile, db: db, threads: map[int64]*hostThread{}, streams: map[stream]*trace.Fold{}}
 }
 
 type hostThread struct {
@@ -177,6 +182,13 @@ func (e *export) readDeviceTable(table deviceTable) error {
 			regions[value.Int64] = region
 		}
 		key := stream{processOf(process.Int64), device.Int64, id.Int64}
+		if e.held != nil {
+			if e.spans++; e.spans > trace.MaxSpans {
+				return trace.ErrTooManySpans
+			}
+			e.held[key] = append(e.held[key], trace.Span{Start: start, End: end, Region: region, Leaf: true})
+			return nil
+		}
 		fold := e.streams[key]
 		if fold == nil {
 			fold = trace.NewFold()

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/stint/stint/internal/formats"
 	"github.com/stint/stint/internal/formats/trace"
 	"github.com/stint/stint/internal/profile/wellknown"
 )
@@ -17,18 +18,20 @@ import (
 type builder struct {
 	*trace.Profile
 	processes map[int]int // how many each rank has so far
+	cache     trace.Cache[*formats.File, *export]
 }
 
 // A track is a thread or a stream of a process.
 type track struct {
 	trace.Thread
-	fold *trace.Fold
+	fold  *trace.Fold
+	spans func(*export) []trace.Span // finds its calls in an export that holds all
 }
 
 // addExport makes a process the rank that MPI gave it. Any other belongs to the file's
 // first rank or, without MPI, to the rank that is the file's place among the files.
-func (b *builder) addExport(db *database, place int) error {
-	e := &export{profile: b.Profile, db: db, threads: map[int64]*hostThread{}, streams: map[stream]*trace.Fold{}}
+func (b *builder) addExport(file *formats.File, db *database, place int) error {
+	e := newExport(b.Profile, db)
 	if err := e.readTables(); err != nil {
 		return err
 	}
@@ -68,12 +71,28 @@ func (b *builder) addExport(db *database, place int) error {
 			rank = place
 		}
 		for _, t := range tracks[process] {
-			t.Rank, t.Process, t.Host = rank, b.processes[rank], host
+			t.Rank, t.Process, t.Host, t.Events = rank, b.processes[rank], host, b.source(file, t.spans)
 			b.Add(t.Thread, t.fold)
 		}
 		b.processes[rank]++
 	}
 	return nil
+}
+
+func (b *builder) source(file *formats.File, spans func(*export) []trace.Span) trace.Source {
+	read := func() (e *export, count int, err error) {
+		err = withDatabase(file, func(db *database) error {
+			e = newExport(b.Profile, db)
+			e.held = map[stream][]trace.Span{}
+			err := e.readTables()
+			count = e.spans
+			return err
+		})
+		return e, count, err
+	}
+	return func(r *trace.Recorder) error {
+		return b.cache.Use(file, read, func(e *export) error { return trace.ReplayAgain(spans(e), 0, r) })
+	}
 }
 
 func (e *export) readTables() (err error) {
@@ -119,10 +138,12 @@ func (e *export) tracks() (map[int64][]track, error) {
 			label = e.strings[nameID] + ", " + label
 		}
 		th.spans = nil
-		tracks[processOf(id)] = append(tracks[processOf(id)], track{trace.Thread{Label: label, Rooted: th.works}, th.fold})
+		spans := func(again *export) []trace.Span { return again.thread(id).spans }
+		tracks[processOf(id)] = append(tracks[processOf(id)], track{trace.Thread{Label: label, Rooted: th.works}, th.fold, spans})
 	}
 	for _, s := range slices.SortedFunc(maps.Keys(e.streams), func(x, y stream) int { return cmp.Or(cmp.Compare(x.device, y.device), cmp.Compare(x.id, y.id)) }) {
-		tracks[s.process] = append(tracks[s.process], track{trace.Thread{Label: fmt.Sprintf("GPU %d, stream %d", s.device, s.id), Stream: true}, e.streams[s]})
+		spans := func(again *export) []trace.Span { return again.held[s] }
+		tracks[s.process] = append(tracks[s.process], track{trace.Thread{Label: fmt.Sprintf("GPU %d, stream %d", s.device, s.id), Stream: true}, e.streams[s], spans})
 	}
 	return tracks, nil
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/stint/stint/internal/formats/trace"
 )
 
-// The kinds of event that a profile needs.
+// The kinds of event that stint needs.
 const (
 	timestamp = 5 // of the events that follow
 
@@ -17,8 +17,12 @@ const (
 	leaveEvent              = 13
 	sendEvent               = 14
 	isendEvent              = 15
+	isendCompleteEvent      = 16
+	irecvRequestEvent       = 17
 	recvEvent               = 18
 	irecvEvent              = 19
+	requestCancelledEvent   = 21
+	collectiveBeginEvent    = 22
 	collectiveEndEvent      = 23
 	metricEvent             = 31
 	putEvent                = 46
@@ -27,6 +31,7 @@ const (
 	contextLeaveEvent       = 67
 	contextSampleEvent      = 68
 	programBeginEvent       = 83
+	collectiveRequestEvent  = 85
 	collectiveCompleteEvent = 86
 )
 
@@ -38,8 +43,9 @@ var lacksLength = [256]bool{enterEvent: true, leaveEvent: true, 16: true, 17: tr
 type decoder struct {
 	*archive
 	local
-	handler trace.Handler
-	rank    int
+	handler  trace.Handler
+	recorder *trace.Recorder // the handler, if it is one
+	rank     int
 
 	time     int64
 	program  string
@@ -51,6 +57,7 @@ type decoder struct {
 // decode gives a handler the events of a location, up to any damage. It returns the program's name, if they state it.
 func (a *archive) decode(l location, events *formats.File, handler trace.Handler) (program string, err error) {
 	d := &decoder{archive: a, handler: handler, rank: a.ranks[l.id]}
+	d.recorder, _ = handler.(*trace.Recorder)
 	if file, found := a.find(fmt.Sprintf("/%d.def", l.id)); found {
 		if err := d.readLocal(file, a.definitionChunk); err != nil {
 			return "", err
@@ -78,6 +85,9 @@ func (d *decoder) event(kind byte, chunk *fields) error {
 	case lacksLength[kind]:
 		id := chunk.number()
 		if chunk.broken || kind != enterEvent && kind != leaveEvent {
+			if d.recorder != nil && !chunk.broken {
+				d.request(kind, id)
+			}
 			return chunk.check()
 		}
 		region, err := d.region(d.global(regionMapping, id))
@@ -93,6 +103,10 @@ func (d *decoder) event(kind byte, chunk *fields) error {
 	f := chunk.record()
 	if f.broken {
 		return errRecord
+	}
+	if d.recorder != nil && isExchange[kind] {
+		d.exchange(kind, &f)
+		return f.check()
 	}
 	switch kind {
 	case metricEvent:

@@ -5,6 +5,7 @@
 package otf2
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -130,6 +131,7 @@ func (a *archive) fold(profile *trace.Profile, threads []thread) error {
 		switch {
 		case !r.fold.Empty():
 			formats.WarnDamage(t, r.damage)
+			threads[i].Events = a.source(threads[i].location, files[i], r.damage != nil)
 			th, program := profile.Add(threads[i].Thread, r.fold), filepath.Base(r.program)
 			if r.program != "" && t.Metadata[wellknown.ProgramKey] == "" {
 				t.Metadata[wellknown.ProgramKey] = program
@@ -143,6 +145,17 @@ func (a *archive) fold(profile *trace.Profile, threads []thread) error {
 		}
 		return nil
 	})
+}
+
+// source decodes a location again. Damage that the trial already warns of ends its trace.
+func (a *archive) source(l location, events *formats.File, damaged bool) trace.Source {
+	return func(r *trace.Recorder) error {
+		_, err := a.decode(l, events, r)
+		if damaged && !errors.Is(err, trace.ErrTooManySteps) {
+			return nil
+		}
+		return err
+	}
 }
 
 // checkLocalDefinitions doubts the locations that have none, unless the tool wrote none at all.

@@ -243,3 +243,23 @@ func FuzzDefinitions(f *testing.F)      { fuzzPart(f, ".def", "2", "1") }
 func FuzzLocalDefinitions(f *testing.F) { fuzzPart(f, localPart, "2", "1") }
 func FuzzEvents(f *testing.F)           { fuzzPart(f, eventsPart, "2", "1") }
 func FuzzContexts(f *testing.F)         { fuzzPart(f, eventsPart, "1", "0", "unwound") }
+
+// By the corrected clocks, rank 2 begins 32 ms before rank 0.
+func TestTraces(t *testing.T) {
+	tr := formattest.Read(t, Reader, formats.NewFile(write(t, "3", "1")))
+	formattest.CheckSteps(t, tr, "0", `
+		32000000 .TAU application
+		42000000 main
+		52000000 solve
+		152000000 main
+		152000000 MPI_Send, posts send with 1 tag 9 of 64 bytes, completes send with 1 tag 9 of 64 bytes
+		172000000 main
+		172000000 MPI_Recv, does receive with 2 tag 9 of 64 bytes
+		202000000 main
+		202000000 MPI_Get
+		212000000 main
+		212000000 MPI_Allreduce, does collective with -1 tag 0 of 8 bytes
+		252000000 main
+		252000000 .TAU application
+		262000000 -`)
+}

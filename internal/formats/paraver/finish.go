@@ -90,8 +90,12 @@ func (r *reducer) addStateCells(th *thread) {
 	root := th.at(r.root, 0)
 	for _, state := range slices.Sorted(maps.Keys(th.states)) {
 		lengths := th.states[state]
-		c := th.at(r.trial.AddPath(r.root, r.trial.AddRegion(r.names.state(state))), 0)
+		c := th.at(r.statePath(state), 0)
 		c.ticks, c.calls = c.ticks+uint64(lengths.sum), c.calls+uint64(lengths.count)
 		root.ticks -= min(root.ticks, uint64(lengths.sum))
 	}
+}
+
+func (r *reducer) statePath(state uint64) trial.ID {
+	return r.trial.AddPath(r.root, r.trial.AddRegion(r.names.state(state)))
 }

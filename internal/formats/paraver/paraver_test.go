@@ -190,3 +190,38 @@ func FuzzRead(f *testing.F) { formattest.Fuzz(f, paraver.Reader, "a.prv", trace,
 func FuzzNames(f *testing.F) {
 	formattest.FuzzBeside(f, paraver.Reader, formattest.Text("a.prv", trace), "a.pcf", names, "LEVEL NODE SIZE 1\nnode7\n")
 }
+
+func TestTraces(t *testing.T) {
+	const header = "#Paraver (01/02/2026 at 10:30):100_ns:1(2):1:2(1:1,1:1),1\n"
+	const mpi = "EVENT_TYPE\n9 50000001 Messages\nVALUES\n1 MPI_Send\n2 MPI_Irecv\n3 MPI_Wait\n\nEVENT_TYPE\n9 50000002 Collectives\nVALUES\n7 MPI_Bcast\n"
+	tr := formattest.Read(t, paraver.Reader, formattest.Text("a.pcf", mpi), formattest.Text("a.prv", header+`2:2:1:2:1:5:50000001:2
+2:2:1:2:1:10:50000001:0
+2:2:1:2:1:10:50000001:3
+2:1:1:1:1:30:50000001:1
+3:1:1:1:1:30:31:2:1:2:1:5:40:64:9
+2:1:1:1:1:35:50000001:0
+2:2:1:2:1:40:50000001:0
+2:2:1:2:1:40:50000002:7:50100001:8:50100003:1:50100004:1
+2:1:1:1:1:50:50000002:7:50100001:0:50100004:1
+2:1:1:1:1:100:50000002:0
+2:2:1:2:1:100:50000002:0
+`))
+	formattest.CheckSteps(t, tr, "0", `
+		0 .TAU application
+		30 MPI_Send, does send with 1 tag 9 of 64 bytes
+		35 .TAU application
+		50 MPI_Bcast, does collective with 1 tag 0 of 0 bytes
+		100 .TAU application
+		100 -`)
+	formattest.CheckSteps(t, tr, "1", `
+		0 .TAU application
+		5 MPI_Irecv, posts receive with 0 tag 9 of 64 bytes
+		10 .TAU application
+		10 MPI_Wait, completes receive with 0 tag 9 of 64 bytes
+		40 .TAU application
+		40 MPI_Bcast, does collective with 1 tag 0 of 8 bytes
+		100 .TAU application
+		100 -`)
+	tr = formattest.Read(t, paraver.Reader, formattest.Text("a.pcf", names), formattest.Text("a.prv", header+"1:1:1:1:1:20:100:1\n"))
+	formattest.CheckSteps(t, tr, "0", "0 .TAU application\n20 Running\n100 .TAU application\n100 -")
+}

@@ -58,6 +58,9 @@ type reducer struct {
 	others   []event  // scratch
 	root     trial.ID // a path
 	latest   uint64
+
+	records bool // each thread has a track
+	held    int  // about how many steps those have
 }
 
 type thread struct {
@@ -68,6 +71,7 @@ type thread struct {
 	states   map[uint64]*eventStats
 	recent   [4]recentState // a cache of states
 	messages eventStats
+	track    *track
 }
 
 type recentState struct {
@@ -103,15 +107,19 @@ func (r *reducer) add(fields []uint64) error {
 	if th == nil {
 		return fmt.Errorf("the header has no thread %d.%d.%d", fields[2], fields[3], fields[4])
 	}
+	var err error
 	switch time := fields[timeField]; fields[0] {
 	case stateRecord:
-		return th.addState(fields[7], time, fields[6])
+		err = th.addState(fields[7], time, fields[6])
 	case eventRecord:
-		return r.addEvents(th, time, fields[timeField+1:])
+		err = r.addEvents(th, time, fields[timeField+1:])
 	case messageRecord:
 		th.messages.add(float64(int64(fields[13])))
 	}
-	return nil
+	if r.records && err == nil {
+		return r.record(th, fields)
+	}
+	return err
 }
 
 func (th *thread) addState(state, begin, end uint64) error {
@@ -151,6 +159,9 @@ func (r *reducer) addEvents(th *thread, time uint64, pairs []uint64) error {
 		if r.role(e.kind).region {
 			if err := r.switchRegion(th, time, e); err != nil {
 				return err
+			}
+			if r.records && (e.value != 0 || th.top().path != th.track.Paths[len(th.track.Paths)-1]) {
+				th.track.step(time, th.top().path)
 			}
 		} else if e.kind == th.top().kind+lineTwin {
 			r.locate(th.top().path, e)

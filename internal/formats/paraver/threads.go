@@ -25,7 +25,10 @@ func (r *reducer) threadOf(t *task, number int) *thread {
 		th := &thread{Thread: r.trial.AddThread(trial.ThreadID{Node: t.rank, Thread: number})}
 		r.label(th.Thread, wellknown.HostKey, "NODE", t.node-1)
 		r.label(th.Thread, wellknown.LabelKey, "THREAD", index)
-		th.push(event{}, r.root)
+		if th.push(event{}, r.root); r.records {
+			th.track = &track{}
+			th.track.step(0, r.root)
+		}
 		r.threads[index] = th
 	}
 	return r.threads[index]

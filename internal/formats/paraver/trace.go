@@ -6,17 +6,43 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"sync"
 
 	"github.com/stint/stint/internal/formats"
+	traces "github.com/stint/stint/internal/formats/trace"
 	"github.com/stint/stint/trial"
 )
 
 func readTrace(files map[kind][]*formats.File, extraTypes []uint) (*trial.Trial, error) {
-	file := files[trace][0]
 	r := newReducer(extraTypes)
+	if err := r.read(files); err != nil {
+		return nil, err
+	}
+	r.finish()
+	paths := r.trial.Len(trial.Tree)
+	recorded := sync.OnceValues(func() (map[trial.ThreadID]*trial.Trace, error) {
+		again := newReducer(extraTypes)
+		again.records = true
+		if err := again.read(files); err != nil {
+			return nil, err
+		}
+		if all := again.traces(); again.trial.Len(trial.Tree) == paths {
+			return all, nil
+		}
+		return nil, traces.ErrChanged
+	})
+	r.trial.SetTraces(func(th *trial.Thread) (*trial.Trace, error) {
+		all, err := recorded()
+		return all[th.ID], err
+	})
+	return r.trial, nil
+}
+
+func (r *reducer) read(files map[kind][]*formats.File) error {
+	file := files[trace][0]
 	err := r.readCompanions(file, files)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	err = file.ReadLines(func(lines *formats.Lines) error {
 		for lines.Next() && !bytes.HasPrefix(bytes.TrimSpace(lines.Bytes()), []byte("#Paraver")) {
@@ -30,11 +56,9 @@ func readTrace(files map[kind][]*formats.File, extraTypes []uint) (*trial.Trial,
 	})
 	if errors.Is(err, io.ErrUnexpectedEOF) && r.latest > 0 { // of a gzip stream
 		r.cutShort(file.Errorf)
-	} else if err != nil {
-		return nil, err
+		return nil
 	}
-	r.finish()
-	return r.trial, nil
+	return err
 }
 
 func (r *reducer) readCompanions(file *formats.File, given map[kind][]*formats.File) (err error) {

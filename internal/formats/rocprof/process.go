@@ -42,10 +42,11 @@ func domainOf(text string) domain {
 
 // A process collects the calls in all files of one process.
 type process struct {
-	profile *trace.Profile
-	tracks  map[trackKey]*track
-	sources map[domain]table // where each domain was first met
-	spans   int
+	profile  *trace.Profile
+	tracks   map[trackKey]*track
+	sources  map[domain]table // where each domain was first met
+	spans    int
+	holdsAll bool // also the calls that cannot nest, as for their traces
 }
 
 type trackKey struct {
@@ -56,6 +57,7 @@ type trackKey struct {
 type track struct {
 	fold  *trace.Fold
 	spans []trace.Span
+	timed bool // it is no file of statistics
 }
 
 func newProcess(profile *trace.Profile) *process {
@@ -92,7 +94,7 @@ func (p *process) region(d domain, name string) trace.Region {
 	return p.profile.Define(trial.Region{Name: name, Groups: strings.Fields(string(d))})
 }
 
-func (p *process) addThreads(rank int) error {
+func (p *process) addThreads(rank int, source func(trackKey) trace.Source) error {
 	if len(p.tracks) > 1 { // the totals repeat the other files
 		delete(p.tracks, trackKey{label: totalsDomain.label()})
 	}
@@ -105,7 +107,11 @@ func (p *process) addThreads(rank int) error {
 				if err := p.profile.Replay(t.spans, 0, t.fold); err != nil {
 					return err
 				}
-				p.profile.Add(trace.Thread{Rank: rank, Label: key.label, Stream: key.stream}, t.fold)
+				thread := trace.Thread{Rank: rank, Label: key.label, Stream: key.stream}
+				if t.timed {
+					thread.Events = source(key)
+				}
+				p.profile.Add(thread, t.fold)
 			}
 		}
 	}

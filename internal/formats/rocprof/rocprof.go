@@ -70,6 +70,7 @@ func read(files []*formats.File, _ formats.Options) (*trial.Trial, error) {
 		processes = append(processes, inputs)
 	}
 	var damages []error
+	var cache trace.Cache[int, *process]
 	for rank, inputs := range processes {
 		p := newProcess(profile)
 		for _, in := range inputs {
@@ -79,7 +80,7 @@ func read(files []*formats.File, _ formats.Options) (*trial.Trial, error) {
 				damages = append(damages, err)
 			}
 		}
-		if err := p.addThreads(rank); err != nil {
+		if err := p.addThreads(rank, sources(profile, &cache, rank, inputs)); err != nil {
 			return nil, inputs[0].Errorf("%w", err)
 		}
 	}
@@ -91,4 +92,28 @@ func read(files []*formats.File, _ formats.Options) (*trial.Trial, error) {
 		formats.WarnDamage(t, damage)
 	}
 	return t, nil
+}
+
+// sources read a process's files again, when one of its traces is needed.
+func sources(profile *trace.Profile, cache *trace.Cache[int, *process], rank int, inputs []input) func(trackKey) trace.Source {
+	read := func() (*process, int, error) {
+		p := newProcess(profile)
+		p.holdsAll = true
+		for _, in := range inputs {
+			if err := p.readFile(in.File); errors.Is(err, formats.ErrOverLimit) { // the trial warns of any other
+				return nil, 0, err
+			}
+		}
+		return p, p.spans, nil
+	}
+	return func(key trackKey) trace.Source {
+		return func(r *trace.Recorder) error {
+			return cache.Use(rank, read, func(p *process) error {
+				if p.tracks[key] == nil {
+					return trace.ErrChanged
+				}
+				return trace.ReplayAgain(p.tracks[key].spans, 0, r)
+			})
+		}
+	}
 }

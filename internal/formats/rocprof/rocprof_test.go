@@ -140,3 +140,12 @@ func TestSavedAndCut(t *testing.T) {
 func FuzzRead(f *testing.F) {
 	formattest.Fuzz(f, rocprof.Reader, "f", dispatches1, statistics, operations2, api2, kernels3, counters3, copies3, hip3+hsa3)
 }
+
+func TestTraces(t *testing.T) {
+	tr := formattest.Read(t, rocprof.Reader, files("9_hip_api_trace.csv", hip3, "9_memory_copy_trace.csv", copies3)...)
+	formattest.CheckSteps(t, tr, "0", "0 -\n0 hipMalloc\n300 -\n300 -")
+	formattest.CheckSteps(t, tr, "0.0.1", "400 -\n400 MEMORY_COPY_HOST_TO_DEVICE\n470 -\n470 -")
+	if formattest.Read(t, rocprof.Reader, files("results.stats.csv", statistics)...).HasTraces() {
+		t.Error("statistics have a trace")
+	}
+}

@@ -133,14 +133,17 @@ func (r *rowReader) add() error {
 		return nil
 	}
 	t, region := r.track(d, label), r.region(d, name)
-	if !r.nests() || r.profile.Trial.Shape == trial.FlatList {
+	leaf := !r.nests() || r.profile.Trial.Shape == trial.FlatList
+	if t.timed = true; leaf && !r.holdsAll {
 		t.fold.AddCalls(region, 1, float64(times[1]-times[0]))
+		t.fold.Alive(times[0])
+		t.fold.Alive(times[1])
 		return nil
 	}
 	if r.spans++; r.spans > trace.MaxSpans {
 		return trace.ErrTooManySpans
 	}
-	t.spans = append(t.spans, trace.Span{Start: times[0], End: times[1], Region: region})
+	t.spans = append(t.spans, trace.Span{Start: times[0], End: times[1], Region: region, Leaf: leaf})
 	return nil
 }
 

@@ -1,6 +1,7 @@
 // Package trace is what the readers of traces share. A reader decodes each thread's
 // events and gives them to a [Handler]. A [Fold] is the handler that adds them up by
-// call path, and a [Profile] makes a trial of the folds.
+// call path, and a [Profile] makes a trial of the folds. When a thread's [trial.Trace]
+// is needed, the reader gives its events to a [Recorder].
 package trace
 
 // A Region is a number that [Profile.Define] has given out.

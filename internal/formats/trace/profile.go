@@ -29,6 +29,9 @@ type Profile struct {
 	byName    map[string]Region
 	threads   map[[2]int]int // how many each process has so far
 
+	recordings map[trial.ThreadID]recording
+	origin     int64 // the first tick of all of those
+
 	unmatched, unfinished, backwards, overlaps int
 }
 
@@ -95,6 +98,7 @@ type Thread struct {
 	// Rooted puts the calls under a root that lasts from the first event to the last,
 	// so that the time between them counts.
 	Rooted bool
+	Events Source // nil if their order is not known
 }
 
 // Add makes a fold the next thread of its process. Calls that are still open end at its last event.
@@ -113,7 +117,10 @@ func (p *Profile) Add(thread Thread, f *Fold) *trial.Thread {
 	f.unwind(f.last, 1)
 	p.backwards += f.backwards
 	f.nodes[0].ticks = ticksBetween(f.first, f.last)
-	p.storeNodes(th, f, p.pathsOf(f, thread))
+	paths := p.pathsOf(f, thread)
+	if p.storeNodes(th, f, paths); thread.Events != nil {
+		p.remember(th, thread.Events, f, paths[0])
+	}
 	p.storeSamples(th, f)
 	return th
 }
@@ -219,6 +226,9 @@ func (p *Profile) Finish() *trial.Trial {
 		if doubt.count > 0 {
 			p.Trial.Warn(doubt.words, humanize.Counted(doubt.count, "call"))
 		}
+	}
+	if p.recordings != nil {
+		p.offerTraces()
 	}
 	return p.Trial
 }

@@ -15,6 +15,12 @@ const MaxSpans = 100_000_000
 // ErrTooManySpans is the error for more than MaxSpans.
 var ErrTooManySpans = fmt.Errorf("the events are %w of %d million", formats.ErrOverLimit, MaxSpans/1_000_000)
 
+// MaxSteps bounds the steps of a [trial.Trace], or of all that a reader must hold at once.
+const MaxSteps = 200_000_000
+
+// ErrTooManySteps is the error for more than MaxSteps.
+var ErrTooManySteps = fmt.Errorf("the events to be kept in order are %w of %d million", formats.ErrOverLimit, MaxSteps/1_000_000)
+
 // Unfinished is the End of a span that the trace does not see end.
 const Unfinished = math.MaxInt64
 
@@ -62,6 +68,12 @@ func Replay(spans []Span, slack int64, h Handler) (overlaps int, err error) {
 		leave()
 	}
 	return overlaps, nil
+}
+
+// ReplayAgain is [Replay] for spans whose overlaps have been counted.
+func ReplayAgain(spans []Span, slack int64, h Handler) error {
+	_, err := Replay(spans, slack, h)
+	return err
 }
 
 // compareLeaves puts a leaf after a span of the same times, which may hold it.

@@ -1,0 +1,31 @@
+package trace
+
+import "sync"
+
+// maxCached is how many spans a Cache keeps, beside those of the file that it read last.
+const maxCached = 20_000_000
+
+// A Cache holds the calls of files that have been read again for their threads' traces. The zero Cache is empty.
+type Cache[K comparable, Calls any] struct {
+	mu    sync.Mutex
+	files map[K]Calls
+	spans int
+}
+
+// Use lends out the calls of a file, to one caller at a time. Read also returns their number.
+func (c *Cache[K, Calls]) Use(file K, read func() (Calls, int, error), use func(Calls) error) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	calls, held := c.files[file]
+	if !held {
+		if c.files == nil || c.spans > maxCached {
+			c.files, c.spans = map[K]Calls{}, 0
+		}
+		fresh, spans, err := read()
+		if err != nil {
+			return err
+		}
+		calls, c.files[file], c.spans = fresh, fresh, c.spans+spans
+	}
+	return use(calls)
+}
