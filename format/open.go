@@ -9,6 +9,7 @@ import (
 	"github.com/stint/stint/internal/formats"
 	"github.com/stint/stint/internal/profile/classify"
 	"github.com/stint/stint/internal/profile/secret"
+	"github.com/stint/stint/internal/profile/waits"
 	"github.com/stint/stint/trial"
 )
 
@@ -25,6 +26,8 @@ type Options struct {
 	EventTypes []uint
 	// AllowEnv lets the CubePL formulas within a profile read the environment.
 	AllowEnv bool
+	// SkipWaits saves the time that it takes to find who waited for whom in a trace of MPI.
+	SkipWaits bool
 
 	// Progress, if set, is told how many of the files' bytes have been read. Calls
 	// are frequent, never overlap, and end before Open returns.
@@ -83,6 +86,11 @@ func (o Options) Open(paths ...string) (*trial.Trial, error) {
 	}
 	for _, warning := range found.warnings {
 		t.Warn("%s", warning)
+	}
+	if !o.SkipWaits && t.Origin == "" { // a trial file has what was found when it was first read
+		if err := waits.StoreFromTraces(t); err != nil {
+			t.Warn("it is not known who waited for whom: %v", err)
+		}
 	}
 	return t, nil
 }

@@ -12,6 +12,7 @@ type Trace struct {
 }
 
 // An Exchange is a thread's part in a message or a collective. One that does not block is there twice.
+// A probe is a receive that completes without a post, and has no Request.
 type Exchange struct {
 	Bytes        uint64
 	Communicator uint64 // the same on all of its ranks

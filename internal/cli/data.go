@@ -26,6 +26,7 @@ type dataFlags struct {
 	tableUnit   string
 	eventTypes  []uint
 	merge       bool
+	skipWaits   bool
 	warned      bool // the user has seen the warnings of opening
 	ranks       []string
 	derive      deriveFlags
@@ -92,7 +93,7 @@ func (f *dataFlags) open(cmd *cobra.Command, paths []string) (*trial.Trial, erro
 	}
 	progress, stop := showProgress(cmd.ErrOrStderr())
 	options := format.Options{From: f.from, FixNames: f.fixNames, TableUnit: f.tableUnit, EventTypes: f.eventTypes, Stdin: cmd.InOrStdin(), Progress: progress,
-		AllowEnv: f.derive.allowEnv}
+		AllowEnv: f.derive.allowEnv, SkipWaits: f.skipWaits}
 	t, err := f.assemble(paths, orStored(cmd, options.Open))
 	stop()
 	if err != nil {

@@ -2,9 +2,7 @@ package ledger
 
 import (
 	"hash/maphash"
-	"strings"
 
-	"github.com/stint/stint/internal/profile/classify"
 	"github.com/stint/stint/internal/profile/waits"
 	"github.com/stint/stint/trial"
 )
@@ -168,29 +166,22 @@ func newMatcher(d *decoder) *matcher {
 	return m
 }
 
-func mix(hash uint64, values ...int) uint64 {
-	for _, value := range values {
-		hash = (hash ^ hash>>32 ^ uint64(value)) * 0x9e3779b97f4a7c15
-	}
-	return hash
-}
-
 func (m *matcher) operation(r *logged) (op waits.Operation, known bool) {
 	c := m.described[r.Communicator]
 	peers, own := c.local, m.place.Node
 	if c.remote != nil {
 		peers = c.remote
 	}
-	op = waits.Operation{Match: mix(m.keys[r.Communicator], int(r.Identity>>32), int(uint32(r.Identity))), Posts: r.Flags&loggedPosts != 0, Completes: r.Flags&loggedCompletes != 0}
+	op = waits.Operation{Match: waits.Mix(m.keys[r.Communicator], int(r.Identity>>32), int(uint32(r.Identity))), Posts: r.Flags&loggedPosts != 0, Completes: r.Flags&loggedCompletes != 0}
 	switch peer := peers.at(int(r.Peer)); trial.OperationKind(r.Operation) {
 	case trial.SendOperation:
-		op.Match, op.Role = mix(op.Match, own, peer, int(r.Tag%tagClasses), int(r.Number)), waits.Send
+		op.Match, op.Role = waits.Mix(op.Match, own, peer, int(r.Tag%tagClasses), int(r.Number)), waits.Send
 		return op, peer >= 0
 	case trial.ReceiveOperation:
-		op.Match, op.Role = mix(op.Match, peer, own, int(r.Tag%tagClasses), int(r.Number)), waits.Receive
+		op.Match, op.Role = waits.Mix(op.Match, peer, own, int(r.Tag%tagClasses), int(r.Number)), waits.Receive
 		return op, peer >= 0 && r.Tag >= 0
 	case trial.CollectiveOperation:
-		op.Match, op.Role = mix(op.Match, -1, int(r.Tag)), m.role(r.Node)
+		op.Match, op.Role = waits.Mix(op.Match, -1, int(r.Tag)), m.role(r.Node)
 		switch {
 		case c.remote != nil:
 			op.Role = waits.Any
@@ -205,19 +196,7 @@ func (m *matcher) operation(r *logged) (op waits.Operation, known bool) {
 func (m *matcher) role(node uint32) waits.Role {
 	role, known := m.roles[node]
 	if !known {
-		call := m.classOf(node).Call
-		// Members that exchange nothing with each other need not wait for each other.
-		isSparse := strings.Contains(call, "eighbor") || strings.Contains(call, "toallv") || strings.Contains(call, "toallw")
-		switch kind := classify.ByName(call).Role; {
-		case kind == trial.RoleBarrier, kind == trial.RoleAllToAll && !isSparse:
-			role = waits.All
-		case kind == trial.RoleOneToAll:
-			role = waits.Source
-		case kind == trial.RoleAllToOne:
-			role = waits.Sink
-		default:
-			role = waits.Any
-		}
+		role = waits.CollectiveRole(m.classOf(node).Call)
 		m.roles[node] = role
 	}
 	return role

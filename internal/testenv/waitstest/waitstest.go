@@ -17,7 +17,8 @@ const epoch = 1_700_000_000 * int64(time.Second)
 // A Job is a program so far. Each of its ranks is a node of its own only after [Job.Skew].
 type Job struct {
 	*trial.Trial
-	Logs []*waits.Thread
+	Logs   []*waits.Thread
+	Traces []*trial.Trace // only of a job from [Traced]
 
 	now, after []int64
 	unkeyed    []int // each rank's first sample in the present gap
@@ -49,6 +50,7 @@ func (j *Job) spend(rank int, region string, until int64) trial.ID {
 		j.paths[region] = path
 	}
 	j.times.Add(j.Logs[rank].Thread, path, float64(until-j.now[rank])*1e-9)
+	j.step(rank, path, until)
 	j.now[rank] = until
 	return path
 }
@@ -87,6 +89,7 @@ func (j *Job) Allreduce() {
 		last = max(last, now)
 	}
 	for rank := range j.now {
+		j.exchange(rank, trial.CollectiveOperation, trial.Any, blocking)
 		j.call(rank, "MPI_Allreduce", last+int64(Latency), j.operation(waits.All))
 	}
 }
@@ -100,6 +103,7 @@ func (j *Job) Bcast(root int) {
 		if rank == root {
 			role = waits.Source
 		}
+		j.exchange(rank, trial.CollectiveOperation, root, blocking)
 		j.call(rank, "MPI_Bcast", max(now, sent)+int64(Latency), j.operation(role))
 	}
 }
@@ -111,7 +115,9 @@ func (j *Job) Send(from, to int, transfer time.Duration) {
 	if transfer > 0 {
 		sent = arrived
 	}
+	j.exchange(from, trial.SendOperation, to, blocking)
 	j.call(from, "MPI_Send", sent, j.operation(waits.Send))
+	j.exchange(to, trial.ReceiveOperation, from, blocking)
 	j.call(to, "MPI_Recv", arrived, j.operation(waits.Receive))
 }
 
@@ -121,6 +127,8 @@ func (j *Job) Halo(work func(rank int)) {
 	j.matches += uint64(ranks)
 	sent := append([]int64(nil), j.now...)
 	both := func(rank int, posts bool) []waits.Operation {
+		j.exchange(rank, trial.ReceiveOperation, (rank+ranks-1)%ranks, trial.Exchange{Request: 1, Posts: posts, Completes: !posts})
+		j.exchange(rank, trial.SendOperation, (rank+1)%ranks, trial.Exchange{Request: 2, Posts: posts, Completes: !posts})
 		return []waits.Operation{
 			{Match: first + uint64((rank+ranks-1)%ranks), Role: waits.Receive, Posts: posts, Completes: !posts},
 			{Match: first + uint64(rank), Role: waits.Send, Posts: posts, Completes: !posts},

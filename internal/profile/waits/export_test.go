@@ -1,0 +1,4 @@
+package waits
+
+// StoreWithin is StoreFromTraces with less room for operations.
+var StoreWithin = storeFromTraces

@@ -1,0 +1,35 @@
+package waitstest
+
+import "github.com/stint/stint/trial"
+
+// MessageBytes is the size of every exchange in a trace.
+const MessageBytes = 64
+
+var blocking = trial.Exchange{Posts: true, Completes: true}
+
+// Traced starts a job that also has a trace of each rank.
+func Traced(ranks int) *Job {
+	j := New(ranks)
+	for range ranks {
+		j.Traces = append(j.Traces, &trial.Trace{Times: []int64{0, 0}, Paths: []trial.ID{j.root, trial.None}})
+	}
+	j.SetTraces(func(th *trial.Thread) (*trial.Trace, error) { return j.Traces[th.ID.Node], nil })
+	return j
+}
+
+// step puts a call in place of the trace's end.
+func (j *Job) step(rank int, path trial.ID, until int64) {
+	if j.Traces != nil {
+		t := j.Traces[rank]
+		t.Times, t.Paths = append(t.Times, until-epoch, until-epoch), append(t.Paths[:len(t.Paths)-1], path, j.root, trial.None)
+	}
+}
+
+// exchange belongs to the rank's next call.
+func (j *Job) exchange(rank int, kind trial.OperationKind, peer int, e trial.Exchange) {
+	if j.Traces != nil {
+		t := j.Traces[rank]
+		e.Kind, e.Peer, e.Bytes, e.Step = kind, int32(peer), MessageBytes, int32(len(t.Times)-1)
+		t.Exchanges = append(t.Exchanges, e)
+	}
+}
