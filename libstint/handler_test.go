@@ -30,10 +30,10 @@ func hex(digits string) uint64 {
 	return value
 }
 
-// overheadHooks names the hooks of any source that the handler calls.
-func overheadHooks(t *testing.T) (names []string) {
+// handlerHooks names the hooks of any source that the handler calls.
+func handlerHooks(t *testing.T) (names []string) {
 	t.Helper()
-	hook := regexp.MustCompile(`\.(?:begin|end)_overhead = (\w+)`)
+	hook := regexp.MustCompile(`\.(?:begin_overhead|end_overhead|on_sample) = (\w+)`)
 	for _, text := range runtimeFiles(t) {
 		for _, match := range hook.FindAllStringSubmatch(text, -1) {
 			names = append(names, match[1])
@@ -52,7 +52,7 @@ func callGraph(t *testing.T, library string) (graph map[function][]function, han
 	graph = map[function][]function{}
 	var caller function
 	var byPointer []function
-	hooks := overheadHooks(t)
+	hooks := handlerHooks(t)
 	for _, line := range strings.Split(string(listing), "\n") {
 		if label := functionLabel.FindStringSubmatch(line); label != nil {
 			if caller = (function{hex(label[1]), label[2]}); caller.name == "sampling_on_signal" {

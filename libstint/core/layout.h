@@ -28,6 +28,8 @@ enum { KIND_CALL = 24, KIND_COMMUNICATOR, KIND_SIZE_CLASS, KIND_LOGGED, KIND_GAP
 enum { SIZE_CLASS_FLAG = 1 << 30, CLASS_BITS = 5 };
 enum { KIND_THREAD_STATE = 32, KIND_FAULT, KIND_EXCEPTION, KIND_CONTEXT, KIND_CHANNEL, KIND_AWAITED };
 enum { KIND_OFFSET = 48 };
+enum { KIND_BLAME = 64 };
+enum { BLAME_BARRIER, BLAME_LOCK }; /* the address of such a frame */
 enum { KIND_LEAF = 72, KIND_LEAF_END };
 enum { LEAF_FLAG = 1 << 29 }; /* in the id of a leaf's timer */
 enum { TIMER_IS_PHASE = 1 };

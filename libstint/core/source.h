@@ -64,6 +64,9 @@ struct source {
     void (*action_set)(int number);
     void (*action_shown)(int number, struct sigaction *action);
 
+    /* A stack has been added to the thread's tree, for so many nanoseconds. It runs in a signal handler. */
+    void (*on_sample)(struct frame *end, uint64_t ready);
+
     /* These run only if sources_are_counting. charge gives the counts since the last call to the thread's innermost timer.
      * The other two enclose stint's own work, which counts for no timer. A signal handler calls them, so they call no other library. */
     void (*charge)(void);

@@ -35,13 +35,21 @@ static struct kept_lane *keep(struct stint_lane lane) {
     return kept;
 }
 
+/* It is false of a timer that the program never stops. */
+static bool was_left_open(uint32_t id) {
+    if (!lock()) return false;
+    bool at_fault = !registry_timer(id)->ends_with_caller;
+    unlock();
+    return at_fault;
+}
+
 static void finish_lane(struct stint_lane *lane) {
     static bool warned;
     lane_resume(lane);
     uint64_t now = ticks();
     sources_charge(lane);
     uint32_t open = lane_stop_all(lane, now);
-    if (open) warn_about_timer(&warned, open, "was still open when its thread ended; it stopped there");
+    if (open && was_left_open(open)) warn_about_timer(&warned, open, "was still open when its thread ended; it stopped there");
     node_end(lane->root, now);
 }
 

@@ -112,6 +112,11 @@ struct frame *tree_add_sample(struct stack_tree *tree, uint32_t timer, struct we
     return f;
 }
 
+void tree_add_blame(struct stack_tree *tree, struct frame *end, uint32_t cause, uint64_t waited) {
+    struct frame *f = child(tree, end, KIND_BLAME, (struct site){.address = cause}, CELLS_IN_ALL);
+    if (f) frame_add_sample(f, (struct weight){0, waited});
+}
+
 void tree_add_origin(struct stack_tree *tree, uint32_t timer) {
     const struct unwinder *stack = tree->unwinder;
     struct frame *f = add_stack(tree, tree->root, stack->sites, stack->depth, stack->whole, CELLS_FOR_STACKS);

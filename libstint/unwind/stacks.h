@@ -37,6 +37,8 @@ struct frame *tree_add_sample(struct stack_tree *tree, uint32_t timer, struct we
 void tree_add_origin(struct stack_tree *tree, uint32_t timer);
 /* Returns the frame that ends the stack with a call under the open timer, and holds that call's node; or null. The id may be a leaf's. */
 struct frame *tree_add_call(struct stack_tree *tree, uint32_t timer_id);
+/* Notes below a sample's innermost frame for how many nanoseconds other threads waited meanwhile, and for what. */
+void tree_add_blame(struct stack_tree *tree, struct frame *end, uint32_t cause, uint64_t waited);
 
 void frame_add_sample(struct frame *f, struct weight weight);
 /* Zeroes the samples and calls. */

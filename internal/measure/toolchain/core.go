@@ -84,6 +84,10 @@ func compileCore(ctx context.Context, cc compiler, dir string) error {
 	if err != nil {
 		return err
 	}
+	versions, _ := fs.Glob(sourceTree, "sources/*/versions.map") // only a bad pattern fails
+	for _, script := range versions {
+		objects = append(objects, "-Wl,--version-script="+script)
+	}
 	// No code names the sources' descriptors, so lld would drop them if the user's flags had it collect sections.
 	if err := cc.link(ctx, dir, coreLibrary, append(objects, "-ldl", "-Wl,--no-gc-sections")...); err != nil {
 		return err

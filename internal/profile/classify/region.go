@@ -92,6 +92,9 @@ var (
 
 // infer goes by the paradigm and role that the source states, then by groups and name.
 func infer(region *trial.Region) trial.Class {
+	if class, known := ownOpenMP(region); known {
+		return class
+	}
 	named := ByName(region.Name)
 	c := trial.Class{
 		Paradigm: cmp.Or(region.Class.Paradigm, trial.Paradigm(region.Attributes[ParadigmAttribute])),

@@ -22,6 +22,16 @@ const (
 // WaitMetrics together hold all waiting in MPI. A call path that has no value in them was not replayed.
 var WaitMetrics = []string{LateSenderMetric, LateReceiverMetric, CollectiveWaitMetric}
 
+// The metrics that give the seconds which threads waited to the code that ran meanwhile.
+const (
+	IdleBlameMetric    = "idleness caused"     // of OpenMP's workers, outside parallel regions
+	BarrierBlameMetric = "barrier wait caused" // within them
+	LockBlameMetric    = "lock wait caused"
+)
+
+// TeamSizeKey is the metadata in which a thread that opens parallel regions has the most threads that work in them at once.
+const TeamSizeKey = "OpenMP Team Size"
+
 // The metadata of such a replay.
 const (
 	// ReplayedKey is the share of the run that was replayed.

@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/stint/stint/internal/profile/classify"
@@ -29,6 +30,7 @@ type trunk struct {
 	timer  uint32      // its cell, or 0
 	thread *frame      // the root of the thread that was sampled
 	origin []*function // the stack that started the timer, outermost first
+	opener *function   // of the OpenMP region that the timer is in
 	ready  uint64
 	counts sampled.Counts
 
@@ -45,6 +47,7 @@ type callTree struct {
 	callees map[callKey]*call
 	byTimer map[uint32]*trunk
 	timed   timedFunctions
+	teams   teams
 	lines   []callLine
 	ends    map[uint32]*call     // where the samples of each frame count
 	sites   map[uint32]*callSite // by the cell of the node
@@ -68,6 +71,11 @@ type descent struct {
 	matched int  // so many of the origin's functions are above this point
 	leading bool // there was none of the program's own code yet
 	frozen  bool // this is inside stint or an opaque function
+
+	inStint   bool
+	inRuntime bool            // OpenMP's
+	last      *function       // the innermost of the program's own
+	line      *sampled.Source // in that, or nil
 }
 
 var unknownCallers = &function{region: trial.Region{Name: "(unknown callers)", Groups: []string{classify.SampledGroup}, Class: trial.Class{Sampled: true}}}
@@ -78,10 +86,10 @@ func (im Image) callTree(mainRoot uint32) *callTree {
 	if len(c.directory.modules) == 0 {
 		return c
 	}
-	c.timed = im.timedFunctions()
+	c.timed, c.teams = im.timedFunctions(), im.teams()
 	origins := map[uint32]uint32{}
 	for i := uint32(headerCells); int(i) < len(im.cells); i++ {
-		if f := c.frameAt(i); f.Kind == kindOrigin && f.Parent < i {
+		if f := c.frameAt(i); f.Parent < i && (f.Kind == kindOrigin || f.Kind == kindCall && c.teams[uint32(f.Address)] != 0) {
 			origins[uint32(f.Address)] = f.Parent
 		}
 	}
@@ -94,7 +102,8 @@ func (im Image) callTree(mainRoot uint32) *callTree {
 			if timer == 0 && thread.Parent == 0 {
 				timer = mainRoot
 			}
-			descents[i] = descent{call: &c.trunk(thread, timer, origins[timer]).call, leading: true}
+			t := c.trunk(thread, timer, origins)
+			descents[i] = descent{call: &t.call, leading: true, last: t.opener}
 		case descents[f.Parent].call == nil:
 		case f.Kind == kindGap:
 			descents[i] = descent{call: c.callee(descents[f.Parent].call, unknownCallers)}
@@ -103,9 +112,9 @@ func (im Image) callTree(mainRoot uint32) *callTree {
 			descents[i] = c.descend(descents[f.Parent], in, c.frameAt(f.Parent).Kind == kindAnchor)
 			c.count(descents[i], in, f)
 		case f.Kind == kindCall && c.frameAt(f.Parent).Kind == kindFrame:
-			c.addCallSite(descents[f.Parent], c.instruction(c.frameAt(f.Parent)), f)
+			c.addCallSite(descents[f.Parent], f)
 		case f.Kind == kindLeafEnd && c.frameAt(f.Parent).Kind == kindFrame:
-			c.addLeafSite(descents[f.Parent], c.instruction(c.frameAt(f.Parent)), f)
+			c.addLeafSite(descents[f.Parent], f)
 		}
 	}
 	for _, callee := range slices.Backward(c.calls) {
@@ -120,22 +129,32 @@ func (im Image) callTree(mainRoot uint32) *callTree {
 
 func (c *callTree) frameAt(cell uint32) *frame { return as[frame](&c.cells[cell]) }
 
-func (c *callTree) trunk(thread *frame, timer, origin uint32) *trunk {
+func (c *callTree) trunk(thread *frame, timer uint32, origins map[uint32]uint32) *trunk {
 	if known := c.byTimer[timer]; known != nil && timer != 0 {
 		return known
 	}
-	t := &trunk{timer: timer, thread: thread}
+	t := &trunk{timer: timer, thread: thread, origin: c.functionsDownTo(origins[timer])}
 	t.trunk = t
-	for at := origin; at >= headerCells && c.frameAt(at).Kind == kindFrame && c.frameAt(at).Parent < at; at = c.frameAt(at).Parent {
+	if region := c.regionAround(timer); region != 0 {
+		for _, f := range c.functionsDownTo(origins[c.teams[region]]) {
+			t.opener = cmp.Or(f.written(), t.opener)
+		}
+	}
+	c.trunks, c.byTimer[timer] = append(c.trunks, t), t
+	return t
+}
+
+// functionsDownTo returns the program's own functions on a stack, the outermost first.
+func (c *callTree) functionsDownTo(end uint32) (functions []*function) {
+	for at := end; at >= headerCells && c.frameAt(at).Kind == kindFrame && c.frameAt(at).Parent < at; at = c.frameAt(at).Parent {
 		for _, f := range slices.Backward(c.instruction(c.frameAt(at)).functions) {
-			if f.role == ordinary {
-				t.origin = append(t.origin, f)
+			if f.role == ordinary || f.role == outlined {
+				functions = append(functions, f)
 			}
 		}
 	}
-	slices.Reverse(t.origin)
-	c.trunks, c.byTimer[timer] = append(c.trunks, t), t
-	return t
+	slices.Reverse(functions)
+	return functions
 }
 
 func (c *callTree) callee(caller *call, f *function) *call {
@@ -154,16 +173,24 @@ func (c *callTree) descend(d descent, in *instruction, outermost bool) descent {
 		return d // the entry point of a stripped program
 	}
 	for _, f := range in.functions {
-		if d.frozen = d.frozen || f.role == ours && !d.leading; d.frozen || d.leading && (f.role == starter || f.role == ours) {
+		if d.passRuntime(f) || d.frozen || d.leading && (f.role == starter || f.role == ours) {
 			continue
 		}
-		if at := slices.Index(d.trunk.origin[d.matched:], f); at >= 0 {
-			d = descent{call: &d.trunk.call, matched: d.matched + at + 1}
-		} else if timers := c.timed[f.region.Name]; timers != nil {
-			d = c.passTimed(d, timers)
-		} else {
-			d = descent{call: c.callee(d.call, f), matched: d.matched, frozen: f.role == opaque}
+		if f.role == ours {
+			d.frozen, d.inStint = true, true
+			continue
 		}
+		shown, next := d.shown(f, in.unnamed), descent{call: d.call, matched: d.matched}
+		if at := slices.Index(d.trunk.origin[d.matched:], f); at >= 0 {
+			next = descent{call: &d.trunk.call, matched: d.matched + at + 1}
+		} else if shown != nil && c.timed[shown.region.Name] != nil {
+			next = c.passTimed(d, c.timed[shown.region.Name])
+		} else if shown != nil {
+			next.call, next.frozen = c.callee(d.call, shown), f.role == opaque
+		}
+		next.last = cmp.Or(shown, d.last)
+		next.line = in.lineIn(next.last)
+		d = next
 	}
 	return d
 }
@@ -173,7 +200,9 @@ func (c *callTree) count(d descent, in *instruction, f *frame) {
 		return
 	}
 	innermost := in.functions[len(in.functions)-1]
-	if d.leading && innermost.role != ours { // all of it is the system's, as at exit
+	if d.inRuntime {
+		d.call = c.callee(d.call, inOpenMPRuntime)
+	} else if d.leading && innermost.role != ours { // all of it is the system's, as at exit
 		d.call = c.callee(d.call, innermost)
 	}
 	t := d.trunk
@@ -184,7 +213,7 @@ func (c *callTree) count(d descent, in *instruction, f *frame) {
 	if d.cut {
 		t.counts.Cut += int(f.Samples)
 	}
-	if in.source.Line > 0 && !d.frozen && !d.leading && f.CPU > 0 {
-		c.lines = append(c.lines, callLine{d.call, &in.source, f.CPU})
+	if d.line != nil && !d.frozen && f.CPU > 0 {
+		c.lines = append(c.lines, callLine{d.call, d.line, f.CPU})
 	}
 }

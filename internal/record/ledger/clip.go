@@ -56,7 +56,7 @@ func (im Image) Clip(begin, end *Edge) Image {
 			*c = cell{}
 		case kind == kindSamples:
 			clipEvent(as[samples](c), as[samples](from.cell(i, kind)), as[samples](until.cell(i, kind)))
-		case kind == kindFrame, kind == kindCall, kind == kindLeafEnd:
+		case kind == kindFrame, kind == kindCall, kind == kindLeafEnd, kind == kindBlame:
 			f, a, b := as[frame](c), as[frame](from.cell(i, kind)), as[frame](until.cell(i, kind))
 			f.Samples, f.CPU, f.Ready = less(b.Samples, a.Samples), less(b.CPU, a.CPU), less(b.Ready, a.Ready)
 		case isTimed(kind):

@@ -44,6 +44,7 @@ type tally struct {
 	calleeTicks uint64
 	calleeCalls uint64
 	open        bool // it and all its callers
+	dissolved   bool // it has no row, but is a part of its path's
 }
 
 // A timer is kept as the ledger spells it, since the trial mostly has its region from another process.
@@ -66,6 +67,7 @@ type decoder struct {
 
 	timerNames map[string]bool
 	stacks     *callTree
+	grafts     map[*trunk]graft
 
 	sampledThreads map[uint32]*trial.Thread // those that have only samples, by their root
 	contexts       map[uint32]*ownContext
@@ -81,6 +83,7 @@ func (im Image) AddTo(t *trial.Trial, place Placement) {
 	d.placeCells()
 	d.addTicks()
 	d.addStacks(threads)
+	d.addTeams()
 	d.addSizeClasses()
 	d.storeValues()
 	d.addContexts()
@@ -159,22 +162,35 @@ func (d *decoder) rootPath() trial.ID {
 	return d.t.AddPath(trial.None, id)
 }
 
+// placeCells goes over the cells again while that places more, since a worker's node may lie before its opener's.
 func (d *decoder) placeCells() {
 	root := d.rootPath()
-	for i := headerCells; i < len(d.cells); i++ {
-		switch n := as[node](&d.cells[i]); n.Kind {
-		case kindThread, kindLane:
-			d.tallies[i] = tally{thread: d.thread(int(n.Parent)), path: root, open: true}
-		case kindNode:
-			parent := d.parent(i)
-			if parent == nil || n.Calls == 0 && !n.isOpen() { // a call that was not recorded may still be where the process hangs
-				continue
+	for pass, placed := 0, true; placed && pass <= min(len(d.stacks.teams), maxNesting); pass++ {
+		placed = false
+		for i := headerCells; i < len(d.cells); i++ {
+			if d.tallies[i].thread == nil {
+				d.placeCell(i, root)
+				placed = placed || d.tallies[i].thread != nil
 			}
-			if region, ok := d.region(n.ID); ok {
-				d.tallies[i] = tally{thread: parent.thread, path: d.t.AddPath(d.callerPath(i, parent), region), open: parent.open && n.isOpen()}
-			}
-		case kindSamples:
-			d.addSamples(i)
+		}
+	}
+	for i := range each[samples](d.Image, kindSamples) {
+		d.addSamples(int(i))
+	}
+}
+
+func (d *decoder) placeCell(i int, root trial.ID) {
+	switch n := as[node](&d.cells[i]); n.Kind {
+	case kindThread, kindLane:
+		d.tallies[i] = tally{thread: d.thread(int(n.Parent)), path: root, open: true}
+	case kindNode:
+		parent := d.parent(i)
+		// A call that was not recorded may still be where the process hangs.
+		if parent == nil || n.Calls == 0 && !n.isOpen() || d.placeInTeam(i, parent) {
+			return
+		}
+		if region, ok := d.region(n.ID); ok {
+			d.tallies[i] = tally{thread: parent.thread, path: d.t.AddPath(d.callerPath(i, parent), region), open: parent.open && n.isOpen()}
 		}
 	}
 }
@@ -249,7 +265,7 @@ func (d *decoder) storeValues() {
 	}
 	cellsOf := map[*trial.Thread][]int{}
 	for i, own := range d.tallies {
-		if own.thread == nil {
+		if own.thread == nil || own.dissolved {
 			continue
 		}
 		cellsOf[own.thread] = append(cellsOf[own.thread], i)

@@ -19,24 +19,24 @@ type callSite struct {
 	timed  uint64          // calls, if not all were
 }
 
-func (c *callTree) addCallSite(d descent, caller *instruction, f *frame) {
+func (c *callTree) addCallSite(d descent, f *frame) {
 	if f.Address >= uint64(len(c.cells)) {
 		return
 	}
 	if n := as[node](&c.cells[f.Address]); n.Kind != kindNode || n.Parent != d.trunk.timer || c.sites[uint32(f.Address)] != nil {
 		return
 	}
-	site := c.newSite(d, caller, uint32(f.Address))
+	site := c.newSite(d, uint32(f.Address))
 	site.polled, site.timed = f.CPU, uint64(f.Into)
 	d.all += f.CPU
 	d.trunk.ready += f.Ready
 	d.trunk.counts.Taken += int(f.Samples)
 }
 
-func (c *callTree) newSite(d descent, caller *instruction, cell uint32) *callSite {
+func (c *callTree) newSite(d descent, cell uint32) *callSite {
 	site := &callSite{call: d.call}
-	if caller.source.Line > 0 && !d.frozen {
-		site.source = &caller.source
+	if !d.frozen {
+		site.source = d.line
 	}
 	c.sites[cell] = site
 	return site
@@ -76,10 +76,14 @@ func (d *decoder) storeCallSites(grafts map[*trunk]graft) {
 // callSiteLines has the time of each call at the line that made it, in the order of the cells.
 func (d *decoder) callSiteLines(add func(*trial.Thread, trial.ID, *sampled.Source, float64)) {
 	for i, own := range d.tallies {
-		if own.thread == nil {
+		if own.thread == nil || own.dissolved {
 			continue
 		}
-		if site := d.stacks.sites[uint32(i)]; site != nil && site.source != nil {
+		site := d.stacks.sites[uint32(i)]
+		if d.isLastBarrier(uint32(i)) { // it stands at the line that opened the region
+			site = d.stacks.sites[d.stacks.teams[as[node](&d.cells[i]).Parent]]
+		}
+		if site != nil && site.source != nil {
 			add(own.thread, own.path, site.source, d.seconds(own.ticks-own.calleeTicks))
 		}
 	}

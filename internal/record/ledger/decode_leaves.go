@@ -13,12 +13,12 @@ const (
 	kindLeafEnd = 73 // a frame that ends the stack of the leaf at Address, and has the samples that fell in it
 )
 
-func (c *callTree) addLeafSite(d descent, caller *instruction, f *frame) {
+func (c *callTree) addLeafSite(d descent, f *frame) {
 	if f.Address >= uint64(len(c.cells)) || c.sites[uint32(f.Address)] != nil {
 		return
 	}
 	if n := as[node](&c.cells[f.Address]); n.Kind == kindLeaf && n.Parent == f.Parent && (n.Calls > 0 || n.isOpen()) {
-		c.newSite(d, caller, uint32(f.Address))
+		c.newSite(d, uint32(f.Address))
 		d.trunk.leaves = append(d.trunk.leaves, uint32(f.Address))
 		d.trunk.leafCPU += f.CPU
 	}

@@ -27,6 +27,7 @@ type graft struct {
 // addStacks hangs the sampled frames under their timers, whose exclusive time they take.
 func (d *decoder) addStacks(threads int) {
 	grafts := map[*trunk]graft{}
+	d.grafts = grafts
 	var loose []*trunk
 	d.makeUpForChance()
 	d.tallyLeaves()

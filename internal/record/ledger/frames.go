@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"iter"
 	"path"
 	"slices"
@@ -87,7 +88,7 @@ func (dir *directory) stackOf(frames []*frame, executable string) (stack *trial.
 		case called.role == ours, b.inMPI && module != executable, in.unnamed && i == len(frames)-1:
 		case strings.HasPrefix(path.Base(module), "libc."):
 			b.addLibrary(libcPrefixes.ReplaceAllString(called.region.Name, ""), false)
-		case called.role != ordinary || runtimeModules.MatchString(path.Base(module)):
+		case called.role != ordinary && called.role != outlined || runtimeModules.MatchString(path.Base(module)):
 			b.addLibrary(called.region.Name, called.role == opaque)
 		default:
 			b.addInstruction(in, dir.places[site{f.Module, f.Address}])
@@ -109,7 +110,7 @@ func (b *stackBuilder) addInstruction(in *instruction, places []Place) {
 		if sampled.IsSystemFile(at.File) {
 			b.addLibrary(f.region.Name, false)
 		} else {
-			b.addOwn(f.region.Name, at)
+			b.addOwn(cmp.Or(f.host, f).region.Name, at)
 		}
 	}
 }

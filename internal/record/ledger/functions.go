@@ -16,6 +16,7 @@ import (
 type function struct {
 	region trial.Region
 	role   role
+	host   *function // the one that it was outlined from, if that is known
 }
 
 // A role says how a function is shown.
@@ -26,6 +27,8 @@ const (
 	starter       // left out where it is above all of the program's own code
 	ours          // left out, with all that it calls unless it starts a thread
 	opaque        // all that it calls is left out
+	openMP        // of that runtime
+	outlined      // the body of an OpenMP construct
 )
 
 var (
@@ -42,8 +45,10 @@ func roleOf(name, module string, isCall bool) role {
 	switch {
 	case strings.HasPrefix(module, "libstint"):
 		return ours
-	case isCall, mpiModules.MatchString(module):
+	case isCall, mpiModules.MatchString(module), openMPModules.MatchString(module) && strings.HasPrefix(name, "omp_get_"):
 		return opaque
+	case openMPModules.MatchString(module), openMPFunctions.MatchString(name):
+		return openMP
 	case starterModules.MatchString(module), starterFunctions.MatchString(name):
 		return starter
 	}
@@ -55,6 +60,7 @@ type instruction struct {
 	functions []*function // the one that was called, then those inlined into it
 	source    sampled.Source
 	unnamed   bool
+	inBody    bool // its source is in an outlined function
 }
 
 // A directory finds the functions of one ledger.
@@ -85,6 +91,7 @@ func (dir *directory) instruction(f *frame) *instruction {
 		// What is inlined from a system header counts toward the user's line, which is the one that can be changed.
 		if in.source.Line == 0 || !sampled.IsSystemFile(p.File) || sampled.IsSystemFile(in.source.File) {
 			in.source = sampled.Source{Function: p.Function, File: p.File, Line: p.Line}
+			in.inBody = in.functions[len(in.functions)-1].role == outlined
 		}
 	}
 	dir.instructions[at] = in
@@ -111,8 +118,13 @@ func (dir *directory) function(p Place, module string) *function {
 		if isCall && dir.intercepted && !parallelLibraries.MatchString(path.Base(module)) { // the program's own, such as MPI_Halo
 			isCall, region.Class.Activity, region.Class.Role = false, trial.Computing, trial.RoleFunction
 		}
-		f = &function{region, roleOf(name, path.Base(module), isCall)}
+		f = &function{region: region, role: roleOf(name, path.Base(module), isCall)}
 		dir.functions[name] = f
+		if host, isOutlined := hostOf(name); isOutlined {
+			if p.Function, f.role = host, outlined; host != "" {
+				f.host = dir.function(p, module).written()
+			}
+		}
 	}
 	return f
 }

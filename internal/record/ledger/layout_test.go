@@ -44,6 +44,7 @@ func TestCHasTheSameLayout(t *testing.T) {
 		"KIND_TIMER": kindTimer, "KIND_EVENT": kindEvent, "KIND_ATTRIBUTE": kindAttribute, "KIND_WARNING": kindWarning,
 		"KIND_SAMPLED_THREAD": kindSampledThread, "KIND_ANCHOR": kindAnchor, "KIND_FRAME": kindFrame, "KIND_GAP": kindGap,
 		"KIND_MARK": kindMark, "KIND_MARK_NAME": kindMarkName, "MAX_MARKS": MaxMarks, "COLOUR_GIVEN": ColourGiven,
+		"KIND_BLAME": kindBlame, "BLAME_BARRIER": blameBarrier, "BLAME_LOCK": blameLock,
 		"KIND_LEAF": kindLeaf, "KIND_LEAF_END": kindLeafEnd,
 		"KIND_OFFSET": kindOffset, "KIND_ORIGIN": kindOrigin, "KIND_MODULE": kindModule, "KIND_CALL": kindCall,
 		"KIND_LOGGED": kindLogged, "KIND_GAP_SAMPLE": kindGapSample, "LOGGED_POSTS": loggedPosts, "LOGGED_COMPLETES": loggedCompletes, "LOGGED_LAST": loggedLast,

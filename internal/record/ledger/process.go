@@ -97,9 +97,11 @@ func (im Image) halt() trial.Cause {
 	return trial.Cause{}
 }
 
+// hasOpenTimer passes over OpenMP's workers, which stay in their last region.
 func (im Image) hasOpenTimer() bool {
-	for i := headerCells; i < len(im.cells); i++ {
-		if n := as[node](&im.cells[i]); n.Kind == kindNode && n.isOpen() {
+	teams := im.teams()
+	for i, n := range each[node](im, kindNode) {
+		if n.isOpen() && !teams.isMember(i) && !teams.isMember(n.Parent) {
 			return true
 		}
 	}

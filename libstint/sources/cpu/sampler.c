@@ -88,11 +88,14 @@ static void take_sample(struct sampler *s, bool by_event, const ucontext_t *cont
     /* The time inside another source, inside stint, and in a pause stays with the open timer. */
     if (!weight.cpu || is_hidden() || lane_is_paused(lane)) return;
     bool too_deep = lane->root && lane->top == &empty_node;
-    const struct frame *end = too_deep || !capture(s, context) ? NULL : tree_add_sample(&s->tree, lane->top->self, weight);
-    if (end)
-        state_note_sample(s->state, end), log_sample(end, weight.ready);
-    else
+    struct frame *end = too_deep || !capture(s, context) ? NULL : tree_add_sample(&s->tree, lane->top->self, weight);
+    if (end) {
+        state_note_sample(s->state, end);
+        log_sample(end, weight.ready);
+        CALL_SOURCES(on_sample, end, weight.ready);
+    } else {
         count_loss(&losses.samples, 1);
+    }
     if (s->timer.doubtful) count_loss(&losses.doubtful, s->timer.doubtful), s->timer.doubtful = 0;
 }
 
