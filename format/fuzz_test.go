@@ -18,7 +18,7 @@ func FuzzOpen(f *testing.F) {
 	for _, info := range format.List() {
 		if info.Write && !info.Folder {
 			var seed bytes.Buffer
-			_, err := format.Encode(&seed, openRing(), info.Name)
+			_, err := format.Encode(&seed, ringWithTimeline(), info.Name)
 			must(f, err)
 			f.Add(seed.Bytes())
 			writers = append(writers, info.Name)

@@ -1,6 +1,7 @@
 package format_test
 
 import (
+	"errors"
 	"math"
 	"path/filepath"
 	"regexp"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/stint/stint/format"
 	"github.com/stint/stint/internal/formats/formattest"
+	"github.com/stint/stint/internal/profile/events"
 	"github.com/stint/stint/trial"
 )
 
@@ -19,6 +21,10 @@ func TestCorpusRoundTrip(t *testing.T) {
 		for _, info := range format.List() {
 			switch {
 			case !info.Write, info.Name == "csv", info.Name == "json": // the last two are for other programs
+			case holdsEvents(info) && !original.HasTraces():
+				if _, err := format.Write(original, info.Name, filepath.Join(t.TempDir(), "copy")); !errors.Is(err, events.ErrNone) {
+					t.Errorf("%s: totals give the error %v", info.Name, err)
+				}
 			case info.Name == "trial":
 				copied, _ := roundTrip(t, original, info)
 				formattest.CheckSame(t, formattest.Describe(copied), formattest.Describe(original))
@@ -28,6 +34,8 @@ func TestCorpusRoundTrip(t *testing.T) {
 		}
 	})
 }
+
+func holdsEvents(info format.Info) bool { return info.Name == "chrome" || info.Name == "otf2" }
 
 func roundTrip(t *testing.T, original *trial.Trial, info format.Info, metrics ...*trial.Metric) (copied *trial.Trial, dropped []string) {
 	path := filepath.Join(t.TempDir(), "copy"+info.Extension)

@@ -105,6 +105,8 @@ var writers = []formats.Writer{
 	folded.Writer,
 	speedscope.Writer,
 	callgrind.Writer,
+	chrome.Writer,
+	otf2.Writer,
 }
 
 // foreignNames are what PerfExplorer and Score-P call some formats. PerfExplorer's are constants

@@ -64,6 +64,11 @@ func beyond(writer *formats.Writer, t *trial.Trial) (dropped []string) {
 	if writer.Foreign && t.HasTimeSeries() {
 		dropped = append(dropped, "the time series is left out")
 	}
+	if writer.Foreign && !writer.InTime && t.HasTraces() {
+		dropped = append(dropped, "the trace is left out")
+	} else if writer.Foreign && !writer.InTime && t.HasTimelines() {
+		dropped = append(dropped, "the timeline is left out")
+	}
 	return dropped
 }
 

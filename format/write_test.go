@@ -117,13 +117,21 @@ func TestEncodeNeedsAFileFormat(t *testing.T) {
 	}
 }
 
+func ringWithTimeline() *trial.Trial {
+	run := openRing()
+	run.SetTimelines(func(*trial.Thread) (*trial.Timeline, error) {
+		return &trial.Timeline{Edges: []float64{0, 10}, Shares: []trial.Share{{Path: 0, Seconds: 1}, {Path: 1, Seconds: 9}}}, nil
+	})
+	return run
+}
+
 func TestANameIsOneFormatInBothDirections(t *testing.T) {
 	for _, info := range format.List() {
 		if !info.Read || !info.Write {
 			continue
 		}
 		path := filepath.Join(t.TempDir(), "copy")
-		_, err := format.Write(openRing(), info.Name, path)
+		_, err := format.Write(ringWithTimeline(), info.Name, path)
 		must(t, err)
 		if read, err := format.Open(path); err != nil || read.Format != info.Name {
 			t.Errorf("what is written as %s is read as %v, %v", info.Name, read, err)
@@ -131,8 +139,8 @@ func TestANameIsOneFormatInBothDirections(t *testing.T) {
 	}
 }
 
-func TestOtherToolsFormatsSayThatTheyDropLines(t *testing.T) {
-	run := openRing()
+func TestOtherToolsFormatsSayThatTheyDropLinesAndTimelines(t *testing.T) {
+	run := ringWithTimeline()
 	run.SetLines(func() (*trial.Lines, error) { return &trial.Lines{}, nil })
 	for _, info := range format.List() {
 		if !info.Write {
@@ -142,6 +150,9 @@ func TestOtherToolsFormatsSayThatTheyDropLines(t *testing.T) {
 		must(t, err)
 		own := slices.Contains([]string{"trial", "csv", "json"}, info.Name)
 		if slices.Contains(dropped, "the time at each source line is left out") == own {
+			t.Errorf("%s drops %q", info.Name, dropped)
+		}
+		if slices.Contains(dropped, "the timeline is left out") == (own || holdsEvents(info)) {
 			t.Errorf("%s drops %q", info.Name, dropped)
 		}
 	}

@@ -50,6 +50,7 @@ type Writer struct {
 	Extension string // of a file, with its dot
 	Text      bool   // fit for a terminal
 	Foreign   bool   // another tool's, which has no place for source lines or a time series
+	InTime    bool   // it holds the trace or the timeline, and nothing of a trial that has neither
 
 	File   func(w io.Writer, t *trial.Trial, metrics []*trial.Metric) (dropped []string, err error)
 	Folder func(dir string, t *trial.Trial, metrics []*trial.Metric) (dropped []string, err error)

@@ -1,4 +1,4 @@
-// Package chrome reads traces in the Trace Event Format, which Chrome, Perfetto,
+// Package chrome reads and writes traces in the Trace Event Format, which Chrome, Perfetto,
 // PyTorch's profiler, clang and Node.js write.
 package chrome
 

@@ -1,4 +1,4 @@
-// Package otf2 reads the archives of Score-P and other tools that write the Open Trace Format 2.
+// Package otf2 reads and writes archives in the Open Trace Format 2, as of Score-P.
 //
 // An archive NAME has the anchor NAME.otf2, the global definitions NAME.def, and for
 // each location N its local definitions NAME/N.def and its events NAME/N.evt.

@@ -60,7 +60,7 @@ func (a *archive) placeLocations() (threads []thread) {
 		if th.Stream {
 			th.order = 2
 		}
-		th.Rank, th.Host, th.Rooted = rank, a.hostOf(a.locationGroups[process].node), !th.Stream
+		th.Rank, th.Host, th.Rooted = rank, a.hostOf(a.locationGroups[process].node), !th.Stream && a.creator != ownCreator
 		a.ranks[l.id], threads = rank, append(threads, th)
 	}
 	slices.SortStableFunc(threads, func(x, y thread) int { return cmp.Or(cmp.Compare(x.Rank, y.Rank), cmp.Compare(x.order, y.order)) })

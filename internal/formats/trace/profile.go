@@ -59,6 +59,7 @@ func (p *Profile) Define(region trial.Region) Region {
 	}
 	number, known := p.byName[region.Name]
 	if !known {
+		region.Program = region.Name == RootName
 		number = Region(len(p.regions))
 		p.byName[region.Name], p.regions = number, append(p.regions, definition{region, trial.None})
 	}

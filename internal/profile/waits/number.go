@@ -32,7 +32,7 @@ func CollectiveRole(call string) Role {
 	return Any
 }
 
-// A numberedTrace has an operation for each exchange. One whose partner is not known neither posts nor completes.
+// A numberedTrace has an operation for each exchange.
 type numberedTrace struct {
 	*trial.Trace
 	thread     *trial.Thread
@@ -74,6 +74,26 @@ func (c channels) agree() bool {
 		}
 	}
 	return doubtful <= all/100
+}
+
+// A Matcher gives both ends of each exchange in a trial's traces the same Match.
+type Matcher struct{ calls mpiCalls }
+
+// NewMatcher returns one for a trial.
+func NewMatcher(t *trial.Trial) *Matcher { return &Matcher{describeCalls(t)} }
+
+// Match takes all traces of one rank, and returns an operation for each exchange of each.
+// One whose partner is not known neither posts nor completes.
+func (m *Matcher) Match(rank int, traces []*trial.Trace) (operations [][]Operation) {
+	numbered := make([]*numberedTrace, len(traces))
+	for i, trace := range traces {
+		numbered[i] = &numberedTrace{Trace: trace}
+	}
+	numberExchanges(rank, numbered, m.calls)
+	for _, n := range numbered {
+		operations = append(operations, n.operations)
+	}
+	return operations
 }
 
 // numberExchanges counts a rank's exchanges within their channels, in the order in which its threads posted them.

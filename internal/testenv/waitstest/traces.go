@@ -1,6 +1,10 @@
 package waitstest
 
-import "github.com/stint/stint/trial"
+import (
+	"time"
+
+	"github.com/stint/stint/trial"
+)
 
 // MessageBytes is the size of every exchange in a trace.
 const MessageBytes = 64
@@ -32,4 +36,17 @@ func (j *Job) exchange(rank int, kind trial.OperationKind, peer int, e trial.Exc
 		e.Kind, e.Peer, e.Bytes, e.Step = kind, int32(peer), MessageBytes, int32(len(t.Times)-1)
 		t.Exchanges = append(t.Exchanges, e)
 	}
+}
+
+// Mixed returns a finished job with traces. In each step, its ranks work and meet in every way that a Job knows.
+func Mixed(ranks, steps int) *Job {
+	j := Traced(ranks)
+	for step := range steps {
+		j.Halo(func(rank int) { j.Work(rank, "solve", time.Duration(1+(rank+step)%3)*time.Millisecond) })
+		j.Send(0, 1, 0)
+		j.Bcast(step % ranks)
+		j.Allreduce()
+	}
+	j.Finalize()
+	return j
 }
