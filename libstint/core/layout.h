@@ -32,6 +32,7 @@ enum { KIND_BLAME = 64 };
 enum { BLAME_BARRIER, BLAME_LOCK }; /* the address of such a frame */
 enum { KIND_LEAF = 72, KIND_LEAF_END };
 enum { LEAF_FLAG = 1 << 29 }; /* in the id of a leaf's timer */
+enum { KIND_HEAP = 80, KIND_HEAP_SITE };
 enum { TIMER_IS_PHASE = 1 };
 /* An event with one of these flags is a counter: its samples hang from the timer that was innermost. */
 enum { OWN_COUNT = 2, MACHINE_COUNT = 4, MACHINE_TIME = 8 };
@@ -54,7 +55,8 @@ struct header {
     uint64_t parallel_began, parallel_ended;
     uint32_t ranks, faults;
     uint32_t out_of_memory; /* a watcher writes this */
-    uint32_t unused[3];
+    uint32_t resident;      /* and this, in KiB, while the process lives */
+    uint32_t unused[2];
     struct losses losses;
 
     /* A watcher writes these. */
@@ -194,6 +196,24 @@ struct gap_sample {
     uint64_t ready, gap, reserved[4];
 };
 
+/* The bytes of all sampled blocks. */
+struct heap {
+    uint32_t kind, unused;
+    int64_t live, peak;
+    int64_t limit; /* of ulimit -v or -d, or -1 */
+    uint64_t reserved[4];
+};
+
+/* The bytes that were allocated from one stack, which ends in this frame. */
+struct heap_site {
+    uint32_t kind, samples, frame, unused;
+    uint64_t allocated;
+    int64_t live;
+    int64_t at_peak, peak; /* what was live when the heap's peak was that; at any later peak, it was live */
+    /* Each change to live is added to these, times the process's age in ticks, and times its square. */
+    double by_age, by_age_squared;
+};
+
 /* A text starts in this cell and goes on in the next ones, after their zero kinds. */
 struct text {
     uint32_t kind, id, length, flags;
@@ -211,6 +231,7 @@ _Static_assert(sizeof(struct frame) == CELL_SIZE, "a frame is one cell");
 _Static_assert(sizeof(struct thread_state) == CELL_SIZE && sizeof(struct fault) == CELL_SIZE, "each is one cell");
 _Static_assert(sizeof(struct comm_context) == CELL_SIZE && sizeof(struct channel) == CELL_SIZE && sizeof(struct awaited) == CELL_SIZE, "each is one cell");
 _Static_assert(sizeof(struct logged) == CELL_SIZE && sizeof(struct gap_sample) == CELL_SIZE, "each is one cell");
+_Static_assert(sizeof(struct heap) == CELL_SIZE && sizeof(struct heap_site) == CELL_SIZE, "each is one cell");
 _Static_assert(sizeof(struct text) == CELL_SIZE && sizeof(struct more_text) == CELL_SIZE, "texts fill whole cells");
 
 #endif

@@ -117,6 +117,15 @@ void tree_add_blame(struct stack_tree *tree, struct frame *end, uint32_t cause, 
     if (f) frame_add_sample(f, (struct weight){0, waited});
 }
 
+struct frame *tree_add_aside(struct stack_tree *tree, uint32_t timer, uint32_t most) {
+    enum { FEW = 6 };
+    const struct unwinder *stack = tree->unwinder;
+    struct frame *anchor = child(tree, tree->root, KIND_ANCHOR, (struct site){.address = timer}, CELLS_IN_ALL);
+    if (most == 0) return anchor;
+    struct frame *f = stack->depth <= most ? add_stack(tree, anchor, stack->sites, stack->depth, stack->whole, CELLS_FOR_STACKS / 8) : NULL;
+    return f ? f : add_stack(tree, anchor, stack->sites, stack->depth < FEW ? stack->depth : FEW, false, CELLS_IN_ALL);
+}
+
 void tree_add_origin(struct stack_tree *tree, uint32_t timer) {
     const struct unwinder *stack = tree->unwinder;
     struct frame *f = add_stack(tree, tree->root, stack->sites, stack->depth, stack->whole, CELLS_FOR_STACKS);

@@ -34,6 +34,8 @@ bool tree_open(struct stack_tree *tree);
 /* These add the stack that the tree's unwinder holds. The timer is the cell of a node or a root, or 0 if the thread has no lane.
  * The first returns the innermost frame, or null. */
 struct frame *tree_add_sample(struct stack_tree *tree, uint32_t timer, struct weight weight);
+/* For what is no time, and so must leave most of the room to that. It takes at most so many of the innermost frames. */
+struct frame *tree_add_aside(struct stack_tree *tree, uint32_t timer, uint32_t most);
 void tree_add_origin(struct stack_tree *tree, uint32_t timer);
 /* Returns the frame that ends the stack with a call under the open timer, and holds that call's node; or null. The id may be a leaf's. */
 struct frame *tree_add_call(struct stack_tree *tree, uint32_t timer_id);

@@ -290,3 +290,13 @@ void unwind_callers(struct unwinder *u, const void *frame) {
     u->guarded = true;
     if (modules_refresh() && leave_runtime(u, &w, (uintptr_t)frame)) walk(u, &w, false, step_within_stack);
 }
+
+void unwind_callers_once(struct unwinder *u, const void *frame) {
+    struct walk w = {0};
+    begin_here(&w);
+    u->depth = u->guard_count = 0;
+    u->whole = false;
+    if (!modules_refresh() || !leave_runtime(u, &w, (uintptr_t)frame)) return;
+    w.guarding = NULL;
+    walk(u, &w, false, step);
+}

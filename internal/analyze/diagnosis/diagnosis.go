@@ -57,6 +57,10 @@ func Examine(b *breakdown.Breakdown) ([]Finding, error) {
 		e.times.Runtime = cmp.Or(breakdown.WallTime(b.Trial, b.Metric), b.Longest())
 	}
 	stop, hung := e.halted()
+	stop, err := e.memory(stop, hung)
+	if err != nil {
+		return nil, err
+	}
 	if hung { // every other figure is then a symptom
 		return stop, nil
 	}

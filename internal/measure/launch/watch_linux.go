@@ -80,7 +80,10 @@ func (w *watch) stamp() {
 	for path, watcher := range w.open {
 		if !w.awaited[path] && !watcher.Alive() {
 			w.retire(watcher, path)
-		} else if watcher.Touch(); weigh {
+			continue
+		}
+		watcher.Touch()
+		if watcher.NoteResident(); weigh {
 			watcher.Weigh()
 		}
 	}

@@ -13,7 +13,7 @@ import (
 type Quantity struct {
 	Name    string
 	Meaning string
-	Unit    string // MFLOP/s, share, bytes/s, cores, or empty for a plain number
+	Unit    string // MFLOP/s, share, bytes, bytes/s, cores, or empty for a plain number
 
 	of, per Total
 	scale   float64
@@ -38,7 +38,7 @@ func Quantities(series *trial.TimeSeries) (all []Quantity) {
 }
 
 func quantitiesOf(total Total) []Quantity {
-	const hardwareFlops, ownFlops, ownCounts, machineCounts, inMPI, ownEvents, traffic, busy, messageEvents = 0, 1, 2, 3, 4, 5, 6, 7, 8
+	const hardwareFlops, ownFlops, ownCounts, machineCounts, inMPI, ownEvents, traffic, busy, memory, messageEvents = 0, 1, 2, 3, 4, 5, 6, 7, 8, 9
 	rate := func(order int, name, meaning, unit string) Quantity {
 		return Quantity{Name: name, Meaning: meaning, Unit: unit, of: total, scale: 1, order: order}
 	}
@@ -70,6 +70,8 @@ func quantitiesOf(total Total) []Quantity {
 		return []Quantity{rate(traffic, "Bytes sent per second", "What is sent to other ranks", "bytes/s")}
 	case Busy:
 		return []Quantity{rate(busy, "Cores in use", "CPU time per second, by the samples", "cores")}
+	case Resident:
+		return []Quantity{rate(memory, "Resident memory", "The memory that the processes hold, added up", "bytes")}
 	case Triggers:
 		return []Quantity{rate(events, total.Name+": events per second", "How often the user event "+total.Name+" is triggered in a second", "")}
 	case TriggeredSum:

@@ -34,6 +34,7 @@ type Reading struct {
 	At     time.Time
 	began  time.Time
 	totals map[key]float64
+	isLast bool
 }
 
 // Add takes in one total of a rank's process, which began at some time.
@@ -79,7 +80,13 @@ func Append(node *trial.Readings, r *Reading) {
 	for i := range node.Tracks {
 		track := &node.Tracks[i]
 		value, read := totals[keyOf(*track)]
-		if !read { // its ledger could not be opened this time
+		switch {
+		case track.Kind == Resident:
+			if !read && r.isLast && last > 0 { // the process ended since the reading before
+				value = (track.Values[last] - track.Values[last-1]) / (node.Times[last] - node.Times[last-1])
+			}
+			value = track.Values[last] + value*(seconds(r.At)-node.Times[last])
+		case !read: // its ledger could not be opened this time
 			value = track.Values[last]
 		}
 		track.Values = append(track.Values, value)
@@ -100,6 +107,7 @@ func Conclude(node *trial.Readings, r *Reading) {
 	for i := range node.Tracks {
 		node.Tracks[i].Values = node.Tracks[i].Values[:len(node.Times)]
 	}
+	r.isLast = true
 	Append(node, r)
 }
 

@@ -29,6 +29,8 @@ const (
 	MachineCounted = "machine"
 	Triggers       = "triggers"
 	TriggeredSum   = "sum"
+	// Resident is a size in a Reading. Its track adds that up over time, in byte-seconds.
+	Resident = "resident"
 )
 
 const (

@@ -129,3 +129,15 @@ func TestTheLastReadingReplacesThoseAfterTheEnd(t *testing.T) {
 		t.Errorf("got %+v", p)
 	}
 }
+
+func TestAResidentSizeIsPlottedAsItWasRead(t *testing.T) {
+	node, resident := &trial.Readings{}, Total{Kind: Resident}
+	read(node, 1, 0, map[Total]float64{resident: 100})
+	read(node, 3, 0, map[Total]float64{resident: 400})
+	last := Reading{At: start.Add(4 * time.Second)}
+	last.Add(start, 0, Total{Kind: Lifetime}, 4)
+	Conclude(node, &last)
+	if p := draw(nil, node); !slices.EqualFunc(p.Values, []float64{100, 400, 400}, near) || !near(p.Mean, 325) {
+		t.Errorf("got %+v", p)
+	}
+}

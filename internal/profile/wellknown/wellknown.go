@@ -11,6 +11,18 @@ const (
 	ReceivedMetric = "bytes received"
 )
 
+// The metrics of the heap, which are estimates from samples.
+const (
+	HeapAllocatedMetric = "heap allocated"
+	HeapAtPeakMetric    = "heap at peak"
+	HeapNotFreedMetric  = "heap not freed"
+	// HeapGrowthMetric is what was not freed, where that piled up steadily until the end.
+	HeapGrowthMetric = "heap growth"
+)
+
+// AllocatedAtKey is the attribute of a call path that says, as FILE:LINE, where it allocated most of what it has not freed.
+const AllocatedAtKey = "allocated at"
+
 // The metrics that follow from replaying a run's messages. Each is a part of its time.
 const (
 	LateSenderMetric     = "late sender"
@@ -76,6 +88,8 @@ const (
 	StartedKey    = "Starting Timestamp" // in microseconds since 1970
 	CPUTimeKey    = "CPU Time (s)"
 	PeakMemoryKey = "Peak Memory (bytes)"
+	// MemoryLimitKey is what ulimit -v or -d allows, if either is set and the heap was sampled.
+	MemoryLimitKey = "Memory Limit (bytes)"
 
 	// MPIBeganKey and MPIEndedKey bound the parallel part, in seconds since the process started.
 	MPIBeganKey = "MPI_Init returned"

@@ -51,6 +51,8 @@ type callTree struct {
 	lines   []callLine
 	ends    map[uint32]*call     // where the samples of each frame count
 	sites   map[uint32]*callSite // by the cell of the node
+
+	allocations []allocation
 }
 
 // A callLine is the CPU time of one instruction in a call, where its source line is known.
@@ -105,6 +107,8 @@ func (im Image) callTree(mainRoot uint32) *callTree {
 			t := c.trunk(thread, timer, origins)
 			descents[i] = descent{call: &t.call, leading: true, last: t.opener}
 		case descents[f.Parent].call == nil:
+		case f.Kind == kindHeapSite:
+			c.allocations = append(c.allocations, allocation{as[heapSite](&im.cells[i]), descents[f.Parent].call})
 		case f.Kind == kindGap:
 			descents[i] = descent{call: c.callee(descents[f.Parent].call, unknownCallers)}
 		case f.Kind == kindFrame:

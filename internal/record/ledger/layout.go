@@ -76,7 +76,8 @@ type header struct {
 	Ranks          uint32
 	Faults         uint32 // how many cells of that kind there are
 	OutOfMemory    uint32 // a watcher has seen that the kernel killed it for that
-	_              [3]uint32
+	Resident       uint32 // in KiB, when a watcher last looked
+	_              [2]uint32
 	Losses         samplingLosses
 
 	// A watcher writes these.

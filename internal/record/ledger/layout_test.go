@@ -24,7 +24,7 @@ func TestCHasTheSameLayout(t *testing.T) {
 	}
 	for value, name := range map[any]string{header{}: "header", node{}: "node", samples{}: "node", text{}: "text", moreText{}: "more_text",
 		frame{}: "frame", logged{}: "logged", gapSample{}: "gap_sample", samplingLosses{}: "losses", threadState{}: "thread_state", fault{}: "fault", context{}: "comm_context", entered{}: "entered",
-		channel{}: "channel", awaited{}: "awaited", operation{}: "operation"} {
+		heap{}: "heap", heapSite{}: "heap_site", channel{}: "channel", awaited{}: "awaited", operation{}: "operation"} {
 		same("sizeof(struct "+name+")", reflect.TypeOf(value).Size())
 		for _, field := range reflect.VisibleFields(reflect.TypeOf(value)) {
 			if field.IsExported() {
@@ -46,6 +46,7 @@ func TestCHasTheSameLayout(t *testing.T) {
 		"KIND_MARK": kindMark, "KIND_MARK_NAME": kindMarkName, "MAX_MARKS": MaxMarks, "COLOUR_GIVEN": ColourGiven,
 		"KIND_BLAME": kindBlame, "BLAME_BARRIER": blameBarrier, "BLAME_LOCK": blameLock,
 		"KIND_LEAF": kindLeaf, "KIND_LEAF_END": kindLeafEnd,
+		"KIND_HEAP": kindHeap, "KIND_HEAP_SITE": kindHeapSite,
 		"KIND_OFFSET": kindOffset, "KIND_ORIGIN": kindOrigin, "KIND_MODULE": kindModule, "KIND_CALL": kindCall,
 		"KIND_LOGGED": kindLogged, "KIND_GAP_SAMPLE": kindGapSample, "LOGGED_POSTS": loggedPosts, "LOGGED_COMPLETES": loggedCompletes, "LOGGED_LAST": loggedLast,
 		"KIND_COMMUNICATOR": kindCommunicator, "KIND_SIZE_CLASS": kindSizeClass, "SIZE_CLASS_FLAG": sizeClassFlag, "CLASS_BITS": classBits,

@@ -56,6 +56,9 @@ func (im Image) Totals() map[timeseries.Total]float64 {
 			busy += float64(as[frame](&im.cells[i]).CPU) * 1e-9
 		}
 	}
+	if h.Resident > 0 && h.Ending == 0 && h.Witness == 0 {
+		totals[timeseries.Total{Kind: timeseries.Resident}] = float64(h.Resident) * 1024
+	}
 	if busy > 0 {
 		totals[timeseries.Total{Kind: timeseries.Busy}] = busy
 	}

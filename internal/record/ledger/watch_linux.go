@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"sync"
@@ -115,6 +116,18 @@ func (w *Watcher) Touch() {
 func (w *Watcher) Weigh() {
 	if !w.StandIn() && w.pidIsValid() {
 		w.header.noteUsage(UsageOf(w.PID()))
+	}
+}
+
+// NoteResident records how much memory a living process holds now.
+func (w *Watcher) NoteResident() {
+	if w.StandIn() || !w.pidIsValid() {
+		return
+	}
+	var size, pages int
+	statm, _ := os.ReadFile(fmt.Sprintf("/proc/%d/statm", w.PID())) // it may just have ended
+	if _, err := fmt.Sscan(string(statm), &size, &pages); err == nil && pages > 0 {
+		atomic.StoreUint32(&w.header.Resident, uint32(min(uint64(pages)*uint64(os.Getpagesize()>>10), math.MaxUint32)))
 	}
 }
 

@@ -89,7 +89,7 @@ func rateText(value float64, unit string) string {
 	switch unit {
 	case "share":
 		return percent(value).String()
-	case "bytes/s":
+	case "bytes", "bytes/s":
 		return quantity(value, trial.Bytes).String()
 	}
 	return quantity(value, "").String()

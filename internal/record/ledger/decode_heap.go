@@ -1,0 +1,148 @@
+package ledger
+
+import (
+	"fmt"
+	"math"
+	"path"
+	"strconv"
+
+	"github.com/stint/stint/internal/base/lazyregexp"
+	"github.com/stint/stint/internal/profile/sampled"
+	"github.com/stint/stint/internal/profile/wellknown"
+	"github.com/stint/stint/trial"
+)
+
+const (
+	kindHeap     = 80
+	kindHeapSite = 81
+)
+
+// heap is the bytes of all sampled blocks.
+type heap struct {
+	Kind, _    uint32
+	Live, Peak int64
+	Limit      int64 // of ulimit -v or -d, or -1
+	_          [4]uint64
+}
+
+// A heapSite is the bytes that were allocated from one stack.
+type heapSite struct {
+	Kind, Samples, Frame, _ uint32
+	Allocated               uint64
+	Live                    int64
+	AtPeak, Peak            int64 // what was live when the heap's peak was that; at any later peak, it was Live
+	// Each change to Live is added to these, times the process's age in ticks, and times its square.
+	ByAge, ByAgeSquared float64
+}
+
+// An allocation is a site, and where its stack leads.
+type allocation struct {
+	*heapSite
+	*call
+}
+
+var allocatorNames = lazyregexp.New(`(?i)(m|c|re)alloc|memalign|strn?dup|^operator new|^(std|__gnu_cxx|alloc|core)::|^_*rust_`)
+
+// owner passes over the functions that allocate for their callers.
+func (a allocation) owner() *call {
+	c := a.call
+	for ; c.function != nil && c.caller.function != unknownCallers; c = c.caller {
+		r := &c.function.region
+		if !runtimeModules.MatchString(path.Base(r.Module)) && !sampled.IsSystemFile(r.File) && !allocatorNames.MatchString(r.Name) {
+			break
+		}
+	}
+	return c
+}
+
+// A pile is what one function has not freed, and when that came about.
+type pile struct{ samples, bytes, byAge, byAgeSquared float64 }
+
+// isGrowing fits the span over which the bytes would have come at an even pace. That must be long, and reach to the end.
+func (p pile) isGrowing(life float64) bool {
+	mean := p.byAge / p.bytes / life
+	half := math.Sqrt(3 * (p.byAgeSquared/p.bytes/life/life - mean*mean))
+	return p.samples >= 8 && half >= 1.0/6 && mean+half >= 0.85 && mean+half <= 1.2
+}
+
+// addHeap gives each function the bytes that it has allocated.
+func (d *decoder) addHeap() {
+	const fewest = 8 << 20 // of which there are some 16 samples
+	var allocated uint64
+	for _, a := range d.stacks.allocations {
+		allocated += a.Allocated
+	}
+	if allocated < fewest {
+		return
+	}
+	var peak int64
+	for _, h := range each[heap](d.Image, kindHeap) {
+		if peak = h.Peak; h.Limit > 0 {
+			d.thread(0).SetMetadata(wellknown.MemoryLimitKey, strconv.FormatInt(h.Limit, 10))
+		}
+	}
+	type placed struct {
+		allocation
+		thread *trial.Thread
+		id     trial.ID
+	}
+	var all []placed
+	piles, largest := map[trial.ID]pile{}, map[trial.ID]int64{}
+	for _, a := range d.stacks.allocations {
+		thread := d.placeTrunk(a.trunk)
+		id := d.pathOf(a.owner())
+		all = append(all, placed{a, thread, id})
+		region := d.t.Path(id).Region
+		p := piles[region]
+		piles[region] = pile{p.samples + float64(a.Samples), p.bytes + float64(a.Live), p.byAge + a.ByAge, p.byAgeSquared + a.ByAgeSquared}
+		if line := d.lineOf(a); a.Live > largest[id] && line != "" {
+			largest[id] = a.Live
+			d.t.SetPathAttributes(id, map[string]string{wellknown.AllocatedAtKey: line})
+		}
+	}
+	life := float64(d.end - d.header().Started)
+	for _, a := range all {
+		live, atPeak, growth := max(a.Live, 0), a.AtPeak, int64(0)
+		if a.Peak != peak {
+			atPeak = live
+		}
+		if piles[d.t.Path(a.id).Region].isGrowing(life) {
+			growth = live
+		}
+		at := tally{thread: a.thread, path: a.id}
+		d.addBytes(at, wellknown.HeapAllocatedMetric, a.Allocated)
+		d.addBytes(at, wellknown.HeapAtPeakMetric, uint64(max(atPeak, 0)))
+		d.addBytes(at, wellknown.HeapNotFreedMetric, uint64(live))
+		d.addBytes(at, wellknown.HeapGrowthMetric, uint64(growth))
+	}
+}
+
+// placeTrunk gives a trunk its path, even if it has no time. A thread that has no row is shown as the first.
+func (d *decoder) placeTrunk(t *trunk) *trial.Thread {
+	for _, cell := range []uint64{uint64(t.timer), t.thread.Address} {
+		if own := d.tallyAt(cell); own != nil {
+			t.path = own.path
+			return own.thread
+		}
+	}
+	if t.path = d.rootPath(); d.sampledThreads[t.thread.Self] != nil {
+		return d.sampledThreads[t.thread.Self]
+	}
+	return d.thread(0)
+}
+
+// lineOf returns as FILE:LINE where the owner allocates, or "".
+func (d *decoder) lineOf(a allocation) string {
+	owner := a.owner().function
+	if owner == nil || a.Live <= 0 {
+		return ""
+	}
+	for _, f := range d.framesFrom(a.Frame) {
+		for _, p := range d.stacks.directory.places[site{f.Module, f.Address}] {
+			if p.Function == owner.region.Name && p.Line > 0 {
+				return fmt.Sprintf("%s:%d", p.File, p.Line)
+			}
+		}
+	}
+	return ""
+}
