@@ -32,7 +32,8 @@ Views:
   callers  each region, with who calls it and what it calls
   user     the values that the program reported as user events
   peers    how much each rank sent to each other
-  sizes    the time of MPI calls by size of message and by communicator
+  sizes    the time of calls by the size of a message, a read or a write
+  files    the time, bytes and calls of each file
   costs    how a method's cost grows with its arguments, from stint proxy -m
   lines    the hottest source lines of a sampled run
   source   the same in the text of their files, with the time beside each line
@@ -47,7 +48,7 @@ Exclusive is the time in a region itself; inclusive adds all that it calls.`,
 		Args: needPaths,
 		RunE: f.run,
 	}
-	f.addViewFlag(cmd, "the `VIEW`: flat, tree, callers, user, peers, sizes, costs, lines or source", string(report.Callers), string(report.Peers), string(report.Sizes), string(report.Costs), string(report.Lines), string(report.Source))
+	f.addViewFlag(cmd, "the `VIEW`: flat, tree, callers, user, peers, sizes, files, costs, lines or source", string(report.Callers), string(report.Peers), string(report.Sizes), string(report.Files), string(report.Costs), string(report.Lines), string(report.Source))
 	f.addMetricFlag(cmd)
 	f.addThreadsFlag(cmd, "")
 	f.addPartFlags(cmd, &f.dataFlags)
@@ -100,6 +101,7 @@ func (f *reportFlags) check(cmd *cobra.Command) error {
 	foreign := map[report.View][]string{
 		report.User:   {"metric", "phase", "group"},
 		report.Sizes:  {"metric", "phase", "group", "sort"},
+		report.Files:  {"metric", "phase", "group", "sort"},
 		report.Costs:  {"metric", "phase", "group", "sort"},
 		report.Lines:  {"metric", "group", "sort", "hide-sampled"},
 		report.Source: {"metric", "group", "sort", "hide-sampled"},

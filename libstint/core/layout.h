@@ -32,7 +32,7 @@ enum { KIND_BLAME = 64 };
 enum { BLAME_BARRIER, BLAME_LOCK }; /* the address of such a frame */
 enum { KIND_LEAF = 72, KIND_LEAF_END };
 enum { LEAF_FLAG = 1 << 29 }; /* in the id of a leaf's timer */
-enum { KIND_HEAP = 80, KIND_HEAP_SITE };
+enum { KIND_HEAP = 80, KIND_HEAP_SITE, KIND_FILE_USE, KIND_FILE_NAME };
 enum { TIMER_IS_PHASE = 1 };
 /* An event with one of these flags is a counter: its samples hang from the timer that was innermost. */
 enum { OWN_COUNT = 2, MACHINE_COUNT = 4, MACHINE_TIME = 8 };

@@ -18,9 +18,10 @@ struct next {
 void *next_find(struct next *next);
 
 /* The definition that the program would have called. The linker gathers the records for the constructor. */
-#define NEXT(function)                                                                                               \
+#define NEXT(function) NEXT_NAMED(function, #function)
+#define NEXT_NAMED(function, symbol)                                                                                 \
     __extension__({                                                                                                  \
-        static struct next next_ __attribute__((section("stint_next"), aligned(sizeof(void *)))) = {.name = #function}; \
+        static struct next next_ __attribute__((section("stint_next"), aligned(sizeof(void *)))) = {.name = symbol}; \
         void *address_ = LOAD(next_.address);                                                                        \
         (__typeof__(&function))(LIKELY(address_) ? address_ : next_find(&next_));                                    \
     })

@@ -83,6 +83,13 @@ struct node *leaf_new_child(struct node *leaf, uint32_t id, uint32_t kind) {
     return n;
 }
 
+void leaf_with_lock(void (*work)(void *), void *argument) {
+    if (!ledger || !may_take_slow_path()) return;
+    uint64_t usual = block_signals();
+    if (lock()) work(argument), unlock();
+    restore_signals(usual);
+}
+
 /* A signal handler that runs within a leaf may be inside stint or another source, which will restore what is hidden. */
 static bool is_innermost(void) { return LOAD(open_leaf.caller.frame) && !(stint_rt_lane.hidden & COMMUNICATING); }
 

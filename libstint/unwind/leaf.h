@@ -44,6 +44,11 @@ struct node *leaf_new_child(struct node *leaf, uint32_t id, uint32_t kind);
 
 static ALWAYS_INLINE uint64_t leaf_clock(void) { return LIKELY(clock_is_counter) ? read_counter() : ticks_in_handler(); }
 
+static ALWAYS_INLINE const struct call_site *leaf_site(struct leaf_timer *timer, struct caller caller) {
+    const struct call_site *site = LIKELY(stint_rt_callers.buckets) ? *bucket_of(caller) : NULL;
+    return LIKELY(site && site_has_key(site, LOAD(timer->id), caller.frame) && guards_hold(site)) ? site : leaf_find_site(timer, caller);
+}
+
 /* Ends the open call, however far it has begun, and returns its ticks. The span is stored
  * whole, so nothing is counted twice if a signal handler ends the call at the same moment. */
 static ALWAYS_INLINE uint64_t leaf_close(void) {
@@ -67,8 +72,7 @@ static ALWAYS_INLINE struct node *leaf_begin(const struct source *source, struct
     STORE(open_leaf.caller.frame, caller.frame);
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
     hide(source->hides | COMPUTING | WAITING | FILE_ACCESS);
-    const struct call_site *site = LIKELY(stint_rt_callers.buckets) ? *bucket_of(caller) : NULL;
-    if (!LIKELY(site && site_has_key(site, LOAD(timer->id), caller.frame) && guards_hold(site))) site = leaf_find_site(timer, caller);
+    const struct call_site *site = leaf_site(timer, caller);
     /* It is open already only if a child shares the ledger, having forked past the C library. */
     if (!LIKELY(site) || !LIKELY(!((open_leaf.before = LOAD(site->node->span)) & 1))) return leaf_close(), NULL;
     struct node *n = site->node;
@@ -90,6 +94,16 @@ static ALWAYS_INLINE uint64_t leaf_end(struct node *n) { return n && LIKELY(LOAD
 static ALWAYS_INLINE struct node *leaf_child(struct node *leaf, uint32_t id, uint32_t kind) {
     struct node *n = lane_find(&own_tree->leaves, leaf, id);
     return LIKELY(n) ? n : leaf_new_child(leaf, id, kind);
+}
+
+/* Does work under the lock, unless that is not safe just now. Call this before leaf_end. */
+void leaf_with_lock(void (*work)(void *), void *argument);
+
+/* Counts a call that is too short to time, and leaves its time to the samples. The source must not be hidden. */
+static ALWAYS_INLINE void leaf_count(struct leaf_timer *timer, struct caller caller) {
+    if (stint_rt_lane.hidden & COMPUTING || lane_is_paused(&stint_rt_lane)) return;
+    const struct call_site *site = leaf_site(timer, caller);
+    if (LIKELY(site)) STORE(site->node->calls, site->node->calls + 1);
 }
 
 /* For a signal handler. Returns the end of the stack of the call that was interrupted, or null. */

@@ -99,20 +99,20 @@ func (e *examiner) explainDeath(f *Finding, culprit *runstate.Group, growing, he
 
 func (e *examiner) hoardFinding(h hoard) Finding {
 	t := e.Trial
-	region, bytes := t.Path(h.path).Region, func(value float64) string { return humanize.Quantity(value, trial.Bytes) }
+	region := t.Path(h.path).Region
 	f := Finding{
 		Event: t.Region(region).Name, Source: t.PathAttributes(h.path)[wellknown.AllocatedAtKey],
 		Command: []string{"report", "--view", "tree", "--metric", h.metric},
 		Advice:  "Free that memory once it is no longer needed, or reuse it. If it is needed, a longer run will need more.",
 	}
 	where, how := "", ""
-	if file, line, found := strings.Cut(f.Source, ":"); found {
-		where = " at " + path.Base(file) + ":" + line
+	if f.Source != "" {
+		where = " at " + path.Base(f.Source)
 	}
 	if h.metric == wellknown.HeapGrowthMetric {
 		how = ", which piled up steadily until the end"
 	}
-	f.Evidence = []string{fmt.Sprintf("About %s that %s allocated%s were not freed%s.", bytes(h.bytes), e.name(region), where, how)}
+	f.Evidence = []string{fmt.Sprintf("About %s that %s allocated%s were not freed%s.", size(h.bytes), e.name(region), where, how)}
 	var callers []string
 	for id := t.Path(h.path).Parent; id != trial.None && len(callers) < 3 && !t.Region(t.Path(id).Region).Program; id = t.Path(id).Parent {
 		callers = append(callers, humanize.Shorten(align.WithoutLocation(t.Region(t.Path(id).Region).Name), 44))
@@ -121,10 +121,10 @@ func (e *examiner) hoardFinding(h hoard) Finding {
 		f.Evidence = append(f.Evidence, "It was called from "+strings.Join(callers, ", from ")+".")
 	}
 	if h.resident > 0 {
-		f.Evidence = append(f.Evidence, "The process's memory had grown to "+bytes(h.resident)+".")
+		f.Evidence = append(f.Evidence, "The process's memory had grown to "+size(h.resident)+".")
 	}
 	if h.limit > 0 {
-		f.Evidence = append(f.Evidence, "ulimit allows it "+bytes(h.limit)+".")
+		f.Evidence = append(f.Evidence, "ulimit allows it "+size(h.limit)+".")
 	}
 	return f
 }

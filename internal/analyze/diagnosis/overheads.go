@@ -38,7 +38,7 @@ func (e *examiner) shortTimers(counts trial.Row) error {
 		count := counts.Values[i] / threads
 		time, timed := times.At(id)
 		each := time / counts.Values[i]
-		if !timed || count < often || each >= short || e.Classes[id].IsMPI() || e.Trial.Region(id).Repeats {
+		if !timed || count < often || each >= short || e.Classes[id].IsMPI() || e.Classes[id].Activity == trial.InputOutput || e.Trial.Region(id).Repeats {
 			continue
 		}
 		// About half of a probe's cost falls inside the timer.
@@ -98,7 +98,9 @@ func (e *examiner) overheads() {
 	if top != trial.None && e.Classes[top].IsMPI() {
 		inMPIFiles = inFiles
 	}
-	report("io", "Reading and writing files takes "+share(inFiles)+" of the run", inFiles, top, largest)
+	if !e.files() {
+		report("io", "Reading and writing files takes "+share(inFiles)+" of the run", inFiles, top, largest)
+	}
 
 	inMPI, found := e.transferLoss(), len(e.findings)
 	crowding := e.crowding(inMPI)

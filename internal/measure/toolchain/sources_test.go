@@ -13,7 +13,8 @@ import (
 
 func TestANewSourceIsOneFolder(t *testing.T) {
 	tree := t.TempDir()
-	if err := errors.Join(os.CopyFS(tree, libstint.Source), os.CopyFS(filepath.Join(tree, "sources", "writes"), os.DirFS("testdata/writes"))); err != nil {
+	sources := filepath.Join(tree, "sources")
+	if err := errors.Join(os.CopyFS(tree, libstint.Source), os.RemoveAll(filepath.Join(sources, "files")), os.CopyFS(filepath.Join(sources, "writes"), os.DirFS("testdata/writes"))); err != nil {
 		t.Fatal(err)
 	}
 	t.Setenv(otherSourceTree, tree)

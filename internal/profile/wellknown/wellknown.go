@@ -9,6 +9,8 @@ const (
 	TimeMetric     = "TIME"
 	SentMetric     = "bytes sent"
 	ReceivedMetric = "bytes received"
+	ReadMetric     = "bytes read" // from files
+	WrittenMetric  = "bytes written"
 )
 
 // The metrics of the heap, which are estimates from samples.
@@ -20,8 +22,11 @@ const (
 	HeapGrowthMetric = "heap growth"
 )
 
-// AllocatedAtKey is the attribute of a call path that says, as FILE:LINE, where it allocated most of what it has not freed.
-const AllocatedAtKey = "allocated at"
+// The attributes of a call path that give a line of the program's own code, as FILE:LINE.
+const (
+	AllocatedAtKey = "allocated at" // most of what the path has not freed
+	CalledAtKey    = "called at"    // of a call on a file, which libraries may have made for that line
+)
 
 // The metrics that follow from replaying a run's messages. Each is a part of its time.
 const (

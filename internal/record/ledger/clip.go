@@ -77,7 +77,7 @@ func (im Image) Clip(begin, end *Edge) Image {
 }
 
 func isTimed(kind uint32) bool {
-	return kind == kindThread || kind == kindLane || kind == kindNode || kind == kindSizeClass || kind == kindLeaf
+	return kind == kindThread || kind == kindLane || kind == kindNode || kind == kindSizeClass || kind == kindLeaf || kind == kindFileUse
 }
 
 // less stops at zero, since a program may purge its own measurements.

@@ -86,6 +86,7 @@ func (im Image) AddTo(t *trial.Trial, place Placement) {
 	d.addTeams()
 	d.addSizeClasses()
 	d.storeValues()
+	d.addFiles()
 	d.addHeap()
 	d.addContexts()
 	d.describe()

@@ -1,12 +1,11 @@
 package ledger
 
 import (
-	"fmt"
 	"math"
-	"path"
+	"slices"
 	"strconv"
 
-	"github.com/stint/stint/internal/base/lazyregexp"
+	"github.com/stint/stint/internal/profile/classify"
 	"github.com/stint/stint/internal/profile/sampled"
 	"github.com/stint/stint/internal/profile/wellknown"
 	"github.com/stint/stint/trial"
@@ -41,16 +40,11 @@ type allocation struct {
 	*call
 }
 
-var allocatorNames = lazyregexp.New(`(?i)(m|c|re)alloc|memalign|strn?dup|^operator new|^(std|__gnu_cxx|alloc|core)::|^_*rust_`)
-
 // owner passes over the functions that allocate for their callers.
 func (a allocation) owner() *call {
 	c := a.call
-	for ; c.function != nil && c.caller.function != unknownCallers; c = c.caller {
-		r := &c.function.region
-		if !runtimeModules.MatchString(path.Base(r.Module)) && !sampled.IsSystemFile(r.File) && !allocatorNames.MatchString(r.Name) {
-			break
-		}
+	for c.function != nil && c.caller.function != unknownCallers && classify.IsLibrary(&c.function.region) {
+		c = c.caller
 	}
 	return c
 }
@@ -95,9 +89,9 @@ func (d *decoder) addHeap() {
 		region := d.t.Path(id).Region
 		p := piles[region]
 		piles[region] = pile{p.samples + float64(a.Samples), p.bytes + float64(a.Live), p.byAge + a.ByAge, p.byAgeSquared + a.ByAgeSquared}
-		if line := d.lineOf(a); a.Live > largest[id] && line != "" {
+		if a.Live > largest[id] {
 			largest[id] = a.Live
-			d.t.SetPathAttributes(id, map[string]string{wellknown.AllocatedAtKey: line})
+			d.noteLine(id, wellknown.AllocatedAtKey, a.Frame)
 		}
 	}
 	life := float64(d.end - d.header().Started)
@@ -131,18 +125,15 @@ func (d *decoder) placeTrunk(t *trunk) *trial.Thread {
 	return d.thread(0)
 }
 
-// lineOf returns as FILE:LINE where the owner allocates, or "".
-func (d *decoder) lineOf(a allocation) string {
-	owner := a.owner().function
-	if owner == nil || a.Live <= 0 {
-		return ""
-	}
-	for _, f := range d.framesFrom(a.Frame) {
-		for _, p := range d.stacks.directory.places[site{f.Module, f.Address}] {
-			if p.Function == owner.region.Name && p.Line > 0 {
-				return fmt.Sprintf("%s:%d", p.File, p.Line)
+// noteLine gives a path an attribute with the innermost line of the program's own on a stack, if there is one.
+func (d *decoder) noteLine(path trial.ID, key string, frame uint32) {
+	for _, f := range d.framesFrom(frame) {
+		functions := d.stacks.instruction(f).functions
+		for i, p := range slices.Backward(d.stacks.directory.places[site{f.Module, f.Address}]) {
+			if p.Line > 0 && functions[i].role != ours && !sampled.IsSystemFile(p.File) && !classify.IsLibrary(&functions[i].region) {
+				d.t.SetPathAttributes(path, map[string]string{key: p.File + ":" + strconv.Itoa(p.Line)})
+				return
 			}
 		}
 	}
-	return ""
 }

@@ -23,10 +23,17 @@ func (d *decoder) addSizeClasses() {
 				names[id] = c.String()
 			}
 		}
-		class := sizeclass.Class{Call: d.timers[as[node](&d.cells[n.Parent]).ID].name, Communicator: names[n.ID&^sizeClassFlag>>classBits]}
-		if power := min(n.ID%(1<<classBits), 21); power > 0 {
-			class.Least, class.Most = 1<<(3*power-3)+min(uint64(power-1), 1), 1<<(3*power)
-		}
+		class := classOfSize(d.timers[as[node](&d.cells[n.Parent]).ID].name, n.ID)
+		class.Communicator = names[n.ID&^sizeClassFlag>>classBits]
 		class.Add(d.t, d.parent(i).thread, float64(n.Calls), d.seconds(n.Span/2), float64(n.Sent))
 	}
+}
+
+// classOfSize takes an id whose lowest bits are the class.
+func classOfSize(call string, id uint32) sizeclass.Class {
+	class := sizeclass.Class{Call: call}
+	if power := min(id%(1<<classBits), 21); power > 0 {
+		class.Least, class.Most = 1<<(3*power-3)+min(uint64(power-1), 1), 1<<(3*power)
+	}
+	return class
 }

@@ -46,7 +46,7 @@ func TestCHasTheSameLayout(t *testing.T) {
 		"KIND_MARK": kindMark, "KIND_MARK_NAME": kindMarkName, "MAX_MARKS": MaxMarks, "COLOUR_GIVEN": ColourGiven,
 		"KIND_BLAME": kindBlame, "BLAME_BARRIER": blameBarrier, "BLAME_LOCK": blameLock,
 		"KIND_LEAF": kindLeaf, "KIND_LEAF_END": kindLeafEnd,
-		"KIND_HEAP": kindHeap, "KIND_HEAP_SITE": kindHeapSite,
+		"KIND_HEAP": kindHeap, "KIND_HEAP_SITE": kindHeapSite, "KIND_FILE_USE": kindFileUse, "KIND_FILE_NAME": kindFileName,
 		"KIND_OFFSET": kindOffset, "KIND_ORIGIN": kindOrigin, "KIND_MODULE": kindModule, "KIND_CALL": kindCall,
 		"KIND_LOGGED": kindLogged, "KIND_GAP_SAMPLE": kindGapSample, "LOGGED_POSTS": loggedPosts, "LOGGED_COMPLETES": loggedCompletes, "LOGGED_LAST": loggedLast,
 		"KIND_COMMUNICATOR": kindCommunicator, "KIND_SIZE_CLASS": kindSizeClass, "SIZE_CLASS_FLAG": sizeClassFlag, "CLASS_BITS": classBits,

@@ -184,6 +184,9 @@ func (r *report) hints() {
 	if userevents.HasSizes(r.t) {
 		views = append(views, "sizes")
 	}
+	if userevents.HasFiles(r.t) {
+		views = append(views, "files")
+	}
 	if hasCosts(r.t) {
 		views = append(views, "costs")
 	}

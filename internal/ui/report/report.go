@@ -28,6 +28,7 @@ const (
 	User    View = "user"
 	Peers   View = "peers"
 	Sizes   View = "sizes"
+	Files   View = "files"
 	Costs   View = "costs"
 	Lines   View = "lines"
 	Source  View = "source"
@@ -126,6 +127,9 @@ func (r *report) write() error {
 	case Sizes:
 		r.title("")
 		return r.eachScope(aggregate.Sum, r.sizesHeading, r.sizes())
+	case Files:
+		r.title("")
+		return r.eachScope(aggregate.Sum, r.filesHeading, r.files())
 	case Costs:
 		r.title("")
 		return r.eachScope(aggregate.Sum, r.costsHeading, r.costs())

@@ -4,12 +4,16 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/stint/stint/internal/analyze/userevents"
 	"github.com/stint/stint/trial"
 )
 
 func (r *report) sizesHeading(s scope) string {
+	if userevents.HasFiles(r.t) {
+		return "Time by size, and by communicator or file" + r.scopeText(s, trial.Sum)
+	}
 	return "Time by size of message and by communicator" + r.scopeText(s, trial.Sum)
 }
 
@@ -34,7 +38,7 @@ func (r *report) sizes() body {
 			leftOut += row.Seconds
 		}
 		slices.SortFunc(shown, func(a, b userevents.Traffic) int {
-			return cmp.Or(cmp.Compare(ofCall[b.Call], ofCall[a.Call]), cmp.Compare(a.Call, b.Call), cmp.Compare(a.Communicator, b.Communicator), cmp.Compare(a.Most, b.Most))
+			return cmp.Or(cmp.Compare(ofCall[b.Call], ofCall[a.Call]), cmp.Compare(a.Call, b.Call), cmp.Compare(a.Where(), b.Where()), cmp.Compare(a.Most, b.Most))
 		})
 		dropped := r.table(sizesTable(shown, whole))
 		r.notes(append(leftOutNote(len(rest), "row", leftOut/whole), narrowNote(dropped)...)...)
@@ -45,11 +49,7 @@ func (r *report) sizes() body {
 func sizesTable(rows []userevents.Traffic, whole float64) *table {
 	tb := &table{nameTitle: "call"}
 	for _, row := range rows {
-		l := label{name: row.Call}
-		if row.Communicator != "" {
-			l.name += " on " + row.Communicator
-		}
-		tb.labels = append(tb.labels, l)
+		tb.labels = append(tb.labels, label{name: strings.TrimSuffix(row.Call+" "+row.Where(), " ")})
 	}
 	add := func(title string, spare int, show func(userevents.Traffic) cell) {
 		tb.add(title, spare, cellsOf(rows, show))
@@ -58,14 +58,16 @@ func sizesTable(rows []userevents.Traffic, whole float64) *table {
 	add("time", essential, func(row userevents.Traffic) cell { return quantity(row.Seconds, trial.Seconds) })
 	add("calls", spareCalls, func(row userevents.Traffic) cell { return quantity(row.Calls, trial.Count) })
 	add("a call", essential, func(row userevents.Traffic) cell { return quantity(row.Seconds/row.Calls, trial.Seconds) })
-	add("rate", spareMin, func(row userevents.Traffic) cell {
-		if row.Bytes == 0 || row.Seconds == 0 {
-			return quantity(absent, "")
-		}
-		rate := quantity(math.Round(row.Bytes/row.Seconds), trial.Bytes)
-		rate.unit += "/s"
-		return rate
-	})
+	add("rate", spareMin, func(row userevents.Traffic) cell { return rateCell(row.Bytes, row.Seconds) })
 	add("size up to", essential, func(row userevents.Traffic) cell { return quantity(float64(row.Most), trial.Bytes) })
 	return tb
+}
+
+func rateCell(bytes, seconds float64) cell {
+	if bytes == 0 || seconds == 0 {
+		return quantity(absent, "")
+	}
+	rate := quantity(math.Round(bytes/seconds), trial.Bytes)
+	rate.unit += "/s"
+	return rate
 }

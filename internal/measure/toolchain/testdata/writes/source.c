@@ -1,4 +1,4 @@
-/* A whole source: it times write, and counts the bytes. A test adds this folder to libstint/sources. */
+/* A whole source: it times write, and counts the bytes. A test puts this folder in place of libstint/sources/files. */
 #include <stdlib.h>
 #include <unistd.h>
 

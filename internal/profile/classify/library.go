@@ -1,0 +1,18 @@
+package classify
+
+import (
+	"path"
+
+	"github.com/stint/stint/internal/base/lazyregexp"
+	"github.com/stint/stint/trial"
+)
+
+var (
+	libraryModules = lazyregexp.New(`^(lib(c|stdc\+\+|c\+\+|c\+\+abi|gfortran|flang\w*|ifcore\w*|[at]san|hdf5\w*|p?netcdff?|z|jemalloc|tcmalloc\w*)|ld|ld64)[.-]`)
+	libraryNames   = lazyregexp.New(`(?i:(m|c|re)alloc|memalign|strn?dup)|^operator new|^(\S+ )?<?(std|__gnu_cxx|alloc|core)::|^_*rust_|^H5[A-Z_]`)
+)
+
+// IsLibrary reports whether a sampled function only allocates, reads or writes for its caller, which is then the one to name.
+func IsLibrary(region *trial.Region) bool {
+	return IsSampled(region) && (libraryModules.MatchString(path.Base(region.Module)) || libraryNames.MatchString(region.Name))
+}
