@@ -14,6 +14,7 @@ type Share struct {
 	Bin     int32
 	Path    ID
 	Seconds float32
+	Calls   float32 // that began in the bin; 0 for a sampled frame
 }
 
 // SetTimelines gives the trial timelines. Load is called whenever one is needed, perhaps by several

@@ -56,10 +56,11 @@ type builder struct {
 	samples    sampled.Summary
 	bystanders int
 
-	matching ledger.Matching
-	logs     ledger.Logs
-	host     string         // the node whose part is being added
-	blocked  ledger.Blocked // on the node that is being added
+	matching  ledger.Matching
+	logs      ledger.Logs
+	timelines ledger.Timelines
+	host      string         // the node whose part is being added
+	blocked   ledger.Blocked // on the node that is being added
 }
 
 // A processKey is the same for the ledgers before and after an exec, across which CPU time runs on.
@@ -232,7 +233,7 @@ func (b *builder) addProcess(p Process) {
 	}
 	p.Image.AddTo(b.t, ledger.Placement{
 		Node: rank, Context: context, Halt: p.Halt, Server: b.server && !p.Running, Sampled: &b.samples,
-		Matching: &b.matching, Logs: &b.logs, Host: b.host, Blocked: b.blocked, Demangle: demangleType,
+		Matching: &b.matching, Logs: &b.logs, Timelines: &b.timelines, Host: b.host, Blocked: b.blocked, Demangle: demangleType,
 	})
 	first := b.t.AddThread(trial.ThreadID{Node: rank, Context: context})
 	// These are for the reader alone.
@@ -297,6 +298,7 @@ func (b *builder) conclude() {
 	b.matching.Finish()
 	classify.Trial(b.t)
 	b.replay()
+	b.timelines.Store(b.t)
 	b.warnOfHalts()
 	b.warnOfGaps()
 	b.warnOfLoners()

@@ -119,9 +119,10 @@ func CopyLedger(path string) (ledger.Image, error) {
 func (s Spool) copyLedgers() (processes []Process, unreadable []string, err error) {
 	paths, err := Ledgers(string(s), "")
 	for _, path := range paths {
+		readings, _ := os.ReadFile(path + ledger.TimelineExtension) // a short process has none
 		switch image, err := CopyLedger(path); {
 		case err == nil:
-			processes = append(processes, NewProcess(image))
+			processes = append(processes, NewProcess(image.WithTimeline(readings)))
 			processes[len(processes)-1].File = filepath.Base(path)
 		case errors.Is(err, fs.ErrNotExist):
 			return nil, nil, err

@@ -67,6 +67,7 @@ func (s spool) replaceByMerged(processes []run.Process, ended map[string]ledger.
 func (s spool) removeReplaced(p run.Process, ended map[string]ledger.Image) {
 	for _, file := range p.Replaces() {
 		_ = os.Remove(s.Path(filepath.Base(file))) // readers pass over it anyway
+		_ = os.Remove(s.Path(filepath.Base(file) + ledger.TimelineExtension))
 		delete(ended, s.Path(file))
 	}
 }

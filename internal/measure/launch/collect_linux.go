@@ -12,8 +12,10 @@ const (
 	roundTime, quietRoundTime = 50 * time.Millisecond, 250 * time.Millisecond
 	// earlyCheckpoint follows the start of a process. The pauses then double up to the user's interval.
 	earlyCheckpoint = time.Second
-	// restFactor keeps checkpoints to a small share of one core, however large they are, and a round to a small share of the run.
+	// restFactor keeps checkpoints to a small share of one core, however large they are.
 	restFactor = 20
+	// fewestRounds keeps a round, and so a bin of the timeline, to a small share of the time since a process started.
+	fewestRounds = 64
 )
 
 // collect waits to become the node's collector, and is that until the command has ended.
@@ -31,7 +33,7 @@ func (s *session) collect(ended <-chan struct{}) {
 			lastNews = time.Now()
 			poke(news)
 		}
-		pause = min(2*pause, max(roundTime, time.Since(lastNews)/restFactor), quietRoundTime)
+		pause = min(2*pause, max(roundTime, time.Since(lastNews)/fewestRounds), quietRoundTime)
 	}
 }
 

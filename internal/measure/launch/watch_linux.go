@@ -29,6 +29,7 @@ type watch struct {
 	mu      sync.Mutex
 	listed  time.Time
 	weighed time.Time
+	rested  time.Time // from the last reading
 	known   map[string]bool
 	pending []string // still unborn, or past maxOpen
 	open    map[string]*ledger.Watcher
@@ -52,8 +53,26 @@ func (w *watch) round() (news bool) {
 	w.stamp()
 	fresh := w.discover()
 	w.pending = slices.DeleteFunc(append(w.pending, fresh...), w.admit)
+	w.takeReadings()
 	w.compact()
 	return len(fresh) > 0
+}
+
+// takeReadings adds to the timelines, so seldom that it takes no more than a two-hundredth of a core.
+func (w *watch) takeReadings() {
+	const restFactor = 200
+	if time.Now().Before(w.rested) {
+		return
+	}
+	cost := cpuTimeOf(func() {
+		for _, watcher := range w.open {
+			if !watcher.StandIn() {
+				_ = watcher.TakeReading() // the next reading makes up for a lost one
+			}
+		}
+	})
+	// A process's first reading costs most, so the rounds of a young run need not pay at once.
+	w.rested = slices.MaxFunc([]time.Time{w.rested, time.Now().Add(-time.Second)}, time.Time.Compare).Add(restFactor * cost)
 }
 
 // compact waits each time until many more processes have ended.

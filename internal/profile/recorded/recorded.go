@@ -17,6 +17,7 @@ const (
 	fromKey   = "Recorded From (s)"
 	untilKey  = "Recorded Until (s)"
 	pausedKey = "Recording Paused By"
+	chosenKey = "Cut From A Timeline"
 )
 
 // A Span is the part of a run that was recorded, in seconds.
@@ -24,12 +25,13 @@ type Span struct {
 	Length      float64 // on the rank that recorded most
 	From, Until float64 // since the program's start; each is 0 if it was no limit
 	Paused      bool    // the program also paused the recording itself
+	Chosen      bool    // more was recorded, and this was cut out of it
 }
 
 // Of reports false for a run that was recorded whole.
 func Of(t *trial.Trial) (s Span, partial bool) {
 	_, partial = t.Metadata[lengthKey]
-	return Span{number(t, lengthKey), number(t, fromKey), number(t, untilKey), t.Metadata[pausedKey] != ""}, partial
+	return Span{number(t, lengthKey), number(t, fromKey), number(t, untilKey), t.Metadata[pausedKey] != "", t.Metadata[chosenKey] != ""}, partial
 }
 
 func number(t *trial.Trial, key string) float64 {
@@ -48,6 +50,9 @@ func (s Span) Store(t *trial.Trial) {
 	}
 	if s.Paused {
 		t.Metadata[pausedKey] = "MPI_Pcontrol"
+	}
+	if s.Chosen {
+		t.Metadata[chosenKey] = "yes"
 	}
 }
 
@@ -71,6 +76,9 @@ func Sentence(t *trial.Trial) string {
 		limits = append(limits, "outside the pauses of MPI_Pcontrol")
 	}
 	text := "Recorded only " + strings.Join(limits, ", and ")
+	if s.Chosen {
+		text = "This is the profile " + strings.Join(limits, ", and ")
+	}
 	if wall := number(t, wellknown.WallTimeKey); wall > 0 {
 		text += "; the run took " + seconds(wall)
 	}

@@ -63,7 +63,10 @@ func (im Image) Clip(begin, end *Edge) Image {
 			clipNode(as[node](c), as[node](from.cell(i, kind)), as[node](until.cell(i, kind)), last)
 		}
 	}
+	clipped.cells = append(clipped.cells, cell{})
+	*as[recordedSpan](&clipped.cells[len(im.cells)]) = recordedSpan{Kind: kindRecorded, From: from.at, Until: until.at}
 	h := clipped.header()
+	h.Cells++
 	h.Clipped, h.Recorded, h.Losses.Samples = 1, less(until.recorded, from.recorded), less(until.lost, from.lost)
 	share := min(float64(h.Recorded)/float64(max(last-h.Started, 1)), 1) // stacks are taken all along
 	h.Overhead, h.Interrupts = uint64(share*float64(h.Overhead)), uint64(share*float64(h.Interrupts))

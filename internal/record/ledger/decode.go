@@ -30,6 +30,8 @@ type Placement struct {
 	// Logs, unless nil, gathers the threads' logs of calls. Host then names the node, whose processes share a clock.
 	Logs *Logs
 	Host string
+	// Timelines, unless nil, gathers the threads' timelines.
+	Timelines *Timelines
 	// Blocked has the threads that were seen to wait in the kernel, on the process's node.
 	Blocked Blocked
 	// Demangle, unless nil, spells a C++ type. It is passed in, since a measured Go program should not link that.
@@ -45,6 +47,7 @@ type tally struct {
 	calleeCalls uint64
 	open        bool // it and all its callers
 	dissolved   bool // it has no row, but is a part of its path's
+	estimated   bool // its timeline has been told that samples take from it
 }
 
 // A timer is kept as the ledger spells it, since the trial mostly has its region from another process.
@@ -91,6 +94,7 @@ func (im Image) AddTo(t *trial.Trial, place Placement) {
 	d.addContexts()
 	d.describe()
 	d.addLogs()
+	d.addTimelines()
 }
 
 func (im Image) decoder(t *trial.Trial, place Placement) *decoder {

@@ -86,6 +86,17 @@ func copyImage(segments ...[]cell) Image {
 // texts yields each whole text of some kinds, in the order written, with its fields.
 func (im Image) texts(kinds ...uint32) iter.Seq2[*text, [2]string] {
 	return func(yield func(*text, [2]string) bool) {
+		for head, content := range im.rawTexts(kinds...) {
+			if first, second, _ := strings.Cut(string(content), "\x00"); !yield(head, [2]string{first, second}) {
+				return
+			}
+		}
+	}
+}
+
+// rawTexts is texts with their bytes, which last until the next one.
+func (im Image) rawTexts(kinds ...uint32) iter.Seq2[*text, []byte] {
+	return func(yield func(*text, []byte) bool) {
 		var content []byte
 		for i := headerCells; i < len(im.cells); i++ {
 			head := as[text](&im.cells[i])
@@ -101,8 +112,7 @@ func (im Image) texts(kinds ...uint32) iter.Seq2[*text, [2]string] {
 				i++
 				content = append(content, as[moreText](&im.cells[i]).Bytes[:]...)
 			}
-			first, second, _ := strings.Cut(string(content[:head.Length]), "\x00")
-			if !yield(head, [2]string{first, second}) {
+			if !yield(head, content[:head.Length]) {
 				return
 			}
 		}

@@ -101,7 +101,10 @@ type naming struct {
 }
 
 func (n *naming) appendText(kind, id uint32, field string) {
-	content := joinFields(field)
+	n.appendRaw(kind, id, joinFields(field))
+}
+
+func (n *naming) appendRaw(kind, id uint32, content string) {
 	first := len(n.cells)
 	n.cells = append(n.cells, make([]cell, textCells(len(content)))...)
 	fillText(n.cells[first:], kind, id, 0, content)

@@ -17,7 +17,7 @@ import (
 
 // A Watcher follows the ledger of another process on this node. It costs that
 // process nothing, and several may follow one ledger. Its methods may be called
-// concurrently, except for Close.
+// concurrently, except for TakeReading and Close.
 type Watcher struct {
 	file   *os.File
 	page   []byte
@@ -25,6 +25,7 @@ type Watcher struct {
 	mu     sync.Mutex // keeps a late Touch from moving the moment of death
 
 	pidIsValid func() bool
+	chronicle  chronicle
 }
 
 // Watch opens a ledger's file. The error wraps ErrUnborn if it is too early.
@@ -63,7 +64,9 @@ func mapStart(file *os.File, limit int64, protection int) ([]byte, error) {
 }
 
 // Close lets go of the ledger.
-func (w *Watcher) Close() error { return errors.Join(unix.Munmap(w.page), w.file.Close()) }
+func (w *Watcher) Close() error {
+	return errors.Join(w.chronicle.unmap(), unix.Munmap(w.page), w.file.Close())
+}
 
 // PID returns the id of the ledger's process.
 func (w *Watcher) PID() int { return int(w.header.PID) }

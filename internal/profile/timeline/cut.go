@@ -1,0 +1,151 @@
+package timeline
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"sync"
+
+	"github.com/stint/stint/internal/base/parallel"
+	"github.com/stint/stint/internal/profile/humanize"
+	"github.com/stint/stint/internal/profile/recorded"
+	"github.com/stint/stint/internal/profile/wellknown"
+	"github.com/stint/stint/trial"
+)
+
+// ErrNone is the error for a trial that has no time axis.
+var ErrNone = errors.New("the profile has only totals, and no timeline or trace")
+
+// A Part is what one thread did in a span.
+type Part struct {
+	Seconds, Calls trial.Row // by call path; the seconds are exclusive
+	Extent         Span      // of all that the thread did
+}
+
+// PartOf goes by a thread's timeline, unless the trial has only traces.
+func PartOf(t *trial.Trial, th *trial.Thread, span Span, sums *Sums) (p Part, err error) {
+	if t.HasTimelines() {
+		line, err := t.Timeline(th)
+		if err != nil {
+			return p, err
+		}
+		sums.AddTimeline(line, span)
+		p.Extent = Extent(line)
+	} else {
+		trace, err := t.Trace(th)
+		if err != nil {
+			return p, err
+		}
+		sums.AddTrace(t, trace, span)
+		p.Extent = ExtentOfTrace(trace)
+	}
+	p.Seconds, p.Calls = sums.Rows()
+	return p, nil
+}
+
+// Parts returns [PartOf] each of some threads.
+func Parts(t *trial.Trial, threads []*trial.Thread, span Span) ([]Part, error) {
+	parts, errs := make([]Part, len(threads)), make([]error, len(threads))
+	pool := sync.Pool{New: func() any { return new(Sums) }}
+	parallel.Do(len(threads), func(i int) {
+		sums := pool.Get().(*Sums)
+		parts[i], errs[i] = PartOf(t, threads[i], span, sums)
+		pool.Put(sums)
+	})
+	for _, err := range errs {
+		if err != nil {
+			return nil, err
+		}
+	}
+	return parts, nil
+}
+
+// Cut returns the profile of a span: the time, calls and source lines of the threads that lived then.
+func Cut(source *trial.Trial, span Span) (*trial.Trial, error) {
+	if !Has(source) || source.TimeMetric() == nil {
+		return nil, ErrNone
+	}
+	parts, err := Parts(source, source.Threads(), span)
+	if err != nil {
+		return nil, err
+	}
+	t := emptyLike(source)
+	view := trial.Tree
+	if t.Shape == trial.FlatList {
+		view = trial.Flat
+	}
+	whole := source.TimeMetric()
+	time := t.AddMetric(trial.Metric{Name: whole.Name, Unit: whole.Unit, Description: whole.Description, Main: true})
+	extent := Span{From: math.Inf(1)}
+	for i, th := range source.Threads() {
+		if p := parts[i]; p.Extent.Length() > 0 {
+			extent = Span{min(extent.From, p.Extent.From), max(extent.Until, p.Extent.Until)}
+		}
+		if p := parts[i]; len(p.Seconds.IDs) > 0 {
+			own := t.AddThread(th.ID)
+			own.Metadata, own.Host, own.Kind, own.Parent = withoutTotals(th.Metadata), th.Host, th.Kind, th.Parent
+			t.Store(view, trial.Exclusive, time).SetRow(own, p.Seconds)
+			t.Store(view, trial.Calls, nil).SetRow(own, p.Calls)
+		}
+	}
+	if len(t.Threads()) == 0 {
+		return nil, fmt.Errorf("nothing ran in that span; the timeline goes from %s to %s",
+			humanize.Quantity(min(extent.From, extent.Until), trial.Seconds), humanize.Quantity(extent.Until, trial.Seconds))
+	}
+	span = span.Within(extent)
+	recorded.Span{Length: span.Length(), From: span.From, Until: span.Until, Chosen: true}.Store(t)
+	if source.HasLines() && wellknown.CountedLines(source) == "" {
+		t.SetLines(func() (*trial.Lines, error) { return linesOf(t, source) })
+	}
+	return t, nil
+}
+
+func emptyLike(source *trial.Trial) *trial.Trial {
+	t := trial.New()
+	t.Name, t.Format, t.Origin, t.Shape = source.Name, source.Format, source.Origin, source.Shape
+	t.Metadata, t.Incomplete, t.Absences, t.Warnings = withoutTotals(source.Metadata), source.Incomplete, source.Absences, source.Warnings
+	for id := range trial.ID(source.Len(trial.Flat)) {
+		t.AppendRegion(*source.Region(id))
+	}
+	for id := trial.ID(0); t.Shape != trial.FlatList && int(id) < source.Len(trial.Tree); id++ {
+		t.AppendPath(source.Path(id).Parent, source.Path(id).Region)
+	}
+	return t
+}
+
+// withoutTotals drops what is true only of the whole run.
+func withoutTotals(metadata map[string]string) map[string]string {
+	kept := maps.Clone(metadata)
+	for _, key := range []string{
+		wellknown.MPIBeganKey, wellknown.MPIEndedKey, wellknown.OverheadKey, wellknown.CPUTimeKey, wellknown.TotalCPUTimeKey,
+		wellknown.ReplayedKey, wellknown.TransferEfficiencyKey, wellknown.ClockErrorKey,
+	} {
+		delete(kept, key)
+	}
+	return kept
+}
+
+// linesOf divides the time that a call path has in the span among its lines as in the whole run.
+func linesOf(t, source *trial.Trial) (*trial.Lines, error) {
+	from, errLines := source.Lines()
+	whole, errWhole := source.Values(trial.Tree, trial.Exclusive, source.TimeMetric())
+	part, errPart := t.Values(trial.Tree, trial.Exclusive, t.TimeMetric())
+	if err := errors.Join(errLines, errWhole, errPart); err != nil {
+		return nil, err
+	}
+	into := &trial.Lines{}
+	for _, th := range t.Threads() {
+		original, row := source.Thread(th.ID), trial.Row{}
+		all := from.Seconds.Row(original)
+		for i, id := range all.IDs {
+			line := from.All()[id]
+			total, _ := whole.At(original, line.Path)
+			if seconds, _ := part.At(th, line.Path); seconds > 0 && total > 0 {
+				row.IDs, row.Values = append(row.IDs, into.Add(line)), append(row.Values, all.Values[i]*seconds/total)
+			}
+		}
+		into.Seconds.SetRow(th, row)
+	}
+	return into, nil
+}
