@@ -34,6 +34,7 @@ type Summary struct {
 
 	Time       *TimeSplit  `json:"time"`
 	Efficiency *Efficiency `json:"efficiency"`
+	Slowdown   *Slowdown   `json:"slowdown,omitempty"`
 	HotPath    []Step      `json:"hot_path"`
 	Findings   []Finding   `json:"findings"` // at most five; an unfinished run first, then by Saving
 	Missing    []string    `json:"missing"`
@@ -171,7 +172,13 @@ func (s *Summary) examine(b *breakdown.Breakdown) error {
 		f.Saving /= ranks
 		s.Findings = append(s.Findings, Finding(f))
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	if s.Slowdown, err = slowdownOf(b); err != nil { // the totals stand without it
+		s.lack("It is not known whether the run slows down: " + err.Error() + ".")
+	}
+	return nil
 }
 
 func efficiency(b *breakdown.Breakdown) (e *Efficiency, whyNot string) {

@@ -30,6 +30,7 @@ type dataFlags struct {
 	warned      bool // the user has seen the warnings of opening
 	ranks       []string
 	derive      deriveFlags
+	span        spanFlag
 	evaluator   *cubepl.Evaluator // of the last profile that was opened
 
 	view    string
@@ -93,9 +94,12 @@ func (f *dataFlags) open(cmd *cobra.Command, paths []string) (*trial.Trial, erro
 	}
 	progress, stop := showProgress(cmd.ErrOrStderr())
 	options := format.Options{From: f.from, FixNames: f.fixNames, TableUnit: f.tableUnit, EventTypes: f.eventTypes, Stdin: cmd.InOrStdin(), Progress: progress,
-		AllowEnv: f.derive.allowEnv, SkipWaits: f.skipWaits}
+		AllowEnv: f.derive.allowEnv, SkipWaits: f.skipWaits || len(f.span.spans) > 0}
 	t, err := f.assemble(paths, orStored(cmd, options.Open))
 	stop()
+	if err == nil {
+		t, err = f.span.apply(t)
+	}
 	if err != nil {
 		return nil, err
 	}

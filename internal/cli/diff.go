@@ -30,10 +30,11 @@ Two runs cannot tell a change from noise; stint check compares repeated runs.`,
 		Example: `  stint diff before after
   stint diff --view tree --all before after
   stint diff --threads sum on-16-ranks on-64-ranks
+  stint diff --span 10s:20s --span 10m:10m10s run1
   stint diff tau-profiles/ profile.cubex`,
 		Args: func(_ *cobra.Command, paths []string) error {
-			if len(paths) != 2 {
-				return errors.New("name two profiles, each a file or a folder")
+			if len(paths) != 2 && (len(paths) != 1 || len(f.span.spans) != 2) {
+				return errors.New("name two profiles, each a file or a folder, or one profile and two spans")
 			}
 			return nil
 		},
@@ -44,6 +45,7 @@ Two runs cannot tell a change from noise; stint check compares repeated runs.`,
 	addChoiceFlag(cmd, &f.threads, "threads", []string{"mean", "sum"}, "`HOW` to combine the threads: mean or sum")
 	f.addRowFlags(cmd)
 	cmd.Flags().BoolVar(&f.asJSON, "json", false, "print JSON, with every row")
+	f.span.add(cmd, 2, spanUsage+"; give it twice for one in A and one in B")
 	f.addInputFlags(cmd)
 	return cmd
 }
@@ -55,9 +57,12 @@ func (f *diffFlags) run(cmd *cobra.Command, paths []string) error {
 	}
 	var runs [2]*trial.Trial
 	var metric string
-	for i, path := range paths {
-		if runs[i], metric, err = f.openRun(cmd, path); err != nil {
+	for i := range runs {
+		if runs[i], metric, err = f.openRun(cmd, paths[i%len(paths)]); err != nil {
 			return err
+		}
+		if spans := f.span.texts; len(spans) > 0 {
+			runs[i].Name += " at " + spans[i%len(spans)]
 		}
 	}
 	diff, err := analysis.Compare(runs[0], runs[1], analysis.CompareOptions{Metric: metric, Sum: f.threads == "sum"})

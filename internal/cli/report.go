@@ -41,6 +41,7 @@ Views:
 Exclusive is the time in a region itself; inclusive adds all that it calls.`,
 		Example: `  stint report run1
   stint report --view tree --thread 3 run1
+  stint report --span 10s:20s run1
   stint report --group MPI --sort max run1
   stint report --view callers --filter MPI_Allreduce run1
   stint report --view source --rank 0 --filter solve run1
@@ -52,6 +53,7 @@ Exclusive is the time in a region itself; inclusive adds all that it calls.`,
 	f.addMetricFlag(cmd)
 	f.addThreadsFlag(cmd, "")
 	f.addPartFlags(cmd, &f.dataFlags)
+	f.span.add(cmd, 1, spanUsage)
 	f.addSourceFlag(cmd)
 	f.addMergeFlags(cmd)
 	addChoiceFlag(cmd, &f.sort, "sort", []string{"exclusive", "inclusive", "calls", "max", "name"}, "order rows by this `KEY`: exclusive, inclusive, calls, max or name")
@@ -109,6 +111,9 @@ func (f *reportFlags) check(cmd *cobra.Command) error {
 	}[report.View(f.view)]
 	if i := slices.IndexFunc(foreign, cmd.Flags().Changed); i >= 0 {
 		return usageErrorf("--%s does not apply to --view %s", foreign[i], f.view)
+	}
+	if cmd.Flags().Changed("span") && slices.Contains([]report.View{report.User, report.Sizes, report.Costs, report.Peers}, report.View(f.view)) {
+		return usageErrorf("--span does not apply to --view %s, which has only the whole run's values", f.view)
 	}
 	if order := report.Order(f.sort); foreign != nil && (order == report.ByExclusive || order == report.ByInclusive) {
 		return usageErrorf("--view %s has no %s values to sort by", f.view, order)

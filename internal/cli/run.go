@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
 	"github.com/stint/stint/internal/measure/launch"
@@ -19,6 +20,7 @@ func newRunCommand() *cobra.Command {
 	var options launch.Options
 	var tags, counters, without []string
 	var outlive string
+	var trace traceFlags
 	var live liveFlags
 	var keeping keepFlags
 	cmd := &cobra.Command{
@@ -41,6 +43,9 @@ between any launcher and the program. It exits as the command did.`,
 				return nil
 			}
 			if options.Tags, err = parseTags(tags); err != nil {
+				return err
+			}
+			if options.TraceLimit, err = trace.bytes(cmd); err != nil {
 				return err
 			}
 			if options.Without, err = launch.SourcesToOmit(without); err != nil {
@@ -75,6 +80,8 @@ between any launcher and the program. It exits as the command did.`,
 	flags.StringSliceVar(&without, "without", nil, "turn off the sources in `LIST`: "+strings.Join(launch.OptionalSources, ", "))
 	completeFlag(cmd, "without", cobra.FixedCompletions(launch.OptionalSources, cobra.ShellCompDirectiveNoFileComp))
 	flags.IntVar(&options.SampleRate, "sample-rate", 0, "take `N` samples for each second of a thread's CPU time (default: 250 at first, then 100)")
+	flags.BoolVar(&trace.on, "trace", false, "also record each call and message, for the page's timeline and stint export")
+	flags.StringVar(&trace.limit, "trace-limit", "4GiB", "the `SIZE` that the trace may take on disk, divided evenly among the ranks")
 	flags.DurationVar(&options.Delay, "delay", 0, "leave out the first `TIME` of the program, such as a warm-up of 30s")
 	flags.DurationVar(&options.Duration, "duration", 0, "record for only so much `TIME`; the program then runs on")
 	live.add(cmd)
@@ -110,6 +117,25 @@ func runCommand(cmd *cobra.Command, options launch.Options) (end launch.End, err
 		return launch.End{Status: failure.Status()}, nil
 	}
 	return end, err
+}
+
+type traceFlags struct {
+	on    bool
+	limit string
+}
+
+// bytes returns the limit, or 0 if there is to be no trace.
+func (f traceFlags) bytes(cmd *cobra.Command) (uint64, error) {
+	switch limit, err := humanize.ParseBytes(f.limit); {
+	case !f.on && cmd.Flags().Changed("trace-limit"):
+		return 0, usageErrorf("--trace-limit needs --trace")
+	case !f.on:
+		return 0, nil
+	case err != nil || limit < 1<<20:
+		return 0, usageErrorf("--trace-limit takes a size of 1MiB or more, such as 500MB or 20GiB")
+	default:
+		return limit, nil
+	}
 }
 
 // checkRecording refuses limits under which nothing useful would be recorded.

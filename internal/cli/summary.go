@@ -38,6 +38,7 @@ each could save. A healthy run has none.`,
 		},
 	}
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	data.span.add(cmd, 1, spanUsage)
 	data.addInputFlags(cmd)
 	return cmd
 }
@@ -48,6 +49,9 @@ func (f *dataFlags) source(paths []string) []string {
 	var words []string
 	if f.from != "" {
 		words = []string{"--from", f.from}
+	}
+	for _, span := range f.span.texts {
+		words = append(words, "--span", span)
 	}
 	if len(paths) > maxPaths {
 		paths = []string{"PATH..."}

@@ -11,6 +11,7 @@
 #include "core/memory.h"
 #include "core/registry.h"
 #include "core/source.h"
+#include "core/trace.h"
 
 enum {
     FIRST_TABLE = 16,
@@ -145,6 +146,7 @@ static struct node *start_deep(struct stint_lane *lane, uint32_t id) {
     uint64_t now = ticks();
     node_end(caller, now);
     node_begin(n, now);
+    trace_step(lane, n, now);
     return n;
 }
 
@@ -156,8 +158,14 @@ struct node *lane_push(struct stint_lane *lane, uint32_t id) {
         if (!(n = lane_child(lane, lane->top, id, KIND_NODE))) return NULL;
         if (lane == &stint_rt_lane) CALL_SOURCES(new_path, n);
     }
+    return lane_enter(lane, n);
+}
+
+struct node *lane_enter(struct stint_lane *lane, struct node *n) {
+    uint64_t now = ticks();
     lane->top = n;
-    node_begin(n, ticks());
+    node_begin(n, now);
+    trace_step(lane, n, now);
     return n;
 }
 
@@ -165,11 +173,12 @@ uint32_t lane_pop(struct stint_lane *lane, uint64_t now) {
     struct node *n = lane_innermost(lane);
     node_end(n, now);
     if (lane->top != &empty_node) {
-        lane->top = n->up;
+        trace_step(lane, lane->top = n->up, now);
         return n->id;
     }
     struct node *caller = lane->deep[--lane->deep_count - 1];
     node_resume(caller, now);
+    trace_step(lane, caller, now);
     if (lane->deep_count == 1) {
         lane->deep_count = 0;
         lane->top = caller;

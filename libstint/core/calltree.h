@@ -12,7 +12,7 @@ void lane_restart_numbers(void);
 /* Returns null if there is no such child. */
 struct node *lane_known_child(struct stint_lane *lane, const struct node *parent, uint32_t id);
 
-/* The next six are for opened lanes. This one makes the child if it is new, or returns null. */
+/* The next seven are for opened lanes. This one makes the child if it is new, or returns null. */
 struct node *lane_child(struct stint_lane *lane, struct node *parent, uint32_t id, uint32_t kind);
 /* It is false at MAX_DEPTH. */
 bool lane_can_grow(const struct stint_lane *lane);
@@ -20,6 +20,8 @@ bool lane_can_grow(const struct stint_lane *lane);
 struct node *lane_extra_child(struct stint_lane *lane, uint32_t id);
 /* Starts a timer and returns its node, or null. */
 struct node *lane_push(struct stint_lane *lane, uint32_t id);
+/* Opens a child of the lane's top, and returns it. */
+struct node *lane_enter(struct stint_lane *lane, struct node *n);
 /* Stops the innermost timer and returns its id. */
 uint32_t lane_pop(struct stint_lane *lane, uint64_t now);
 /* Stops the open timers, and returns the innermost's id or 0. */

@@ -73,7 +73,7 @@ void group_apply_rules(stint_timer *timer) {
     latest.disabled |= switched_off || timer->unselected;
     if (latest.disabled) STORE(timer->allows_stray_stop, true);
     STORE(timer->disabled, latest.disabled);
-    STORE(timer->key, latest.disabled || LOAD(sources_are_counting) || !clock_is_counter ? NO_KEY : timer->id);
+    STORE(timer->key, latest.disabled || LOAD(sources_are_counting) || is_tracing() || !clock_is_counter ? NO_KEY : timer->id);
 }
 
 void group_add_rule(const char *name, uint64_t id, bool disabled) {

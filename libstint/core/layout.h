@@ -6,6 +6,8 @@
 
 #define LEDGER_MAGIC UINT64_C(0x47444c544e495453) /* "STINTLDG" */
 #define LEDGER_DIR_VARIABLE "STINT_LEDGER_DIR"
+#define TRACE_DIR_VARIABLE "STINT_TRACE_DIR"
+#define TRACE_LIMIT_VARIABLE "STINT_TRACE_LIMIT"
 
 enum {
     LEDGER_VERSION = 1,
@@ -28,6 +30,7 @@ enum { KIND_CALL = 24, KIND_COMMUNICATOR, KIND_SIZE_CLASS, KIND_LOGGED, KIND_GAP
 enum { SIZE_CLASS_FLAG = 1 << 30, CLASS_BITS = 5 };
 enum { KIND_THREAD_STATE = 32, KIND_FAULT, KIND_EXCEPTION, KIND_CONTEXT, KIND_CHANNEL, KIND_AWAITED };
 enum { KIND_OFFSET = 48 };
+enum { KIND_TRACE_BLOCK = 58 };
 enum { KIND_BLAME = 64 };
 enum { BLAME_BARRIER, BLAME_LOCK }; /* the address of such a frame */
 enum { KIND_LEAF = 72, KIND_LEAF_END };
@@ -213,6 +216,22 @@ struct heap_site {
     /* Each change to live is added to these, times the process's age in ticks, and times its square. */
     double by_age, by_age_squared;
 };
+
+/* A word of a trace has a cell in its low bits, and above them the ticks since the last step. */
+enum { TRACE_BLOCK_CELLS = 2048, TRACE_CELL_BITS = 24, TRACE_PAUSE_BITS = 64 - TRACE_CELL_BITS, TRACE_OVER_LIMIT = -1 };
+enum { TRACE_LONG_PAUSE = 1, TRACE_OPERATION, TRACE_THREAD_END }; /* in place of a cell */
+
+/* Heads the words of one thread's trace. They go on in the next cells, after a first word that stays zero. */
+struct trace_block {
+    uint32_t kind; /* stored last */
+    uint32_t self;
+    uint32_t sequence; /* how often it has been written to the file */
+    uint32_t words;    /* from the start of this cell */
+    uint64_t began;
+    uint32_t owner; /* some cell of the thread's */
+    int32_t error;  /* why it could not be written */
+    struct trace_block *next_idle;
+} __attribute__((aligned(CELL_SIZE)));
 
 /* A text starts in this cell and goes on in the next ones, after their zero kinds. */
 struct text {

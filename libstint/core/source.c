@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-bool sources_are_counting;
+bool sources_are_counting, stint_rt_tracing;
 
 bool source_is_wanted(const char *name) {
     const char *stacks = getenv("STINT_SAMPLE");

@@ -112,6 +112,10 @@ const char *sources_setting(const char *variable);
 /* Some source reads counters at every start and stop. registry_begin_counting sets this. */
 extern bool sources_are_counting;
 
+/* Every start and stop goes into a trace, as trace.h explains. */
+RUNTIME_API extern bool stint_rt_tracing;
+static inline bool is_tracing(void) { return !LIKELY(!LOAD(stint_rt_tracing)); }
+
 /* Does nothing unless the lane is the calling thread's. */
 static inline void sources_charge(const struct stint_lane *lane) {
     if (LOAD(sources_are_counting) && lane == &stint_rt_lane) CALL_SOURCES(charge);

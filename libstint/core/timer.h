@@ -8,7 +8,7 @@
 struct stint_timer {
     uint32_t id;
     /* What the hot path looks for: the id, or NO_KEY if the timer is disabled, counters
-     * must be read or the clock is not the CPU's counter. So the hot path tests for none of these. */
+     * must be read, there is a trace or the clock is not the CPU's counter. So the hot path tests for none of these. */
     uint32_t key;
     bool disabled;
     bool allows_stray_stop; /* a start was skipped or cut short, so a stop without one is not the program's fault */

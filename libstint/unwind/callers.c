@@ -124,10 +124,7 @@ struct node *stint_rt_start_from(stint_timer *timer, struct caller caller) {
     if (!own_tree || LOAD(timer->disabled) || lane_is_paused(lane) || !(lane->root || thread_attach(lane)) || !lane_can_grow(lane)) return lane_start(lane, timer);
     sources_charge(lane);
     struct node *n = node_for(timer->id, caller);
-    if (!n) return lane_start(lane, timer);
-    lane->top = n;
-    node_begin(n, ticks());
-    return n;
+    return n ? lane_enter(lane, n) : lane_start(lane, timer);
 }
 
 struct node *stint_rt_restart_from(struct node *presumed, stint_timer *timer, struct caller caller) {

@@ -14,6 +14,7 @@
 #ifndef STINT_UNWIND_LEAF_H
 #define STINT_UNWIND_LEAF_H
 
+#include "core/trace.h"
 #include "unwind/callers.h"
 #include "unwind/stacks.h"
 
@@ -55,6 +56,7 @@ static ALWAYS_INLINE uint64_t leaf_close(void) {
     struct node *n = LOAD(open_leaf.node);
     uint64_t length = 0;
     if (LIKELY(n && n->span & 1)) STORE(n->span, open_leaf.before + 2 * (length = leaf_clock() - n->started));
+    if (is_tracing() && n) trace_add_step(stint_rt_lane.top->self, n->started + length);
     STORE(open_leaf.node, NULL);
     unhide(open_leaf.outer);
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
@@ -84,6 +86,7 @@ static ALWAYS_INLINE struct node *leaf_begin(const struct source *source, struct
     STORE(open_leaf.node, n);
     __atomic_signal_fence(__ATOMIC_SEQ_CST);
     STORE(n->span, open_leaf.before + 1 - 2 * now);
+    trace_step(&stint_rt_lane, n, now);
     return n;
 }
 

@@ -46,6 +46,7 @@ type Description struct {
 	Delay      time.Duration `json:"delay,omitempty"`
 	Duration   time.Duration `json:"duration,omitempty"`
 	SampleRate int           `json:"sample_rate,omitempty"`
+	TraceLimit uint64        `json:"trace_limit,omitempty"` // in bytes
 }
 
 // A Header describes one node's part of one job. The claim has only Run.

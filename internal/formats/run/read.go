@@ -75,6 +75,7 @@ func read(files []*formats.File, unpack func(*Header) bool) (*builder, error) {
 		if err := b.accept(&p.Header); err != nil {
 			return files[i].Errorf("%w", err)
 		}
+		b.timelines.TraceDir = filepath.Join(filepath.Dir(files[i].Path), TraceFolder)
 		b.addPart(p)
 		return nil
 	})

@@ -65,7 +65,7 @@ func (s *session) join(folder string) (err error) {
 	}
 	description := run.Description{
 		ID: s.id, Command: secret.Args(s.Command), Tags: s.Tags, Started: time.Now(), Checkpoint: s.Checkpoint, Palette: s.Palette,
-		Delay: s.Delay, Duration: s.Duration, SampleRate: s.SampleRate,
+		Delay: s.Delay, Duration: s.Duration, SampleRate: s.SampleRate, TraceLimit: s.TraceLimit,
 	}
 	s.member, err = collector.Join(s.localRoot(), s.absolute, description, s.rankToJoinAs(), func(spool string) {
 		if s.scarce == "" {

@@ -37,6 +37,7 @@ type Options struct {
 	Checkpoint time.Duration
 	NoSample   bool
 	SampleRate int           // for each second of CPU time; 0 for the usual
+	TraceLimit uint64        // the bytes of a job's trace; 0 for no trace
 	Delay      time.Duration // from the program's start to that of the recording
 	Duration   time.Duration // of the recording; 0 for no limit
 	Counters   string        // their names, with commas between

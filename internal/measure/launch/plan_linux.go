@@ -117,7 +117,7 @@ func (s *session) rankPrefix() []string {
 func (s *session) environment() []string {
 	env := slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
-		return name == ledger.DirVariable || name == ledger.SampleVariable || name == ledger.SampleRateVariable || name == run.JobVariable || name == spawnVariable
+		return slices.Contains([]string{ledger.DirVariable, ledger.SampleVariable, ledger.SampleRateVariable, ledger.TraceDirVariable, run.JobVariable, spawnVariable}, name)
 	})
 	if s.launcher != nil && s.member != nil {
 		return env // each rank's `stint run` sees to the rest
@@ -127,6 +127,10 @@ func (s *session) environment() []string {
 	}
 	if s.member != nil {
 		env = append(env, ledger.DirVariable+"="+s.member.Dir())
+		if limit, dir := s.member.Run().TraceLimit, filepath.Join(s.absolute, run.TraceFolder); limit > 0 {
+			_ = os.Mkdir(dir, 0o777) // a process that cannot write there says why
+			env = append(env, ledger.TraceDirVariable+"="+dir, ledger.TraceLimitVariable+"="+strconv.FormatUint(limit, 10))
+		}
 	}
 	if s.samples() {
 		env = append(env, ledger.SampleVariable+"=1")

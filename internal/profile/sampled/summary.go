@@ -30,6 +30,15 @@ func CountsOf(t *trial.Trial) Counts {
 	return Counts{number(takenKey), number(cutKey), number(lostKey)}
 }
 
+// Scale leaves a trial so large a share of its counts.
+func Scale(t *trial.Trial, share float64) {
+	for _, key := range []string{takenKey, cutKey, lostKey} {
+		if count, err := strconv.Atoi(t.Metadata[key]); err == nil {
+			t.Metadata[key] = strconv.Itoa(int(share * float64(count)))
+		}
+	}
+}
+
 // A Summary gathers what all the processes of a run tell together.
 type Summary struct {
 	Counts

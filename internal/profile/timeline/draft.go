@@ -39,16 +39,43 @@ type fitting struct {
 // Fit returns a timeline that agrees with the thread's exclusive times. What was timed keeps its place, and samples fill the rest of each bin.
 func (d *Draft) Fit(totals trial.Row, isSampled func(trial.ID) bool) *trial.Timeline {
 	f := fitting{Timeline: &trial.Timeline{Edges: d.Edges}, alive: d.Alive, totals: totals, exact: make([]bool, len(totals.IDs))}
-	seen := make([]bool, len(totals.IDs))
+	seen, samples := make([]bool, len(totals.IDs)), make([][]trial.Share, len(d.Alive))
 	for _, s := range d.Shares {
-		if place, found := slices.BinarySearch(totals.IDs, s.Path); found {
-			f.Shares, f.places, seen[place] = append(f.Shares, s), append(f.places, int32(place)), seen[place] || s.Seconds > 0
+		if place, found := slices.BinarySearch(totals.IDs, s.Path); found && s.Seconds > 0 {
+			seen[place] = true
+		}
+		if isSampled(s.Path) {
+			samples[s.Bin] = append(samples[s.Bin], s)
 		}
 	}
+	var unseen []trial.ID // as the reader of a source may work a path's time out from others
 	for place, path := range totals.IDs {
-		f.exact[place] = seen[place] && !isSampled(path) && !slices.Contains(d.Estimated, path)
+		if f.exact[place] = seen[place] && !isSampled(path) && !slices.Contains(d.Estimated, path); !seen[place] && totals.Values[place] > Extent(&d.Timeline).Length()/1000 {
+			unseen = append(unseen, path)
+		}
 	}
-	f.spreadUnseen(seen)
+	var sums Sums
+	for bin := range d.Alive {
+		sums.AddTimeline(&d.Timeline, Bin(&d.Timeline, bin))
+		for _, path := range unseen {
+			sums.Add(path, Bin(&d.Timeline, bin).Length(), 0)
+		}
+		// A bin may have no sample by chance. If the thread really slept in it, the fitting takes this back.
+		const reach, part = 2, 1. / 32
+		for near := max(bin-reach, 0); len(samples[bin]) == 0 && near <= min(bin+reach, len(samples)-1); near++ {
+			for _, s := range samples[near] {
+				sums.Add(s.Path, part*float64(s.Seconds), 0)
+			}
+		}
+		f.Shares = sums.Take(f.Shares, bin)
+	}
+	f.Shares = slices.DeleteFunc(f.Shares, func(s trial.Share) bool {
+		place, found := slices.BinarySearch(totals.IDs, s.Path)
+		if found {
+			f.places = append(f.places, int32(place))
+		}
+		return !found
+	})
 	const rounds = 6
 	for range rounds {
 		f.fitPaths()
@@ -56,30 +83,6 @@ func (d *Draft) Fit(totals trial.Row, isSampled func(trial.ID) bool) *trial.Time
 	}
 	f.Shares = slices.DeleteFunc(f.Shares, func(s trial.Share) bool { return !(s.Seconds+s.Calls > 0) })
 	return f.Timeline
-}
-
-// spreadUnseen gives each bin a part of the paths that no reading saw grow, unless they are next to nothing.
-func (f *fitting) spreadUnseen(seen []bool) {
-	var unseen []int32
-	for place, total := range f.totals.Values {
-		if !seen[place] && total > Extent(f.Timeline).Length()/1000 {
-			unseen = append(unseen, int32(place))
-		}
-	}
-	if len(unseen) == 0 {
-		return
-	}
-	shares, places, next := f.Shares, f.places, 0
-	f.Shares, f.places = nil, nil
-	for bin := range Bins(f.Timeline) {
-		for ; next < len(shares) && int(shares[next].Bin) == bin; next++ {
-			f.Shares, f.places = append(f.Shares, shares[next]), append(f.places, places[next])
-		}
-		for _, place := range unseen {
-			f.Shares = append(f.Shares, trial.Share{Bin: int32(bin), Path: f.totals.IDs[place], Seconds: float32(Bin(f.Timeline, bin).Length())})
-			f.places = append(f.places, place)
-		}
-	}
 }
 
 func (f *fitting) fitPaths() {

@@ -14,7 +14,9 @@ type Span struct{ From, Until float64 }
 func (s Span) Length() float64 { return max(s.Until-s.From, 0) }
 
 // Within returns the part of a span that lies in another.
-func (s Span) Within(other Span) Span { return Span{max(s.From, other.From), min(s.Until, other.Until)} }
+func (s Span) Within(other Span) Span {
+	return Span{max(s.From, other.From), min(s.Until, other.Until)}
+}
 
 // Has reports whether a trial has a time axis of either kind.
 func Has(t *trial.Trial) bool { return t.HasTimelines() || t.HasTraces() }

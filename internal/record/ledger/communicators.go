@@ -13,6 +13,14 @@ type communicator struct {
 	local, remote group // the remote one only in an intercommunicator
 }
 
+// peers returns the ranks that a message's peer is counted among.
+func (c communicator) peers() group {
+	if c.remote != nil {
+		return c.remote
+	}
+	return c.local
+}
+
 // A group lists ranks of the whole run, in its own order. It is empty where they are not known.
 type group []stride
 

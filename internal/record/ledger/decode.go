@@ -30,7 +30,7 @@ type Placement struct {
 	// Logs, unless nil, gathers the threads' logs of calls. Host then names the node, whose processes share a clock.
 	Logs *Logs
 	Host string
-	// Timelines, unless nil, gathers the threads' timelines.
+	// Timelines, unless nil, gathers the threads' timelines and, with Logs, their traces.
 	Timelines *Timelines
 	// Blocked has the threads that were seen to wait in the kernel, on the process's node.
 	Blocked Blocked
@@ -95,6 +95,7 @@ func (im Image) AddTo(t *trial.Trial, place Placement) {
 	d.describe()
 	d.addLogs()
 	d.addTimelines()
+	d.addTraces()
 }
 
 func (im Image) decoder(t *trial.Trial, place Placement) *decoder {

@@ -1,7 +1,7 @@
 package ledger
 
 import (
-	"hash/maphash"
+	"hash/fnv"
 
 	"github.com/stint/stint/internal/profile/waits"
 	"github.com/stint/stint/trial"
@@ -156,23 +156,25 @@ type matcher struct {
 	roles     map[uint32]waits.Role // of the collective that each node calls, for its root if it has one
 }
 
-var matchSeed = maphash.MakeSeed()
-
 func newMatcher(d *decoder) *matcher {
 	m := &matcher{d, d.communicators(), map[uint32]uint64{}, map[uint32]waits.Role{}}
 	for id, c := range m.described {
-		m.keys[id] = maphash.String(matchSeed, c.key())
+		key := fnv.New64a()
+		key.Write([]byte(c.key()))
+		m.keys[id] = key.Sum64()
 	}
 	return m
 }
 
+// identity is the same on all ranks of a context.
+func (m *matcher) identity(communicator uint32, context uint64) uint64 {
+	return waits.Mix(m.keys[communicator], int(context>>32), int(uint32(context)))
+}
+
 func (m *matcher) operation(r *logged) (op waits.Operation, known bool) {
 	c := m.described[r.Communicator]
-	peers, own := c.local, m.place.Node
-	if c.remote != nil {
-		peers = c.remote
-	}
-	op = waits.Operation{Match: waits.Mix(m.keys[r.Communicator], int(r.Identity>>32), int(uint32(r.Identity))), Posts: r.Flags&loggedPosts != 0, Completes: r.Flags&loggedCompletes != 0}
+	peers, own := c.peers(), m.place.Node
+	op = waits.Operation{Match: m.identity(r.Communicator, r.Identity), Posts: r.Flags&loggedPosts != 0, Completes: r.Flags&loggedCompletes != 0}
 	switch peer := peers.at(int(r.Peer)); trial.OperationKind(r.Operation) {
 	case trial.SendOperation:
 		op.Match, op.Role = waits.Mix(op.Match, own, peer, int(r.Tag%tagClasses), int(r.Number)), waits.Send

@@ -9,8 +9,11 @@ import (
 	"github.com/stint/stint/trial"
 )
 
-// Timelines gathers the threads' timelines. Its zero value is ready.
+// Timelines gathers the threads' timelines and traces. Its zero value is ready.
 type Timelines struct {
+	TraceDir string // where the files of the process that is added next would be
+
+	traces map[*trial.Thread]*processTrace
 	drafts map[*trial.Thread]*draft
 	origin int64 // when the first process started, in nanoseconds since 1970
 	sums   timeline.Sums
@@ -23,6 +26,7 @@ const mostShares = 64 << 20
 type draft struct {
 	timeline.Draft
 	started int64
+	totals  trial.Row
 	pending []trial.Share // of the bin that is being read
 }
 
@@ -31,20 +35,21 @@ func (all *Timelines) Store(t *trial.Trial) {
 	if len(all.drafts) == 0 {
 		return
 	}
-	for _, own := range all.drafts {
+	totals, drafts := t.Store(trial.Tree, trial.Exclusive, t.TimeMetric()), all.drafts
+	for th, own := range drafts {
+		own.totals = totals.Row(th)
 		for i := range own.Edges {
 			own.Edges[i] += float64(own.started-all.origin) / 1e9
 		}
 	}
-	drafts, time := all.drafts, t.TimeMetric()
 	isSampled := func(path trial.ID) bool { return t.Region(t.Path(path).Region).Class.Sampled }
 	t.SetTimelines(func(th *trial.Thread) (*trial.Timeline, error) {
-		totals, err := t.Values(trial.Tree, trial.Exclusive, time)
-		if err != nil || drafts[th] == nil {
-			return nil, err
+		if drafts[th] == nil {
+			return nil, nil
 		}
-		return drafts[th].Fit(totals.Row(th), isSampled), nil
+		return drafts[th].Fit(drafts[th].totals, isSampled), nil
 	})
+	all.storeTraces(t)
 }
 
 // A timelineReader turns the changes of cells into shares of call paths.

@@ -163,10 +163,8 @@ func (d *decoder) addContexts() {
 		if members.local == nil {
 			continue
 		}
-		own := &ownContext{m.context(c.Identity, members), members.local, map[channelKey]*channel{}}
-		if d.contexts[cell] = own; members.remote != nil {
-			own.peers = members.remote
-		}
+		own := &ownContext{m.context(c.Identity, members), members.peers(), map[channelKey]*channel{}}
+		d.contexts[cell] = own
 		if c.Wildcards > 0 {
 			own.shared.wildcards[rank] = int(c.WildcardTag)
 		}

@@ -37,6 +37,7 @@ func Summary(w io.Writer, t *trial.Trial, s *analysis.Summary, source []string, 
 	}
 	r.shares(s, classify.Library(classify.Regions(t)))
 	r.overhead(s, s.Time != nil || s.Efficiency != nil)
+	r.slowdown(s, source)
 	r.findings(s, s.Findings, source)
 	r.remarks(s.Missing...)
 	return r.Flush()
@@ -71,6 +72,7 @@ func Brief(w io.Writer, t *trial.Trial, source string) error {
 		p.shares(s, classify.Library(classify.Regions(t)))
 	}
 	p.overhead(s, s.Efficiency != nil)
+	p.slowdown(s, []string{source})
 	findings := slices.DeleteFunc(s.Findings, func(f analysis.Finding) bool { return f.Kind == "halt" }) // the lines above have said all
 	if len(findings) > 0 {
 		p.findings(s, findings[:min(len(findings), maxFindings)], []string{source})
@@ -127,9 +129,22 @@ func (p *printer) overhead(s *analysis.Summary, follows bool) {
 	p.field("Overhead", "about "+humanize.Quantity(s.Overhead, trial.Seconds)+", or "+humanize.Percent(min(s.Overhead/s.Total, 1))+", is stint's own")
 }
 
+func (p *printer) slowdown(s *analysis.Summary, source []string) {
+	if s.Slowdown != nil {
+		p.println()
+		p.field("Slowdown", s.Slowdown.Text)
+		p.println(spaces(fieldIndent), p.command(s.Slowdown.Command, source))
+	}
+}
+
+func (p *printer) command(words, source []string) string {
+	return p.paint(cyan, terminal.Line("stint "+shell.Join(slices.Concat(words, source))))
+}
+
+const fieldIndent = 12
+
 func (p *printer) field(name, text string) {
-	const indent = 12
-	p.wrap(p.paint(bold, name)+spaces(indent-len(name)), indent, plain, text)
+	p.wrap(p.paint(bold, name)+spaces(fieldIndent-len(name)), fieldIndent, plain, text)
 }
 
 // wrap prints a text after a lead that is indent columns wide. A pipe gets one line.
@@ -215,7 +230,7 @@ func (p *printer) findings(s *analysis.Summary, findings []analysis.Finding, sou
 		if f.Saving > 0 && f.Kind != "halt" {
 			p.println(indent, "Could save up to ", humanize.Quantity(f.Saving, trial.Seconds), ", or ", humanize.Percent(f.Saving/runtime), ".")
 		}
-		p.println(indent, p.paint(cyan, terminal.Line("stint "+shell.Join(slices.Concat(f.Command, source)))))
+		p.println(indent, p.command(f.Command, source))
 		if f.Advice != "" {
 			p.wrap(indent, len(indent), plain, f.Advice)
 		}

@@ -43,6 +43,7 @@ struct call {
     struct posted posted;   /* not set in an untimed poll */
     struct posted sending;  /* the other half of an exchange */
     bool has_operations;    /* for the log */
+    uint64_t traced_bytes;  /* of those operations, if there is a trace */
 
     int watched_count; /* the rest is set only if this is not 0 */
     bool claims;
@@ -165,18 +166,19 @@ static inline void await_also(struct awaited *awaited, const struct operation *o
     STORE(awaited->count, count + 1);
 }
 
-void log_slowly(const struct call *call, const struct posted *posted, uint32_t flags);
+void log_slowly(struct call *call, const struct posted *posted, uint32_t flags);
 /* For MPI_Finalize, which ends the last gap. */
 void log_last(struct call *call);
 
-/* Logs that the call posts an operation, completes it, or both. A receive must have been settled. */
+/* Logs that the call posts an operation, completes it, or both. A receive must have been settled.
+ * A trace gives the operation the bytes that the call has counted since its last. */
 static inline void log_operation(struct call *call, const struct posted *posted, uint32_t flags) {
     if (!counts(call) || !call->transfer.timing.timer || !posted->counted) return;
-    call->has_operations = true;
     if (!LIKELY(!log_is_due(call->transfer.returned))) log_slowly(call, posted, flags);
+    call->has_operations = true;
 }
 
-#define EXCHANGES(call) (log_operation(call, &(call)->sending, LOGGED_POSTS | LOGGED_COMPLETES), BLOCKS(call))
+#define SENDS_TOO(call) log_operation(call, &(call)->sending, LOGGED_POSTS | LOGGED_COMPLETES)
 #define POSTS(call) log_operation(call, &(call)->posted, LOGGED_POSTS)
 #define BLOCKS(call) log_operation(call, &(call)->posted, LOGGED_POSTS | LOGGED_COMPLETES)
 

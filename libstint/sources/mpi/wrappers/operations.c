@@ -1,5 +1,6 @@
 /* Counts each send, receive and collective as it begins, and records what a blocking call waits for.
  * This comes before MPI has checked the arguments, so it passes none of them to MPI. */
+#include "core/trace.h"
 #include "sources/mpi/cells.h"
 #include "sources/mpi/wrappers/contexts.h"
 
@@ -167,8 +168,14 @@ void enter_collective(struct call *call, int root, MPI_Comm comm) {
     if (awaited) awaited->operations[0] = (struct operation){self, ANY, (int32_t)number, OPERATION_COLLECTIVE, 0}, awaited->count = 1;
 }
 
-COLD void log_slowly(const struct call *call, const struct posted *posted, uint32_t flags) {
+/* With a trace no call's end is known yet, so each comes this way. */
+COLD void log_slowly(struct call *call, const struct posted *posted, uint32_t flags) {
     const struct operation *op = &posted->operation;
+    if (is_tracing()) {
+        uint64_t bytes = call->transfer.messages ? call->transfer.bytes : 0;
+        stint_rt_trace_operation(op, flags, bytes - (call->has_operations ? call->traced_bytes : 0));
+        call->traced_bytes = bytes;
+    }
     struct logged *r = stint_rt_log_add(call->transfer.timing.node, call->transfer.returned, false);
     if (!r) return;
     r->communicator = LOAD(posted->counted->cell->communicator);

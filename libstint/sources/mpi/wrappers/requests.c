@@ -119,11 +119,11 @@ void start_all(struct call *call, int count, const void *requests) {
         if (!pending || !pending->persistent) continue;
         pending->active = true;
         pending->cancelled = false;
-        if (!is_nested(call)) post_again(&pending->posted), log_operation(call, &pending->posted, LOGGED_POSTS);
         if (pending->kind == SEND)
             record_sent(&call->transfer, pending->bytes, pending->peer, pending->communicator);
         else if (pending->kind != RECEIVE)
             add_collective(call, pending->collective);
+        if (!is_nested(call)) post_again(&pending->posted), log_operation(call, &pending->posted, LOGGED_POSTS);
     }
 }
 

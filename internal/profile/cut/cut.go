@@ -1,72 +1,26 @@
-package timeline
+// Package cut makes the profile of a span of time.
+package cut
 
 import (
 	"errors"
 	"fmt"
 	"maps"
 	"math"
-	"sync"
 
-	"github.com/stint/stint/internal/base/parallel"
 	"github.com/stint/stint/internal/profile/humanize"
 	"github.com/stint/stint/internal/profile/recorded"
+	"github.com/stint/stint/internal/profile/sampled"
+	"github.com/stint/stint/internal/profile/timeline"
 	"github.com/stint/stint/internal/profile/wellknown"
 	"github.com/stint/stint/trial"
 )
 
-// ErrNone is the error for a trial that has no time axis.
-var ErrNone = errors.New("the profile has only totals, and no timeline or trace")
-
-// A Part is what one thread did in a span.
-type Part struct {
-	Seconds, Calls trial.Row // by call path; the seconds are exclusive
-	Extent         Span      // of all that the thread did
-}
-
-// PartOf goes by a thread's timeline, unless the trial has only traces.
-func PartOf(t *trial.Trial, th *trial.Thread, span Span, sums *Sums) (p Part, err error) {
-	if t.HasTimelines() {
-		line, err := t.Timeline(th)
-		if err != nil {
-			return p, err
-		}
-		sums.AddTimeline(line, span)
-		p.Extent = Extent(line)
-	} else {
-		trace, err := t.Trace(th)
-		if err != nil {
-			return p, err
-		}
-		sums.AddTrace(t, trace, span)
-		p.Extent = ExtentOfTrace(trace)
+// Out returns the profile of a span: the time, calls and source lines of the threads that lived then.
+func Out(source *trial.Trial, span timeline.Span) (*trial.Trial, error) {
+	if !timeline.Has(source) || source.TimeMetric() == nil {
+		return nil, errors.New("the profile has only totals, and no timeline or trace")
 	}
-	p.Seconds, p.Calls = sums.Rows()
-	return p, nil
-}
-
-// Parts returns [PartOf] each of some threads.
-func Parts(t *trial.Trial, threads []*trial.Thread, span Span) ([]Part, error) {
-	parts, errs := make([]Part, len(threads)), make([]error, len(threads))
-	pool := sync.Pool{New: func() any { return new(Sums) }}
-	parallel.Do(len(threads), func(i int) {
-		sums := pool.Get().(*Sums)
-		parts[i], errs[i] = PartOf(t, threads[i], span, sums)
-		pool.Put(sums)
-	})
-	for _, err := range errs {
-		if err != nil {
-			return nil, err
-		}
-	}
-	return parts, nil
-}
-
-// Cut returns the profile of a span: the time, calls and source lines of the threads that lived then.
-func Cut(source *trial.Trial, span Span) (*trial.Trial, error) {
-	if !Has(source) || source.TimeMetric() == nil {
-		return nil, ErrNone
-	}
-	parts, err := Parts(source, source.Threads(), span)
+	parts, err := timeline.Parts(source, source.Threads(), span)
 	if err != nil {
 		return nil, err
 	}
@@ -77,10 +31,10 @@ func Cut(source *trial.Trial, span Span) (*trial.Trial, error) {
 	}
 	whole := source.TimeMetric()
 	time := t.AddMetric(trial.Metric{Name: whole.Name, Unit: whole.Unit, Description: whole.Description, Main: true})
-	extent := Span{From: math.Inf(1)}
+	extent := timeline.Span{From: math.Inf(1)}
 	for i, th := range source.Threads() {
 		if p := parts[i]; p.Extent.Length() > 0 {
-			extent = Span{min(extent.From, p.Extent.From), max(extent.Until, p.Extent.Until)}
+			extent = timeline.Span{From: min(extent.From, p.Extent.From), Until: max(extent.Until, p.Extent.Until)}
 		}
 		if p := parts[i]; len(p.Seconds.IDs) > 0 {
 			own := t.AddThread(th.ID)
@@ -94,6 +48,7 @@ func Cut(source *trial.Trial, span Span) (*trial.Trial, error) {
 			humanize.Quantity(min(extent.From, extent.Until), trial.Seconds), humanize.Quantity(extent.Until, trial.Seconds))
 	}
 	span = span.Within(extent)
+	sampled.Scale(t, span.Length()/extent.Length())
 	recorded.Span{Length: span.Length(), From: span.From, Until: span.Until, Chosen: true}.Store(t)
 	if source.HasLines() && wellknown.CountedLines(source) == "" {
 		t.SetLines(func() (*trial.Lines, error) { return linesOf(t, source) })
