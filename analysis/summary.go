@@ -32,6 +32,9 @@ type Summary struct {
 	// ClockError is how many seconds the nodes' clocks may still have differed by, where waiting was told from transfer.
 	ClockError float64 `json:"clock_error,omitempty"`
 
+	Files  *FileUse   `json:"files,omitempty"`
+	Memory *MemoryUse `json:"memory,omitempty"`
+
 	Time       *TimeSplit  `json:"time"`
 	Efficiency *Efficiency `json:"efficiency"`
 	Slowdown   *Slowdown   `json:"slowdown,omitempty"`
@@ -75,7 +78,7 @@ type Step struct {
 // A Finding is one thing that is worth fixing, in plain words.
 type Finding struct {
 	// Kind is one of halt, imbalance, slow-rank, slow-node, serial, serialization,
-	// small-messages, short-timers, communication, synchronization and io. More may come.
+	// small-messages, short-timers, communication, synchronization, io and memory. More may come.
 	Kind     string   `json:"kind"`
 	Title    string   `json:"title"`
 	Evidence []string `json:"evidence"`
@@ -112,7 +115,7 @@ func Summarize(t *trial.Trial) (*Summary, error) {
 	} else {
 		s.lack("No time split, efficiency or findings: the profile has no time metric.")
 	}
-	if err != nil {
+	if err := cmp.Or(err, s.addUsage(t)); err != nil {
 		return nil, err
 	}
 	if t.Shape != trial.FullTree {

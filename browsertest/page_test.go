@@ -18,6 +18,7 @@ import (
 	"github.com/stint/stint/format"
 	"github.com/stint/stint/internal/formats/formattest"
 	"github.com/stint/stint/internal/profile/humanize"
+	"github.com/stint/stint/internal/profile/sizeclass"
 	"github.com/stint/stint/internal/testenv/trialtest"
 	"github.com/stint/stint/internal/ui/web"
 	"github.com/stint/stint/trial"
@@ -58,6 +59,17 @@ func checkRing(p tab) {
 }
 
 func TestEveryView(t *testing.T) { checkRing(openRuns(t, trialtest.Ring(t, 4, 1))) }
+
+func TestFiles(t *testing.T) {
+	run := trialtest.Ring(t, 4, 1)
+	for _, th := range run.Threads() {
+		sizeclass.Class{Call: "write()", Least: 1, Most: 8, File: trialtest.Hostile}.Add(run, th, 128, 0.5, 1024)
+		sizeclass.Class{Call: "open()", File: trialtest.Hostile}.Add(run, th, 1, 0.25, 0)
+	}
+	p := openRuns(t, run)
+	p.view("files").shows("tbody", trialtest.Hostile+" 3.00 s 4.00 KiB 512 0 0 4")
+	p.await(`!document.querySelector("img") && !window.hacked`)
+}
 
 func TestChoicesCarryAcrossViews(t *testing.T) {
 	p := openRuns(t, trialtest.Ring(t, 4, 1)).view("table")

@@ -38,6 +38,7 @@ func Summary(w io.Writer, t *trial.Trial, s *analysis.Summary, source []string, 
 	r.shares(s, classify.Library(classify.Regions(t)))
 	r.overhead(s, s.Time != nil || s.Efficiency != nil)
 	r.slowdown(s, source)
+	r.usage(s)
 	r.findings(s, s.Findings, source)
 	r.remarks(s.Missing...)
 	return r.Flush()
@@ -115,6 +116,16 @@ func (p *printer) shares(s *analysis.Summary, library string) {
 		if e.Runtime < 0.95*s.Total {
 			p.field("", "in the "+humanize.Quantity(e.Runtime, trial.Seconds)+" between "+library+"'s start and end")
 		}
+	}
+}
+
+// usage follows the overhead, which every run that has it states.
+func (p *printer) usage(s *analysis.Summary) {
+	if s.Files != nil {
+		p.field("Files", longSize(s.Files.Written).String()+" written, "+longSize(s.Files.Read).String()+" read")
+	}
+	if m := s.Memory; m != nil && m.Peak > 0 {
+		p.field("Memory", longSize(m.Peak).String()+" resident at most; "+humanize.Percent(m.Share)+" of the heap at its peak is from "+humanize.Shorten(m.Event, 44))
 	}
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/stint/stint/internal/profile/aggregate"
 	"github.com/stint/stint/internal/profile/humanize"
 	"github.com/stint/stint/internal/profile/timeseries"
+	"github.com/stint/stint/internal/profile/wellknown"
 	"github.com/stint/stint/trial"
 )
 
@@ -126,6 +127,7 @@ func (r *runExporter) export() (reduced []string) {
 	}
 	r.addTimeSeries()
 	r.ask("matrix")
+	r.ask("files")
 	r.ask("events")
 	r.ask("metadata")
 	threads, regions := r.t.Threads(), r.listed("regions")
@@ -214,6 +216,9 @@ func (r *runExporter) addThread(metric string, th *trial.Thread) {
 	if metric == "" {
 		if r.t.HasTimeSeries() {
 			r.ask("timeseries", "threads", r.naming.ID(th))
+		}
+		if r.t.Metric(wellknown.ReadMetric) != nil || r.t.Metric(wellknown.WrittenMetric) != nil {
+			r.ask("files", "threads", r.naming.ID(th))
 		}
 		r.ask("events", "threads", r.naming.ID(th))
 		r.ask("metadata", "threads", r.naming.ID(th))

@@ -29,6 +29,7 @@ type overview struct {
 	OverTime bool     `json:"overTime"` // there is a time series, or will be
 	Events   int      `json:"events"`
 	Peers    bool     `json:"peers"`
+	Files    bool     `json:"files"`
 	Metrics  []string `json:"metrics"`
 	Metric   string   `json:"metric"` // the one that is shown unless another is chosen
 	Warnings []string `json:"warnings"`
@@ -57,7 +58,7 @@ func (s *Site) overview(q query) (*overview, error) {
 		Source: clip(shell.Join(src.Source), longestText), Program: label(headline.Program(p.t)), Size: headline.Size(p.t), Format: p.t.Format,
 		Noun: p.naming.Noun, Threads: len(p.t.Threads()), Shape: [...]string{"flat", "tree", "cut"}[p.t.Shape], Complete: !p.t.Incomplete,
 		Events: p.t.Len(trial.User), Peers: userevents.HasPeers(p.t), Metrics: []string{}, Warnings: []string{}, Places: clipPlaces(activity.Places(nil, p.t, maxPlaces)),
-		Running: running, OverTime: running || p.t.HasTimeSeries(),
+		Files: userevents.HasFiles(p.t), Running: running, OverTime: running || p.t.HasTimeSeries(),
 	}
 	var summing sync.WaitGroup
 	summing.Go(func() { o.Summary = p.labelledSummary() })

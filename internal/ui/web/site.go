@@ -147,6 +147,7 @@ var topics = map[string]func(*scope, query) (any, error){
 	"heat":     (*scope).heat,
 	"spread":   (*scope).spread,
 	"matrix":   (*scope).matrix,
+	"files":    (*scope).files,
 	"events":   (*scope).events,
 	"metadata": (*scope).metadata,
 }

@@ -68,6 +68,8 @@ interface Summary {
   unit: string;
   total: number;
   overhead?: number;
+  files?: { read: number; written: number };
+  memory?: { peak: number; event: string; share: number };
   time: Record<Activity, number> | null;
   efficiency: Efficiency | null;
   recorded?: string;
@@ -97,6 +99,7 @@ interface Overview {
   overTime: boolean;
   events: number;
   peers: boolean;
+  files: boolean;
   metrics: string[];
   metric: string;
   warnings: string[];
@@ -157,6 +160,16 @@ interface Matrix {
   total: Flow;
   pairs: number;
   largest: Flow[];
+}
+
+interface FileUse {
+  name: string;
+  seconds: number;
+  written: number;
+  writes: number;
+  read: number;
+  reads: number;
+  opens: number;
 }
 
 interface UserEvent {
@@ -281,6 +294,7 @@ interface Answers {
   heat: Heat;
   spread: Spread;
   matrix: Matrix;
+  files: { rows: FileUse[]; omitted: number };
   events: { rows: UserEvent[]; omitted: number };
   metadata: { shared: Fact[]; own: Fact[]; omitted: number };
   diff: Diff;

@@ -23,6 +23,8 @@ export function summaryView({ state, overview }) {
       efficiency?.serialization !== undefined && ["Serialization", percent(efficiency.serialization), "what waiting in turn leaves of that"],
       efficiency?.transfer !== undefined && ["Transfer", percent(efficiency.transfer), "what moving data leaves of it"],
       efficiency?.thread !== undefined && ["Thread efficiency", percent(efficiency.thread), "OpenMP's threads at work"],
+      !!summary.files && ["Written to files", quantity(summary.files.written, "bytes"), `and ${quantity(summary.files.read, "bytes")} read`],
+      !!summary.memory?.peak && ["Peak memory", quantity(summary.memory.peak, "bytes"), "resident, in the largest process"],
       summary.overhead !== undefined && ["Overhead", quantity(summary.overhead, "s"), "stint's own, estimated"],
     ]),
     notes([summary.recorded ?? false]),

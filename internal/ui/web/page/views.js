@@ -2,6 +2,7 @@
 
 import { diffView } from "./diff.js";
 import { eventsView } from "./events.js";
+import { filesView } from "./files.js";
 import { flameView } from "./flame.js";
 import { heatView } from "./heat.js";
 import { liveView } from "./live.js";
@@ -37,6 +38,7 @@ export const views = [
   { name: "heat", title: "Heat map", icon: "M2.5 2.5h11v11h-11zM2.5 6.2h11M2.5 9.8h11M6.2 2.5v11M9.8 2.5v11", draw: heatView, heeds: all, suits: (o) => o.threads > 1 },
   { name: "spread", title: "Spread", icon: "M3 13.5v-5M6.3 13.5v-6M9.7 13.5v-11M13 13.5v-5", draw: spreadView, heeds: ["metric", "threads"], suits: (o) => o.threads > 1 },
   { name: "matrix", title: "Messages", icon: "M2.5 5h11l-2.5-2.5M13.5 11h-11L5 13.5", draw: matrixView, heeds: ["threads"], suits: (o) => o.peers },
+  { name: "files", title: "Files", icon: "M4 2h5l3 3v9H4zM9 2v3h3", draw: filesView, heeds: ["threads", "find"], suits: (o) => o.files },
   { name: "events", title: "User events", icon: "M9 2 3.5 9H8l-1 5 5.5-7H8z", draw: eventsView, heeds: ["threads", "find"], suits: (o) => o.events > 0 },
   { name: "metadata", title: "Metadata", icon: "M8 2a6 6 0 1 0 0 12A6 6 0 0 0 8 2M8 7.5V11M8 5v.2", draw: metadataView, heeds: ["threads", "find"] },
   { name: "diff", title: "Difference", icon: "M8 2v7M4.5 5.5h7M4.5 13h7", draw: diffView, heeds: ["metric", "find", "several"], suits: (o) => o.runs.length > 1 },
