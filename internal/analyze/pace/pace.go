@@ -117,27 +117,34 @@ func (own beat) span(line *trial.Timeline, from, until int) timeline.Span {
 }
 
 // change cuts the beat where two rates explain it best, as if its calls came at random.
-// It has no steps unless both halves of the later part are slower, since one stall is no change of pace.
 func (own beat) change(line *trial.Timeline) (best Slowdown) {
-	bins, all, likeliest := len(own.calls), sum(own.calls), math.Inf(-1)
+	bins, all, likeliest, bestCut := len(own.calls), sum(own.calls), math.Inf(-1), 0
 	for cut := minBins; cut <= bins-minBins; cut++ {
 		s := Slowdown{Before: own.span(line, 0, cut), After: own.span(line, cut, bins), Beat: own.region}
 		s.Steps = [2]float64{sum(own.calls[:cut]), all - sum(own.calls[:cut])}
 		if min(s.Steps[0], s.Steps[1]) < minCalls || s.Before.Length() < s.After.Length()/9 {
 			continue
 		}
-		likelihood := -s.Steps[0]*math.Log(s.Pace()[0]) - s.Steps[1]*math.Log(s.Pace()[1])
-		if likelihood <= likeliest {
-			continue
-		}
-		likeliest, best = likelihood, s
-		for _, half := range [][2]int{{cut, (cut + bins) / 2}, {(cut + bins) / 2, bins}} {
-			if own.span(line, half[0], half[1]).Length() < math.Sqrt(minFactor)*s.Pace()[0]*sum(own.calls[half[0]:half[1]]) {
-				best = Slowdown{}
-			}
+		if likelihood := -s.Steps[0]*math.Log(s.Pace()[0]) - s.Steps[1]*math.Log(s.Pace()[1]); likelihood > likeliest {
+			likeliest, best, bestCut = likelihood, s, cut
 		}
 	}
+	if bestCut == 0 || !own.staysSlower(line, bestCut, best.Pace()[0]) {
+		return Slowdown{}
+	}
 	return best
+}
+
+// staysSlower asks that of both halves of the calls from some bin on, since one stall is no change of pace.
+func (own beat) staysSlower(line *trial.Timeline, first int, pace float64) bool {
+	middle := first
+	for half := sum(own.calls[first:]) / 2; half > 0 && middle < len(own.calls)-1; middle++ {
+		half -= own.calls[middle]
+	}
+	isSlower := func(from, until int) bool {
+		return own.span(line, from, until).Length() >= math.Sqrt(minFactor)*pace*sum(own.calls[from:until])
+	}
+	return isSlower(first, middle) && isSlower(middle, len(own.calls))
 }
 
 func sum(values []float64) (total float64) {

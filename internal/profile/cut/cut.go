@@ -40,6 +40,9 @@ func Out(source *trial.Trial, span timeline.Span) (*trial.Trial, error) {
 			own := t.AddThread(th.ID)
 			own.Metadata, own.Host, own.Kind, own.Parent = withoutTotals(th.Metadata), th.Host, th.Kind, th.Parent
 			t.Store(view, trial.Exclusive, time).SetRow(own, p.Seconds)
+			for at, calls := range p.Calls.Values { // a bin at an edge gives a part of its calls
+				p.Calls.Values[at] = max(math.Round(calls), 1)
+			}
 			t.Store(view, trial.Calls, nil).SetRow(own, p.Calls)
 		}
 	}

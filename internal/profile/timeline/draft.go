@@ -55,15 +55,18 @@ func (d *Draft) Fit(totals trial.Row, isSampled func(trial.ID) bool) *trial.Time
 		}
 	}
 	var sums Sums
+	var latest []trial.Share
 	for bin := range d.Alive {
 		sums.AddTimeline(&d.Timeline, Bin(&d.Timeline, bin))
 		for _, path := range unseen {
 			sums.Add(path, Bin(&d.Timeline, bin).Length(), 0)
 		}
-		// A bin may have no sample by chance. If the thread really slept in it, the fitting takes this back.
-		const reach, part = 2, 1. / 32
-		for near := max(bin-reach, 0); len(samples[bin]) == 0 && near <= min(bin+reach, len(samples)-1); near++ {
-			for _, s := range samples[near] {
+		// A bin may have no sample by chance, so it borrows the latest. If the thread really slept, the fitting takes that back.
+		const part = 0.01
+		if len(samples[bin]) > 0 {
+			latest = samples[bin]
+		} else if d.Alive[bin] > 0 {
+			for _, s := range latest {
 				sums.Add(s.Path, part*float64(s.Seconds), 0)
 			}
 		}

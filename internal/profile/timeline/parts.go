@@ -13,22 +13,17 @@ type Part struct {
 	Extent         Span      // of all that the thread did
 }
 
-// partOf goes by a thread's timeline, unless the trial has only traces.
-func partOf(t *trial.Trial, th *trial.Thread, span Span, sums *Sums) (p Part, err error) {
-	if t.HasTimelines() {
-		line, err := t.Timeline(th)
-		if err != nil {
-			return p, err
-		}
-		sums.AddTimeline(line, span)
-		p.Extent = Extent(line)
-	} else {
-		trace, err := t.Trace(th)
-		if err != nil {
-			return p, err
-		}
+func partOf(t *trial.Trial, th *trial.Thread, span Span, sums *Sums) (p Part, _ error) {
+	const fewestBins = 4
+	switch line, trace, err := Finest(t, th, span, fewestBins); {
+	case err != nil:
+		return p, err
+	case trace != nil:
 		sums.AddTrace(t, trace, span)
 		p.Extent = ExtentOfTrace(trace)
+	default:
+		sums.AddTimeline(line, span)
+		p.Extent = Extent(line)
 	}
 	p.Seconds, p.Calls = sums.Rows()
 	return p, nil

@@ -45,7 +45,7 @@ func (s *Sums) AddTrace(t *trial.Trial, trace *trial.Trace, span Span) {
 		first--
 	}
 	for i := max(first, 0); i+1 < len(trace.Times) && momentOf(trace, i) < span.Until; i++ {
-		s.Add(trace.Paths[i], Span{momentOf(trace, i), momentOf(trace, i+1)}.Within(span).Length(), 0)
+		s.Add(trace.Paths[i], StepSpan(trace, i).Within(span).Length(), 0)
 		before := trial.None
 		if i > 0 {
 			before = trace.Paths[i-1]

@@ -48,6 +48,21 @@ func Of(t *trial.Trial, th *trial.Thread) (*trial.Timeline, error) {
 	return line, nil
 }
 
+// Finest returns a thread's trace if that tells more of a span, and otherwise its timeline. The other is nil.
+// Samples say more of the time between two calls than a trace does, unless the span has fewer than so many bins.
+func Finest(t *trial.Trial, th *trial.Thread, span Span, bins int) (*trial.Timeline, *trial.Trace, error) {
+	line, err := t.Timeline(th)
+	if err != nil || !t.HasTraces() || t.HasTimelines() && span.Length()*float64(Bins(line)) >= Extent(line).Length()*float64(bins) {
+		return line, nil, err
+	}
+	trace, err := t.Trace(th)
+	const covered = 0.99
+	if err != nil || t.HasTimelines() && ExtentOfTrace(trace).Within(span).Length() < covered*Extent(line).Within(span).Length() { // it has reached its limit
+		return line, nil, err
+	}
+	return nil, trace, nil
+}
+
 // Bin returns the span of one bin.
 func Bin(line *trial.Timeline, bin int) Span { return Span{line.Edges[bin], line.Edges[bin+1]} }
 
@@ -75,6 +90,20 @@ func momentOf(trace *trial.Trace, step int) float64 { return float64(trace.Times
 // StepAt returns the step of a trace that holds at some moment, or -1 before the first.
 func StepAt(trace *trial.Trace, seconds float64) int {
 	return sort.Search(len(trace.Times), func(i int) bool { return momentOf(trace, i) > seconds }) - 1
+}
+
+// StepAfter is [StepAt] for a moment no earlier than some step. It takes less time the nearer that is.
+func StepAfter(trace *trial.Trace, step int, seconds float64) int {
+	stride := 1
+	for ; step+stride < len(trace.Times) && momentOf(trace, step+stride) <= seconds; stride *= 2 {
+		step += stride
+	}
+	return step + sort.Search(min(stride, len(trace.Times)-step)-1, func(i int) bool { return momentOf(trace, step+1+i) > seconds })
+}
+
+// StepSpan returns how long a step holds.
+func StepSpan(trace *trial.Trace, step int) Span {
+	return Span{momentOf(trace, step), momentOf(trace, min(step+1, len(trace.Times)-1))}
 }
 
 // SharesIn returns the shares of the bins that overlap a span.

@@ -64,7 +64,9 @@ func (d *decoder) addTraces() {
 		p.places[cell] = tracePlace{own.thread, own.path, false}
 	}
 	for cell, work := range d.stacks.ends {
-		p.places[cell] = tracePlace{d.grafts[work.trunk].thread, work.path, true}
+		if int(cell) < len(p.places) {
+			p.places[cell] = tracePlace{d.grafts[work.trunk].thread, work.path, true}
+		}
 	}
 	for _, place := range p.places {
 		// The threads that a row stands for ran side by side.
@@ -236,11 +238,11 @@ func (r *traceReader) addExchange(record *traceRecord) {
 	}
 	switch {
 	case e.Posts && !e.Completes:
-		r.count++
-		if e.Request, r.requests[op] = r.count, r.count; e.Kind == trial.ReceiveOperation && op.Peer|op.Tag < 0 {
+		if r.count++; e.Kind == trial.ReceiveOperation && min(op.Peer, op.Tag) < 0 {
 			op.Number = uint16(r.count) // they have none of their own
-			r.requests[op], r.wild = r.count, append(r.wild[max(len(r.wild)-maxWildcards, 0):], op)
+			r.wild = append(r.wild[max(len(r.wild)-maxWildcards, 0):], op)
 		}
+		e.Request, r.requests[op] = r.count, r.count
 	case e.Completes && !e.Posts && !strings.Contains(r.t.Region(r.t.Path(r.timed).Region).Class.Call, "robe"):
 		e.Request = r.complete(op)
 	}
@@ -260,7 +262,8 @@ func (r *traceReader) complete(op operation) uint32 {
 			return w.Context == op.Context && (w.Peer < 0 || w.Peer == op.Peer) && (w.Tag < 0 || w.Tag == op.Tag)
 		}
 		if i := slices.IndexFunc(r.wild, takes); i >= 0 {
-			op, r.wild = r.wild[i], slices.Delete(r.wild, i, i+1)
+			op = r.wild[i]
+			r.wild = slices.Delete(r.wild, i, i+1)
 		}
 	}
 	request := r.requests[op]

@@ -24,7 +24,7 @@ func TestCHasTheSameLayout(t *testing.T) {
 	}
 	for value, name := range map[any]string{header{}: "header", node{}: "node", samples{}: "node", text{}: "text", moreText{}: "more_text",
 		frame{}: "frame", logged{}: "logged", gapSample{}: "gap_sample", samplingLosses{}: "losses", threadState{}: "thread_state", fault{}: "fault", context{}: "comm_context", entered{}: "entered",
-		heap{}: "heap", heapSite{}: "heap_site", channel{}: "channel", awaited{}: "awaited", operation{}: "operation"} {
+		traceBlock{}: "trace_block", heap{}: "heap", heapSite{}: "heap_site", channel{}: "channel", awaited{}: "awaited", operation{}: "operation"} {
 		same("sizeof(struct "+name+")", reflect.TypeOf(value).Size())
 		for _, field := range reflect.VisibleFields(reflect.TypeOf(value)) {
 			if field.IsExported() {
@@ -44,6 +44,8 @@ func TestCHasTheSameLayout(t *testing.T) {
 		"KIND_TIMER": kindTimer, "KIND_EVENT": kindEvent, "KIND_ATTRIBUTE": kindAttribute, "KIND_WARNING": kindWarning,
 		"KIND_SAMPLED_THREAD": kindSampledThread, "KIND_ANCHOR": kindAnchor, "KIND_FRAME": kindFrame, "KIND_GAP": kindGap,
 		"KIND_MARK": kindMark, "KIND_MARK_NAME": kindMarkName, "MAX_MARKS": MaxMarks, "COLOUR_GIVEN": ColourGiven,
+		"KIND_TRACE_BLOCK": kindTraceBlock, "TRACE_BLOCK_CELLS": traceBlockCells, "TRACE_CELL_BITS": traceCellBits, "-TRACE_OVER_LIMIT": -traceOverLimit,
+		"TRACE_LONG_PAUSE": traceLongPause, "TRACE_OPERATION": traceOperation, "TRACE_THREAD_END": traceThreadEnd,
 		"KIND_BLAME": kindBlame, "BLAME_BARRIER": blameBarrier, "BLAME_LOCK": blameLock,
 		"KIND_LEAF": kindLeaf, "KIND_LEAF_END": kindLeafEnd,
 		"KIND_HEAP": kindHeap, "KIND_HEAP_SITE": kindHeapSite, "KIND_FILE_USE": kindFileUse, "KIND_FILE_NAME": kindFileName,

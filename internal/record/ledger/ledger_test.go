@@ -41,9 +41,16 @@ func decode(tb testing.TB, image Image) *trial.Trial {
 	tb.Helper()
 	t := trial.New()
 	var matching Matching
-	image.AddTo(t, Placement{Matching: &matching, Logs: new(Logs)})
+	var timelines Timelines
+	image.AddTo(t, Placement{Matching: &matching, Logs: new(Logs), Timelines: &timelines})
 	matching.Finish()
+	timelines.Store(t)
 	must(tb, t.Finish())
+	for _, th := range t.Threads() {
+		_, err := t.Timeline(th)
+		must(tb, err)
+		_, _ = t.Trace(th) // its file may be missing
+	}
 	return t
 }
 
@@ -211,7 +218,32 @@ func loggedImage(tb testing.TB) Image {
 	return w.Image()
 }
 
+// tracedImage has a trace of that send, which began after a long pause, and a timeline.
+func tracedImage(tb testing.TB) Image {
+	image := loggedImage(tb)
+	var send uint64
+	for _, r := range each[logged](image, kindLogged) {
+		send = uint64(r.Node)
+	}
+	head := cell{}
+	*as[traceBlock](&head) = traceBlock{Kind: kindTraceBlock, Self: uint32(len(image.cells)), Words: 15, Began: image.header().Started - 1<<tracePauseBits, Owner: uint32(send)}
+	image.cells = append(image.cells, head, cell{0, 1<<traceCellBits | traceLongPause, 5<<traceCellBits | send, (1<<28|3<<24)<<traceCellBits | traceOperation, 1<<32 | 7, 8 << 16, 9 << traceCellBits})
+	return image.WithTimeline(nil)
+}
+
+func TestTraceInALedger(t *testing.T) {
+	run := decode(t, tracedImage(t))
+	trace, err := run.Trace(run.Threads()[0])
+	if err != nil || len(trace.Paths) != 4 || len(trace.Exchanges) != 1 {
+		t.Fatalf("got %+v, %v", trace, err)
+	}
+	if e := trace.Exchanges[0]; e.Bytes != 8 || e.Tag != 7 || e.Kind != trial.SendOperation || !strings.HasSuffix(run.RowName(trial.Tree, trace.Paths[e.Step]), "=> 1") {
+		t.Errorf("got %+v", e)
+	}
+}
+
 func FuzzImage(f *testing.F) {
+	f.Add(tracedImage(f).Bytes())
 	f.Add(loggedImage(f).Bytes())
 	f.Add(smallImage(f))
 	f.Add(sampledImage(f).Bytes())

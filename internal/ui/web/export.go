@@ -12,6 +12,7 @@ import (
 
 	"github.com/stint/stint/internal/profile/aggregate"
 	"github.com/stint/stint/internal/profile/humanize"
+	"github.com/stint/stint/internal/profile/timeline"
 	"github.com/stint/stint/internal/profile/timeseries"
 	"github.com/stint/stint/internal/profile/wellknown"
 	"github.com/stint/stint/trial"
@@ -126,6 +127,10 @@ func (r *runExporter) export() (reduced []string) {
 		return []string{"only the summary is kept"}
 	}
 	r.addTimeSeries()
+	if timeline.Has(r.t) {
+		r.ask("timeline", "bins", strconv.Itoa(usualBins))
+		r.ask("timeline", "bins", strconv.Itoa(usualBins), "shade", "waiting")
+	}
 	r.ask("matrix")
 	r.ask("files")
 	r.ask("events")

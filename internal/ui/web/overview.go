@@ -11,6 +11,7 @@ import (
 	"github.com/stint/stint/internal/analyze/userevents"
 	"github.com/stint/stint/internal/base/shell"
 	"github.com/stint/stint/internal/profile/humanize"
+	"github.com/stint/stint/internal/profile/timeline"
 	"github.com/stint/stint/trial"
 )
 
@@ -27,6 +28,7 @@ type overview struct {
 	Complete bool     `json:"complete"`
 	Running  bool     `json:"running"`
 	OverTime bool     `json:"overTime"` // there is a time series, or will be
+	Timeline bool     `json:"timeline"`
 	Events   int      `json:"events"`
 	Peers    bool     `json:"peers"`
 	Files    bool     `json:"files"`
@@ -58,7 +60,7 @@ func (s *Site) overview(q query) (*overview, error) {
 		Source: clip(shell.Join(src.Source), longestText), Program: label(headline.Program(p.t)), Size: headline.Size(p.t), Format: p.t.Format,
 		Noun: p.naming.Noun, Threads: len(p.t.Threads()), Shape: [...]string{"flat", "tree", "cut"}[p.t.Shape], Complete: !p.t.Incomplete,
 		Events: p.t.Len(trial.User), Peers: userevents.HasPeers(p.t), Metrics: []string{}, Warnings: []string{}, Places: clipPlaces(activity.Places(nil, p.t, maxPlaces)),
-		Files: userevents.HasFiles(p.t), Running: running, OverTime: running || p.t.HasTimeSeries(),
+		Files: userevents.HasFiles(p.t), Running: running, OverTime: running || p.t.HasTimeSeries(), Timeline: timeline.Has(p.t),
 	}
 	var summing sync.WaitGroup
 	summing.Go(func() { o.Summary = p.labelledSummary() })

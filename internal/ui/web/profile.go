@@ -12,9 +12,11 @@ import (
 	"github.com/stint/stint/analysis"
 	"github.com/stint/stint/cubepl"
 	"github.com/stint/stint/internal/analyze/userevents"
+	"github.com/stint/stint/internal/base/memo"
 	"github.com/stint/stint/internal/profile/aggregate"
 	"github.com/stint/stint/internal/profile/classify"
 	"github.com/stint/stint/internal/profile/humanize"
+	"github.com/stint/stint/internal/profile/waits"
 	"github.com/stint/stint/trial"
 )
 
@@ -30,6 +32,12 @@ type profile struct {
 	flows   func() []userevents.Flow
 	index   *aggregate.Index
 
+	// These are for the timeline.
+	end        func() (float64, error)
+	largest    func() ([]trial.ID, error)
+	classes    func() []trial.Class
+	operations memo.Map[int, [][]waits.Operation] // by rank
+
 	mu       sync.RWMutex // a formula changes the trial
 	formulas map[string]formula
 }
@@ -43,8 +51,12 @@ func newProfile(t *trial.Trial) *profile {
 			flows, _ := userevents.Flows(t, t.Threads())
 			return flows
 		}),
-		index: aggregate.NewIndex(t),
+		index:   aggregate.NewIndex(t),
+		end:     sync.OnceValues(func() (float64, error) { return endOf(t) }),
+		classes: sync.OnceValue(func() []trial.Class { return classify.Regions(t) }),
 	}
+	p.largest = sync.OnceValues(p.largestRegions)
+	t.KeepTraces(keptSteps)
 	for id := range trial.ID(t.Len(trial.Flat)) {
 		p.labels = append(p.labels, label(t.Region(id).Name))
 	}

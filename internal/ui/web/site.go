@@ -145,6 +145,7 @@ var topics = map[string]func(*scope, query) (any, error){
 	"regions":  (*scope).regions,
 	"paths":    (*scope).paths,
 	"heat":     (*scope).heat,
+	"timeline": (*scope).timeline,
 	"spread":   (*scope).spread,
 	"matrix":   (*scope).matrix,
 	"files":    (*scope).files,
@@ -170,6 +171,9 @@ func (s *Site) answer(topic string, q query) (any, error) {
 		return nil, fmt.Errorf("there is no view %q", topic)
 	}
 	p, err := s.source(q, "run", 0).current(false)
+	if err == nil && q.Get("span") != "" && topic != "timeline" {
+		p, err = p.during(q)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -69,9 +69,11 @@ type axis struct {
 	bins  [][]*trial.Thread
 }
 
-func (sc *scope) axis(q query) axis {
+func (sc *scope) axis(q query) axis { return sc.axisOf(q.whole("bins", usualBins, 1, maxBins)) }
+
+func (sc *scope) axisOf(bins int) axis {
 	var a axis
-	count := min(q.whole("bins", usualBins, 1, maxBins), len(sc.threads))
+	count := min(bins, len(sc.threads))
 	for i := range count {
 		bin := sc.threads[i*len(sc.threads)/count : (i+1)*len(sc.threads)/count]
 		a.bins, a.First, a.Last = append(a.bins, bin), append(a.First, sc.naming.ID(bin[0])), append(a.Last, sc.naming.ID(bin[len(bin)-1]))

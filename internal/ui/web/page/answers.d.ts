@@ -73,6 +73,7 @@ interface Summary {
   time: Record<Activity, number> | null;
   efficiency: Efficiency | null;
   recorded?: string;
+  slowdown?: { at: number; text: string };
   hot_path: { event: string; inclusive: number; share: number }[];
   findings: Finding[];
   missing: string[];
@@ -97,6 +98,7 @@ interface Overview {
   complete: boolean;
   running: boolean;
   overTime: boolean;
+  timeline: boolean;
   events: number;
   peers: boolean;
   files: boolean;
@@ -287,11 +289,32 @@ interface Now {
   busiest: { name: string; activity: Activity; sampled: boolean; share: number }[];
 }
 
+interface Shade {
+  name: string;
+  activity: Activity;
+  colour: number;
+}
+
+interface TimelinePicture extends Axis {
+  count: number;
+  from: number;
+  until: number;
+  end: number;
+  columns: number;
+  shades: Shade[];
+  lines: number[][];
+  traced: boolean;
+  hasTraces: boolean;
+  arrows: { rows: [number, number]; times: [number, number]; bytes: number }[];
+  crowded: boolean;
+}
+
 interface Answers {
   overview: Overview;
   regions: Rows;
   paths: Rows;
   heat: Heat;
+  timeline: TimelinePicture;
   spread: Spread;
   matrix: Matrix;
   files: { rows: FileUse[]; omitted: number };

@@ -46,7 +46,7 @@ async function draw() {
     [content, aside] = await Promise.all([view.draw(scene), panel.hidden ? [] : regionPanel(scene).catch((error) => [notes([reason(error)])])]);
   } catch (error) {
     content = [h("section", { class: "card alert", role: "alert" }, h("pre", {}, reason(error)),
-      !(error instanceof Silence) && link({ metric: "", threads: "", region: "", combine: "", zoom: "", page: "", a: "", b: "", quantity: "" }, "Clear the choices"))];
+      !(error instanceof Silence) && link({ metric: "", threads: "", region: "", combine: "", zoom: "", span: "", page: "", a: "", b: "", quantity: "" }, "Clear the choices"))];
   }
   if (own !== turn) return;
   hideTip();
@@ -97,7 +97,7 @@ function shortcut(event) {
     return;
   }
   const links = [...nav.querySelectorAll("a")], here = links.findIndex((each) => each.hasAttribute("aria-current"));
-  const held = /** @type {const} */ (["zoom", "region", "threads"]).find((name) => current()[name]);
+  const held = /** @type {const} */ (["zoom", "span", "region", "threads"]).find((name) => current()[name]);
   const action = {
     "/": () => document.getElementById("find")?.focus(), t: () => document.getElementById("threads")?.focus(),
     "=": () => showFormula(true), "?": () => help.showModal(), d: switchTheme,

@@ -78,7 +78,7 @@ export function frame({ width, height, x, y, xTitle, label }) {
 }
 
 /** Returns where the pointer is in an element, from 0 to just under 1 on each side.
- * @param {PointerEvent} event
+ * @param {MouseEvent} event
  * @param {Element} element */
 export function pointIn(event, element) {
   const box = element.getBoundingClientRect(), hold = (/** @type {number} */ share) => Math.min(Math.max(share, 0), 1 - 1e-9);

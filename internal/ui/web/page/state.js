@@ -2,7 +2,7 @@
 
 const blank = {
   view: "", run: "", metric: "", combine: "", kind: "", threads: "", region: "", find: "", sort: "",
-  zoom: "", page: "", shade: "", a: "", b: "", side: "", slice: "", quantity: "", window: "", theme: "",
+  zoom: "", span: "", page: "", shade: "", a: "", b: "", side: "", slice: "", quantity: "", window: "", theme: "",
 };
 
 /** @typedef {typeof blank} State */

@@ -29,6 +29,7 @@ export function summaryView({ state, overview }) {
     ]),
     notes([summary.recorded ?? false]),
     summary.time && card("Where the time went", split(summary.time)),
+    summary.slowdown && card("The run slows down", h("p", {}, summary.slowdown.text, " ", link({ view: "timeline", span: "" }, "See the timeline"))),
     summary.unit === "s" && card("Findings", summary.findings.length
       ? h("ol", { class: "findings" }, summary.findings.map((each) => finding(each, overview)))
       : h("p", { class: "quiet" }, "Nothing stands out as worth fixing.")),

@@ -57,7 +57,7 @@ export function updateToolbar(scene, heeds) {
   if (!metrics.some(([value]) => value === state.metric)) metrics.push([state.metric, metricName(scene)]);
   refill(menus, [
     overview.runs.length > 1 && !heeds.includes("several") &&
-      menu("Run", state.run, overview.runs.map((name, i) => [i ? String(i) : "", name]), (run) => go({ run, zoom: "", page: "" })),
+      menu("Run", state.run, overview.runs.map((name, i) => [i ? String(i) : "", name]), (run) => go({ run, zoom: "", span: "", page: "" })),
     heeds.includes("metric") && menu("Metric", state.metric, metrics.filter(([metric]) => mayHave("regions", { run: state.run, metric }) || metric === state.metric), (metric) => go({ metric })),
   ]);
   refill(chips, [state.region && h("button", { class: "chip", title: "Let go of this region", onclick: () => go({ region: "" }) }, h("span", {}, state.region), "×")]);

@@ -12,6 +12,7 @@ import { tableView } from "./regions.js";
 import { scalingView } from "./scaling.js";
 import { spreadView } from "./spread.js";
 import { summaryView } from "./summary.js";
+import { timelineView } from "./timeline.js";
 import { treeView } from "./tree.js";
 
 /** @typedef {import("./dom.js").Child[]} Content */
@@ -32,6 +33,7 @@ const all = ["metric", "threads", "find", "panel"];
 export const views = [
   { name: "summary", title: "Summary", icon: "M3 2.5h10v11H3zM5.5 6h5M5.5 8.5h5M5.5 11h2.5", draw: summaryView, heeds: ["panel"] },
   { name: "live", title: "Over time", icon: "M1.5 8.5h3L6.5 3l3 10 2-4.5h3", draw: liveView, heeds: ["threads"], suits: (o) => o.overTime },
+  { name: "timeline", title: "Timeline", icon: "M2 4h5M9 4h5M2 8h8M12 8h2M2 12h3M7 12h7", draw: timelineView, heeds: ["threads", "panel"], suits: (o) => o.timeline },
   { name: "table", title: "Regions", icon: "M2 3.5h12M2 8h8M2 12.5h4", draw: tableView, heeds: all },
   { name: "tree", title: "Call tree", icon: "M2 3h7M4 3v10h9M4 8h9", draw: treeView, heeds: all, suits: (o) => o.shape !== "flat" },
   { name: "flame", title: "Flame graph", icon: "M2 3h12v3.3H2zM2 6.3h8v3.3H2zM2 9.6h4.5V13H2z", draw: flameView, heeds: all, suits: (o) => o.shape === "tree" },
