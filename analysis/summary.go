@@ -50,6 +50,8 @@ type TimeSplit struct {
 	Waiting       float64 `json:"waiting"`
 	IO            float64 `json:"io"`
 	Startup       float64 `json:"startup"` // MPI_Init and MPI_Finalize
+	// CoreWait is the time in which a thread was ready to run but had no core. Only stint's own runs know it.
+	CoreWait float64 `json:"core_wait,omitempty"`
 }
 
 // Efficiency holds the efficiencies of the POP project, each from 0 to 1, between the
@@ -78,7 +80,7 @@ type Step struct {
 // A Finding is one thing that is worth fixing, in plain words.
 type Finding struct {
 	// Kind is one of halt, imbalance, slow-rank, slow-node, serial, serialization,
-	// small-messages, short-timers, communication, synchronization, io and memory. More may come.
+	// small-messages, short-timers, communication, synchronization, io, memory, lock, blocked and crowded. More may come.
 	Kind     string   `json:"kind"`
 	Title    string   `json:"title"`
 	Evidence []string `json:"evidence"`
@@ -142,10 +144,10 @@ func (s *Summary) examine(b *breakdown.Breakdown) error {
 		s.lack("No time split: only MPI's calls were timed.")
 	case b.OnlyIO() && breakdown.WallTime(b.Trial, b.Metric) > 0:
 		s.lack("No time split: only I/O was timed. It takes " + humanize.Percent(min(split[trial.InputOutput]/s.Total, 1)) + " of the run on average.")
-	case split[trial.Communicating]+split[trial.Waiting]+split[trial.InputOutput]+split[trial.Starting] == 0:
+	case split[trial.Communicating]+split[trial.Waiting]+split[trial.InputOutput]+split[trial.Starting] == 0 && b.MeanCoreWait() <= s.Total/10:
 		s.lack("No time split: no region is known as MPI, waiting or I/O.")
 	default:
-		s.Time = &TimeSplit{split[trial.Computing], split[trial.Communicating], split[trial.Waiting], split[trial.InputOutput], split[trial.Starting]}
+		s.Time = &TimeSplit{split[trial.Computing], split[trial.Communicating], split[trial.Waiting], split[trial.InputOutput], split[trial.Starting], b.MeanCoreWait()}
 	}
 	if b.Offloads() {
 		s.lack("The time split and the hot path leave out the GPU and helper threads; `stint report --group GPU` lists the kernels and copies.")

@@ -33,7 +33,8 @@ enum { KIND_OFFSET = 48 };
 enum { KIND_TRACE_BLOCK = 58 };
 enum { KIND_BLAME = 64 };
 enum { BLAME_BARRIER, BLAME_LOCK }; /* the address of such a frame */
-enum { KIND_LEAF = 72, KIND_LEAF_END };
+enum { KIND_LEAF = 72, KIND_LEAF_END, KIND_LOCK_BLAME, KIND_HIDDEN };
+enum { HIDDEN_OTHERWISE, HIDDEN_COMMUNICATING, HIDDEN_STARTING, WAYS_TO_HIDE }; /* the address of such a frame */
 enum { LEAF_FLAG = 1 << 29 }; /* in the id of a leaf's timer */
 enum { KIND_HEAP = 80, KIND_HEAP_SITE, KIND_FILE_USE, KIND_FILE_NAME };
 enum { TIMER_IS_PHASE = 1 };

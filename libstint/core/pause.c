@@ -31,7 +31,9 @@ static void forget(void) {
 static const struct source hooks = {.name = "core", .after_fork = forget};
 REGISTER_SOURCE(hooks);
 
-static bool has_totals(uint32_t kind) { return (kind >= KIND_THREAD && kind <= KIND_SAMPLES) || kind == KIND_SIZE_CLASS || kind == KIND_LEAF || kind == KIND_FILE_USE; }
+static bool has_totals(uint32_t kind) {
+    return (kind >= KIND_THREAD && kind <= KIND_SAMPLES) || kind == KIND_SIZE_CLASS || kind == KIND_LEAF || kind == KIND_LOCK_BLAME || kind == KIND_FILE_USE;
+}
 
 static bool follow(struct node *n) {
     if (followed_count == followed_capacity) {

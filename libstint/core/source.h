@@ -47,6 +47,8 @@ struct source {
 
     /* The thread is about to call longjmp, perhaps from a signal handler. */
     void (*before_jump)(void);
+    /* The thread is about to install a seccomp filter. */
+    void (*before_sandbox)(void);
 
     /* Runs in the child, which has the lock and no ledger. */
     void (*after_fork)(void);

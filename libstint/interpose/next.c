@@ -42,7 +42,9 @@ EARLY void *next_find(struct next *next) {
     int saved_errno = errno;
     in_dlsym = true;
     void *address = dlsym(RTLD_NEXT, next->name);
-    if (!address) dlerror(); /* our failed search is not the program's */
+    /* dlvsym alone would pass over a sanitizer's definition, which has no version. */
+    if (address && next->version && address == dlvsym(RTLD_NEXT, next->name, next->rival)) address = dlvsym(RTLD_NEXT, next->name, next->version);
+    if (!address || next->version) dlerror(); /* our failed search is not the program's */
     in_dlsym = false;
     STORE(next->address, address);
     errno = saved_errno;

@@ -43,24 +43,14 @@ static struct frame *new_cell(struct stack_tree *tree, uint32_t limit) {
 
 void tree_adopt(struct stack_tree *tree, uint32_t thread) {
     if (LOAD(tree_count) < DISTINCT_THREADS) tree->root = NULL;
+    if (tree->root) STORE(tree->root->module, (uint32_t)sys(gettid));
+    for (int i = 0; i < WAYS_TO_HIDE && !tree->root; i++) tree->hidden[i] = NULL;
     if (!tree->leaves.table) tree->leaves = (struct stint_lane)UNOPENED_LANE;
     tree->thread = thread;
     own_tree = tree;
 }
 
 void tree_forget(struct stack_tree *tree) { *tree = (struct stack_tree){.unwinder = tree->unwinder, .leaves = UNOPENED_LANE}; }
-
-bool tree_open(struct stack_tree *tree) {
-    if (!tree->unwinder && !(tree->unwinder = sys_map_zeros(sizeof *tree->unwinder))) return false;
-    if (!tree->root) {
-        if (!(tree->root = new_cell(tree, CELLS_IN_ALL))) return false;
-        tree->root->parent = tree->thread;
-        PUBLISH(tree->root->kind, KIND_SAMPLED_THREAD);
-        __atomic_add_fetch(&tree_count, 1, __ATOMIC_RELAXED);
-    }
-    if (stint_rt_lane.root) STORE(tree->root->address, stint_rt_lane.root->self);
-    return true;
-}
 
 static struct frame *new_child(struct stack_tree *tree, const struct frame *parent, uint32_t kind, struct site site, uint32_t limit) {
     struct frame *f = new_cell(tree, limit);
@@ -84,6 +74,20 @@ static struct frame *child(struct stack_tree *tree, struct frame *parent, uint32
         return NULL;
     f->next_sibling = parent->first_child;
     return parent->first_child = f;
+}
+
+bool tree_open(struct stack_tree *tree) {
+    if (!tree->unwinder && !(tree->unwinder = sys_map_zeros(sizeof *tree->unwinder))) return false;
+    if (!tree->root) {
+        if (!(tree->root = new_cell(tree, CELLS_IN_ALL))) return false;
+        tree->root->parent = tree->thread;
+        tree->root->module = (uint32_t)sys(gettid);
+        PUBLISH(tree->root->kind, KIND_SAMPLED_THREAD);
+        for (uint64_t i = 0; i < WAYS_TO_HIDE; i++) STORE(tree->hidden[i], child(tree, tree->root, KIND_HIDDEN, (struct site){.address = i}, CELLS_IN_ALL));
+        __atomic_add_fetch(&tree_count, 1, __ATOMIC_RELAXED);
+    }
+    if (stint_rt_lane.root) STORE(tree->root->address, stint_rt_lane.root->self);
+    return true;
 }
 
 static struct frame *add_stack(struct stack_tree *tree, struct frame *f, const struct site *sites, uint32_t depth, bool whole, uint32_t limit) {

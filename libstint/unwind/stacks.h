@@ -13,6 +13,8 @@ struct weight {
 /* A tree is the stacks of one thread. Its owner alone writes to it. */
 struct stack_tree {
     struct frame *root; /* null until its first stack */
+    /* For the samples that take no stack. They are made with the root, as such a sample may interrupt a user of the tree. */
+    struct frame *hidden[WAYS_TO_HIDE];
     struct frame *free_cells;
     uint32_t free_count, free_number, size;
     uint32_t thread;           /* in order of creation; the main thread is 0 */

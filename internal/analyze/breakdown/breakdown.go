@@ -21,6 +21,8 @@ type Thread struct {
 	Thread *trial.Thread
 	Whole  float64
 	Spent  [activities]float64
+	// With Spent, its Lost part adds up to the Whole.
+	CoreWait CoreWait
 
 	Window float64 // from the end of MPI_Init to MPI_Finalize
 	InMPI  float64 // within the window
@@ -173,6 +175,7 @@ func (b *Breakdown) thread(th *trial.Thread, inclusive trial.Row) *Thread {
 	a.moveToStart(nested)
 	a.Spent[trial.Computing] = max(a.Whole-a.Spent[trial.Communicating]-a.Spent[trial.Waiting]-a.Spent[trial.InputOutput]-a.Spent[trial.Starting], 0)
 	a.Window = b.window(a)
+	b.takeCoreWait(a)
 	return a
 }
 

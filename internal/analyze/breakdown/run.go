@@ -61,7 +61,8 @@ func (b *Breakdown) Offloads() bool {
 // Crowded reports whether a thread's process spent much of its time waiting for a core.
 func (b *Breakdown) Crowded(a *Thread) bool {
 	share, _ := strconv.ParseFloat(wellknown.ProcessMetadata(b.Trial, a.Thread, wellknown.CoreWaitKey), 64) // absent is 0
-	return share > 0.4
+	const much = 0.4
+	return share > much || a.CoreWait.Computing > much*a.Useful()
 }
 
 // Unrelated reports whether a thread may have a task of its own, as in a browser. One that uses MPI or OpenMP shares its work.

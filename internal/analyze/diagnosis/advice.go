@@ -17,6 +17,8 @@ var advice = map[string]string{
 	"short-timers":    "Remove the timer, or move it out of the loop.",
 	"communication":   "Try exchanging less data or less often, or overlapping it with work through non-blocking calls.",
 	"synchronization": "Try larger parallel regions, fewer barriers, or a dynamic schedule.",
+	"lock":            "Try holding the lock for less: do the work on each thread's own data and merge it afterwards, or split the lock.",
+	"blocked":         "See what is slow at the other end. Try asking earlier, asking for more at once, or working meanwhile.",
 	"io":              "Try reading and writing less often and in larger pieces, or on a faster file system.",
 }
 

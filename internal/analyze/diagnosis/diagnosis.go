@@ -47,11 +47,15 @@ type examiner struct {
 	transfers []float64 // each region's time in MPI that is no waiting, summed over the ranks, if there was a replay
 
 	explainedMPI, explainedTransfer, explainedWaits float64 // by earlier findings, so that none is counted twice
+
+	excused          []float64 // each rank's time outside MPI that is no work: asleep, at a lock or without a core
+	excusedWait      float64   // how much less the ranks would wait for each other without that time, on average
+	explainedThreads float64   // of the imbalance between threads
 }
 
 // Examine returns the findings, the most costly first. The breakdown is that of the main time metric.
 func Examine(b *breakdown.Breakdown) ([]Finding, error) {
-	e := &examiner{Breakdown: b, times: b.Times(), overhead: b.Overheads()}
+	e := &examiner{Breakdown: b, times: b.Times(), overhead: b.Overheads(), excused: make([]float64, len(b.Ranks))}
 	e.explainedMPI, e.explainedTransfer = e.overhead.Max, e.overhead.Mean()
 	if !b.UsesMPI() {
 		e.times.Runtime = cmp.Or(breakdown.WallTime(b.Trial, b.Metric), b.Longest())
@@ -70,6 +74,9 @@ func Examine(b *breakdown.Breakdown) ([]Finding, error) {
 	}
 	if !b.OnlyMPI() {
 		counts := calls.Total()
+		if err := e.waitsOutsideMPI(); err != nil {
+			return nil, err
+		}
 		e.rankImbalance(counts)
 		if err := e.serialization(); err != nil {
 			return nil, err

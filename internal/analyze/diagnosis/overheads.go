@@ -38,7 +38,7 @@ func (e *examiner) shortTimers(counts trial.Row) error {
 		count := counts.Values[i] / threads
 		time, timed := times.At(id)
 		each := time / counts.Values[i]
-		if !timed || count < often || each >= short || e.Classes[id].IsMPI() || e.Classes[id].Activity == trial.InputOutput || e.Trial.Region(id).Repeats {
+		if !timed || count < often || each >= short || !e.IsUseful(id) || e.Classes[id].Activity == trial.InputOutput || e.Trial.Region(id).Repeats {
 			continue
 		}
 		// About half of a probe's cost falls inside the timer.
@@ -88,7 +88,7 @@ func (e *examiner) overheads() {
 			Evidence: slices.Concat([]string{fmt.Sprintf("The largest part is %s, with %s on average.", e.name(top), seconds(largest))}, e.callerEvidence(top), more),
 		})
 	}
-	share := func(time float64) string { return humanize.Percent(min(time/e.times.Runtime, 1)) }
+	share := e.share
 
 	var inFiles, inMPIFiles float64 // from the breakdown, which leaves out what MPI_Finalize writes
 	for _, a := range e.Ranks {

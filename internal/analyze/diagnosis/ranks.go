@@ -48,10 +48,10 @@ func (e *examiner) rankImbalance(calls trial.Row) {
 	}
 	totals, meanInMPI := make([]float64, len(e.Ranks)), 0.0
 	for i, a := range e.Ranks {
-		totals[i], meanInMPI = max(a.Outside()-e.Overhead(a), 0), meanInMPI+a.InMPI/ranks
+		totals[i], meanInMPI = max(a.Outside()-e.Overhead(a)-e.excused[i], 0), meanInMPI+a.InMPI/ranks
 	}
 	// An uneven region costs time only where other ranks wait for it, or end early.
-	lost := max(meanInMPI+e.polling(calls), e.times.MaxOutside-e.times.MeanOutside) - e.overhead.Max
+	lost := max(meanInMPI+e.polling(calls), e.times.MaxOutside-e.times.MeanOutside) - e.overhead.Max - e.excusedWait
 	var uneven, explained []trial.ID
 	filesOnly := e.OnlyIO() // then a rank's own file is no serial part
 	for _, part := range e.serialParts() {

@@ -52,6 +52,7 @@ func (e *examiner) threadImbalance(calls *trial.Column) {
 			spreads[id] = aggregate.Stats{}
 		}
 	}
+	slack -= e.explainedThreads
 	for id, r := range regions {
 		id, saving := trial.ID(id), min(r.excess, slack)
 		if !e.IsUseful(id) || e.Trial.Region(id).Program || !e.matters(saving) {

@@ -59,8 +59,9 @@ type builder struct {
 	matching  ledger.Matching
 	logs      ledger.Logs
 	timelines ledger.Timelines
-	host      string         // the node whose part is being added
-	blocked   ledger.Blocked // on the node that is being added
+	host      string          // the node whose part is being added
+	blocked   ledger.Blocked  // on the node that is being added
+	machines  ledger.Machines // likewise
 }
 
 // A processKey is the same for the ledgers before and after an exec, across which CPU time runs on.
@@ -114,10 +115,11 @@ func (b *builder) addPart(p *Part) {
 		return
 	}
 	processes, aside := splitOffAside(slices.DeleteFunc(slices.Clone(p.Processes), Process.wasMissed))
-	b.server, b.blocked = isServer(p.Processes), ledger.Blocked{}
+	b.server, b.blocked, b.machines = isServer(p.Processes), ledger.Blocked{}, ledger.Machines{}
 	for _, own := range p.Processes {
 		if own.StandIn {
 			b.blocked.Add(own.Image)
+			b.machines.Add(own.Image, own.Process)
 		}
 	}
 	for _, own := range inContextOrder(b.condensed(processes)) {
@@ -127,7 +129,7 @@ func (b *builder) addPart(p *Part) {
 		if own.Running {
 			own.Halt = p.whyRunning(own.Halt)
 		}
-		b.recorded = b.recorded || own.Sampling.Busy > 0 || own.Crashed || !own.StandIn && !own.Sampling.Only
+		b.recorded = b.recorded || own.Sampling.Busy > 0 || own.Sampling.Timed > longWait || own.Crashed || !own.StandIn && !own.Sampling.Only
 		if own.StandIn {
 			b.addOutsideSamples(own)
 			b.addStandIn(p, own)
@@ -234,6 +236,7 @@ func (b *builder) addProcess(p Process) {
 	p.Image.AddTo(b.t, ledger.Placement{
 		Node: rank, Context: context, Halt: p.Halt, Server: b.server && !p.Running, Sampled: &b.samples,
 		Matching: &b.matching, Logs: &b.logs, Timelines: &b.timelines, Host: b.host, Blocked: b.blocked, Demangle: demangleType,
+		Machine: cmp.Or(b.machines[p.Node], b.machines[NoRank]),
 	})
 	first := b.t.AddThread(trial.ThreadID{Node: rank, Context: context})
 	// These are for the reader alone.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/stint/stint/internal/profile/wellknown"
 	"github.com/stint/stint/internal/record/ledger"
+	"github.com/stint/stint/trial"
 )
 
 // bystandersKey is the metadata that counts the processes left out.
@@ -19,6 +20,9 @@ const otherPrograms = "(other programs)"
 // fewSamples is too little time to say anything of a process that has no timers.
 const fewSamples = 12 * time.Millisecond
 
+// longWait is enough time in sleeps, reads and the like to show a process that has no samples.
+const longWait = 100 * time.Millisecond
+
 // CanMerge is true of a process of which nothing is lost but its own times and arguments.
 func (p Process) CanMerge() bool { return p.Sampling.Only && !p.Halted() }
 
@@ -28,6 +32,11 @@ func (p Process) IsShort(span time.Duration) bool { return p.Sampling.Life < spa
 // hasFailed is true of the stand-in of a command that has ended with another status than 0.
 func (p Process) hasFailed() bool {
 	return p.StandIn && p.Attributes[ExitAttribute] != "" && p.Attributes[ExitAttribute] != "0"
+}
+
+// diedWith reports whether a process was last seen about when a stand-in was.
+func (p Process) diedWith(standIn Process) bool {
+	return (p.Started.Sub(standIn.Started) + p.Sampling.Life - standIn.Sampling.Life).Abs() < time.Second
 }
 
 // mostlyWaited cannot be told from outside, where the wait for a core is not seen.
@@ -83,10 +92,14 @@ func (b *builder) condensed(processes []Process) (kept []Process) {
 	if !slices.ContainsFunc(processes, func(p Process) bool { return p.Sampling.Only }) {
 		return processes
 	}
+	standIns := slices.DeleteFunc(slices.Clone(processes), func(p Process) bool { return !p.StandIn || p.Halt.Kind != trial.CollectorKilled })
 	byRank, span := map[int][]Process{}, spanOf(processes)
 	for _, p := range processes {
 		if p.Sampling.Only {
 			b.bystanders += p.Count()
+		}
+		if p.LeftCall && !p.Halted() && slices.ContainsFunc(standIns, p.diedWith) {
+			p.Halt = trial.Cause{Kind: trial.Died}
 		}
 		byRank[p.Node] = append(byRank[p.Node], p)
 	}
@@ -126,12 +139,17 @@ func condenseRank(processes []Process, span time.Duration, failed bool) (kept []
 	const tenSamples = 40 * time.Millisecond // a shell gets a few by chance
 	threshold = max(threshold, min(tenSamples, total/4), fewSamples)
 	negligible := func(p Process) bool { return p.Sampling.Only && p.Sampling.Busy < threshold }
+	// Where only the stand-in knows that the command was cut short, that is the one to show.
+	cutShort := slices.ContainsFunc(processes, func(p Process) bool { return p.StandIn && p.Halted() })
+	explainsIdleRun := func(p Process) bool {
+		return !hasMPI && largest < span/4 && p.Sampling.Timed > max(span/2, longWait) && (p.Halted() || !cutShort)
+	}
 	var minor, small []Process
 	for _, p := range processes {
 		idle := p.Sampling.Only && p.mostlyWaited() && p.Sampling.Busy < largest
 		switch {
 		case idle && hasMPI && p.Sampling.Busy < largest/4: // the launcher, which may well crash as it ends a job that hangs
-		case failed && p.Crashed:
+		case failed && p.Crashed, explainsIdleRun(p):
 			kept = append(kept, p)
 		case p.Crashed && p.Sampling.Only && p.Sampling.Busy < largest: // the command has gone on, as a suite of tests does
 			minor = append(minor, p)

@@ -144,7 +144,7 @@ func nameSamples(processes []Process, namer ledger.Namer) {
 		if p.StandIn && !anyHalted { // its stacks are those of blocked threads
 			continue
 		}
-		if !p.Sampling.Only || busy >= fewSamples || p.Crashed {
+		if !p.Sampling.Only || busy >= fewSamples || p.Halted() || p.Sampling.Timed > longWait {
 			processes[i] = NewProcess(p.Image.WithNames(namer))
 		}
 		if p.Sampling.Only && p.Sampling.Busy < fewSamples { // such as the tests that configure builds and removes

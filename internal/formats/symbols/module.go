@@ -13,6 +13,7 @@ import (
 	"sync"
 
 	"github.com/stint/stint/internal/base/lazyregexp"
+	"github.com/stint/stint/internal/formats/spinloop"
 	"github.com/stint/stint/internal/formats/symtab"
 	"github.com/stint/stint/internal/record/ledger"
 )
@@ -32,6 +33,7 @@ type module struct {
 	keepRelative bool // files keep the names that the compiler was given
 
 	err     error
+	file    *elf.File
 	table   *symtab.Table
 	fortran bool
 	build   string
@@ -59,6 +61,7 @@ func (mod *module) open(m ledger.Module) error {
 	if err != nil {
 		return err
 	}
+	mod.file = file
 	described := file
 	if file.Section(".debug_info") == nil {
 		if separate := findDebugFile(file, m.Path); separate != nil {
@@ -117,6 +120,18 @@ func (mod *module) places(q question) []ledger.Place {
 	// A compiler may split a function, and say that the whole was inlined into the part.
 	if len(places) > 1 && places[1].Function == places[0].Function && cloneSuffix.MatchString(symbol) {
 		places = places[1:]
+	}
+	return places
+}
+
+// markSpinning reads the code around an address.
+func (mod *module) markSpinning(places []ledger.Place, address uint64) []ledger.Place {
+	for _, segment := range mod.file.Progs {
+		if at := address - segment.Vaddr; len(places) > 0 && segment.Type == elf.PT_LOAD && segment.Flags&elf.PF_X != 0 && at < segment.Filesz {
+			code, before := make([]byte, 2*spinloop.Reach), min(at, spinloop.Reach)
+			_, _ = segment.ReadAt(code, int64(at-before)) // past the end it stays zero
+			places[0].Spins = spinloop.Holds(mod.file.Machine, code, int(before))
+		}
 	}
 	return places
 }

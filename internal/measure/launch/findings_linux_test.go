@@ -13,13 +13,13 @@ import (
 	"github.com/stint/stint/trial"
 )
 
-// faulty is the command line for faults.c. Open MPI's waiting ranks give up their core.
+// faulty is the command line for faults.c. Open MPI's waiting ranks give up their core, and its sleeps stand for work.
 func faulty(t *testing.T, ranks int, fault string) []string {
 	t.Helper()
 	mpi := mpitest.OpenMPI
 	mpitest.Need(t, mpi.Tool("mpicc"), mpi.Tool("mpirun"))
 	program := build(t, "faults", mpi.Tool("mpicc")+` -Wall -Wextra -Werror -o "$0" testdata/faults.c $(stint config --cflags --libs) && stint config --build-for "$0"`)
-	return measured(mpi.Launch(ranks, program, fault)...)
+	return append([]string{"env", "STINT_WITHOUT=machine,waits"}, measured(mpi.Launch(ranks, program, fault)...)...)
 }
 
 func (p profile) summary() *analysis.Summary {

@@ -186,7 +186,7 @@ func (s *session) supervise(command *os.Process, relay *relay) syscall.WaitStatu
 		go s.oom.follow(ended)
 	}
 	if s.samples() {
-		go s.inspect(command.Pid, ended)
+		go s.inspect(command.Pid, s.watchMachine(), ended)
 	}
 	state, _ := command.Wait() // no one else waits for this child
 	end := state.Sys().(syscall.WaitStatus)

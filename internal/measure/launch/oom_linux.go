@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"path"
-	"strings"
 	"sync/atomic"
 	"syscall"
 	"time"
@@ -22,21 +21,9 @@ type oomWatch struct {
 
 // newOOMWatch takes the count of this process's control group, or else that of the whole node.
 func newOOMWatch(root fs.FS) *oomWatch {
-	groups, _ := fs.ReadFile(root, "proc/self/cgroup") // cgroups(7) has its form
 	var files []string
-	for line := range strings.Lines(string(groups)) {
-		switch fields := strings.SplitN(strings.TrimSpace(line), ":", 3); {
-		case len(fields) < 3:
-		case fields[1] == "memory":
-			files = append(files, path.Join("sys/fs/cgroup/memory", fields[2], "memory.oom_control"))
-		case fields[1] == "":
-			// A group that has no memory controller is counted in the nearest that has.
-			for group := path.Clean("/" + fields[2]); ; group = path.Dir(group) {
-				if files = append(files, path.Join("sys/fs/cgroup", group, "memory.events")); group == "/" {
-					break
-				}
-			}
-		}
+	for _, folder := range groupFolders(root, "memory") { // a group without the controller is counted in the nearest that has it
+		files = append(files, path.Join(folder, "memory.oom_control"), path.Join(folder, "memory.events"))
 	}
 	for _, file := range append(files, "proc/vmstat") {
 		w := &oomWatch{root: root, file: file}
@@ -50,9 +37,7 @@ func newOOMWatch(root fs.FS) *oomWatch {
 
 func (w *oomWatch) count() (count int64, found bool) {
 	content, _ := fs.ReadFile(w.root, w.file)
-	_, rest, _ := strings.Cut("\n"+string(content), "\noom_kill ")
-	_, err := fmt.Sscan(rest, &count)
-	return count, err == nil
+	return groupCount(string(content), "oom_kill")
 }
 
 // follow forgets the kills that are too long ago to have been the command's. A large process takes seconds to die.

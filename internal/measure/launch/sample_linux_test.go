@@ -177,7 +177,7 @@ func TestSamplesHangUnderTheOpenTimer(t *testing.T) {
 
 	timers := s.run("stint", "export", "--to", "csv", "--hide-sampled", "out").expect(0).stdout
 	solve := regexp.MustCompile(`(?m)^0\.0\.0,solve,TIME,s,(.*),(.*),2,0$`).FindStringSubmatch(timers)
-	if strings.Count(timers, "\n") != 4 || solve == nil || math.Abs(number(t, solve[1])-number(t, solve[2])) > 1e-6 {
+	if strings.Count(timers, "\n") != 5 || solve == nil || math.Abs(number(t, solve[1])-number(t, solve[2])) > 1e-6 {
 		t.Errorf("without the samples:\n%s", timers)
 	}
 }

@@ -19,6 +19,9 @@ import (
 // An Inspector takes the stacks of threads that are blocked in the kernel, which no sample finds.
 // It reads /proc, and so neither stops nor wakes them. It needs the right to trace, which an ancestor usually has.
 type Inspector struct {
+	// Also, unless nil, is given each thread that a look finds.
+	Also func(pid, thread int)
+
 	out     *ledger.BlockedWriter
 	files   map[ledger.Module]*file
 	threads map[int]*sleeper
@@ -41,7 +44,7 @@ type systemCall struct {
 
 // NewInspector returns one that writes into a stand-in.
 func NewInspector(standIn ledger.StandIn) *Inspector {
-	return &Inspector{standIn.Blocked(), map[ledger.Module]*file{}, map[int]*sleeper{}}
+	return &Inspector{out: standIn.Blocked(), files: map[ledger.Module]*file{}, threads: map[int]*sleeper{}}
 }
 
 // Look inspects a process and all that it has started. A shell only waits for those, and can be left out.
@@ -73,6 +76,9 @@ func (in *Inspector) visit(pid int, itself bool, now time.Time) (alive bool) {
 	for _, task := range tasks {
 		id, _ := strconv.Atoi(task.Name())
 		folder := fmt.Sprintf("/proc/%d/task/%d/", pid, id)
+		if in.Also != nil {
+			in.Also(pid, id)
+		}
 		list, _ := os.ReadFile(folder + "children")
 		if children = append(children, strings.Fields(string(list))...); !itself || !in.needsStack(folder, pid, id, now) {
 			continue

@@ -84,8 +84,8 @@ func compileCore(ctx context.Context, cc compiler, dir string) error {
 	if err != nil {
 		return err
 	}
-	versions, _ := fs.Glob(sourceTree, "sources/*/versions.map") // only a bad pattern fails
-	for _, script := range versions {
+	versions, _ := fs.Glob(sourceTree, "sources/*/versions.map")                     // only a bad pattern fails
+	for _, script := range append([]string{"interpose/versions.map"}, versions...) { // that one must be first
 		objects = append(objects, "-Wl,--version-script="+script)
 	}
 	// No code names the sources' descriptors, so lld would drop them if the user's flags had it collect sections.

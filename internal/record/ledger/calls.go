@@ -78,9 +78,12 @@ type descent struct {
 	inRuntime bool            // OpenMP's
 	last      *function       // the innermost of the program's own
 	line      *sampled.Source // in that, or nil
+	usersLine *sampled.Source // the innermost that is neither the system's nor a mere way to wait, or nil
 }
 
 var unknownCallers = &function{region: trial.Region{Name: "(unknown callers)", Groups: []string{classify.SampledGroup}, Class: trial.Class{Sampled: true}}}
+
+var spinning = &function{region: classify.SpinningRegion()}
 
 // callTree takes the cell of the main thread's root, which is open even before the thread has a lane.
 func (im Image) callTree(mainRoot uint32) *callTree {
@@ -194,6 +197,9 @@ func (c *callTree) descend(d descent, in *instruction, outermost bool) descent {
 		}
 		next.last = cmp.Or(shown, d.last)
 		next.line = in.lineIn(next.last)
+		if next.usersLine = d.usersLine; next.line != nil && !sampled.IsSystemFile(next.line.File) && !classify.OnlyWaits(next.line.Function, "") {
+			next.usersLine = next.line
+		}
 		d = next
 	}
 	return d
@@ -208,6 +214,8 @@ func (c *callTree) count(d descent, in *instruction, f *frame) {
 		d.call = c.callee(d.call, inOpenMPRuntime)
 	} else if d.leading && innermost.role != ours { // all of it is the system's, as at exit
 		d.call = c.callee(d.call, innermost)
+	} else if in.spins && !d.frozen {
+		d.call = c.callee(d.call, spinning)
 	}
 	t := d.trunk
 	d.own += f.CPU

@@ -56,7 +56,7 @@ func (im Image) Clip(begin, end *Edge) Image {
 			*c = cell{}
 		case kind == kindSamples:
 			clipEvent(as[samples](c), as[samples](from.cell(i, kind)), as[samples](until.cell(i, kind)))
-		case kind == kindFrame, kind == kindCall, kind == kindLeafEnd, kind == kindBlame:
+		case kind == kindFrame, kind == kindCall, kind == kindLeafEnd, kind == kindHidden, kind == kindBlame:
 			f, a, b := as[frame](c), as[frame](from.cell(i, kind)), as[frame](until.cell(i, kind))
 			f.Samples, f.CPU, f.Ready = less(b.Samples, a.Samples), less(b.CPU, a.CPU), less(b.Ready, a.Ready)
 		case isTimed(kind):
@@ -80,7 +80,7 @@ func (im Image) Clip(begin, end *Edge) Image {
 }
 
 func isTimed(kind uint32) bool {
-	return kind == kindThread || kind == kindLane || kind == kindNode || kind == kindSizeClass || kind == kindLeaf || kind == kindFileUse
+	return kind == kindThread || kind == kindLane || kind == kindNode || kind == kindSizeClass || kind == kindLeaf || kind == kindLockBlame || kind == kindFileUse
 }
 
 // less stops at zero, since a program may purge its own measurements.

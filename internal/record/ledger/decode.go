@@ -34,6 +34,8 @@ type Placement struct {
 	Timelines *Timelines
 	// Blocked has the threads that were seen to wait in the kernel, on the process's node.
 	Blocked Blocked
+	// Machine, unless nil, is what was seen of the process's cores.
+	Machine *Machine
 	// Demangle, unless nil, spells a C++ type. It is passed in, since a measured Go program should not link that.
 	Demangle func(string) string
 }
@@ -87,12 +89,14 @@ func (im Image) AddTo(t *trial.Trial, place Placement) {
 	d.addTicks()
 	d.addStacks(threads)
 	d.addTeams()
+	d.addLockBlame()
 	d.addSizeClasses()
 	d.storeValues()
 	d.addFiles()
 	d.addHeap()
 	d.addContexts()
 	d.describe()
+	d.describeMachine()
 	d.addLogs()
 	d.addTimelines()
 	d.addTraces()
@@ -326,7 +330,7 @@ func (d *decoder) describe() {
 	for _, warning := range d.process.Warnings {
 		d.t.Warn("%s", warning)
 	}
-	if d.process.Halted() && !d.place.Server {
+	if (d.process.Halted() || d.process.LeftCall && d.place.Halt.Kind == trial.Died) && !d.place.Server {
 		d.markHalts(cmp.Or(d.place.Halt, d.process.Halt))
 	}
 }

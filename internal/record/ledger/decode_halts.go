@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/stint/stint/internal/base/lazyregexp"
 	"github.com/stint/stint/internal/profile/classify"
 	"github.com/stint/stint/trial"
 )
@@ -34,6 +35,7 @@ type sighting struct {
 	open    uint32        // the innermost open node, or 0
 	state   *threadState
 	blocked *blockedStack
+	leaf    uint32 // the open one, or 0
 	fault   uint32
 }
 
@@ -107,6 +109,12 @@ func (d *decoder) sightings() []*sighting {
 			find(nil, b.Thread).blocked = &b
 		}
 	}
+	for cell, n := range each[node](d.Image, kindLeaf) {
+		if site := d.stacks.sites[cell]; site != nil && n.isOpen() {
+			root := d.rootOf(n.Parent)
+			find(d.rowOf(root), root.Module).leaf = cell
+		}
+	}
 	if cell := d.crash().first; cell != 0 && !d.process.Running {
 		find(d.laneThread(uint64(d.faultAt(cell).Lane)), d.faultAt(cell).Thread).fault = cell
 	}
@@ -147,6 +155,8 @@ func (d *decoder) locate(h *trial.Halt, s *sighting) (own bool) {
 			h.State = trial.StateFailed
 		}
 		d.addPending(h, s.open)
+	case s.leaf != 0 && (s.blocked != nil || d.since(as[node](&d.cells[s.leaf]).Started, d.end) > recent):
+		return d.locateInLeaf(h, s)
 	case s.blocked != nil && (state.Sample == 0 || d.unixTime(state.Sampled) < float64(s.blocked.Seen)*1e-9):
 		h.State, h.Stack = map[uint32]trial.State{0: trial.StateBlocked, 1: trial.StateAwaitingThread}[s.blocked.AwaitsThread], s.blocked.stack
 		if s.open == 0 {
@@ -162,6 +172,38 @@ func (d *decoder) locate(h *trial.Halt, s *sighting) (own bool) {
 		return own
 	}
 	return true
+}
+
+// locateInLeaf counts the short calls of a loop as one wait, if the look from outside has found the thread there all along.
+func (d *decoder) locateInLeaf(h *trial.Halt, s *sighting) (own bool) {
+	n := as[node](&d.cells[s.leaf])
+	name, _, _ := strings.Cut(d.timers[n.ID].name, "(")
+	h.Stack, own = d.stackAt(n.Parent)
+	if h.Stack == nil || !h.Stack.Library {
+		h.Stack = &trial.Frame{Function: name, Library: true, Caller: h.Stack}
+	}
+	seconds, awaitsThread := d.since(n.Started, d.end), endlessWaits.MatchString(name)
+	if s.blocked != nil {
+		seconds, awaitsThread = max(seconds, h.Seen-float64(s.blocked.Since)*1e-9), s.blocked.AwaitsThread != 0
+	}
+	if h.State = trial.StateBlocked; awaitsThread {
+		h.State = trial.StateAwaitingThread
+	}
+	if s.open == 0 {
+		h.Seconds = seconds
+	}
+	return own
+}
+
+// endlessWaits are the calls that only another thread can end.
+var endlessWaits = lazyregexp.New(`^(pthread_\w+|sem|cnd|mtx)_(wait|(rd|wr)?lock)$|_join$`)
+
+// rootOf returns the root of the thread whose stacks have a frame that is known to hang from one.
+func (d *decoder) rootOf(cell uint32) *frame {
+	for d.stacks.frameAt(cell).Kind != kindSampledThread {
+		cell = d.stacks.frameAt(cell).Parent
+	}
+	return d.stacks.frameAt(cell)
 }
 
 // classOf knows only the calls of MPI and OpenSHMEM, and so is cheap enough for every rank of a large job.

@@ -1,7 +1,10 @@
 package ledger
 
 import (
+	"cmp"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/stint/stint/internal/profile/classify"
 )
@@ -10,7 +13,8 @@ import (
 // from its caller's frame, so its thread needs no lane.
 const (
 	kindLeaf    = 72
-	kindLeafEnd = 73 // a frame that ends the stack of the leaf at Address, and has the samples that fell in it
+	kindLeafEnd = 73      // a frame that ends the stack of the leaf at Address, and has the samples that fell in it
+	leafFlag    = 1 << 29 // in the id of a leaf's timer
 )
 
 func (c *callTree) addLeafSite(d descent, f *frame) {
@@ -18,10 +22,31 @@ func (c *callTree) addLeafSite(d descent, f *frame) {
 		return
 	}
 	if n := as[node](&c.cells[f.Address]); n.Kind == kindLeaf && n.Parent == f.Parent && (n.Calls > 0 || n.isOpen()) {
+		d.line = cmp.Or(d.usersLine, d.line)
 		c.newSite(d, uint32(f.Address))
 		d.trunk.leaves = append(d.trunk.leaves, uint32(f.Address))
 		d.trunk.leafCPU += f.CPU
 	}
+}
+
+func (im Image) timeInLeaves() time.Duration {
+	counts := map[uint32]bool{}
+	for head, fields := range im.texts(kindTimer) {
+		if head.ID&leafFlag != 0 && !slices.Contains(strings.Split(fields[1], "|"), classify.ThreadGroup) {
+			counts[head.ID] = true
+		}
+	}
+	if len(counts) == 0 {
+		return 0
+	}
+	var ticks uint64
+	end := im.lastAlive()
+	for _, n := range each[node](im, kindLeaf) {
+		if counts[n.ID] {
+			ticks += n.ticksUntil(end)
+		}
+	}
+	return time.Duration(float64(ticks) * im.header().rate() * 1e9)
 }
 
 // tallyLeaves gives each leaf its time. It gets a thread and a path only with its trunk.

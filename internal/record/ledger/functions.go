@@ -60,6 +60,7 @@ type instruction struct {
 	functions []*function // the one that was called, then those inlined into it
 	source    sampled.Source
 	unnamed   bool
+	spins     bool
 	inBody    bool // its source is in an outlined function
 }
 
@@ -87,7 +88,7 @@ func (dir *directory) instruction(f *frame) *instruction {
 		places = []Place{{Function: nameByOffset(module, f.Address-uint64(f.Into))}}
 	}
 	for _, p := range places {
-		in.functions = append(in.functions, dir.function(p, module))
+		in.functions, in.spins = append(in.functions, dir.function(p, module)), in.spins || p.Spins
 		// What is inlined from a system header counts toward the user's line, which is the one that can be changed.
 		if in.source.Line == 0 || !sampled.IsSystemFile(p.File) || sampled.IsSystemFile(in.source.File) {
 			in.source = sampled.Source{Function: p.Function, File: p.File, Line: p.Line}
@@ -111,7 +112,11 @@ func (dir *directory) function(p Place, module string) *function {
 	if strings.HasPrefix(name, "PMPI_") {
 		name = name[1:]
 	}
-	f := dir.functions[name]
+	key := name
+	if strings.HasPrefix(path.Base(module), "libstint") { // whose wrappers have the names of the C library's functions
+		key = "\x00" + name
+	}
+	f := dir.functions[key]
 	if f == nil {
 		region := trial.Region{Name: name, Groups: []string{classify.SampledGroup}, Class: trial.Class{Sampled: true}, Module: module, File: p.Home, Line: p.FirstLine}
 		isCall := soundsParallel.MatchString(name) && classify.ByName(name).IsMPI()
@@ -119,7 +124,7 @@ func (dir *directory) function(p Place, module string) *function {
 			isCall, region.Class.Activity, region.Class.Role = false, trial.Computing, trial.RoleFunction
 		}
 		f = &function{region: region, role: roleOf(name, path.Base(module), isCall)}
-		dir.functions[name] = f
+		dir.functions[key] = f
 		if host, isOutlined := hostOf(name); isOutlined {
 			if p.Function, f.role = host, outlined; host != "" {
 				f.host = dir.function(p, module).written()

@@ -8,7 +8,8 @@ type Place struct {
 	File      string
 	Line      int // 0 where unknown
 	Home      string
-	FirstLine int // with Home, the file and line at which the function is defined
+	FirstLine int  // with Home, the file and line at which the function is defined
+	Spins     bool // the instruction is in a loop that only waits for another thread
 }
 
 // A Namer gives an instruction's place in its function, and then in each function
@@ -21,7 +22,8 @@ type place struct {
 	Address              uint64
 	Function, File, Home uint32 // names
 	Line, FirstLine      uint32
-	_                    [7]uint32
+	Spins                uint32
+	_                    [6]uint32
 }
 
 // WithNames returns the image with names for its sampled addresses, so that it can be
@@ -127,6 +129,9 @@ func (n *naming) appendPlaces(at site, places []Place) {
 			Kind: kindPlace, Module: at.module, Address: at.address,
 			Function: n.id(p.Function), File: n.id(p.File), Home: n.id(p.Home), Line: uint32(p.Line), FirstLine: uint32(p.FirstLine),
 		}
+		if p.Spins {
+			as[place](&cells[i]).Spins = 1
+		}
 	}
 	n.cells = append(n.cells, cells...)
 }
@@ -140,7 +145,7 @@ func (im Image) places() map[site][]Place {
 	for i := headerCells; i < len(im.cells); i++ {
 		if p := as[place](&im.cells[i]); p.Kind == kindPlace && names[p.Function] != "" {
 			at := site{p.Module, p.Address}
-			places[at] = append(places[at], Place{names[p.Function], names[p.File], int(p.Line), names[p.Home], int(p.FirstLine)})
+			places[at] = append(places[at], Place{names[p.Function], names[p.File], int(p.Line), names[p.Home], int(p.FirstLine), p.Spins != 0})
 		}
 	}
 	return places

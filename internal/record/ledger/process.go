@@ -26,6 +26,8 @@ type Process struct {
 	Running bool        // nobody has seen it end
 	Halt    trial.Cause // why it did not finish
 	Crashed bool        // a fault of its own was the end of it
+	// LeftCall says that it vanished inside a call of the C library, as it does when it is killed or another thread calls _exit.
+	LeftCall bool
 }
 
 // Halted reports whether the process did not finish, or has not yet.
@@ -39,6 +41,11 @@ func (im Image) Process() Process {
 		StandIn: h.Flags&flagStandIn != 0, Started: time.Unix(0, h.StartedUnix), Attributes: map[string]string{},
 		Running: h.Ending == 0 && h.Witness == 0, Halt: im.halt(),
 		Usage: Usage{time.Duration(h.CPU), h.PeakMemory}, Recording: im.Recording(),
+	}
+	if h.Ending == 0 && h.Witness == witnessGone {
+		for _, n := range each[node](im, kindLeaf) {
+			p.LeftCall = p.LeftCall || n.isOpen()
+		}
 	}
 	if c := im.crash(); p.Halted() && c.first != 0 {
 		p.Crashed = im.faultAt(c.first).Signal != 0

@@ -32,7 +32,7 @@ const (
 // A frame is one step of a thread's sampled stacks.
 type frame struct {
 	Kind    uint32 // stored last
-	Module  uint32
+	Module  uint32 // in a root, the kernel's id of the thread, or 0
 	Parent  uint32 // a cell's number; in a root, the thread's place in order of creation
 	Self    uint32
 	Address uint64
@@ -71,10 +71,11 @@ func (im Image) modules() map[uint32]Module {
 
 // Sampling is what a ledger says of its samples as a whole.
 type Sampling struct {
-	Busy time.Duration // the time that they stand for, on all threads
-	CPU  time.Duration // the same, without the wait for a core
-	Life time.Duration // the process's
-	Only bool          // the ledger was made for them, and has no timer or event
+	Busy  time.Duration // the time that they stand for, on all threads
+	CPU   time.Duration // the same, without the wait for a core
+	Timed time.Duration // in calls of the C library, other than those that wait for a thread or a child
+	Life  time.Duration // the process's
+	Only  bool          // the ledger was made for them, and has no timer or event
 }
 
 // Sampling sums up the samples.
@@ -90,7 +91,7 @@ func (im Image) Sampling() Sampling {
 		}
 	}
 	s.Only = s.Only && !timed
-	s.Life = im.life()
+	s.Life, s.Timed = im.life(), im.timeInLeaves()
 	return s
 }
 

@@ -139,4 +139,5 @@ func ShareCache() {
 	cache := filepath.Join(os.TempDir(), fmt.Sprintf("stint-test-cache-%d", os.Getuid()))
 	os.Setenv("STINT_CACHE", cache)
 	os.Setenv("XDG_DATA_HOME", filepath.Join(cache, "data"))
+	os.Setenv("STINT_WITHOUT", "machine") // or the other tests that run meanwhile would be a finding
 }

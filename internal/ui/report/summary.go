@@ -88,13 +88,13 @@ func (p *printer) shares(s *analysis.Summary, library string) {
 	}
 	p.println()
 	if split := s.Time; split != nil {
-		times := []float64{split.Computation, split.Communication, split.Waiting, split.IO, split.Startup}
+		times := []float64{split.Computation, split.Communication, split.Waiting, split.IO, split.Startup, split.CoreWait}
 		whole := 0.0
 		for _, time := range times {
 			whole += time
 		}
 		var parts []string
-		for i, name := range []string{"computation", "communication", "waiting", "I/O", library + " start/end"} {
+		for i, name := range []string{"computation", "communication", "waiting", "I/O", library + " start/end", "waiting for a core"} {
 			if share := times[i] / whole; share >= 0.0005 {
 				parts = append(parts, humanize.Percent(share)+" "+name)
 			}

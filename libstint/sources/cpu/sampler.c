@@ -75,6 +75,14 @@ static bool capture(struct sampler *s, const ucontext_t *context) {
     return s->tree.unwinder->depth > 0;
 }
 
+/* Such samples still tell how long the thread has waited for a core. */
+static void count_hidden(const struct stack_tree *tree, struct weight weight) {
+    if (!tree->root) return;
+    bool is_starting = !LOAD(ledger->parallel_began) || LOAD(ledger->parallel_ended);
+    struct frame *f = tree->hidden[!(stint_rt_lane.hidden & COMMUNICATING) || holds_lock() ? HIDDEN_OTHERWISE : is_starting ? HIDDEN_STARTING : HIDDEN_COMMUNICATING];
+    if (f) frame_add_sample(f, weight);
+}
+
 static void take_sample(struct sampler *s, bool by_event, const ucontext_t *context) {
     struct weight weight = timer_fired(&s->timer, by_event);
     if (s->timer.lost) count_loss(&losses.samples, s->timer.lost), s->timer.lost = 0;
@@ -85,6 +93,7 @@ static void take_sample(struct sampler *s, bool by_event, const ucontext_t *cont
     if (weight.cpu && poll) return frame_add_sample(poll, weight);
     struct frame *leaf = leaf_interrupted(context);
     if (weight.cpu && leaf) return frame_add_sample(leaf, weight);
+    if (weight.cpu && is_hidden()) count_hidden(&s->tree, weight);
     /* The time inside another source, inside stint, and in a pause stays with the open timer. */
     if (!weight.cpu || is_hidden() || lane_is_paused(lane)) return;
     bool too_deep = lane->root && lane->top == &empty_node;

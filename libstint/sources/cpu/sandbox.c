@@ -1,4 +1,6 @@
 /* A program that confines itself: by taking another user's id or root folder, or with a seccomp filter. */
+#include "sources/cpu/sandbox.h"
+
 #include <stdarg.h>
 #include <sys/prctl.h>
 #include <unistd.h>
@@ -12,6 +14,13 @@
 #include "sources/cpu/sampler.h"
 
 /* The filter lists the program's own system calls, and may kill for any of ours. */
+void sandbox_enter(void) {
+    if (!sampling_is_on() || LOAD(is_sandboxed) || !process_is_own()) return;
+    sampling_stop();
+    STORE(is_sandboxed, true);
+    signal_announce_actions();
+}
+
 EARLY RUNTIME_API int prctl(int option, ...) {
     va_list rest;
     unsigned long arguments[4];
@@ -20,11 +29,7 @@ EARLY RUNTIME_API int prctl(int option, ...) {
     va_end(rest);
     enum { STRICT = 1 };
     bool is_probe = arguments[0] != STRICT && !arguments[1];
-    if (option == PR_SET_SECCOMP && !is_probe && sampling_is_on() && !LOAD(is_sandboxed) && process_is_own()) {
-        sampling_stop();
-        STORE(is_sandboxed, true);
-        signal_announce_actions();
-    }
+    if (option == PR_SET_SECCOMP && !is_probe) sandbox_enter();
     return NEXT(prctl)(option, arguments[0], arguments[1], arguments[2], arguments[3]);
 }
 

@@ -15,6 +15,7 @@
 #include "sources/cpu/external.h"
 #include "sources/cpu/mask.h"
 #include "sources/cpu/sampler.h"
+#include "sources/cpu/sandbox.h"
 #include "sources/cpu/timer.h"
 #include "unwind/unwind.h"
 
@@ -64,6 +65,7 @@ static const struct source cpu = {
     .thread_end = end_thread,
     .new_path = sampler_record_origin,
     .purge = sampler_purge,
+    .before_sandbox = sandbox_enter,
     .after_fork = after_fork,
     .before_program = external_request,
     .before_exec = signal_before_exec,

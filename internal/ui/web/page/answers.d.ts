@@ -2,6 +2,7 @@
 
 type Value = number | null;
 type Activity = "computation" | "communication" | "waiting" | "io" | "startup";
+type TimeSplit = Record<Activity, number> & { core_wait?: number };
 
 interface Heading {
   unit: string;
@@ -70,7 +71,7 @@ interface Summary {
   overhead?: number;
   files?: { read: number; written: number };
   memory?: { peak: number; event: string; share: number };
-  time: Record<Activity, number> | null;
+  time: TimeSplit | null;
   efficiency: Efficiency | null;
   recorded?: string;
   slowdown?: { at: number; text: string };

@@ -42,11 +42,11 @@ export function summaryView({ state, overview }) {
   ];
 }
 
-/** @param {Record<Activity, number>} time */
+/** @param {TimeSplit} time */
 function split(time) {
   const whole = Object.values(time).reduce((sum, part) => sum + part, 0);
-  const parts = Object.entries(activities)
-    .map(([key, label]) => ({ colour: `var(--${key})`, label, share: time[/** @type {Activity} */ (key)] / whole }))
+  const parts = Object.entries({ ...activities, core_wait: "waiting for a core" })
+    .map(([key, label]) => ({ colour: `var(--${key})`, label, share: (time[/** @type {keyof TimeSplit} */ (key)] ?? 0) / whole }))
     .filter(({ share }) => share >= 0.0005);
   return [
     h("div", { class: "split" }, parts.map(({ colour, share, label }) => h("i", { title: label, style: { background: colour, "flex-grow": 1000 * share } }))),

@@ -1,0 +1,97 @@
+package diagnosis
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/stint/stint/internal/analyze/breakdown"
+	"github.com/stint/stint/internal/profile/aggregate"
+	"github.com/stint/stint/internal/profile/classify"
+	"github.com/stint/stint/internal/profile/humanize"
+	"github.com/stint/stint/trial"
+)
+
+// blocked looks for sleeps, or for waits on pipes and sockets, during which no other thread of the rank works.
+func (w waitTimes) blocked(kind classify.Wait) {
+	if !slices.Contains(w.kinds, kind) {
+		return
+	}
+	byRank, longest := make([]float64, len(w.Ranks)), make([]*breakdown.Thread, len(w.Ranks))
+	for rank := range w.Ranks {
+		byRank[rank], longest[rank] = w.blockedTime(w.crewOf(rank), kind)
+	}
+	saving := w.excuse(byRank)
+	if !w.matters(saving) {
+		return
+	}
+	var threads []*breakdown.Thread
+	for rank, seconds := range byRank {
+		if seconds >= saving/2 {
+			threads = append(threads, longest[rank])
+		}
+	}
+	site := w.siteOf(w.exclusive, threads, w.is(kind))
+	if site.region == trial.None {
+		return
+	}
+	source, line := w.lineOf(site, threads)
+	who, count := "the program", 1
+	if len(threads) < len(w.Ranks) {
+		who, count = threadList(threads...), len(threads)
+	}
+	f := Finding{
+		Kind: "blocked", Saving: saving, Event: w.Trial.Region(site.region).Name, Threads: w.toBlame(threads), Source: source,
+		Title:   sentence("%s %s blocked in %s for %s of the run", who, verb(count, "is", "are"), w.name(site.region), w.share(saving)),
+		Command: w.callers(w.Trial.Path(site.call).Region),
+		Evidence: []string{fmt.Sprintf("%s spends %s in %s%s%s.",
+			verb(len(threads), "It", "Each rank"), seconds(site.seconds/float64(len(threads))), w.callOf(site), line, w.eachCall(site, threads))},
+	}
+	if kind == classify.ForTime {
+		f.Title = sentence("%s %s in %s for %s of the run", who, verb(count, "sleeps", "sleep"), w.name(site.region), w.share(saving))
+		f.Advice = "Try a shorter sleep, or waking on the event itself, as with a condition variable or poll."
+	}
+	w.add(f)
+}
+
+// blockedTime returns the least time for which a whole rank was held up, and the thread that shows it best. A profile does
+// not say when threads waited, so it is the time that all their work cannot fill, or that every working thread sleeps.
+func (w waitTimes) blockedTime(c crew, kind classify.Wait) (seconds float64, longest *breakdown.Thread) {
+	var most, mostWorking float64
+	var working *breakdown.Thread
+	least := math.Inf(1)
+	for i, a := range c.threads {
+		waited := w.waited(a, kind)
+		if waited > most {
+			most, longest = waited, a
+		}
+		if c.works(i) && !a.Worker {
+			if least = min(least, waited); waited > mostWorking {
+				mostWorking, working = waited, a
+			}
+		}
+	}
+	if seconds = min(most, c.length-c.total); kind == classify.ForTime && working != nil {
+		seconds = max(seconds, min(least, c.length-c.busiest))
+	}
+	if mostWorking < seconds/2 { // or else a watchdog would take the blame
+		working = nil
+	}
+	return seconds, cmp.Or(working, longest)
+}
+
+// eachCall words the number and length of a site's calls.
+func (w waitTimes) eachCall(site waitSite, threads []*breakdown.Thread) string {
+	column, err := w.Trial.Values(trial.Tree, trial.Calls, nil)
+	if err != nil {
+		return ""
+	}
+	set := w.setOf(threads)
+	calls := set.Combine(trial.Tree, column, aggregate.Sum).Value(site.call)
+	if !(calls > float64(len(threads))) {
+		return ""
+	}
+	each := set.Combine(trial.Tree, w.exclusive, aggregate.Sum).Value(site.call) / calls
+	return fmt.Sprintf(", in %s calls of %s", humanize.Quantity(math.Round(calls/float64(len(threads))), trial.Count), seconds(each))
+}

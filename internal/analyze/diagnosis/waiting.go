@@ -1,0 +1,205 @@
+package diagnosis
+
+import (
+	"fmt"
+	"path"
+	"slices"
+
+	"github.com/stint/stint/internal/analyze/breakdown"
+	"github.com/stint/stint/internal/profile/aggregate"
+	"github.com/stint/stint/internal/profile/classify"
+	"github.com/stint/stint/internal/profile/humanize"
+	"github.com/stint/stint/internal/profile/sampled"
+	"github.com/stint/stint/trial"
+)
+
+// This file has what the findings about waiting outside MPI share.
+
+// waitTimes tells on which call paths threads wait, and for what.
+type waitTimes struct {
+	*examiner
+	exclusive *trial.Column
+	kinds     []classify.Wait // by path
+}
+
+// waitsOutsideMPI comes before the findings about ranks, which then leave out what it has explained.
+func (e *examiner) waitsOutsideMPI() error {
+	t := e.Trial
+	if t.Shape != trial.FullTree {
+		return nil
+	}
+	exclusive, err := t.Values(trial.Tree, trial.Exclusive, e.Metric)
+	if err != nil {
+		return err
+	}
+	w := waitTimes{e, exclusive, make([]classify.Wait, t.Len(trial.Tree))}
+	for id := range trial.ID(len(w.kinds)) {
+		w.kinds[id] = w.kindOf(id)
+	}
+	w.crowded()
+	w.blocked(classify.ForTime)
+	w.blocked(classify.ForOutside)
+	w.spinning()
+	return w.locks()
+}
+
+// kindOf knows a lock that is built from a futex or a loop by the name of its function.
+func (w waitTimes) kindOf(id trial.ID) classify.Wait {
+	region := w.Trial.Path(id).Region
+	kind := classify.WaitIn(w.Trial.Region(region))
+	if classify.AwaitsTurn(w.Classes[region]) {
+		return classify.ForLock
+	}
+	if kind == classify.ForThread || kind == classify.Spinning {
+		for at, user := w.Trial.Path(id).Parent, w.userOf(id); at != user; at = w.Trial.Path(at).Parent {
+			if classify.TakesLock(w.regionAt(at).Name) {
+				return classify.ForLock
+			}
+		}
+	}
+	return kind
+}
+
+func (w waitTimes) regionAt(id trial.ID) *trial.Region {
+	return w.Trial.Region(w.Trial.Path(id).Region)
+}
+
+// userOf returns the nearest path at or above one that is the program's own code, or None.
+func (w waitTimes) userOf(id trial.ID) trial.ID {
+	for ; id != trial.None; id = w.Trial.Path(id).Parent {
+		r, class := w.regionAt(id), w.Classes[w.Trial.Path(id).Region]
+		if class.Activity == trial.Computing && (!class.Sampled || !sampled.IsSystemFile(r.File) && !classify.OnlyWaits(r.Name, r.Module)) {
+			break
+		}
+	}
+	return id
+}
+
+// waited returns a thread's time in one kind of wait, but for the one that it was stopped in, which has a finding of its own.
+func (w waitTimes) waited(a *breakdown.Thread, kind classify.Wait) (seconds float64) {
+	row := w.exclusive.Row(a.Thread)
+	for i, id := range row.IDs {
+		if w.kinds[id] == kind && row.Values[i] > 0 {
+			seconds += row.Values[i]
+		}
+	}
+	if h := a.Thread.Halt; h != nil && (h.State == trial.StateBlocked || h.State == trial.StateAwaitingThread) {
+		seconds = max(seconds-h.Seconds, 0)
+	}
+	return min(seconds, a.Whole)
+}
+
+// A crew is the threads of one rank, with the time that each works.
+type crew struct {
+	threads        []*breakdown.Thread
+	work           []float64
+	length         float64 // the rank's time outside MPI
+	busiest, total float64 // the work of one thread, and of all but those that OpenMP leads
+}
+
+// crewOf leaves out of the work what samples leave to the program's own row, which is some wait that has no name.
+func (w waitTimes) crewOf(rank int) crew {
+	c := crew{threads: slices.DeleteFunc(slices.Clone(w.ByRank[rank]), breakdown.OnGPU), length: w.lengthOf(rank)}
+	for _, a := range c.threads {
+		work, row := a.Useful(), w.exclusive.Row(a.Thread)
+		for i, id := range row.IDs {
+			if !a.Worker && w.Trial.Path(id).Parent == trial.None && w.regionAt(id).Program {
+				work = max(work-max(row.Values[i]-a.CoreWait.Computing, 0), 0)
+			}
+		}
+		if c.work, c.busiest = append(c.work, work), max(c.busiest, work); !a.Worker {
+			c.total += work
+		}
+	}
+	return c
+}
+
+// works is false of a thread that only watches, or waits to be given something.
+func (c crew) works(i int) bool { return c.work[i] > 0 && c.work[i] >= c.busiest/10 }
+
+func (e *examiner) lengthOf(rank int) (length float64) {
+	switch {
+	case e.UsesMPI():
+		return e.Ranks[rank].Outside()
+	case len(e.Ranks) == 1:
+		return e.times.Runtime
+	}
+	for _, a := range e.ByRank[rank] {
+		length = max(length, a.Whole)
+	}
+	return length
+}
+
+// excuse takes some seconds off each rank, and returns how much sooner the longest would then end.
+func (e *examiner) excuse(byRank []float64) (saving float64) {
+	var before, after, mean float64
+	for rank, seconds := range byRank {
+		length := e.lengthOf(rank) - e.excused[rank]
+		seconds = max(min(seconds, length), 0)
+		before, after, mean = max(before, length), max(after, length-seconds), mean+seconds/float64(len(byRank))
+		e.excused[rank] += seconds
+	}
+	// Beyond the mean, it is what the other ranks waited in MPI. Below it, ranks waited for each other outside MPI.
+	saving = before - after
+	e.explainedMPI, e.excusedWait = e.explainedMPI+max(saving-mean, 0), e.excusedWait+saving-mean
+	return saving
+}
+
+// A waitSite is the program's function under which some threads have most of a column.
+type waitSite struct {
+	region, call trial.ID // the call is the path that has most of it
+	seconds      float64
+}
+
+// siteOf returns a region of None if there is nothing on the paths that count.
+func (w waitTimes) siteOf(column *trial.Column, threads []*breakdown.Thread, counts func(trial.ID) bool) waitSite {
+	sums, sites := w.setOf(threads).Combine(trial.Tree, column, aggregate.Sum), map[trial.ID]waitSite{}
+	best := waitSite{region: trial.None, call: trial.None}
+	for i, id := range sums.IDs {
+		if !(sums.Values[i] > 0) || !counts(id) || w.userOf(id) == trial.None {
+			continue
+		}
+		region := w.Trial.Path(w.userOf(id)).Region
+		site, known := sites[region]
+		if !known || sums.Values[i] > sums.Value(site.call) {
+			site.region, site.call = region, id
+		}
+		if site.seconds += sums.Values[i]; site.seconds > best.seconds {
+			best = site
+		}
+		sites[region] = site
+	}
+	return best
+}
+
+func (w waitTimes) is(kind classify.Wait) func(trial.ID) bool {
+	return func(id trial.ID) bool { return w.kinds[id] == kind }
+}
+
+// lineOf returns the line of a site as FILE:LINE, and as words that can follow its function's name.
+func (w waitTimes) lineOf(site waitSite, threads []*breakdown.Thread) (source, words string) {
+	lines := w.hottest(threads, func(id trial.ID) bool { return id == site.call })
+	if len(lines) == 0 || sampled.IsSystemFile(lines[0].File) {
+		return w.sourceOf(site.region, threads...), ""
+	}
+	return fmt.Sprintf("%s:%d", lines[0].File, lines[0].Line), fmt.Sprintf(" at %s:%d", path.Base(lines[0].File), lines[0].Line)
+}
+
+func (w waitTimes) callOf(site waitSite) string { return w.name(w.Trial.Path(site.call).Region) }
+
+func (e *examiner) share(seconds float64) string {
+	return humanize.Percent(min(seconds/e.times.Runtime, 1))
+}
+
+// toBlame names threads only where there are others.
+func (e *examiner) toBlame(threads []*breakdown.Thread) string {
+	if len(e.Threads) == 1 {
+		return ""
+	}
+	return threadList(threads...)
+}
+
+// asThreads does not call a first thread by its rank, since it is set against the rank's other threads.
+func (e *examiner) asThreads(threads []*breakdown.Thread) string {
+	return humanize.NamingFor(e.Trial.Threads()).List(e.setOf(threads).Threads())
+}

@@ -1,0 +1,33 @@
+// Package spinloop tells from machine code whether an instruction belongs to a loop that only waits for another thread.
+package spinloop
+
+import (
+	"debug/elf"
+	"encoding/binary"
+)
+
+// Reach is how many bytes on either side of an instruction are worth passing to [Holds].
+const Reach = 192
+
+// Holds reports whether the instruction at an offset in some code is a part of such a loop.
+func Holds(machine elf.Machine, code []byte, at int) bool {
+	switch {
+	case at < 0 || at >= len(code):
+		return false
+	case machine == elf.EM_X86_64:
+		s := search{code: code, start: at, steps: 256}
+		return followsPause(code, at) || s.from(at, effects{})
+	case machine == elf.EM_AARCH64:
+		return isArmHint(code, at) || isArmHint(code, at-4)
+	}
+	return false
+}
+
+// isArmHint knows yield, wfe and isb, in which a waiting loop spends its time.
+func isArmHint(code []byte, at int) bool {
+	if at < 0 || at+4 > len(code) {
+		return false
+	}
+	word := binary.LittleEndian.Uint32(code[at:])
+	return word == 0xd503203f || word == 0xd503205f || word == 0xd5033fdf
+}

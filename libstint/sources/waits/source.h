@@ -1,0 +1,37 @@
+/* The source waits times the calls of the C library in which a thread leaves its core. docs/off-cpu.md has the design. */
+#ifndef STINT_WAITS_SOURCE_H
+#define STINT_WAITS_SOURCE_H
+
+#include "interpose/next.h"
+#include "unwind/blame.h"
+
+#define SLEEP_GROUP WAIT_GROUP "|SLEEP"
+#define THREAD_GROUP WAIT_GROUP "|THREAD"
+
+extern __attribute__((visibility("hidden"))) bool waits_are_on;
+
+void waits_load(void);
+void waits_after_fork(void);
+
+static const struct source waits_source = {.name = "waits", .observes = WAITING, .load = waits_load, .after_fork = waits_after_fork};
+
+/* Begins a leaf in the wrapper that it stands in, if the condition holds. */
+#define WAIT_BEGIN(label, groups, condition)                                             \
+    __extension__({                                                                      \
+        static struct leaf_timer timer_ = {.name = label, .group = groups};              \
+        LOAD(waits_are_on) && (condition) ? leaf_begin(&waits_source, &timer_, CALLER) : NULL; \
+    })
+
+/* Defines a wrapper, whose calls are listed under the label. */
+#define WAIT_AS(label, groups, condition, type, function, parameters, arguments) \
+    RUNTIME_API type function parameters {                                       \
+        struct node *n = WAIT_BEGIN(label, groups, condition);                   \
+        if (!n) return NEXT(function) arguments;                                 \
+        type result = NEXT(function) arguments;                                  \
+        leaf_end(n);                                                             \
+        return result;                                                           \
+    }
+
+#define WAIT(groups, condition, type, function, parameters, arguments) WAIT_AS(#function "()", groups, condition, type, function, parameters, arguments)
+
+#endif
