@@ -19,7 +19,11 @@ type Share struct {
 
 // SetTimelines gives the trial timelines. Load is called whenever one is needed, perhaps by several
 // goroutines at once. It returns nil for a thread that has none.
-func (t *Trial) SetTimelines(load func(*Thread) (*Timeline, error)) { t.timelines = load }
+// SetTimelines returns the function that load replaces, if any.
+func (t *Trial) SetTimelines(load func(*Thread) (*Timeline, error)) (replaced func(*Thread) (*Timeline, error)) {
+	replaced, t.timelines = t.timelines, load
+	return replaced
+}
 
 // HasTimelines reports whether the trial was given timelines, without loading any.
 func (t *Trial) HasTimelines() bool { return t.timelines != nil }

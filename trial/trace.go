@@ -26,7 +26,10 @@ type Exchange struct {
 }
 
 // SetTraces gives the trial traces, as [Trial.SetTimelines] gives it timelines.
-func (t *Trial) SetTraces(load func(*Thread) (*Trace, error)) { t.traces = load }
+func (t *Trial) SetTraces(load func(*Thread) (*Trace, error)) (replaced func(*Thread) (*Trace, error)) {
+	replaced, t.traces = t.traces, load
+	return replaced
+}
 
 // HasTraces reports whether the trial was given traces, without loading any.
 func (t *Trial) HasTraces() bool { return t.traces != nil }

@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"github.com/stint/stint/internal/cli"
+	"github.com/stint/stint/internal/formats/formattest"
 	"github.com/stint/stint/internal/testenv"
 	"github.com/stint/stint/internal/testenv/sparktest"
 )
@@ -65,11 +66,14 @@ UNION ALL SELECT 'threads', thread, sum(exclusive), sum(calls) FROM thread_regio
 UNION ALL SELECT 'paths', path, sum(inclusive), count(*) FROM thread_paths GROUP BY path
 UNION ALL SELECT 'lines', function || file, sum(seconds), min(line) FROM thread_lines GROUP BY function, file
 UNION ALL SELECT 'series', kind, max(total), max(rank) FROM time_series GROUP BY kind
+UNION ALL SELECT 'calls', region, sum(exclusive), max(start + depth) FROM thread_calls GROUP BY region
+UNION ALL SELECT 'messages', kind, sum(bytes), count(DISTINCT message) FROM thread_messages GROUP BY kind
 UNION ALL SELECT 'tags', value, count(*), NULL FROM tags GROUP BY value
 ORDER BY part, name;`
 
 func TestConvertAndQueryOnACluster(t *testing.T) {
 	testenv.Require(t, sparktest.Find())
+	trace := formattest.Corpus(t, "..", "corpus-next", "otf2", "ping-pong", "data")
 	cluster := must(sparktest.Start(t.TempDir()))
 	defer cluster.Stop()
 	onSpark := []string{"--spark", cluster.Master}
@@ -97,13 +101,13 @@ func TestConvertAndQueryOnACluster(t *testing.T) {
 
 	// The first release wrote no folder for some tables.
 	for _, folder := range []string{archive, "local"} {
-		stint(t, 0, "export", "--to", "parquet", "-o", folder, sampledRun)
+		stint(t, 0, "export", "--to", "parquet", "-o", folder, sampledRun, trace)
 		must(0, os.RemoveAll(filepath.Join(folder, "time_series")))
 	}
 
 	got, _ := stint(t, 0, append([]string{"query", "--csv", archive, everything}, onSpark...)...)
 	want, _ := stint(t, 0, "query", "--csv", everything, "local")
-	if !strings.Contains(want, "top,solve,22,") || !strings.Contains(want, "lines,smooth") || rounded(got) != rounded(want) {
+	if !strings.Contains(want, "top,solve,22,") || !strings.Contains(want, "lines,smooth") || !strings.Contains(want, "messages,send") || rounded(got) != rounded(want) {
 		t.Errorf("Spark answers\n%s\nand the embedded engine\n%s", got, want)
 	}
 }

@@ -60,8 +60,11 @@ var (
 		columns(Text, "thread"), columns(Integer, "rank"), columns(Text, "path function file"), columns(Integer, "line"), columns(Real, "seconds"))}
 	TimeSeries = &Table{Name: "time_series", PerThread: true, Later: true, Columns: slices.Concat(
 		columns(Integer, "rank"), columns(Text, "kind name"), columns(Real, "seconds total"))}
+	ThreadTimeline = inTime("thread_timeline", "", "", "start width exclusive")
+	ThreadCalls    = inTime("thread_calls", "", "depth sampled", "start exclusive inclusive")
+	ThreadMessages = inTime("thread_messages", "kind", "message peer tag communicator bytes posts completes", "start seconds")
 
-	All = []*Table{Trials, Tags, Metadata, Regions, Threads, ThreadRegions, ThreadPaths, ThreadEvents, ThreadLines, TimeSeries}
+	All = []*Table{Trials, Tags, Metadata, Regions, Threads, ThreadRegions, ThreadPaths, ThreadEvents, ThreadLines, TimeSeries, ThreadTimeline, ThreadCalls, ThreadMessages}
 )
 
 func columns(kind Type, names string) (all []Column) {
@@ -81,6 +84,12 @@ const (
 
 func perThread(name, texts, reals string) *Table {
 	return &Table{Name: name, PerThread: true, Columns: slices.Concat(columns(Text, "thread"), columns(Integer, "rank"), columns(Text, texts), columns(Real, reals))}
+}
+
+func inTime(name, texts, integers, reals string) *Table {
+	table := perThread(name, "path region "+texts, "")
+	table.Later, table.Columns = true, slices.Concat(table.Columns, columns(Integer, integers), columns(Real, reals))
+	return table
 }
 
 // Names returns the names of the columns, with commas between.

@@ -40,6 +40,12 @@ func (l *loaded) Rows(table *Table, match Match) Rows {
 		return l.lines(match)
 	case TimeSeries:
 		return l.timeSeries(match)
+	case ThreadTimeline:
+		return l.timeline(match)
+	case ThreadCalls:
+		return l.calls(match)
+	case ThreadMessages:
+		return l.messages(match)
 	}
 	return l.cells(trial.User, match)
 }

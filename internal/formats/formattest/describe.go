@@ -2,6 +2,7 @@ package formattest
 
 import (
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"hash/crc32"
 	"math"
@@ -53,7 +54,7 @@ func Describe(t *trial.Trial) []string {
 			add("metric %s is part of %s", m.Name, m.Parent.Name)
 		}
 	}
-	return slices.Concat(lines, describeSourceLines(t), describeTimeSeries(t))
+	return slices.Concat(lines, describeSourceLines(t), describeTimeSeries(t), describeEvents(t))
 }
 
 func describeSourceLines(t *trial.Trial) []string {
@@ -79,6 +80,24 @@ func describeTimeSeries(t *trial.Trial) (lines []string) {
 		lines = append(lines, fmt.Sprintf("readings %+v, coloured %q, no marks %v", *node, series.Colours, series.NoMarks))
 	}
 	return append(lines, series.Warnings...)
+}
+
+func describeEvents(t *trial.Trial) (lines []string) {
+	for _, th := range t.Threads() {
+		timeline, timelineErr := t.Timeline(th)
+		trace, traceErr := t.Trace(th)
+		if err := errors.Join(timelineErr, traceErr); err != nil {
+			return []string{err.Error()}
+		}
+		sum := crc32.NewIEEE()
+		for _, part := range []any{timeline.Edges, timeline.Shares, trace.Times, trace.Paths, trace.Exchanges} {
+			_ = binary.Write(sum, binary.LittleEndian, part) // all have a fixed size
+		}
+		if len(timeline.Edges)+len(trace.Times) > 0 {
+			lines = append(lines, fmt.Sprintf("thread %s has %d shares and %d steps, checksum %x", th.ID, len(timeline.Shares), len(trace.Times), sum.Sum32()))
+		}
+	}
+	return lines
 }
 
 func describeColumn(t *trial.Trial, view trial.View, kind trial.Kind, metric *trial.Metric) string {

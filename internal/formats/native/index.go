@@ -22,6 +22,7 @@ func (e *encoder) index(t *trial.Trial, metrics []*trial.Metric, c contents) {
 		e.text(t.RowName(trial.User, id))
 	}
 	e.columns(c.columns, metrics)
+	e.eventsLayouts(c.events)
 	e.linesLayout(c.lines)
 	e.seriesLayout(c.series)
 	e.absences(t.Absences)
@@ -43,6 +44,7 @@ func (d *decoder) index() (*trial.Trial, contents) {
 	if d.version2 {
 		upgradeVersion2(t)
 	} else {
+		c.events = d.eventsLayouts(len(t.Threads()))
 		c.lines, c.series, t.Absences = d.linesLayout(t), d.seriesLayout(), d.absences()
 	}
 	return t, c

@@ -40,8 +40,9 @@ func sniff(file *formats.File) bool { return bytes.HasPrefix(file.Head(), []byte
 // Contents are what the index says of the blocks.
 type contents struct {
 	columns []layout
-	lines   *linesLayout  // nil if there are none
-	series  *seriesLayout // likewise
+	events  []eventsLayout // by thread; nil if none has any
+	lines   *linesLayout   // nil if there are none
+	series  *seriesLayout  // likewise
 }
 
 // A key names a column.

@@ -15,6 +15,7 @@ import (
 
 	"github.com/stint/stint/internal/formats"
 	"github.com/stint/stint/internal/formats/formattest"
+	"github.com/stint/stint/internal/testenv/waitstest"
 	"github.com/stint/stint/trial"
 )
 
@@ -75,6 +76,18 @@ func sample() *trial.Trial {
 			{Times: []float64{1.8e9, 1.8e9 + 0.25}, Tracks: []trial.Track{{Kind: "mark", Name: "evol", Colour: "#123456", Values: []float64{0, 1.0 / 7}}}},
 			{Times: []float64{1, 2, 3}, Tracks: []trial.Track{{Rank: 1, Kind: "sum", Values: []float64{0, -2, 5}}, {Rank: 5, Kind: "mpi", Values: []float64{0, 0, 1}}}, Unfinished: true},
 		}}, nil
+	})
+	t.SetTimelines(func(th *trial.Thread) (*trial.Timeline, error) {
+		return map[*trial.Thread]*trial.Timeline{killed: {
+			Edges: []float64{0, 0.1, 0.2, 0.3, 7}, Shares: []trial.Share{{Path: leaf, Seconds: 0.01}, {Path: root, Seconds: 0.09}, {Bin: 3, Path: first, Seconds: 6}},
+		}}[th], nil
+	})
+	t.SetTraces(func(th *trial.Thread) (*trial.Trace, error) {
+		return map[*trial.Thread]*trial.Trace{whole: {Times: []int64{5, 5, 1 << 40}, Paths: []trial.ID{root, leaf, trial.None}, Exchanges: []trial.Exchange{
+			{Kind: trial.ReceiveOperation, Peer: trial.Any, Tag: trial.Any, Request: math.MaxUint32, Posts: true, Communicator: math.MaxUint64},
+			{Kind: trial.SendOperation, Step: 1, Peer: 5, Tag: 9, Bytes: 1 << 33, Posts: true, Completes: true},
+			{Kind: trial.CollectiveOperation, Step: 1, Request: 3, Completes: true},
+		}}}[th], nil
 	})
 	return t
 }
@@ -287,6 +300,39 @@ func TestWriteErrorIsReturned(t *testing.T) {
 	}
 }
 
+func TestLongTracesComeBackSmall(t *testing.T) {
+	job := waitstest.Mixed(2, 40_000) // several blocks of steps and of exchanges
+	content := encode(t, job.Trial)
+	formattest.CheckSame(t, formattest.Describe(formattest.Read(t, Reader, inMemory(content))), formattest.Describe(job.Trial))
+	if steps := len(job.Traces[0].Times); len(job.Traces[0].Exchanges) <= blockSteps || len(content) > steps/10 {
+		t.Errorf("twice %d steps that repeat take %d bytes", steps, len(content))
+	}
+}
+
+// FuzzEvents reaches the decoders of timelines and traces.
+func FuzzEvents(f *testing.F) {
+	var timeline, steps, exchanges encoder
+	t := sample()
+	binned, _ := t.Timeline(t.Threads()[1])
+	trace, _ := t.Trace(t.Threads()[0])
+	timeline.timeline(binned)
+	steps.steps(trace.Times, trace.Paths)
+	exchanges.exchanges(trace.Exchanges)
+	f.Add(timeline.bytes, steps.bytes, exchanges.bytes)
+	f.Fuzz(func(test *testing.T, timeline, steps, exchanges []byte) {
+		t, trace := sample(), &trial.Trace{}
+		d := [3]decoder{{bytes: timeline}, {bytes: steps}, {bytes: exchanges}}
+		binned := d[0].timeline(t.Len(trial.Tree))
+		d[1].steps(trace, t.Len(trial.Tree))
+		if d[2].exchanges(trace); cmp.Or(d[0].end(), d[1].end(), d[2].end(), checkTrace(trace)) != nil {
+			return
+		}
+		t.SetTimelines(func(*trial.Thread) (*trial.Timeline, error) { return binned, nil })
+		t.SetTraces(func(*trial.Thread) (*trial.Trace, error) { return trace, nil })
+		formattest.CheckSame(test, formattest.Describe(formattest.Read(test, Reader, inMemory(encode(test, t)))), formattest.Describe(t))
+	})
+}
+
 func FuzzRead(f *testing.F) { formattest.Fuzz(f, Reader, "run.stint", string(encode(f, sample()))) }
 
 // FuzzInflated reaches the decoders, which checksums hide from FuzzRead.
@@ -296,7 +342,7 @@ func FuzzInflated(f *testing.F) {
 	lines, _ := t.Lines()
 	series, _ := t.TimeSeries()
 	index.index(t, t.Metrics(), contents{
-		[]layout{{key: key{trial.Tree, trial.Calls, nil}, blocks: []block{{rows: 3}}}}, &linesLayout{seconds: []block{{rows: 3}}}, &seriesLayout{*series, []block{{}}},
+		[]layout{{key: key{trial.Tree, trial.Calls, nil}, blocks: []block{{rows: 3}}}}, make([]eventsLayout, 3), &linesLayout{seconds: []block{{rows: 3}}}, &seriesLayout{*series, []block{{}}},
 	})
 	rows.rows([]trial.Row{{IDs: []trial.ID{0, 2}, Values: []float64{1, 2}}, {IDs: []trial.ID{0, 2}, Values: []float64{3, 0.4}}, {}}, original{})
 	list.lineList(lines)

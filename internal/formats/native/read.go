@@ -60,6 +60,7 @@ func read(files []*formats.File, _ formats.Options) (*trial.Trial, error) {
 	for _, m := range s.trial.Metrics() {
 		m.Load = s.loader(m)
 	}
+	s.offerEvents(found.events)
 	if found.lines != nil {
 		s.trial.SetLines(func() (*trial.Lines, error) { return s.lines(found.lines) })
 	}

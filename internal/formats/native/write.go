@@ -15,12 +15,21 @@ import (
 const blockCells = 1 << 17
 
 func write(w io.Writer, t *trial.Trial, metrics []*trial.Metric) ([]string, error) {
+	return nil, writeWith(w, t, metrics, t.Timeline, true)
+}
+
+// WriteWithoutTraces writes the given timelines in place of a trial's own and of its traces.
+func WriteWithoutTraces(w io.Writer, t *trial.Trial, timelines func(*trial.Thread) (*trial.Timeline, error)) error {
+	return writeWith(w, t, t.Metrics(), timelines, false)
+}
+
+func writeWith(w io.Writer, t *trial.Trial, metrics []*trial.Metric, timelines func(*trial.Thread) (*trial.Timeline, error), traces bool) error {
 	if len(metrics) > maxMetrics {
-		return nil, fmt.Errorf("%d metrics are over the limit of %d; choose some", len(metrics), maxMetrics)
+		return fmt.Errorf("%d metrics are over the limit of %d; choose some", len(metrics), maxMetrics)
 	}
 	out, err := newWriter(w)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	out.regions = regionsOfPaths(t)
 	var written contents
@@ -30,19 +39,22 @@ func write(w io.Writer, t *trial.Trial, metrics []*trial.Metric) ([]string, erro
 		}
 		column, err := t.Values(k.view, k.kind, k.metric)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		written.columns = append(written.columns, out.column(k, column, t.Threads()))
 	}
+	if written.events, err = out.events(t, timelines, traces); err != nil {
+		return err
+	}
 	if written.lines, err = out.lines(t); err != nil {
-		return nil, err
+		return err
 	}
 	if written.series, err = out.series(t); err != nil {
-		return nil, err
+		return err
 	}
 	var index encoder
 	index.index(t, metrics, written)
-	return nil, out.finish(&index)
+	return out.finish(&index)
 }
 
 // keys lists every column that a trial could store.

@@ -20,7 +20,6 @@ func (r *reducer) finish() {
 		counters[i] = t.AddMetric(trial.Metric{Name: name, Unit: trial.Count, Description: description})
 	}
 	statesAreRegions := len(r.regions) == 0
-	r.addSilentThreads()
 	for _, th := range slices.DeleteFunc(r.threads, func(th *thread) bool { return th == nil }) {
 		th.charge(max(th.now, r.header.end))
 		r.visits.endFrom(th, 0)

@@ -90,7 +90,7 @@ func read(files []*formats.File, options formats.Options) (*trial.Trial, error) 
 	case len(sorted[unknown]) > 0:
 		return nil, sorted[unknown][0].Errorf("neither a Paraver trace nor an exported table")
 	case len(sorted[trace]) == 1 && len(tables) == 0:
-		return readTrace(sorted, options.EventTypes)
+		return readTrace(sorted, options.EventTypes, maxGroup)
 	case len(sorted[trace]) > 0:
 		return nil, sorted[trace][0].Errorf("a trace is a whole run; open it alone")
 	case len(tables) == 0:

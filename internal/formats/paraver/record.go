@@ -18,17 +18,30 @@ const (
 	communicatorType = 50100004
 )
 
+// A recording is a second reading of a trace, which keeps the events of some threads.
+type recording struct {
+	threads map[trial.ThreadID]bool
+	counts  map[membership]int // of collectives so far
+	roots   map[collective]int32
+}
+
+type membership struct {
+	thread       *thread
+	communicator uint64
+}
+
 // A collective is known by its place among those of its communicator.
 type collective struct {
 	communicator uint64
 	number       int
 }
 
-// A track is what a reducer that records keeps of one thread. Its times are ticks.
+// A track is what a recording keeps of one thread. Its times are ticks.
 type track struct {
 	trial.Trace
-	states   []interval
-	messages []messageEnd // a record comes at the time of its send, so they get their steps at the end
+	collectives []collective // for each of the exchanges, until the messages are among them
+	states      []interval
+	messages    []messageEnd // a record comes at the time of its send, so they get their steps at the end
 }
 
 type interval struct{ begin, end, state uint64 }
@@ -43,13 +56,10 @@ func (k *track) step(time uint64, path trial.ID) {
 }
 
 // record follows a record that the reducer has taken.
-func (r *reducer) record(th *thread, fields []uint64) error {
-	if r.held += 2; r.held > traces.MaxSteps {
-		return traces.ErrTooManySteps
-	}
+func (r *reducer) record(th *thread, fields []uint64) {
 	switch fields[0] {
 	case stateRecord:
-		if len(r.regions) == 0 {
+		if len(r.regions) == 0 && th.track != nil {
 			th.track.states = append(th.track.states, interval{fields[timeField], fields[timeField+1], fields[7]})
 		}
 	case eventRecord:
@@ -61,21 +71,23 @@ func (r *reducer) record(th *thread, fields []uint64) error {
 			break
 		}
 		e := trial.Exchange{Kind: trial.SendOperation, Peer: int32(other.ID.Node), Bytes: uint64(max(int64(fields[size]), 0)), Tag: int32(fields[tag])}
-		th.track.messages = append(th.track.messages, messageEnd{fields[timeField], fields[timeField], e})
+		th.track.add(messageEnd{fields[timeField], fields[timeField], e})
 		e.Kind, e.Peer = trial.ReceiveOperation, int32(th.ID.Node)
-		other.track.messages = append(other.track.messages, messageEnd{fields[logicalReceive], fields[physicalReceive], e})
+		other.track.add(messageEnd{fields[logicalReceive], fields[physicalReceive], e})
 	}
-	return nil
+}
+
+func (k *track) add(m messageEnd) {
+	if k != nil {
+		k.messages = append(k.messages, m)
+	}
 }
 
 func (r *reducer) recordCollective(th *thread, application uint64) {
 	if !slices.ContainsFunc(r.others, func(e event) bool { return e.kind == collectiveType && e.value != 0 }) {
 		return
 	}
-	exchange := trial.Exchange{
-		Kind: trial.CollectiveOperation, Communicator: application << 32, Peer: trial.Any,
-		Step: int32(len(th.track.Times) - 1), Posts: true, Completes: true,
-	}
+	exchange := trial.Exchange{Kind: trial.CollectiveOperation, Communicator: application << 32, Peer: trial.Any, Posts: true, Completes: true}
 	for _, e := range r.others {
 		switch {
 		case e.kind == sentType:
@@ -86,7 +98,16 @@ func (r *reducer) recordCollective(th *thread, application uint64) {
 			exchange.Communicator += e.value
 		}
 	}
-	th.track.Exchanges = append(th.track.Exchanges, exchange)
+	member := membership{th, exchange.Communicator}
+	r.recording.counts[member]++
+	c := collective{exchange.Communicator, r.recording.counts[member]}
+	if exchange.Peer >= 0 {
+		r.recording.roots[c] = exchange.Peer
+	}
+	if k := th.track; k != nil {
+		exchange.Step = int32(len(k.Times) - 1)
+		k.Exchanges, k.collectives = append(k.Exchanges, exchange), append(k.collectives, c)
+	}
 }
 
 // traces ends the reading of a reducer that records, in place of finish.
@@ -94,27 +115,24 @@ func (r *reducer) traces() map[trial.ThreadID]*trial.Trace {
 	statesAreRegions := len(r.regions) == 0
 	r.addSilentThreads()
 	threads := slices.DeleteFunc(r.threads, func(th *thread) bool { return th == nil })
-	roots := map[collective]int32{}
-	for _, th := range threads {
-		if statesAreRegions {
-			r.addStateCells(th) // which numbers their paths as finish does
-			r.stepThroughStates(th.track)
-		}
-		th.track.step(max(uint64(th.track.Times[len(th.track.Times)-1]), r.header.end), trial.None)
-		th.track.eachCollective(func(c collective, e *trial.Exchange) {
-			if e.Peer >= 0 {
-				roots[c] = e.Peer
-			}
-		})
+	for i := 0; statesAreRegions && i < len(threads); i++ {
+		r.addStateCells(threads[i]) // which numbers their paths as finish does
 	}
 	classes, all := classify.Regions(r.trial), map[trial.ThreadID]*trial.Trace{}
 	for _, th := range threads {
 		k := th.track
-		k.eachCollective(func(c collective, e *trial.Exchange) {
-			if root, known := roots[c]; known {
-				e.Peer = root
+		if k == nil {
+			continue
+		}
+		if statesAreRegions {
+			r.stepThroughStates(k)
+		}
+		k.step(max(uint64(k.Times[len(k.Times)-1]), r.header.end), trial.None)
+		for i, c := range k.collectives {
+			if root, known := r.recording.roots[c]; known {
+				k.Exchanges[i].Peer = root
 			}
-		})
+		}
 		k.placeMessages(func(path trial.ID) bool { return path != trial.None && classes[r.trial.Path(path).Region].IsMPI() })
 		for i, time := range k.Times {
 			k.Times[i] = traces.Nanoseconds(float64(time), r.header.perSecond)
@@ -131,15 +149,6 @@ func (r *reducer) stepThroughStates(k *track) {
 		k.step(max(s.begin, now), r.statePath(s.state))
 		now = max(s.end, now)
 		k.step(now, r.root)
-	}
-}
-
-func (k *track) eachCollective(visit func(collective, *trial.Exchange)) {
-	counts := map[uint64]int{}
-	for i := range k.Exchanges {
-		e := &k.Exchanges[i]
-		counts[e.Communicator]++
-		visit(collective{e.Communicator, counts[e.Communicator]}, e)
 	}
 }
 

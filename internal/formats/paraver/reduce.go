@@ -59,8 +59,7 @@ type reducer struct {
 	root     trial.ID // a path
 	latest   uint64
 
-	records bool // each thread has a track
-	held    int  // about how many steps those have
+	recording *recording // nil in the first reading
 }
 
 type thread struct {
@@ -71,7 +70,8 @@ type thread struct {
 	states   map[uint64]*eventStats
 	recent   [4]recentState // a cache of states
 	messages eventStats
-	track    *track
+	weight   int    // about how much room its track would take, in spans
+	track    *track // nil unless it is being recorded
 }
 
 type recentState struct {
@@ -115,9 +115,10 @@ func (r *reducer) add(fields []uint64) error {
 		err = r.addEvents(th, time, fields[timeField+1:])
 	case messageRecord:
 		th.messages.add(float64(int64(fields[13])))
+		th.weight += messageWeight
 	}
-	if r.records && err == nil {
-		return r.record(th, fields)
+	if th.weight++; r.recording != nil && err == nil {
+		r.record(th, fields)
 	}
 	return err
 }
@@ -160,7 +161,7 @@ func (r *reducer) addEvents(th *thread, time uint64, pairs []uint64) error {
 			if err := r.switchRegion(th, time, e); err != nil {
 				return err
 			}
-			if r.records && (e.value != 0 || th.top().path != th.track.Paths[len(th.track.Paths)-1]) {
+			if th.track != nil && (e.value != 0 || th.top().path != th.track.Paths[len(th.track.Paths)-1]) {
 				th.track.step(time, th.top().path)
 			}
 		} else if e.kind == th.top().kind+lineTwin {

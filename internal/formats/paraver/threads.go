@@ -25,7 +25,7 @@ func (r *reducer) threadOf(t *task, number int) *thread {
 		th := &thread{Thread: r.trial.AddThread(trial.ThreadID{Node: t.rank, Thread: number})}
 		r.label(th.Thread, wellknown.HostKey, "NODE", t.node-1)
 		r.label(th.Thread, wellknown.LabelKey, "THREAD", index)
-		if th.push(event{}, r.root); r.records {
+		if th.push(event{}, r.root); r.recording != nil && r.recording.threads[th.ID] {
 			th.track = &track{}
 			th.track.step(0, r.root)
 		}

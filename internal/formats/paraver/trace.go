@@ -6,35 +6,20 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"sync"
 
 	"github.com/stint/stint/internal/formats"
-	traces "github.com/stint/stint/internal/formats/trace"
 	"github.com/stint/stint/trial"
 )
 
-func readTrace(files map[kind][]*formats.File, extraTypes []uint) (*trial.Trial, error) {
+func readTrace(files map[kind][]*formats.File, extraTypes []uint, groupLimit int) (*trial.Trial, error) {
 	r := newReducer(extraTypes)
 	if err := r.read(files); err != nil {
 		return nil, err
 	}
+	r.addSilentThreads()
+	groups := r.groups(groupLimit)
 	r.finish()
-	paths := r.trial.Len(trial.Tree)
-	recorded := sync.OnceValues(func() (map[trial.ThreadID]*trial.Trace, error) {
-		again := newReducer(extraTypes)
-		again.records = true
-		if err := again.read(files); err != nil {
-			return nil, err
-		}
-		if all := again.traces(); again.trial.Len(trial.Tree) == paths {
-			return all, nil
-		}
-		return nil, traces.ErrChanged
-	})
-	r.trial.SetTraces(func(th *trial.Thread) (*trial.Trace, error) {
-		all, err := recorded()
-		return all[th.ID], err
-	})
+	r.offerTraces(files, groups)
 	return r.trial, nil
 }
 

@@ -15,11 +15,11 @@ const MaxSpans = 100_000_000
 // ErrTooManySpans is the error for more than MaxSpans.
 var ErrTooManySpans = fmt.Errorf("the events are %w of %d million", formats.ErrOverLimit, MaxSpans/1_000_000)
 
-// MaxSteps bounds the steps of a [trial.Trace], or of all that a reader must hold at once.
+// MaxSteps bounds the steps of a [trial.Trace].
 const MaxSteps = 200_000_000
 
 // ErrTooManySteps is the error for more than MaxSteps.
-var ErrTooManySteps = fmt.Errorf("the events to be kept in order are %w of %d million", formats.ErrOverLimit, MaxSteps/1_000_000)
+var ErrTooManySteps = fmt.Errorf("the events of a thread are %w of %d million", formats.ErrOverLimit, MaxSteps/1_000_000)
 
 // Unfinished is the End of a span that the trace does not see end.
 const Unfinished = math.MaxInt64

@@ -59,6 +59,7 @@ func Assemble(parts ...*Part) (*trial.Trial, error) {
 	if giving := those(parts, (*Part).HasTimeSeries); len(giving) > 0 {
 		t.SetTimeSeries(func() (*trial.TimeSeries, error) { return assembleTimeSeries(giving) })
 	}
+	assembleEvents(t, parts)
 	return t, t.Finish()
 }
 

@@ -82,6 +82,10 @@ func (m *Map) Finish(inclusiveTo []trial.ID) *trial.Trial {
 	if m.source.HasTimeSeries() { // it is of whole processes, and knows no call paths
 		m.SetTimeSeries(m.source.TimeSeries)
 	}
+	if m.Shape == trial.FullTree {
+		source := &origin{m.source, m.To}
+		carryEvents(m.Trial, []*origin{source}, func(trial.ThreadID) *origin { return source })
+	}
 	for _, original := range m.source.Metrics() {
 		metric := *original
 		metric.Load = loader(original)

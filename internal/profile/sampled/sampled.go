@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/stint/stint/internal/profile/classify"
+	"github.com/stint/stint/internal/profile/remap"
 	"github.com/stint/stint/trial"
 )
 
@@ -62,6 +63,7 @@ func Hide(t *trial.Trial) error {
 			th.Halt.Path = owners[th.Halt.Path]
 		}
 	}
+	remap.MoveEvents(t, owners)
 	return giveBackLines(t, owners)
 }
 
