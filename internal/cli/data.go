@@ -135,6 +135,9 @@ func (f *dataFlags) prepare(cmd *cobra.Command, t *trial.Trial) (err error) {
 	return err
 }
 
+// onlyTime reports whether no flag can name another metric than the default.
+func (f *dataFlags) onlyTime() bool { return len(f.metrics) == 0 && !f.derive.given() }
+
 // trialView returns the view that --view names. A command's own views are Flat.
 func (f *dataFlags) trialView() trial.View {
 	return map[string]trial.View{"tree": trial.Tree, "user": trial.User}[f.view]

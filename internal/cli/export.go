@@ -10,6 +10,8 @@ import (
 
 	"github.com/stint/stint/format"
 	"github.com/stint/stint/internal/base/atomicfile"
+	"github.com/stint/stint/internal/formats/chrome"
+	"github.com/stint/stint/internal/formats/otf2"
 	"github.com/stint/stint/internal/formats/tabular"
 	"github.com/stint/stint/internal/profile/aggregate"
 	"github.com/stint/stint/internal/profile/source"
@@ -51,12 +53,15 @@ csv and json hold the rows that --view, --metric and --threads choose. The other
 formats hold the whole profile, with every metric unless --metric is given; what
 one cannot hold is listed on standard error. 'stint formats' lists them.
 
+chrome and otf2 hold the trace, or else the timeline, for Perfetto and Vampir.
+
 parquet adds any number of runs to an archive, as the tables of stint query.`,
 		Example: `  stint export --to csv run1 > run1.csv
   stint export --to csv --view tree --threads mean --metric all profile.cubex
   stint export --to json --view user run1 | jq '.rows[0]'
   stint export --to html -o run1.html run1
   stint export --to pprof -o run1.pb.gz run1 && go tool pprof -http : run1.pb.gz
+  stint export --to chrome -o run1.json run1
   stint export --to csv --rank 0-3 --group MPI run1
   stint export --to trial -o both.stint --merge with-cycles/ with-misses/
   stint export --to parquet -o archive --app heat runs/
@@ -97,6 +102,7 @@ func (f *exportFlags) run(cmd *cobra.Command, paths []string) error {
 	if target == htmlFormat {
 		return f.writePage(cmd, paths)
 	}
+	f.skipWaits = f.onlyTime() && (target.Name == chrome.Writer.Name || target.Name == otf2.Writer.Name)
 	t, err := f.open(cmd, paths)
 	if err != nil {
 		return err

@@ -71,7 +71,7 @@ func (f *reportFlags) run(cmd *cobra.Command, paths []string) error {
 	if err := f.check(cmd); err != nil {
 		return err
 	}
-	f.skipWaits = len(f.metrics) == 0 && !f.derive.given() // only the time is shown
+	f.skipWaits = f.onlyTime()
 	t, err := f.open(cmd, paths)
 	if err != nil {
 		return err

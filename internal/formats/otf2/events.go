@@ -130,6 +130,9 @@ func (d *decoder) event(kind byte, chunk *fields) error {
 }
 
 func (d *decoder) region(id uint64) (trace.Region, error) {
+	if id < uint64(len(d.firstRegions)) {
+		return d.firstRegions[id], nil
+	}
 	region, defined := d.regions[id]
 	if !defined {
 		return 0, fmt.Errorf("the region %d is not defined", id)

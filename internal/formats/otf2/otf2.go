@@ -61,10 +61,11 @@ type archive struct {
 	*definitions
 	find finder
 
-	regions map[uint64]trace.Region
-	meters  map[uint64][]meter // by metric class or instance
-	ranks   map[uint64]int     // by location
-	peers   map[uint64]communicator
+	regions      map[uint64]trace.Region
+	firstRegions []trace.Region     // the same for the ids from 0 up to the first gap, which are mostly all
+	meters       map[uint64][]meter // by metric class or instance
+	ranks        map[uint64]int     // by location
+	peers        map[uint64]communicator
 }
 
 // A finder returns the file whose path is the archive's with a suffix, and whether it exists.

@@ -35,7 +35,9 @@ var (
 func (a *archive) defineRegions(profile *trace.Profile) {
 	a.regions = make(map[uint64]trace.Region, len(a.regionsByID))
 	for _, id := range slices.Sorted(maps.Keys(a.regionsByID)) {
-		a.regions[id] = profile.Define(a.describe(a.regionsByID[id]))
+		if a.regions[id] = profile.Define(a.describe(a.regionsByID[id])); id == uint64(len(a.firstRegions)) {
+			a.firstRegions = append(a.firstRegions, a.regions[id])
+		}
 	}
 }
 

@@ -26,6 +26,7 @@ type Fold struct {
 	sizes       map[route]*statistics
 	samples     map[string]*statistics
 
+	messages  int
 	unmatched int // leaves without their enter, and the reverse
 	backwards int // calls that end before they start
 }
@@ -135,6 +136,7 @@ func (f *Fold) AddCalls(region Region, calls, ticks float64) {
 
 // Message implements [Handler].
 func (f *Fold) Message(_ int64, m Message) {
+	f.messages++
 	column := receivedColumn
 	if m.Kind == Send || m.Kind == CollectiveSend {
 		column = sentColumn

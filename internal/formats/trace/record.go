@@ -25,10 +25,11 @@ type Recorder struct {
 	requests uint32
 }
 
-// newRecorder starts outside all calls. Steps is a guess at how many there will be.
-func newRecorder(first int64, steps int) *Recorder {
+// newRecorder starts outside all calls. It makes room for what the thread's fold suggests.
+func newRecorder(known recording) *Recorder {
 	r := &Recorder{fold: NewFold(), pending: map[uint64]int{}}
-	r.trace.Times, r.trace.Paths = append(make([]int64, 0, steps), first), append(make([]trial.ID, 0, steps), 0)
+	r.trace.Times, r.trace.Paths = append(make([]int64, 0, known.steps), known.first), append(make([]trial.ID, 0, known.steps), 0)
+	r.trace.Exchanges = make([]trial.Exchange, 0, known.exchanges)
 	return r
 }
 
@@ -116,10 +117,10 @@ func (r *Recorder) Cancel(request uint64) {
 
 // A recording is what a profile remembers of a thread, in order to record it later.
 type recording struct {
-	source      Source
-	root        trial.ID
-	first, last int64
-	steps       int
+	source           Source
+	root             trial.ID
+	first, last      int64
+	steps, exchanges int
 }
 
 func (p *Profile) remember(th *trial.Thread, source Source, f *Fold, root trial.ID) {
@@ -130,7 +131,8 @@ func (p *Profile) remember(th *trial.Thread, source Source, f *Fold, root trial.
 	if p.recordings == nil {
 		p.recordings, p.origin = map[trial.ThreadID]recording{}, f.first
 	}
-	p.recordings[th.ID], p.origin = recording{source, root, f.first, f.last, int(min(steps, MaxSteps))}, min(p.origin, f.first)
+	p.origin = min(p.origin, f.first)
+	p.recordings[th.ID] = recording{source, root, f.first, f.last, int(min(steps, MaxSteps)), min(2*f.messages, MaxSteps)}
 }
 
 // offerTraces is for a profile that has all of its threads.
@@ -153,7 +155,7 @@ func (p *Profile) offerTraces() {
 }
 
 func (p *Profile) record(known recording, regions []definition, byStep map[trial.Path]trial.ID) (*trial.Trace, error) {
-	r := newRecorder(known.first, known.steps)
+	r := newRecorder(known)
 	if err := known.source(r); err != nil {
 		return nil, err
 	}

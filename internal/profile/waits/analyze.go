@@ -39,7 +39,7 @@ func Store(t *trial.Trial, threads []*Thread) error {
 	const sideBySide = 4
 	windows, leads := make([]window, min(runtime.GOMAXPROCS(0), sideBySide)), leadsOf(threads)
 	for i := range windows {
-		windows[i] = window{threads: threads, leads: leads, byMatch: map[uint64]int32{}, clocks: make([]line, clocks)}
+		windows[i] = window{threads: threads, leads: leads, clocks: make([]line, clocks)}
 	}
 	for first := 0; first < len(covered); first += len(windows) {
 		batch := windows[:min(len(windows), len(covered)-first)]

@@ -2,6 +2,7 @@ package waits
 
 import (
 	"cmp"
+	"math/bits"
 	"slices"
 	"sort"
 )
@@ -33,18 +34,44 @@ type part struct {
 	role  Role
 }
 
+// A groupTable finds a group by its Match. In a large window each search misses the cache, here once and in a map several times.
+type groupTable []struct {
+	high, low uint32
+	group     int32 // plus 1
+}
+
+func (t *groupTable) reset(operations int) {
+	size := operations + operations/4 + 1
+	*t = slices.Grow((*t)[:0], size)[:size]
+	clear(*t)
+}
+
+// find gives a Match that is new the next group.
+func (t groupTable) find(match uint64, next int32) int32 {
+	at, _ := bits.Mul64(Mix(match, 0), uint64(len(t)))
+	for ; ; at++ {
+		if at == uint64(len(t)) {
+			at = 0
+		}
+		slot := &t[at]
+		if slot.group == 0 {
+			slot.high, slot.low, slot.group = uint32(match>>32), uint32(match), next+1
+		}
+		if slot.high == uint32(match>>32) && slot.low == uint32(match) {
+			return slot.group - 1
+		}
+	}
+}
+
 func (w *window) match() {
-	clear(w.byMatch)
-	w.parts, w.groups = w.parts[:0], w.groups[:0]
 	type membership struct{ group, step int32 }
 	var posted []membership
 	for i := range w.steps {
 		s, at := &w.steps[i], int32(i)
 		for _, op := range w.threads[s.thread].operationsOf(int(s.call)) {
-			id, known := w.byMatch[op.Match]
-			if !known {
-				id = int32(len(w.groups))
-				w.byMatch[op.Match], w.groups = id, append(w.groups, group{source: none, sink: none, drain: none})
+			id := w.byMatch.find(op.Match, int32(len(w.groups)))
+			if int(id) == len(w.groups) {
+				w.groups = append(w.groups, group{source: none, sink: none, drain: none})
 			}
 			g := &w.groups[id]
 			if op.Completes {

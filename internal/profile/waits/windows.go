@@ -51,7 +51,7 @@ type window struct {
 	parts   []part
 	groups  []group
 	members []int32 // the steps that post collectives, group by group
-	byMatch map[uint64]int32
+	byMatch groupTable
 
 	clocks []line  // what each must be corrected by
 	error  float64 // the most that a corrected clock may be off, in nanoseconds
@@ -73,16 +73,29 @@ const none = -1
 
 func (w *window) load(s span) {
 	w.span, w.first, w.steps = s, w.first[:0], w.steps[:0]
+	calls, operations := 0, 0
+	for _, t := range w.threads {
+		if first, end := t.callsIn(s); first < end {
+			calls, operations = calls+end-first, operations+int(t.Calls[end-1].Operations-t.Calls[first].Operations)+len(t.operationsOf(first))
+		}
+	}
+	// A trace's window may have millions, which would be copied over and over as they grow.
+	w.steps, w.parts, w.groups = slices.Grow(w.steps, calls), slices.Grow(w.parts[:0], operations), slices.Grow(w.groups[:0], operations/4)
+	w.byMatch.reset(operations)
 	for i, t := range w.threads {
 		w.first = append(w.first, int32(len(w.steps)))
-		// The first call that begins after the window is kept for the sake of its gap.
-		at := sort.Search(len(t.Calls), func(at int) bool { return t.Calls[at].End > s.start })
-		for ; at < len(t.Calls) && t.Calls[at].After < s.end; at++ {
+		for at, end := t.callsIn(s); at < end; at++ {
 			c := &t.Calls[at]
 			w.steps = append(w.steps, step{after: c.After, begin: c.Begin, end: c.End, thread: int32(i), call: int32(at), cause: none})
 		}
 	}
 	w.first = append(w.first, int32(len(w.steps)))
+}
+
+// callsIn includes the first call that begins after a span, for the sake of its gap.
+func (t *Thread) callsIn(s span) (first, end int) {
+	return sort.Search(len(t.Calls), func(at int) bool { return t.Calls[at].End > s.start }),
+		sort.Search(len(t.Calls), func(at int) bool { return t.Calls[at].After >= s.end })
 }
 
 // waitsUntil returns when a step's wait ended, which is its begin if it had none.
