@@ -74,6 +74,9 @@ func (f *addFlags) store(cmd *cobra.Command, runs [][]string, stored func(id int
 		} else if t.Incomplete {
 			notify(cmd, "warning: %s is incomplete, and is stored as far as it got", e.Name)
 		}
+		if added && t.HasTraces() {
+			notify(cmd, "%s is stored with a timeline in place of its trace; 'stint export --to trial' keeps that", e.Name)
+		}
 		stored(id)
 		return false, nil
 	})

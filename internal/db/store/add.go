@@ -28,6 +28,7 @@ const (
 
 // Add stores a trial whole or not at all, and returns its id. If the store has
 // that trial already, it changes nothing and returns the id that it has.
+// Of a trace it keeps only a timeline, since a stored trial is read whole.
 func (s *Store) Add(ctx context.Context, t *trial.Trial, e catalog.Entry) (id int64, added bool, err error) {
 	if err := checkLabels(e.Tags, e.Application, e.Experiment, e.Name); err != nil {
 		return 0, false, err
@@ -73,7 +74,7 @@ func pack(t *trial.Trial, e catalog.Entry) (p packed, err error) {
 	var file bytes.Buffer
 	var encoding sync.WaitGroup
 	var encodingErr error
-	encoding.Go(func() { _, encodingErr = native.Writer.File(&file, t, t.Metrics()) })
+	encoding.Go(func() { encodingErr = native.WriteWithoutTraces(&file, t) })
 	p.labels = slices.Concat(labelRows(e.Tags, 1), labelRows(tags.Others(t), 0))
 	err = p.summarize(tables.Of(t, e))
 	encoding.Wait()

@@ -3,6 +3,7 @@ package tables
 import (
 	"github.com/stint/stint/internal/profile/classify"
 	"github.com/stint/stint/internal/profile/events"
+	"github.com/stint/stint/internal/profile/timeline"
 	"github.com/stint/stint/internal/profile/waits"
 	"github.com/stint/stint/trial"
 )
@@ -16,15 +17,15 @@ func seconds(nanoseconds int64) float64 { return float64(nanoseconds) / 1e9 }
 func (l *loaded) timeline(match Match) Rows {
 	return func(yield func(Row, error) bool) {
 		for _, th := range l.matchingThreads(match) {
-			timeline, err := l.t.Timeline(th)
+			binned, err := timeline.Of(l.t, th)
 			if err != nil {
 				yield(nil, err)
 				return
 			}
 			row := pathRow(ThreadTimeline, th)
-			for _, share := range timeline.Shares {
-				start := timeline.Edges[share.Bin]
-				if !yield(append(l.withPath(row, share.Path), start, timeline.Edges[share.Bin+1]-start, float64(share.Seconds)), nil) {
+			for _, share := range binned.Shares {
+				bin := timeline.Bin(binned, int(share.Bin))
+				if !yield(append(l.withPath(row, share.Path), bin.From, bin.Length(), float64(share.Seconds), float64(share.Calls)), nil) {
 					return
 				}
 			}

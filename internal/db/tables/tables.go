@@ -60,7 +60,7 @@ var (
 		columns(Text, "thread"), columns(Integer, "rank"), columns(Text, "path function file"), columns(Integer, "line"), columns(Real, "seconds"))}
 	TimeSeries = &Table{Name: "time_series", PerThread: true, Later: true, Columns: slices.Concat(
 		columns(Integer, "rank"), columns(Text, "kind name"), columns(Real, "seconds total"))}
-	ThreadTimeline = inTime("thread_timeline", "", "", "start width exclusive")
+	ThreadTimeline = inTime("thread_timeline", "", "", "start width exclusive calls")
 	ThreadCalls    = inTime("thread_calls", "", "depth sampled", "start exclusive inclusive")
 	ThreadMessages = inTime("thread_messages", "kind", "message peer tag communicator bytes posts completes", "start seconds")
 

@@ -117,7 +117,7 @@ func TestEvents(t *testing.T) {
 		checkRows(t, p, table, nil)
 	}
 	p.SetTimelines(func(*trial.Thread) (*trial.Timeline, error) {
-		return &trial.Timeline{Edges: []float64{0, 2, 6}, Shares: []trial.Share{{Bin: 1, Seconds: 3}}}, nil
+		return &trial.Timeline{Edges: []float64{0, 2, 6}, Shares: []trial.Share{{Bin: 1, Seconds: 3, Calls: 5}}}, nil
 	})
 	p.SetTraces(func(th *trial.Thread) (*trial.Trace, error) {
 		e := trial.Exchange{Kind: trial.SendOperation, Step: 1, Peer: 3, Tag: 7, Bytes: 80, Posts: true, Completes: true}
@@ -129,7 +129,7 @@ func TestEvents(t *testing.T) {
 		return &trial.Trace{Times: []int64{1e9, 2e9, 5e9}, Paths: []trial.ID{0, 1, trial.None}, Exchanges: []trial.Exchange{e}}, nil
 	})
 	rank3 := Match{rankColumn: int64(3)}
-	checkRows(t, p, ThreadTimeline, rank3, "[3.0.0 3 main main 2 4 3]")
+	checkRows(t, p, ThreadTimeline, rank3, "[3.0.0 3 main main 2 4 3 5]")
 	checkRows(t, p, ThreadCalls, rank3, "[3.0.0 3 main main 0 0 1 1 4]", "[3.0.0 3 main => solve\uFFFD solve\uFFFD 1 0 2 3 3]")
 	var message any
 	for row := range Of(p, describe(t, p)).Rows(ThreadMessages, rank3) {

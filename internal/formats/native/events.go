@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/stint/stint/internal/formats/trace"
+	"github.com/stint/stint/internal/profile/timeline"
 	"github.com/stint/stint/trial"
 )
 
@@ -48,19 +49,23 @@ func (d *decoder) eventsLayouts(threads int) (layouts []eventsLayout) {
 	return layouts
 }
 
-func (w *writer) events(t *trial.Trial, timelines func(*trial.Thread) (*trial.Timeline, error), traces bool) ([]eventsLayout, error) {
-	if !t.HasTimelines() && !t.HasTraces() {
+func (w *writer) events(t *trial.Trial, traces bool) ([]eventsLayout, error) {
+	if !timeline.Has(t) {
 		return nil, nil
+	}
+	timelineOf := t.Timeline
+	if !traces {
+		timelineOf = func(th *trial.Thread) (*trial.Timeline, error) { return timeline.Of(t, th) }
 	}
 	layouts, found := make([]eventsLayout, len(t.Threads())), false
 	for i, th := range t.Threads() {
 		l := &layouts[i]
-		timeline, err := timelines(th)
+		binned, err := timelineOf(th)
 		if err != nil {
 			return nil, err
 		}
-		if len(timeline.Edges) > 0 {
-			l.timeline, found = w.encode(func(e *encoder) { e.timeline(timeline) }), true
+		if len(binned.Edges) > 0 {
+			l.timeline, found = w.encode(func(e *encoder) { e.timeline(binned) }), true
 		}
 		if !traces {
 			continue
@@ -87,54 +92,64 @@ func (w *writer) events(t *trial.Trial, timelines func(*trial.Thread) (*trial.Ti
 }
 
 // timeline keeps how each edge's bits differ from what the two before suggest, which is next to nothing for equal bins.
-func (e *encoder) timeline(timeline *trial.Timeline) {
-	e.count(len(timeline.Edges))
+func (e *encoder) timeline(binned *trial.Timeline) {
+	e.count(len(binned.Edges))
 	var last, stride int64
-	for _, edge := range timeline.Edges {
+	for _, edge := range binned.Edges {
 		bits := int64(math.Float64bits(edge))
 		e.number(bits - last - stride)
 		last, stride = bits, bits-last
 	}
-	e.count(len(timeline.Shares))
+	e.count(len(binned.Shares))
 	bin := int32(0)
-	for _, share := range timeline.Shares {
+	for _, share := range binned.Shares {
 		e.number(int64(share.Bin - bin))
 		e.number(int64(share.Path))
 		bin = share.Bin
 	}
-	for shift := 0; shift < 32; shift += 8 {
-		for _, share := range timeline.Shares {
-			e.bytes = append(e.bytes, byte(math.Float32bits(share.Seconds)>>shift))
+	for _, field := range shareFields {
+		for shift := 0; shift < 32; shift += 8 {
+			for i := range binned.Shares {
+				e.bytes = append(e.bytes, byte(math.Float32bits(*field(&binned.Shares[i]))>>shift))
+			}
 		}
 	}
 }
 
+// shareFields are kept a byte of all shares at a time, as words are in a column's block.
+var shareFields = []func(*trial.Share) *float32{
+	func(s *trial.Share) *float32 { return &s.Seconds },
+	func(s *trial.Share) *float32 { return &s.Calls },
+}
+
 func (d *decoder) timeline(paths int) *trial.Timeline {
-	timeline := &trial.Timeline{}
+	binned := &trial.Timeline{}
 	var last, stride int64
 	d.each(func() {
 		stride += d.number()
 		last += stride
-		timeline.Edges = append(timeline.Edges, math.Float64frombits(uint64(last)))
+		binned.Edges = append(binned.Edges, math.Float64frombits(uint64(last)))
 	})
 	const century = 4e9
-	if slices.ContainsFunc(timeline.Edges, func(edge float64) bool { return !(math.Abs(edge) < century) }) || !slices.IsSorted(timeline.Edges) {
+	if slices.ContainsFunc(binned.Edges, func(edge float64) bool { return !(math.Abs(edge) < century) }) || !slices.IsSorted(binned.Edges) {
 		d.fail("a timeline's edges do not ascend")
 	}
 	bin := 0
 	d.each(func() {
-		bin += d.below(len(timeline.Edges) - 1 - bin)
-		timeline.Shares = append(timeline.Shares, trial.Share{Bin: int32(bin), Path: trial.ID(d.below(paths))})
+		bin += d.below(len(binned.Edges) - 1 - bin)
+		binned.Shares = append(binned.Shares, trial.Share{Bin: int32(bin), Path: trial.ID(d.below(paths))})
 	})
-	count := len(timeline.Shares)
-	planes := d.take(4 * int64(count))
-	for i := 0; i < count && d.err == nil; i++ {
-		seconds := math.Float32frombits(uint32(planes[i]) | uint32(planes[count+i])<<8 | uint32(planes[2*count+i])<<16 | uint32(planes[3*count+i])<<24)
-		if timeline.Shares[i].Seconds = seconds; !(seconds >= 0 && seconds <= math.MaxFloat32) {
-			d.fail("a share of a timeline is %g seconds", seconds)
+	count := len(binned.Shares)
+	for _, field := range shareFields {
+		planes := d.take(4 * int64(count))
+		for i := 0; i < count && d.err == nil; i++ {
+			value := math.Float32frombits(uint32(planes[i]) | uint32(planes[count+i])<<8 | uint32(planes[2*count+i])<<16 | uint32(planes[3*count+i])<<24)
+			if *field(&binned.Shares[i]) = value; !(value >= 0 && value <= math.MaxFloat32) {
+				d.fail("a share of a timeline has the value %g", value)
+			}
 		}
 	}
-	return timeline
+	return binned
 }
 
 func (e *encoder) steps(times []int64, paths []trial.ID) {
@@ -204,11 +219,11 @@ func (s *source) offerEvents(layouts []eventsLayout) {
 		byThread[s.threads[i]] = l
 	}
 	if slices.ContainsFunc(layouts, func(l eventsLayout) bool { return l.timeline.size > 0 }) {
-		s.trial.SetTimelines(func(th *trial.Thread) (timeline *trial.Timeline, err error) {
+		s.trial.SetTimelines(func(th *trial.Thread) (binned *trial.Timeline, err error) {
 			if b := byThread[th].timeline; b.size > 0 {
-				err = s.decode(b, func(d *decoder) { timeline = d.timeline(s.lengths[trial.Tree]) })
+				err = s.decode(b, func(d *decoder) { binned = d.timeline(s.lengths[trial.Tree]) })
 			}
-			return timeline, err
+			return binned, err
 		})
 	}
 	if slices.ContainsFunc(layouts, func(l eventsLayout) bool { return len(l.steps) > 0 }) {

@@ -79,7 +79,7 @@ func sample() *trial.Trial {
 	})
 	t.SetTimelines(func(th *trial.Thread) (*trial.Timeline, error) {
 		return map[*trial.Thread]*trial.Timeline{killed: {
-			Edges: []float64{0, 0.1, 0.2, 0.3, 7}, Shares: []trial.Share{{Path: leaf, Seconds: 0.01}, {Path: root, Seconds: 0.09}, {Bin: 3, Path: first, Seconds: 6}},
+			Edges: []float64{0, 0.1, 0.2, 0.3, 7}, Shares: []trial.Share{{Path: leaf, Seconds: 0.01}, {Path: root, Seconds: 0.09}, {Bin: 3, Path: first, Seconds: 6, Calls: 2.5}},
 		}}[th], nil
 	})
 	t.SetTraces(func(th *trial.Thread) (*trial.Trace, error) {

@@ -15,15 +15,15 @@ import (
 const blockCells = 1 << 17
 
 func write(w io.Writer, t *trial.Trial, metrics []*trial.Metric) ([]string, error) {
-	return nil, writeWith(w, t, metrics, t.Timeline, true)
+	return nil, writeWith(w, t, metrics, true)
 }
 
-// WriteWithoutTraces writes the given timelines in place of a trial's own and of its traces.
-func WriteWithoutTraces(w io.Writer, t *trial.Trial, timelines func(*trial.Thread) (*trial.Timeline, error)) error {
-	return writeWith(w, t, t.Metrics(), timelines, false)
+// WriteWithoutTraces writes timelines in their place.
+func WriteWithoutTraces(w io.Writer, t *trial.Trial) error {
+	return writeWith(w, t, t.Metrics(), false)
 }
 
-func writeWith(w io.Writer, t *trial.Trial, metrics []*trial.Metric, timelines func(*trial.Thread) (*trial.Timeline, error), traces bool) error {
+func writeWith(w io.Writer, t *trial.Trial, metrics []*trial.Metric, traces bool) error {
 	if len(metrics) > maxMetrics {
 		return fmt.Errorf("%d metrics are over the limit of %d; choose some", len(metrics), maxMetrics)
 	}
@@ -43,7 +43,7 @@ func writeWith(w io.Writer, t *trial.Trial, metrics []*trial.Metric, timelines f
 		}
 		written.columns = append(written.columns, out.column(k, column, t.Threads()))
 	}
-	if written.events, err = out.events(t, timelines, traces); err != nil {
+	if written.events, err = out.events(t, traces); err != nil {
 		return err
 	}
 	if written.lines, err = out.lines(t); err != nil {

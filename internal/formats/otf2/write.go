@@ -28,12 +28,12 @@ const (
 )
 
 type writer struct {
-	trial    *trial.Trial
-	source   *events.Source
-	classes  []trial.Class
-	byRegion []byte // the collective operation of each
-	stem     string
-	buffer   []byte
+	trial   *trial.Trial
+	source  *events.Source
+	classes []trial.Class
+	byPath  []byte // the collective operation of each
+	stem    string
+	buffer  []byte
 
 	ranks  map[int32]uint64 // the place of each in the archive's world
 	comms  map[uint64]*writtenComm
@@ -58,7 +58,7 @@ func writeArchive(dir string, t *trial.Trial, metrics []*trial.Metric) ([]string
 		trial: t, source: source, classes: classify.Regions(t), stem: filepath.Join(dir, archiveName), buffer: make([]byte, leastChunk),
 		ranks: map[int32]uint64{}, comms: map[uint64]*writtenComm{},
 	}
-	w.byRegion = operationsByRegion(w.classes)
+	w.byPath = operationsByPath(t, w.classes)
 	renumbered := false
 	for _, th := range t.Threads() {
 		if _, known := w.ranks[int32(th.ID.Node)]; !known {
@@ -220,12 +220,13 @@ var collectives = []string{
 
 func (e *encoder) operation(x trial.Exchange) byte {
 	if path := e.steps.Paths[x.Step]; path != trial.None {
-		return e.byRegion[e.trial.Path(path).Region]
+		return e.byPath[path]
 	}
 	return byte(len(collectives))
 }
 
-func operationsByRegion(classes []trial.Class) []byte {
+// operationsByPath goes by the MPI call that each lies in.
+func operationsByPath(t *trial.Trial, classes []trial.Class) (byPath []byte) {
 	operations := make([]byte, len(classes))
 	for region, class := range classes {
 		name := strings.TrimPrefix(strings.TrimPrefix(strings.TrimPrefix(strings.ToLower(class.Call), "mpi_"), "i"), "neighbor_")
@@ -235,5 +236,8 @@ func operationsByRegion(classes []trial.Class) []byte {
 			operations[region] = byte(len(collectives))
 		}
 	}
-	return operations
+	for _, owner := range classify.Owners(t, classes) {
+		byPath = append(byPath, operations[t.Path(owner).Region])
+	}
+	return byPath
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/stint/stint/internal/profile/timeline"
 	"github.com/stint/stint/trial"
 )
 
@@ -58,7 +59,7 @@ func assembleEvents(t *trial.Trial, parts []*Part) {
 	var origins []*origin
 	byThread := map[trial.ThreadID]*origin{}
 	for _, p := range parts {
-		if !p.HasTimelines() && !p.HasTraces() || !slices.ContainsFunc(p.Metrics, func(m *trial.Metric) bool { return m.Unit == trial.Seconds }) {
+		if !timeline.Has(p.Trial) || !slices.ContainsFunc(p.Metrics, func(m *trial.Metric) bool { return m.Unit == trial.Seconds }) {
 			continue
 		}
 		o := &origin{p.Trial, slices.Clone(p.to[trial.Tree])}
@@ -84,7 +85,7 @@ func moveTimeline(from *trial.Timeline, to []trial.ID) *trial.Timeline {
 	merged := shares[:0]
 	for _, share := range shares {
 		if last := len(merged) - 1; last >= 0 && merged[last].Bin == share.Bin && merged[last].Path == share.Path {
-			merged[last].Seconds += share.Seconds
+			merged[last].Seconds, merged[last].Calls = merged[last].Seconds+share.Seconds, merged[last].Calls+share.Calls
 		} else {
 			merged = append(merged, share)
 		}
