@@ -133,6 +133,7 @@ func (w *window) findCauses() {
 	for i := range w.steps {
 		s := &w.steps[i]
 		latest, limit := s.begin, s.end+int64(w.error)
+		sent := s.begin // when the last message that it receives was sent
 		consider := func(partner int32, k kind) {
 			switch {
 			case partner == none || w.steps[partner].thread == s.thread:
@@ -145,7 +146,9 @@ func (w *window) findCauses() {
 		for _, p := range w.partsOf(int32(i)) {
 			switch g := &w.groups[p.group]; p.role {
 			case Receive:
-				consider(g.source, lateSender)
+				if consider(g.source, lateSender); g.source != none && w.steps[g.source].begin <= limit {
+					sent = max(sent, w.steps[g.source].begin)
+				}
 			case Send: // most libraries move a large message only once its receiver is inside MPI
 				consider(g.sink, lateReceiver)
 				consider(g.drain, lateReceiver)
@@ -154,6 +157,10 @@ func (w *window) findCauses() {
 			default:
 				consider(w.lastBefore(g, limit), atCollective)
 			}
+		}
+		// A partner that is late for both halves of an exchange sends first, and waits for the other half a moment later.
+		if s.kind == lateReceiver && sent-s.begin > latest-sent {
+			s.kind = lateSender
 		}
 	}
 }

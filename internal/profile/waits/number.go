@@ -104,7 +104,7 @@ func numberExchanges(rank int, traces []*numberedTrace, calls mpiCalls) channels
 		n.pairRequests()
 		order = slices.Grow(order, len(n.Exchanges))
 		for i := range n.Exchanges {
-			if e := &n.Exchanges[i]; e.Posts || e.Request == 0 {
+			if !n.operations[i].Completes {
 				order = append(order, place{int32(t), int32(i)})
 			}
 		}
@@ -120,6 +120,7 @@ func numberExchanges(rank int, traces []*numberedTrace, calls mpiCalls) channels
 	return counted
 }
 
+// pairRequests marks the operations that their posts will settle.
 func (n *numberedTrace) pairRequests() {
 	n.operations, n.completion = make([]Operation, len(n.Exchanges)), make([]int32, len(n.Exchanges))
 	pending := map[uint32]int{}
@@ -130,7 +131,7 @@ func (n *numberedTrace) pairRequests() {
 			pending[e.Request] = i
 		default:
 			if post, open := pending[e.Request]; open {
-				n.completion[post] = int32(i)
+				n.completion[post], n.operations[i].Completes = int32(i), true
 				delete(pending, e.Request)
 			}
 		}
@@ -140,6 +141,14 @@ func (n *numberedTrace) pairRequests() {
 // number settles the operation of an exchange that posts or probes, and that of its completion.
 func (n *numberedTrace) number(rank, at int, counted channels, calls mpiCalls) {
 	e, completion := n.Exchanges[at], n.completion[at]
+	if !e.Posts && e.Request != 0 { // another thread has posted it, and has counted all but a receive
+		if e.Posts = true; e.Kind != trial.ReceiveOperation {
+			return
+		}
+	}
+	if completion > 0 {
+		n.operations[completion] = Operation{}
+	}
 	if e.Kind == trial.ReceiveOperation && completion > 0 { // only that knows what a wildcard has caught
 		e.Peer, e.Tag = n.Exchanges[completion].Peer, n.Exchanges[completion].Tag
 	}

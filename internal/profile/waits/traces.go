@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math/bits"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/stint/stint/internal/base/parallel"
@@ -67,7 +68,8 @@ type mpiCall struct {
 	path   trial.ID // None outside MPI
 	role   Role     // that it has in a collective
 	starts bool     // or ends MPI
-	blocks bool     // until requests are complete
+	blocks bool     // until requests are complete, or a message has come
+	probes bool
 }
 
 // mpiCalls are by path.
@@ -79,7 +81,7 @@ func describeCalls(t *trial.Trial) mpiCalls {
 	for region, c := range classes {
 		if c.IsMPI() {
 			blocks := c.Activity == trial.Waiting && !classify.Polls(c) && c.Role != trial.RoleRMA && c.Role != trial.RoleBarrier
-			byRegion[region] = mpiCall{role: CollectiveRole(c.Call), starts: c.Activity == trial.Starting, blocks: blocks}
+			byRegion[region] = mpiCall{role: CollectiveRole(c.Call), starts: c.Activity == trial.Starting, blocks: blocks, probes: blocks && strings.HasSuffix(c.Call, "robe")}
 		}
 	}
 	for path, owner := range classify.Owners(t, classes) {
@@ -187,6 +189,8 @@ func (n *numberedTrace) log(calls mpiCalls, room int) *Thread {
 			last = step
 		case len(own) > 0:
 			w.add(call.path, step, end, own)
+		case call.probes && first < len(n.operations) && n.operations[first].Role == Receive: // few formats say what a probe finds
+			w.add(call.path, step, end, append(own, Operation{Match: n.operations[first].Match, Role: Receive, Completes: true}))
 		case call.blocks: // or the waits of the path's other calls would stand for this one too
 			w.add(call.path, step, end, append(own, Operation{Role: Receive, Completes: true}))
 		}

@@ -85,7 +85,7 @@ func lateHalo() *waitstest.Job {
 	sim := waitstest.Traced(2)
 	for range 10 {
 		sim.Work(0, "solve", 10*ms)
-		sim.Halo(func(rank int) { sim.Work(rank, "pack", ms/100) })
+		sim.Halo(func(int) {})
 	}
 	sim.Finalize()
 	return sim
@@ -107,6 +107,23 @@ func TestAProbeTakesNoMessage(t *testing.T) {
 	probe := trial.Exchange{Kind: trial.ReceiveOperation, Step: trace.Exchanges[0].Step, Completes: true}
 	trace.Exchanges = slices.Insert(trace.Exchanges, 0, probe)
 	fromTraces(t, sim, ampleRoom).has(wellknown.LateSenderMetric, 1, "MPI_Waitall()", 0.1, 1e-3)
+}
+
+func TestAReceiveThatAnotherThreadHasPosted(t *testing.T) {
+	sim := lateHalo()
+	sim.Traces[1].Exchanges = slices.DeleteFunc(sim.Traces[1].Exchanges, func(e trial.Exchange) bool { return e.Kind == trial.ReceiveOperation && e.Posts })
+	fromTraces(t, sim, ampleRoom).has(wellknown.LateSenderMetric, 1, "MPI_Waitall()", 0.1, 1e-3)
+}
+
+func TestAProbeWithoutAnExchangeWaitsForTheNextReceive(t *testing.T) {
+	sim := waitstest.Traced(2)
+	for range 10 {
+		sim.Work(0, "solve", 10*ms)
+		sim.Work(1, "MPI_Probe", 10*ms)
+		sim.Send(0, 1, 0)
+	}
+	sim.Finalize()
+	fromTraces(t, sim, ampleRoom).has(wellknown.LateSenderMetric, 1, "MPI_Probe", 0.1, 1e-3)
 }
 
 func TestTracesThatDoNotMatchGetNoNumbers(t *testing.T) {
