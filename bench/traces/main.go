@@ -32,7 +32,7 @@ func main() {
 	defer os.RemoveAll(dir)
 	stint, archive, out := measure.BuildStint(dir), filepath.Join(dir, "archive"), filepath.Join(dir, "out")
 	report := measure.Command(stint, "report", archive)
-	for _, job := range []struct{ ranks, steps int }{{64, 8000}, {1024, 2000}} {
+	for _, job := range []struct{ ranks, steps int }{{64, 8000}, {1024, 1000}} {
 		events := simulate(archive, job.ranks, job.steps)
 		summary := measure.Command(stint, "summary", archive)
 		took, floor := measure.Pair(rounds, summary.Run, report.Run)
