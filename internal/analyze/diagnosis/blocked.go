@@ -41,15 +41,19 @@ func (w waitTimes) blocked(kind classify.Wait) {
 	if len(threads) < len(w.Ranks) {
 		who, count = threadList(threads...), len(threads)
 	}
+	where := " in " + w.name(site.region)
+	if w.Trial.Region(site.region).Program {
+		where = ""
+	}
 	f := Finding{
 		Kind: "blocked", Saving: saving, Event: w.Trial.Region(site.region).Name, Threads: w.toBlame(threads), Source: source,
-		Title:   sentence("%s %s blocked in %s for %s of the run", who, verb(count, "is", "are"), w.name(site.region), w.share(saving)),
+		Title:   sentence("%s %s blocked%s for %s of the run", who, verb(count, "is", "are"), where, w.share(saving)),
 		Command: w.callers(w.Trial.Path(site.call).Region),
 		Evidence: []string{fmt.Sprintf("%s spends %s in %s%s%s.",
 			verb(len(threads), "It", "Each rank"), seconds(site.seconds/float64(len(threads))), w.callOf(site), line, w.eachCall(site, threads))},
 	}
 	if kind == classify.ForTime {
-		f.Title = sentence("%s %s in %s for %s of the run", who, verb(count, "sleeps", "sleep"), w.name(site.region), w.share(saving))
+		f.Title = sentence("%s %s%s for %s of the run", who, verb(count, "sleeps", "sleep"), where, w.share(saving))
 		f.Advice = "Try a shorter sleep, or waking on the event itself, as with a condition variable or poll."
 	}
 	w.add(f)
@@ -87,11 +91,13 @@ func (w waitTimes) eachCall(site waitSite, threads []*breakdown.Thread) string {
 	if err != nil {
 		return ""
 	}
-	set := w.setOf(threads)
-	calls := set.Combine(trial.Tree, column, aggregate.Sum).Value(site.call)
+	var calls float64
+	counts := w.setOf(threads).Combine(trial.Tree, column, aggregate.Sum)
+	for _, id := range site.paths {
+		calls += counts.Value(id)
+	}
 	if !(calls > float64(len(threads))) {
 		return ""
 	}
-	each := set.Combine(trial.Tree, w.exclusive, aggregate.Sum).Value(site.call) / calls
-	return fmt.Sprintf(", in %s calls of %s", humanize.Quantity(math.Round(calls/float64(len(threads))), trial.Count), seconds(each))
+	return fmt.Sprintf(", in %s calls of %s", humanize.Quantity(math.Round(calls/float64(len(threads))), trial.Count), seconds(site.seconds/calls))
 }

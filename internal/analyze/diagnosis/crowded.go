@@ -117,7 +117,7 @@ func (e *examiner) whyCrowded(worst *breakdown.Thread, busy []*breakdown.Thread)
 		return crowding{"there are more threads than cores", evidence, "Ask for more cores, or run fewer ranks or threads on each node, as with OMP_NUM_THREADS.", true}
 	case cores.Len() < given.Len():
 		return crowding{"threads are pinned to " + where, evidence,
-			fmt.Sprintf("It was given cores %s, and narrowed that itself. Check its calls of sched_setaffinity, and OMP_PLACES, OMP_PROC_BIND and KMP_AFFINITY.", given), true}
+			fmt.Sprintf("It was given cores %s, and narrowed that itself. Check for taskset and sched_setaffinity, and for OMP_PLACES, OMP_PROC_BIND and KMP_AFFINITY.", given), true}
 	case options.cores != "":
 		return crowding{"threads are pinned to " + where, evidence, fmt.Sprintf("Give each rank cores of its own, with "+options.cores+".", perRank), true}
 	}

@@ -148,6 +148,7 @@ func (e *examiner) excuse(byRank []float64) (saving float64) {
 // A waitSite is the program's function under which some threads have most of a column.
 type waitSite struct {
 	region, call trial.ID // the call is the path that has most of it
+	paths        []trial.ID
 	seconds      float64
 }
 
@@ -164,6 +165,7 @@ func (w waitTimes) siteOf(column *trial.Column, threads []*breakdown.Thread, cou
 		if !known || sums.Values[i] > sums.Value(site.call) {
 			site.region, site.call = region, id
 		}
+		site.paths = append(site.paths, id)
 		if site.seconds += sums.Values[i]; site.seconds > best.seconds {
 			best = site
 		}

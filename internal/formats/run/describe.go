@@ -167,6 +167,7 @@ func (b *builder) describe() {
 	for key, value := range map[string]string{
 		"Command":     shell.Join(secret.Args(b.run.Command)),
 		"Hosts":       strings.Join(hostsOf(nodes), ","),
+		"Binding":     b.binding(),
 		"CPU Type":    strings.Join(sortedSet(cpus), ", "),
 		"Start Time":  b.run.Started.Format(time.RFC3339),
 		ExitAttribute: b.exitStatus(),
@@ -219,4 +220,28 @@ func listed(items []string) string {
 		return fmt.Sprintf("%s and %d more", strings.Join(items[:maxNamed], ", "), len(items)-maxNamed)
 	}
 	return strings.Join(items, ", ")
+}
+
+// binding says in a line which threads may use which cores.
+func (b *builder) binding() string {
+	var lists, parts []string
+	threads := map[string][]*trial.Thread{}
+	for _, th := range b.t.Threads() {
+		if cores := cmp.Or(th.Metadata[wellknown.CoresKey], wellknown.FirstOfProcess(b.t, th).Metadata[wellknown.BindingKey]); cores != "" {
+			if threads[cores] = append(threads[cores], th); len(threads[cores]) == 1 {
+				lists = append(lists, cores)
+			}
+		}
+	}
+	if len(lists) == 1 {
+		return "all on " + lists[0]
+	}
+	naming := humanize.NamingFor(b.t.Threads())
+	for _, cores := range lists[:min(len(lists), maxNamed)] {
+		parts = append(parts, naming.List(threads[cores])+" on "+cores)
+	}
+	if len(lists) > maxNamed {
+		parts = append(parts, fmt.Sprintf("%d more sets of cores", len(lists)-maxNamed))
+	}
+	return strings.Join(parts, "; ")
 }
