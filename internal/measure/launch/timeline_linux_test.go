@@ -45,6 +45,15 @@ func TestTimelineHasThePhasesInOrder(t *testing.T) {
 	s.run("stint", "summary", "--span", "1h:", "out").expect(1, "nothing ran in that span; the timeline goes from 0 to")
 }
 
+func TestShortProcessesAreInTheTimeline(t *testing.T) {
+	mpitest.Need(t, "cc")
+	s := newSite(t)
+	s.copySamples("split.c", "busy.h")
+	s.shell("cc -O1 -g -o app src/split.c").expect(0)
+	s.run("stint", "run", "-o", "out", "sh", "-c", "./app; ./app; sleep 4").expect(0)
+	s.run("stint", "report", "--span", "0:", "out").shows(`~inlined`)
+}
+
 // tracedCalls counts by region the calls in a thread's trace.
 func (p profile) tracedCalls(th *trial.Thread) (*trial.Trace, map[string]float64) {
 	trace, err := p.Trace(th)
@@ -63,12 +72,13 @@ func (p profile) tracedCalls(th *trial.Thread) (*trial.Trace, map[string]float64
 
 func TestTraceHasEveryCallAndMessage(t *testing.T) {
 	const rounds = 700 // more than a block holds
+	t.Parallel()
 	mpitest.Each(t, func(t *testing.T, mpi mpitest.MPI) {
+		s := newSite(t)
 		program := build(t, "traced-"+mpi.Name, mpi.Tool("mpicc")+` -Wall -Wextra -Werror -o "$0" testdata/traced.c && stint config --build-for "$0"`)
-		for _, ending := range [][]string{nil, {"killed"}} {
-			s := newSite(t)
-			s.run(slices.Concat([]string{"stint", "run", "-o", "out", "--trace", "--"}, mpi.Launch(2, program, fmt.Sprint(rounds)), ending)...)
-			p := s.open("out")
+		for folder, ending := range map[string][]string{"ended": nil, "killed": {"killed"}} {
+			s.run(slices.Concat([]string{"stint", "run", "-o", folder, "--trace", "--"}, mpi.Launch(2, program, fmt.Sprint(rounds)), ending)...)
+			p := s.open(folder)
 			trace, calls := p.tracedCalls(p.Thread(trial.ThreadID{}))
 			for _, call := range []string{"Irecv", "Isend", "Waitall", "Sendrecv", "Bcast"} {
 				if got := calls["MPI_"+call+"()"]; got != rounds {

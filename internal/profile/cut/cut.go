@@ -51,12 +51,28 @@ func Out(source *trial.Trial, span timeline.Span) (*trial.Trial, error) {
 			humanize.Quantity(min(extent.From, extent.Until), trial.Seconds), humanize.Quantity(extent.Until, trial.Seconds))
 	}
 	span = span.Within(extent)
-	sampled.Scale(t, span.Length()/extent.Length())
+	if all := sampledTime(source); all > 0 {
+		sampled.Scale(t, sampledTime(t)/all)
+	}
 	recorded.Span{Length: span.Length(), From: span.From, Until: span.Until, Chosen: true}.Store(t)
 	if source.HasLines() && wellknown.CountedLines(source) == "" {
 		t.SetLines(func() (*trial.Lines, error) { return linesOf(t, source) })
 	}
 	return t, nil
+}
+
+func sampledTime(t *trial.Trial) (seconds float64) {
+	column, err := t.Values(trial.Tree, trial.Exclusive, t.TimeMetric())
+	if err != nil { // whoever shows the values reports the cause
+		return 0
+	}
+	total := column.Total()
+	for i, path := range total.IDs {
+		if t.Region(t.Path(path).Region).Class.Sampled {
+			seconds += total.Values[i]
+		}
+	}
+	return seconds
 }
 
 func emptyLike(source *trial.Trial) *trial.Trial {

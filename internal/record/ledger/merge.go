@@ -30,7 +30,11 @@ func Merge(images []Image, attributes map[string]string) Image {
 			places[Site{Module: modules[at.module], Address: at.address}] = named
 		}
 	}
-	return copyImage(w.segments...).WithNames(func(m Module, address uint64) ([]Place, error) {
+	merged := copyImage(w.segments...)
+	if images[0].hasTimeline() { // of one bin
+		merged = merged.WithTimeline(nil)
+	}
+	return merged.WithNames(func(m Module, address uint64) ([]Place, error) {
 		return places[Site{Module: m, Address: address}], nil
 	})
 }

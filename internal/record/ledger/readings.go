@@ -170,7 +170,7 @@ func (im Image) unpaused() []cell {
 
 // WithTimeline returns the image with the readings from a file, which must have been read before it, and with itself as the last.
 func (im Image) WithTimeline(file []byte) Image {
-	for range im.texts(kindReadings) {
+	if im.hasTimeline() {
 		return im
 	}
 	end, readings := im.lastAlive(), decodeReadings(file, len(im.cells))
@@ -187,6 +187,13 @@ func (im Image) WithTimeline(file []byte) Image {
 		n.appendRaw(kindReadings, 0, string(piece))
 	}
 	return n.finish(im)
+}
+
+func (im Image) hasTimeline() bool {
+	for range im.rawTexts(kindReadings) {
+		return true
+	}
+	return false
 }
 
 func (im Image) readings() []reading {
