@@ -80,7 +80,7 @@ func (e *examiner) files() bool {
 			f.Title = sentence("%s alone %s %s, in %s", who, verb, fileName(top), e.name(caller))
 			f.Advice = "Let each rank handle its own part, as through MPI-IO or parallel HDF5, or let the others work meanwhile."
 		}
-		f.Evidence = append(f.Evidence, sentence("%s spends %s on files, and all other ranks together %s.", who, seconds(longest), seconds(mean*float64(len(e.Ranks))-longest)))
+		f.Evidence = append(f.Evidence, sentence("%s has %s of all ranks' time on files.", who, humanize.Percent(longest/mean/float64(len(e.Ranks)))))
 	}
 	if f.Title == "" && !e.exceeds(mean, acceptableLoss) {
 		return false
@@ -120,6 +120,8 @@ func habitEvidence(shown []userevents.Traffic, count, spent float64) string {
 	text := fmt.Sprintf("%s such as %s take %s", humanize.Counted(int(count), "call"), shown[0].Call, seconds(spent))
 	if bytes > 0 {
 		text += ", and move " + size(bytes/count) + " each on average"
+	} else if userevents.AccessOf(shown[0].Class) == userevents.Opening {
+		text += ", with their closes"
 	}
 	return text + "."
 }

@@ -7,8 +7,9 @@
 #include "unwind/leaf.h"
 
 /* The headers rename some of these functions and define others, so a wrapper has the name only as its symbol. */
-#define WRAPPER(type, function, parameters)                             \
-    RUNTIME_API type wrap_##function parameters __asm__(#function);     \
+#define DECLARED(type, function, parameters) RUNTIME_API type wrap_##function parameters __asm__(#function)
+#define WRAPPER(type, function, parameters) \
+    DECLARED(type, function, parameters);   \
     EARLY type wrap_##function parameters
 #define REAL(function) NEXT_NAMED(wrap_##function, #function)
 
@@ -35,38 +36,20 @@ static ALWAYS_INLINE struct leaf_timer *timer_for(struct leaf_timer *timers, int
     return what >= PIPE && LOAD(blocking_is_wanted) ? &timers[what - PIPE] : NULL;
 }
 
-#define BEGIN(timer) leaf_begin(&files_source, timer, CALLER)
+/* The rest is not inlined, since a hundred copies would take longer to compile than the whole runtime. */
 
-static ALWAYS_INLINE bool is_open(const struct node *call) { return call && LIKELY(LOAD(open_leaf.node) == call); }
+/* As leaf_begin. The timer may be null. */
+struct node *call_begin(struct leaf_timer *timer, struct caller caller);
+/* As leaf_count. */
+void call_count(struct leaf_timer *timer, struct caller caller);
+/* These take what call_begin has returned. The first also takes the bytes that went to and from the kernel, where a failure is below 0. */
+void call_end(struct node *call, int fd, int64_t written, int64_t read);
+/* It ends a call that has returned this descriptor, or -1, for a path. */
+void call_end_open(struct node *call, int fd, const char *path);
+/* The first forgets a descriptor that is about to be closed, and returns the name that the second takes. */
+unsigned call_prepare_close(struct node *call, int fd);
+void call_end_close(struct node *call, unsigned name, int64_t written);
 
-/* The slow path of the next. It returns null if the descriptor turns out to be no file. */
-struct node *use_find(struct node *call, int fd, unsigned name, uint32_t class);
-
-/* Class n has the sizes up to the nth power of 8 that no lower class has, as for messages. */
-static ALWAYS_INLINE uint32_t class_of(uint64_t bytes) { return bytes <= 8 ? bytes > 0 : (uint32_t)(66 - __builtin_clzll(bytes - 1)) / 3; }
-
-/* Ends an open call on a file. The descriptor is -1 if the name is certain. */
-static ALWAYS_INLINE void end_on_file(struct node *call, int fd, unsigned name, uint64_t written, uint64_t read) {
-    uint32_t class = class_of(written + read);
-    struct node *use = lane_find(&own_tree->leaves, call, name << CLASS_BITS | class);
-    if (!LIKELY(use) && !(use = use_find(call, fd, name, class))) return (void)leaf_end(call);
-    STORE(use->calls, use->calls + 1);
-    node_add_bytes(use, written, read);
-    uint64_t length = leaf_end(call);
-    STORE(use->span, use->span + 2 * length);
-}
-
-/* Takes what BEGIN has returned, and the bytes that went to and from the kernel. A count below 0 is a failure. */
-static ALWAYS_INLINE void end_call(struct node *call, int fd, int64_t written, int64_t read) {
-    unsigned name = descriptor_known(fd);
-    if (!is_open(call) || name < UNNAMED) return (void)leaf_end(call);
-    if (!LIKELY(name != UNNAMED)) name = descriptor_name(fd, NULL);
-    end_on_file(call, fd, name, written > 0 ? (uint64_t)written : 0, read > 0 ? (uint64_t)read : 0);
-}
-
-/* Ends a call that has returned this descriptor, or -1, for a path. */
-void end_open(struct node *call, int fd, const char *path);
-/* Forgets a descriptor that is about to be closed, and returns its name for end_on_file. */
-unsigned begin_close(struct node *call, int fd);
+void calls_after_fork(void);
 
 #endif

@@ -38,25 +38,35 @@ struct buffer {
 };
 
 /* Defines result. Its expressions can use the buffer as it was. */
-#define TIMED(type, real_call, stream, handed, read)                                                                         \
-    struct node *call = BEGIN(timer);                                                                                        \
-    struct buffer was = {unwritten(stream), unread(stream), stream->_offset, stream->_IO_read_ptr, stream->_IO_read_end};    \
-    type result = real_call;                                                                                                 \
-    end_call(call, fd, was.unwritten + (int64_t)(handed) - unwritten(stream), read)
+#define TIMED(type, real_call, stream, handed, read)                                                                      \
+    struct node *call = call_begin(timer, CALLER);                                                                        \
+    struct buffer was = {unwritten(stream), unread(stream), stream->_offset, stream->_IO_read_ptr, stream->_IO_read_end}; \
+    type result = real_call;                                                                                              \
+    call_end(call, fd, was.unwritten + (int64_t)(handed) - unwritten(stream), read)
 
 /* The bytes that were read: by a call that has returned so many, or by one that may have filled the buffer anew. */
 #define RETURNED(stream, bytes) ((int64_t)(bytes) > 0 ? (int64_t)(bytes) + unread(stream) - was.unread : 0)
 #define FILLED(stream, anew) ((anew) ? stream->_IO_read_end - stream->_IO_read_base : 0)
 
+/* A wrapper jumps here, and so needs no room on the stack for this. */
+#define TIMED_FORM(type, function, shown, parameters, arguments, stream, handed, read) \
+    DECLARED(type, function, parameters);                                              \
+    EARLY __attribute__((noinline)) static type timed_##function parameters {          \
+        int fd = descriptor_of(stream);                                                \
+        struct leaf_timer *timer = timer_for(shown##_timers, fd);                      \
+        if (!timer) return REAL(function) arguments;                                   \
+        TIMED(type, REAL(function) arguments, stream, handed, read);                   \
+        return result;                                                                 \
+    }
+
 /* A call that the buffer satisfies takes less time than timing it would. It is only counted, and samples give its time. */
 #define ON_STREAM(type, function, shown, parameters, arguments, stream, buffered, handed, read) \
+    TIMED_FORM(type, function, shown, parameters, arguments, stream, handed, read)              \
     WRAPPER(type, function, parameters) {                                                       \
-        int fd = descriptor_of(stream);                                                         \
-        struct leaf_timer *timer = timer_for(shown##_timers, fd);                               \
-        if (!timer) return REAL(function) arguments;                                            \
-        if (buffered) return leaf_count(timer, CALLER), REAL(function) arguments;               \
-        TIMED(type, REAL(function) arguments, stream, handed, read);                            \
-        return result;                                                                          \
+        struct leaf_timer *timer = timer_for(shown##_timers, descriptor_of(stream));            \
+        if (timer && !LIKELY(buffered)) return timed_##function arguments;                      \
+        if (timer) call_count(timer, CALLER);                                                   \
+        return REAL(function) arguments;                                                        \
     }
 
 TIMERS(fwrite);
@@ -96,7 +106,7 @@ READS_UNTIL(getline, (char **line, size_t *size, FILE *stream), (line, size, str
 READS_UNTIL(getdelim, (char **line, size_t *size, int end, FILE *stream), (line, size, end, stream), end)
 READS_UNTIL(__getdelim, (char **line, size_t *size, int end, FILE *stream), (line, size, end, stream), end)
 
-#define SEEKS(function, offset_type)                                                                                       \
+#define SEEKS(function, offset_type)                                                                                        \
     ON_STREAM(int, function, fseek, (FILE *stream, offset_type offset, int from), (stream, offset, from), stream, false, 0, \
               FILLED(stream, stream->_offset != was.offset))
 
@@ -106,14 +116,8 @@ SEEKS(fseeko64, int64_t)
 
 /* Many calls for one character are compiled into the program, so only those that reach the kernel are counted. */
 #define ON_CHARACTER(function, shown, parameters, arguments, stream, buffered, handed, read) \
-    WRAPPER(int, function, parameters) {                                                     \
-        if (LIKELY(buffered)) return REAL(function) arguments;                               \
-        int fd = descriptor_of(stream);                                                      \
-        struct leaf_timer *timer = timer_for(shown##_timers, fd);                            \
-        if (!timer) return REAL(function) arguments;                                         \
-        TIMED(int, REAL(function) arguments, stream, handed, read);                          \
-        return result;                                                                       \
-    }
+    TIMED_FORM(int, function, shown, parameters, arguments, stream, handed, read)            \
+    WRAPPER(int, function, parameters) { return LIKELY(buffered) ? REAL(function) arguments : timed_##function arguments; }
 
 TIMERS(putc);
 TIMERS(getc);
@@ -149,9 +153,9 @@ GETS_ONE(__uflow, (FILE *stream), (stream), stream)
 #define LIST(...) __VA_ARGS__
 
 /* Defines a function that takes a va_list, and the one that takes the values themselves and passes them to that. */
-#define FORMAT_PAIR(function, with_list, shown, parameters, arguments, stream, handed, read)                                              \
-    FORMATTED(with_list, shown, (LIST parameters, va_list rest), stream, REAL(with_list)(LIST arguments, rest), handed, read, , )         \
-    FORMATTED(function, shown, (LIST parameters, ...), stream, REAL(with_list)(LIST arguments, rest), handed, read,                       \
+#define FORMAT_PAIR(function, with_list, shown, parameters, arguments, stream, handed, read)                                      \
+    FORMATTED(with_list, shown, (LIST parameters, va_list rest), stream, REAL(with_list)(LIST arguments, rest), handed, read, , ) \
+    FORMATTED(function, shown, (LIST parameters, ...), stream, REAL(with_list)(LIST arguments, rest), handed, read,               \
               va_list rest; va_start(rest, format), va_end(rest))
 
 TIMERS(printf);
@@ -160,7 +164,7 @@ TIMERS(fscanf);
 
 #define PRINTS(function, with_list, shown, parameters, arguments, stream) \
     FORMAT_PAIR(function, with_list, shown, parameters, arguments, stream, result > 0 ? result : 0, 0)
-#define SCANS(function, with_list, parameters, arguments, stream)           \
+#define SCANS(function, with_list, parameters, arguments, stream)              \
     FORMAT_PAIR(function, with_list, fscanf, parameters, arguments, stream, 0, \
                 FILLED(stream, stream->_IO_read_ptr < was.next || stream->_IO_read_end != was.end))
 
@@ -169,8 +173,8 @@ PRINTS(__printf_chk, __vprintf_chk, printf, (int level, const char *format), (le
 PRINTS(fprintf, vfprintf, fprintf, (FILE *stream, const char *format), (stream, format), stream)
 PRINTS(__fprintf_chk, __vfprintf_chk, fprintf, (FILE *stream, int level, const char *format), (stream, level, format), stream)
 
-#define ALL_SCANS(prefix)                                                                                  \
-    SCANS(prefix##scanf, prefix##vscanf, (const char *format), (format), stdin)                            \
+#define ALL_SCANS(prefix)                                                       \
+    SCANS(prefix##scanf, prefix##vscanf, (const char *format), (format), stdin) \
     SCANS(prefix##fscanf, prefix##vfscanf, (FILE *stream, const char *format), (stream, format), stream)
 
 ALL_SCANS()
@@ -181,13 +185,13 @@ ALL_SCANS(__isoc23_)
 
 static struct leaf_timer fopen_timer = {.name = "fopen()", .group = "IO"}, fclose_timer = {.name = "fclose()", .group = "IO"};
 
-#define OPENS(function, parameters, arguments, old)                              \
-    WRAPPER(FILE *, function, parameters) {                                      \
-        descriptor_forget(descriptor_of(old));                                   \
-        struct node *call = LOAD(files_are_wanted) ? BEGIN(&fopen_timer) : NULL; \
-        FILE *opened = REAL(function) arguments;                                 \
-        end_open(call, descriptor_of(opened), path);                             \
-        return opened;                                                           \
+#define OPENS(function, parameters, arguments, old)                                           \
+    WRAPPER(FILE *, function, parameters) {                                                   \
+        descriptor_forget(descriptor_of(old));                                                \
+        struct node *call = call_begin(LOAD(files_are_wanted) ? &fopen_timer : NULL, CALLER); \
+        FILE *opened = REAL(function) arguments;                                              \
+        call_end_open(call, descriptor_of(opened), path);                                     \
+        return opened;                                                                        \
     }
 
 OPENS(fopen, (const char *path, const char *mode), (path, mode), NULL)
@@ -198,11 +202,11 @@ OPENS(freopen64, (const char *path, const char *mode, FILE *stream), (path, mode
 WRAPPER(int, fclose, (FILE *stream)) {
     int fd = descriptor_of(stream);
     if (descriptor_known(fd) < UNNAMED || !LOAD(files_are_wanted)) return descriptor_forget(fd), REAL(fclose)(stream);
-    struct node *call = BEGIN(&fclose_timer);
-    unsigned name = begin_close(call, fd);
+    struct node *call = call_begin(&fclose_timer, CALLER);
+    unsigned name = call_prepare_close(call, fd);
     int64_t flushed = unwritten(stream);
     int result = REAL(fclose)(stream);
-    if (is_open(call)) end_on_file(call, -1, name, result == 0 && flushed > 0 ? (uint64_t)flushed : 0, 0);
+    call_end_close(call, name, result == 0 ? flushed : 0);
     return result;
 }
 
