@@ -149,7 +149,7 @@ func condenseRank(processes []Process, span time.Duration, failed bool) (kept []
 		idle := p.Sampling.Only && p.mostlyWaited() && p.Sampling.Busy < largest
 		switch {
 		case idle && hasMPI && p.Sampling.Busy < largest/4: // the launcher, which may well crash as it ends a job that hangs
-		case failed && p.Crashed, explainsIdleRun(p):
+		case failed && p.Crashed, explainsIdleRun(p), p.Sampling.Files > max(span/4, time.Second): // a merged row has no calls
 			kept = append(kept, p)
 		case p.Crashed && p.Sampling.Only && p.Sampling.Busy < largest: // the command has gone on, as a suite of tests does
 			minor = append(minor, p)

@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/stint/stint/format"
+	"github.com/stint/stint/internal/analyze/userevents"
 	"github.com/stint/stint/internal/cli"
 	"github.com/stint/stint/internal/measure/toolchain"
 	"github.com/stint/stint/internal/profile/sampled"
@@ -98,11 +99,18 @@ func (ts tallies) add(name string, more tally) {
 	ts[name] = tally{ts[name].count + more.count, ts[name].sent + more.sent, ts[name].received + more.received}
 }
 
-// rows returns a rank's calls or call paths, over all its threads, less the root and what was sampled.
+// rows returns a rank's calls or call paths, over all its threads, less the root, what was sampled, and the calls of the C library.
 func (j job) rows(rank int, view trial.View) tallies {
-	rows := tallies{}
+	rows, hasFiles := tallies{}, userevents.HasFiles(j.Trial)
 	for _, th := range j.Threads() {
 		for id := range trial.ID(j.Len(view)) {
+			region := id
+			if view == trial.Tree {
+				region = j.Path(id).Region
+			}
+			if r := j.Region(region); slices.Contains(r.Groups, "WAIT") || hasFiles && slices.Contains(r.Groups, "IO") && !r.Class.IsMPI() {
+				continue
+			}
 			name := j.RowName(view, id)
 			calls, _ := j.Calls(th.ID, name)
 			sent, _ := j.Exclusive(th.ID, name, wellknown.SentMetric)

@@ -24,14 +24,14 @@ func (d *decoder) describeOverhead(first *trial.Thread) {
 	probes, busiest := map[*trial.Thread]float64{}, 0.0
 	for i, own := range d.tallies {
 		n := as[node](&d.cells[i])
-		if own.thread == nil || n.Kind != kindNode {
+		if own.thread == nil || n.Kind != kindNode && n.Kind != kindLeaf {
 			continue
 		}
 		timed, each := n.Calls, timerCost
 		if site := d.stacks.sites[uint32(i)]; site != nil && site.timed > 0 {
 			timed = min(timed, site.timed)
 		}
-		if d.t.Region(d.t.Path(own.path).Region).Class.IsMPI() {
+		if n.Kind == kindLeaf || d.t.Region(d.t.Path(own.path).Region).Class.IsMPI() {
 			each = wrapperCost
 		}
 		probes[own.thread] += float64(timed)*(each+2e-12*float64(h.ClockCost)) + float64(n.Calls-timed)*pollCost

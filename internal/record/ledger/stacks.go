@@ -74,6 +74,7 @@ type Sampling struct {
 	Busy  time.Duration // the time that they stand for, on all threads
 	CPU   time.Duration // the same, without the wait for a core
 	Timed time.Duration // in calls of the C library, other than those that wait for a thread or a child
+	Files time.Duration // the part of that which is in calls on files
 	Life  time.Duration // the process's
 	Only  bool          // the ledger was made for them, and has no timer or event
 }
@@ -86,6 +87,8 @@ func (im Image) Sampling() Sampling {
 		switch f := as[frame](&im.cells[i]); f.Kind {
 		case kindNode, kindSamples, kindMark:
 			timed = true
+		case kindFileUse:
+			s.Files += time.Duration(float64(as[node](&im.cells[i]).Span/2) * h.rate() * 1e9)
 		case kindSampledThread, kindFrame, kindLeafEnd:
 			s.Busy, s.CPU, s.Only = s.Busy+time.Duration(f.Ready), s.CPU+time.Duration(f.CPU), true
 		}
