@@ -66,6 +66,7 @@ type Efficiency struct {
 	Transfer      *float64 `json:"transfer,omitempty"`
 	// Thread is the share of that useful time in which OpenMP's threads work, if they
 	// were measured. Parallel × Thread is the efficiency of POP's multiplicative hybrid scheme.
+	// A run of one rank has efficiencies only if it has this one, and the others are then 1.
 	Thread  *float64 `json:"thread,omitempty"`
 	Runtime float64  `json:"runtime"` // of the longest rank
 }
@@ -158,6 +159,14 @@ func (s *Summary) examine(b *breakdown.Breakdown) error {
 	} else if s.Ranks == 1 && s.Efficiency != nil {
 		s.Efficiency, why = nil, "the profile has one rank"
 	}
+	if share, known := b.ThreadEfficiency(); known && s.Efficiency != nil {
+		s.Efficiency.Thread = &share
+	} else if known && s.Ranks == 1 {
+		s.Efficiency = &Efficiency{Parallel: 1, LoadBalance: 1, Communication: 1, Thread: &share, Runtime: s.Total}
+		if b.UsesMPI() {
+			s.Efficiency.Runtime = b.Times().Runtime
+		}
+	}
 	if s.Efficiency == nil {
 		s.lack("No parallel efficiency: " + why + ".")
 	} else if _, logged := b.Trial.Metadata[wellknown.ReplayedKey]; logged && s.Efficiency.Transfer == nil {
@@ -201,9 +210,6 @@ func efficiency(b *breakdown.Breakdown) (e *Efficiency, whyNot string) {
 	e = newEfficiency(times)
 	if times.Ideal > 0 {
 		e.Serialization, e.Transfer = number(min(times.MaxOutside/times.Ideal, 1)), number(min(times.Ideal/times.Runtime, 1))
-	}
-	if b.UsesOpenMP() {
-		e.Thread = number(min(times.MeanUseful/times.MeanOutside, 1))
 	}
 	return e, ""
 }

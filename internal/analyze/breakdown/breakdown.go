@@ -31,6 +31,8 @@ type Thread struct {
 	// its time to the program, and Scalasca to what its master did; here it waits.
 	Worker   bool
 	InOpenMP float64
+	Team     *Team   // nil unless stint itself has followed its OpenMP
+	idles    bool    // between regions, as a worker of a team does
 	waits    float64 // outside MPI
 	replayed float64 // the part of InMPI in which waiting is told from transfer
 	transfer float64 // the part of that which was no waiting
@@ -51,6 +53,7 @@ type Breakdown struct {
 	Threads []*Thread
 	ByRank  [][]*Thread // each rank's threads
 	Ranks   []*Thread   // the thread that stands for each rank: its first that really uses MPI
+	Teams   []*Team
 
 	view      trial.View
 	exclusive *trial.Column
@@ -98,6 +101,7 @@ func Open(t *trial.Trial, metric *trial.Metric) (*Breakdown, error) {
 	for _, threads := range b.ByRank {
 		b.Ranks = append(b.Ranks, representative(threads))
 	}
+	b.findTeams()
 	return b, nil
 }
 
@@ -139,7 +143,8 @@ func (b *Breakdown) thread(th *trial.Thread, inclusive trial.Row) *Thread {
 	if th.ID.Thread != 0 {
 		for i, id := range exclusive.IDs {
 			region := b.rows[id].region
-			a.Worker = a.Worker || region != trial.None && b.Classes[region].Paradigm == trial.OpenMP && b.IsUseful(region) && exclusive.Values[i] > 0
+			a.idles = a.idles || region != trial.None && b.isIdleness(region)
+			a.Worker = a.Worker || a.idles || region != trial.None && b.Classes[region].Paradigm == trial.OpenMP && b.IsUseful(region) && exclusive.Values[i] > 0
 		}
 	}
 	nested := 0.0 // in MPI_Init and MPI_Finalize, where there is no tree to tell

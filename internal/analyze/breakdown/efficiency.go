@@ -72,7 +72,7 @@ func (b *Breakdown) Working() []*Thread {
 	working := slices.Clone(b.Ranks)
 	for rank, threads := range b.ByRank {
 		for _, a := range threads {
-			if a != b.Ranks[rank] && !OnGPU(a) && (a.Worker || a.InMPI > 0) {
+			if a != b.Ranks[rank] && !OnGPU(a) && (a.Worker || a.Team != nil || a.InMPI > 0) {
 				working = append(working, a)
 			}
 		}
@@ -85,15 +85,19 @@ func (b *Breakdown) Working() []*Thread {
 // there beyond the quickest rank's is taken for waiting.
 func (b *Breakdown) Split() (mean [activities]float64) {
 	working := b.Working()
+	count := b.atOnce(working)
 	for _, a := range working {
 		for activity, spent := range a.Spent {
-			mean[activity] += spent / float64(len(working))
+			mean[activity] += spent / count
 		}
+	}
+	for _, team := range b.Teams {
+		mean[trial.Waiting] += team.absence() / count
 	}
 	for id, class := range b.Classes {
 		if !b.Replayed() && class.Activity == trial.Communicating && class.Role == trial.RoleAllToAll {
 			s := b.OverRanks()[id]
-			waited := min(max(s.Sum-s.Min*float64(s.Present), 0)/float64(len(working)), mean[trial.Communicating])
+			waited := min(max(s.Sum-s.Min*float64(s.Present), 0)/count, mean[trial.Communicating])
 			mean[trial.Communicating], mean[trial.Waiting] = mean[trial.Communicating]-waited, mean[trial.Waiting]+waited
 		}
 	}

@@ -1,10 +1,7 @@
 package breakdown
 
 import (
-	"slices"
-
 	"github.com/stint/stint/internal/profile/aggregate"
-	"github.com/stint/stint/trial"
 )
 
 // Spreads returns how each region's attributed time differs between those of some threads that have any.
@@ -25,7 +22,4 @@ func (b *Breakdown) OverRanks() []aggregate.Stats {
 }
 
 // Slowest returns the thread that has the maximum of a spread that is not empty.
-func (b *Breakdown) Slowest(s aggregate.Stats) *Thread {
-	at, _ := slices.BinarySearchFunc(b.Threads, s.MaxThread.ID, func(a *Thread, id trial.ThreadID) int { return a.Thread.ID.Compare(id) })
-	return b.Threads[at]
-}
+func (b *Breakdown) Slowest(s aggregate.Stats) *Thread { return b.find(&s.MaxThread.ID) }

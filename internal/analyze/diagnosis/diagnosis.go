@@ -83,6 +83,9 @@ func Examine(b *breakdown.Breakdown) ([]Finding, error) {
 		}
 		e.threadImbalance(calls)
 		e.serialThreads()
+		if err := e.openMP(); err != nil {
+			return nil, err
+		}
 		if err := e.smallMessages(counts); err != nil {
 			return nil, err
 		}

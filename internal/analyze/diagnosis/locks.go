@@ -42,6 +42,9 @@ func (w waitTimes) locks() error {
 		Evidence: []string{sentence("%s %s %s in %s%s.", w.asThreads(waiters), verb(len(waiters), "spends", "each spend about"),
 			seconds(waiter.seconds/float64(len(waiters))), w.callOf(waiter), line)},
 	}
+	if classify.AwaitsTurn(w.Classes[w.Trial.Path(waiter.call).Region]) {
+		f.Advice = "Try a reduction, or a private copy for each thread that is merged at the end. Move all other work out of the locked section."
+	}
 	if metric := w.Trial.Metric(wellknown.LockBlameMetric); metric != nil {
 		blame, err := w.Trial.Values(trial.Tree, trial.Exclusive, metric)
 		if err != nil {

@@ -124,7 +124,7 @@ func (e *examiner) overheads() {
 		}
 	}
 
-	waits, top, largest := mean(func(c trial.Class) bool { return c.Paradigm == trial.OpenMP && c.Activity == trial.Waiting })
+	waits, top, largest := mean(func(c trial.Class) bool { return len(e.Teams) == 0 && classify.WaitsInOpenMP(c) })
 	report("synchronization", "Threads wait in OpenMP for "+share(waits)+" of the run", waits-e.explainedWaits, top, largest,
 		"Their work is uneven from one pass to the next, too fine, or on shared cores.")
 }

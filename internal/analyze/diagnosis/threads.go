@@ -74,7 +74,7 @@ func (e *examiner) threadImbalance(calls *trial.Column) {
 
 // comparable is false of a thread whose time says little of its share of the work. With too few cores, evening that out saves nothing.
 func (e *examiner) comparable(a *breakdown.Thread) bool {
-	return !e.Merged(a) && !e.Crowded(a) && !e.Unrelated(a) && !breakdown.OnGPU(a)
+	return a.Team == nil && !e.Merged(a) && !e.Crowded(a) && !e.Unrelated(a) && !breakdown.OnGPU(a)
 }
 
 // loadWithinRank returns a region's load over those of one rank's threads that run it.
@@ -142,7 +142,7 @@ func (e *examiner) helpers(threads []*breakdown.Thread, first *breakdown.Thread)
 	var workers, busy []*breakdown.Thread
 	for _, a := range threads {
 		switch {
-		case a == first, breakdown.OnGPU(a), e.Unrelated(a):
+		case a == first, a.Team != nil, breakdown.OnGPU(a), e.Unrelated(a):
 		case a.Worker:
 			workers = append(workers, a)
 		case e.matters(a.Useful()) && !e.Merged(a) && a.Thread.ID.Context == first.Thread.ID.Context:

@@ -48,6 +48,7 @@ type callTree struct {
 	byTimer map[uint32]*trunk
 	timed   timedFunctions
 	teams   teams
+	bodies  map[uint32][]*instruction // of OpenMP's regions
 	lines   []callLine
 	ends    map[uint32]*call     // where the samples of each frame count
 	sites   map[uint32]*callSite // by the cell of the node
@@ -91,11 +92,11 @@ func (im Image) callTree(mainRoot uint32) *callTree {
 	if len(c.directory.modules) == 0 {
 		return c
 	}
-	c.timed, c.teams = im.timedFunctions(), im.teams()
+	c.timed, c.teams, c.bodies = im.timedFunctions(), im.teams(), map[uint32][]*instruction{}
 	origins := map[uint32]uint32{}
 	for i := uint32(headerCells); int(i) < len(im.cells); i++ {
-		if f := c.frameAt(i); f.Parent < i && (f.Kind == kindOrigin || f.Kind == kindCall && c.teams[uint32(f.Address)] != 0) {
-			origins[uint32(f.Address)] = f.Parent
+		if f := c.frameAt(i); f.Parent < i && (f.Kind == kindOrigin || f.Kind == kindCall) {
+			c.noteOrigin(f, origins)
 		}
 	}
 	descents := make([]descent, len(im.cells))
@@ -119,7 +120,7 @@ func (im Image) callTree(mainRoot uint32) *callTree {
 			descents[i] = c.descend(descents[f.Parent], in, c.frameAt(f.Parent).Kind == kindAnchor)
 			c.count(descents[i], in, f)
 		case f.Kind == kindCall && c.frameAt(f.Parent).Kind == kindFrame:
-			c.addCallSite(descents[f.Parent], f)
+			c.addCallSite(c.withOpener(descents[f.Parent], uint32(f.Address)), f)
 		case f.Kind == kindLeafEnd && c.frameAt(f.Parent).Kind == kindFrame:
 			c.addLeafSite(descents[f.Parent], f)
 		}
@@ -140,13 +141,8 @@ func (c *callTree) trunk(thread *frame, timer uint32, origins map[uint32]uint32)
 	if known := c.byTimer[timer]; known != nil && timer != 0 {
 		return known
 	}
-	t := &trunk{timer: timer, thread: thread, origin: c.functionsDownTo(origins[timer])}
+	t := &trunk{timer: timer, thread: thread, origin: c.functionsDownTo(origins[timer]), opener: c.openerAround(timer, origins)}
 	t.trunk = t
-	if region := c.regionAround(timer); region != 0 {
-		for _, f := range c.functionsDownTo(origins[c.teams[region]]) {
-			t.opener = cmp.Or(f.written(), t.opener)
-		}
-	}
 	c.trunks, c.byTimer[timer] = append(c.trunks, t), t
 	return t
 }

@@ -72,6 +72,7 @@ type decoder struct {
 
 	timerNames map[string]bool
 	stacks     *callTree
+	tails      map[uint32]tail // by the cell of a worker's region
 	grafts     map[*trunk]graft
 
 	sampledThreads map[uint32]*trial.Thread // those that have only samples, by their root

@@ -33,6 +33,7 @@ const recent = 0.5
 type sighting struct {
 	row     *trial.Thread // nil if it has no values
 	open    uint32        // the innermost open node, or 0
+	region  uint32        // the same of OpenMP's regions, which are left out of that
 	state   *threadState
 	blocked *blockedStack
 	leaf    uint32 // the open one, or 0
@@ -47,6 +48,7 @@ func (d *decoder) markHalts(cause trial.Cause) {
 	for _, s := range d.sightings() {
 		h := &trial.Halt{Cause: cause, Reason: cause.String(), Path: trial.None, Seen: d.unixTime(d.end)}
 		switch own := d.locate(h, s); {
+		case s.row != first && d.isIdleWorker(s):
 		case s.row == nil && s.fault != 0:
 			d.thread(d.threadCount()).Halt = h
 		case s.row == first, s.row != nil && (own || s.open != 0):
@@ -93,7 +95,9 @@ func (d *decoder) sightings() []*sighting {
 		return s
 	}
 	for i, own := range d.tallies { // a callee comes after its caller, and so has the last word
-		if own.open && as[node](&d.cells[i]).Kind == kindNode {
+		if own.open && own.dissolved {
+			find(own.thread, 0).region = uint32(i)
+		} else if own.open && as[node](&d.cells[i]).Kind == kindNode {
 			find(own.thread, 0).open = uint32(i)
 		}
 	}
@@ -138,7 +142,7 @@ func (d *decoder) locate(h *trial.Halt, s *sighting) (own bool) {
 	case s.fault != 0:
 		f := d.faultAt(s.fault)
 		h.State, h.Seen, h.Detail = trial.StateFailed, d.unixTime(f.Time), d.describeFault(s.fault, h.Cause)
-		h.Stack, own = d.stackAt(f.Stack)
+		h.Stack, own = d.stackIn(d.framesFrom(f.Stack), s.region)
 		// Only the C library is left on the stack once main has returned.
 		if f.Signal == 0 && f.Thread == d.header().PID && !own && h.Stack != nil && h.Stack.Library && h.Stack.Caller == nil && !d.classOf(s.open).IsMPI() {
 			h.Stack, h.Detail = &trial.Frame{Function: "main"}, "main returned"
@@ -146,6 +150,8 @@ func (d *decoder) locate(h *trial.Halt, s *sighting) (own bool) {
 		if d.classOf(s.open).IsMPI() && as[node](&d.cells[s.open]).Started > f.Time { // its handler has called MPI_Abort
 			h.Path, h.Seconds = trial.None, 0
 		}
+	case d.waitsInTeam(s):
+		d.locateInTeam(h, s)
 	case polled > 0:
 		h.State, h.Path, h.Seconds, h.Stack = trial.StatePolling, d.tallies[state.Call].path, polled, d.callStack(state.Call)
 		d.addPending(h, state.Call)
@@ -243,7 +249,13 @@ func (d *decoder) secondsPolled(state *threadState, isBlocked bool) float64 {
 }
 
 func (d *decoder) stackAt(cell uint32) (stack *trial.Frame, own bool) {
-	return d.stacks.stackOf(d.framesFrom(cell), d.process.Attributes["Executable"])
+	frames := d.framesFrom(cell)
+	return d.stackIn(frames, d.anchorOf(frames))
+}
+
+// stackIn takes the node that was open, or 0.
+func (d *decoder) stackIn(frames []*frame, open uint32) (stack *trial.Frame, own bool) {
+	return d.stacks.stackOf(d.withOpeners(frames, open), d.process.Attributes["Executable"])
 }
 
 // callStack returns a call of MPI below its callers, or nil if those are not known.

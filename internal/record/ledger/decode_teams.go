@@ -85,6 +85,7 @@ func (d *decoder) addTeams() {
 	if len(d.stacks.teams) == 0 {
 		return
 	}
+	d.tails = map[uint32]tail{}
 	for i, own := range d.tallies {
 		if own.thread != nil && d.isLastBarrier(uint32(i)) && d.stacks.teams.isMember(as[node](&d.cells[i]).Parent) {
 			d.moveToIdle(uint32(i))
@@ -104,6 +105,13 @@ func (d *decoder) isLastBarrier(cell uint32) bool {
 	return n.Kind == kindNode && d.stacks.teams[n.Parent] != 0 && d.timers[n.ID].name == classify.OpenMPLastBarrier
 }
 
+// A tail is what a worker does after its work in a region: it waits at the last barrier, and then it is idle.
+type tail struct {
+	barrier, opener uint32
+	idle            trial.ID
+	joined          float64 // the share of the opener's regions that it worked in
+}
+
 // moveToIdle ends a worker's last barrier with the region. The worker itself ends it only when the next region begins.
 func (d *decoder) moveToIdle(cell uint32) {
 	barrier, member := &d.tallies[cell], as[node](&d.cells[cell]).Parent
@@ -111,15 +119,17 @@ func (d *decoder) moveToIdle(cell uint32) {
 	joined := min(float64(as[node](&d.cells[member]).Calls)/float64(max(as[node](&d.cells[opener]).Calls, 1)), 1)
 	idle := min(less(worker.ticks, uint64(joined*float64(d.tallies[opener].ticks))), barrier.ticks-barrier.calleeTicks)
 	barrier.ticks, worker.ticks, worker.calleeTicks = barrier.ticks-idle, worker.ticks-idle, worker.calleeTicks-idle
-	d.addIdle(d.parent(int(member)), idle, 0)
+	d.tails[member] = tail{cell, opener, d.addIdle(d.parent(int(member)), idle, 0), joined}
 }
 
-func (d *decoder) addIdle(above *tally, ticks, calls uint64) {
+func (d *decoder) addIdle(above *tally, ticks, calls uint64) trial.ID {
 	region, known := d.t.FindRegion(classify.OpenMPIdle)
 	if !known {
 		region = d.t.AppendRegion(trial.Region{Name: classify.OpenMPIdle, Groups: []string{classify.OpenMPGroup}})
 	}
-	d.addToRow(above.thread, d.t.AddPath(above.path, region), ticks, ticks, calls)
+	path := d.t.AddPath(above.path, region)
+	d.addToRow(above.thread, path, ticks, ticks, calls)
+	return path
 }
 
 // addToRow leaves a sampled function without calls.
@@ -152,6 +162,7 @@ func (d *decoder) storeRegion(cell uint32) {
 
 // teamSizes returns the most threads that work together, for each thread that opens regions outside any other.
 func (d *decoder) teamSizes() map[*trial.Thread]float64 {
+	const copiedLater = 0.1 // the workers of a live ledger may be some regions ahead
 	joins := map[uint32]uint64{}
 	for cell, opener := range d.stacks.teams {
 		if d.tallies[cell].thread != nil && d.tallies[opener].thread != nil {
@@ -163,7 +174,7 @@ func (d *decoder) teamSizes() map[*trial.Thread]float64 {
 		size, leader := 1.0, d.tallies[region].thread
 		for depth := 0; joins[region] > 0 && depth < maxNesting; depth++ {
 			n := as[node](&d.cells[region])
-			size, leader = size*math.Round(float64(joins[region])/float64(max(n.Calls, 1))), d.tallies[region].thread
+			size, leader = size*math.Ceil(float64(joins[region])/float64(max(n.Calls, 1))-copiedLater), d.tallies[region].thread
 			region = d.stacks.teams[d.stacks.regionAround(n.Parent)]
 		}
 		if size > max(sizes[leader], 1) {

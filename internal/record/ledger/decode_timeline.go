@@ -61,6 +61,7 @@ type timelineReader struct {
 	// These are by the cell of a timer, for the bin that is being read.
 	own, sampled []float64
 	touched      []uint32
+	inRegions    map[uint32]float64 // OpenMP's, with their callees
 }
 
 func (d *decoder) addTimelines() {
@@ -74,6 +75,7 @@ func (d *decoder) addTimelines() {
 		recorded = timeline.Span{From: d.seconds(less(r.From, h.Started)), Until: d.seconds(less(r.Until, h.Started))}
 	}
 	r := timelineReader{decoder: d, drafts: map[*trial.Thread]*draft{}, own: make([]float64, len(d.cells)), sampled: make([]float64, len(d.cells))}
+	r.inRegions = map[uint32]float64{}
 	var whole timeline.Span
 	for _, next := range readings {
 		whole = timeline.Span{From: whole.Until, Until: d.seconds(less(next.at, h.Started))}
@@ -123,6 +125,7 @@ func (r *timelineReader) addBin(bin timeline.Span, changes []change, part float6
 	for _, c := range changes {
 		amount := part * float64(c.amount) * (1 << unitBits)
 		switch timer, kind := r.tallyAt(uint64(c.cell())), as[node](&r.cells[c.cell()]).Kind; {
+		case timer != nil && c.total%2 == 1 && timer.dissolved:
 		case timer != nil && c.total%2 == 1:
 			r.add(timer.thread, trial.Share{Path: timer.path, Calls: float32(part * float64(c.amount))})
 		case timer != nil:
@@ -131,6 +134,7 @@ func (r *timelineReader) addBin(bin timeline.Span, changes []change, part float6
 			r.addSampled(c.cell(), amount/1e9)
 		}
 	}
+	r.moveToIdle()
 	for _, cell := range r.touched {
 		own, timer := r.own[cell], &r.tallies[cell]
 		if t := r.stacks.byTimer[cell]; t != nil && t.all > 0 {
@@ -153,6 +157,9 @@ func (r *timelineReader) addBin(bin timeline.Span, changes []change, part float6
 
 func (r *timelineReader) addTimed(cell uint32, seconds float64) {
 	r.addOwn(cell, seconds)
+	if r.stacks.teams[cell] != 0 {
+		r.inRegions[cell] += seconds
+	}
 	switch n := as[node](&r.cells[cell]); n.Kind {
 	case kindNode:
 		r.addOwn(n.Parent, -seconds)

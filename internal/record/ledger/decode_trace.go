@@ -21,6 +21,7 @@ type processTrace struct {
 	places   []tracePlace // by cell
 	contexts map[uint32]tracedContext
 	root     trial.ID
+	teams    teamTrace
 
 	clock          *nodeClock
 	started, ended uint64 // the process, or what was recorded of it
@@ -77,6 +78,7 @@ func (d *decoder) addTraces() {
 			all.traces[th] = p
 		}
 	}
+	p.teams = d.teamTrace(p)
 	m := newMatcher(d)
 	for cell, c := range each[context](d.Image, kindContext) {
 		p.contexts[cell] = tracedContext{m.identity(c.Communicator, c.Identity), m.described[c.Communicator].peers()}
@@ -119,6 +121,7 @@ type traceReader struct {
 	origin int64
 
 	timed   trial.ID // the innermost timed call, or None before the first step
+	cell    uint32   // of the latest record
 	left    trial.ID // the one before it
 	last    uint64   // when the latest record was made
 	sampled bool     // there has been a sample since the latest step
@@ -128,14 +131,15 @@ type traceReader struct {
 	wild     []operation // those among them that take any rank or tag
 }
 
-func (p *processTrace) read(th *trial.Thread, origin int64) (*trial.Trace, error) {
+func (p *processTrace) piecesOf(th *trial.Thread) ([]tracePiece, error) {
 	pieces, err := p.pieces()
-	if err != nil {
+	return slices.DeleteFunc(slices.Clone(pieces), func(b tracePiece) bool { return p.placeOf(b.Owner).thread != th }), err
+}
+
+func (p *processTrace) read(th *trial.Thread, origin int64) (*trial.Trace, error) {
+	pieces, err := p.piecesOf(th)
+	if err != nil || len(pieces) == 0 {
 		return nil, err
-	}
-	pieces = slices.DeleteFunc(slices.Clone(pieces), func(b tracePiece) bool { return p.placeOf(b.Owner).thread != th })
-	if len(pieces) == 0 {
-		return nil, nil
 	}
 	words := 0
 	for _, b := range pieces {
@@ -150,6 +154,7 @@ func (p *processTrace) read(th *trial.Thread, origin int64) (*trial.Trace, error
 		return nil, err
 	}
 	if pieces[len(pieces)-1].Error == 0 {
+		r.goesIdle(p.ended)
 		r.last = p.ended
 	}
 	if r.timed != trial.None {
@@ -166,6 +171,10 @@ func (p *processTrace) placeOf(cell uint32) tracePlace {
 }
 
 func (r *traceReader) add(record *traceRecord) {
+	if r.goesIdle(min(record.at, r.ended)) {
+		return
+	}
+	r.cell = record.cell
 	switch place := r.placeOf(record.cell); {
 	case record.at > r.ended:
 	case record.cell == traceOperation:

@@ -1,7 +1,6 @@
 package ledger
 
 import (
-	"cmp"
 	"iter"
 	"path"
 	"slices"
@@ -55,9 +54,10 @@ var (
 // A stackBuilder keeps, of each run of frames in MPI, a language's runtime or the system's headers, only the function that the program called.
 type stackBuilder struct {
 	stack     *trial.Frame
-	own       bool   // some code of the program's own is on the stack
-	inMPI     bool   // what MPI calls in other libraries is its own too
-	innermost string // of the libraries' functions
+	own       bool      // some code of the program's own is on the stack
+	inMPI     bool      // what MPI calls in other libraries is its own too
+	innermost string    // of the libraries' functions
+	last      *function // of the program's own
 }
 
 func (b *stackBuilder) addOwn(function string, at Place) {
@@ -110,7 +110,8 @@ func (b *stackBuilder) addInstruction(in *instruction, places []Place) {
 		if sampled.IsSystemFile(at.File) {
 			b.addLibrary(f.region.Name, false)
 		} else {
-			b.addOwn(cmp.Or(f.host, f).region.Name, at)
+			b.last = b.withoutOutlining(f)
+			b.addOwn(b.last.region.Name, at)
 		}
 	}
 }

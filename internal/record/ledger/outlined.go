@@ -89,3 +89,62 @@ func (in *instruction) lineIn(shown *function) *sampled.Source {
 	}
 	return &in.source
 }
+
+// noteOrigin keeps the stack that opened a region, as that of a timer's start is kept. A region's own origin is only its body.
+func (c *callTree) noteOrigin(f *frame, origins map[uint32]uint32) {
+	switch node := uint32(f.Address); {
+	case (f.Kind == kindCall) == (c.teams[node] != 0):
+		origins[node] = f.Parent
+	case f.Kind == kindOrigin && c.frameAt(f.Parent).Kind == kindFrame:
+		c.bodies[node] = append(c.bodies[node], c.instruction(c.frameAt(f.Parent)))
+	}
+}
+
+// bodyOf returns the start of a region's body, or nil unless it has only one, whose function is known.
+func (c *callTree) bodyOf(region uint32) *instruction {
+	bodies := c.bodies[region]
+	if len(bodies) != 1 || bodies[0].functions[0].host == nil {
+		return nil
+	}
+	start := *bodies[0]
+	start.functions = start.functions[:1]
+	return &start
+}
+
+// withOpener adds the function that opened a region, if that had left the stack by then.
+func (c *callTree) withOpener(d descent, region uint32) descent {
+	if body := c.bodyOf(region); body != nil && !body.functions[0].host.isAlso(d.last) {
+		return c.descend(d, body, false)
+	}
+	return d
+}
+
+// openerAround returns the function that opened the region that a timer is in, or nil.
+func (c *callTree) openerAround(timer uint32, origins map[uint32]uint32) (opener *function) {
+	region := c.teams[c.regionAround(timer)]
+	if region == 0 {
+		return nil
+	}
+	for _, f := range c.functionsDownTo(origins[region]) {
+		opener = cmp.Or(f.written(), opener)
+	}
+	if body := c.bodyOf(region); body != nil && !body.functions[0].host.isAlso(opener) {
+		return body.functions[0].host
+	}
+	return opener
+}
+
+// withoutOutlining takes off the stack what stands between an outlined function and its user's, and returns the function to add.
+func (b *stackBuilder) withoutOutlining(f *function) *function {
+	if f.role != outlined {
+		return f
+	}
+	for b.stack != nil && b.stack.Library {
+		b.stack = b.stack.Caller
+	}
+	if b.stack == nil || b.last == nil || f.host != nil && !f.host.isAlso(b.last) {
+		return cmp.Or(f.host, f)
+	}
+	b.stack = b.stack.Caller
+	return b.last
+}

@@ -101,7 +101,9 @@ func (p *printer) shares(s *analysis.Summary, library string) {
 		}
 		p.field("Time", strings.Join(parts, ", "))
 	}
-	if e := s.Efficiency; e != nil {
+	if e := s.Efficiency; e != nil && e.Thread != nil && s.Ranks == 1 {
+		p.field("Efficiency", humanize.Percent(*e.Thread)+" for OpenMP's threads")
+	} else if e != nil {
 		text := fmt.Sprintf("%s parallel = %s load balance × %s communication", humanize.Percent(e.Parallel), humanize.Percent(e.LoadBalance), humanize.Percent(e.Communication))
 		p.field("Efficiency", text)
 		if e.Serialization != nil && e.Transfer != nil {

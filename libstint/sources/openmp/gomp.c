@@ -34,7 +34,9 @@ static void run_body(void *argument) {
 static inline struct team *open_region(struct team *spare, const struct runtime *runtime, outlined *body, void *data, struct caller caller) {
     struct team *team = team_open(caller);
     if (!LIKELY(team)) *(team = spare) = (struct team){.opener = &own_part};
-    if (!LIKELY(team->body == body && team->data == data && team->runtime == runtime)) team->body = body, team->data = data, team->runtime = runtime;
+    if (LIKELY(team->body == body && team->data == data && team->runtime == runtime)) return team;
+    if (team->body != body && team->member && team->bodies_noted < 2) team_note_body(team, (const void *)body);
+    team->body = body, team->data = data, team->runtime = runtime;
     return team;
 }
 

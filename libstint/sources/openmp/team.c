@@ -3,11 +3,13 @@
 #include <stdio.h>
 
 #include "core/calltree.h"
+#include "core/descriptors.h"
 #include "core/lock.h"
 #include "core/lookup.h"
 #include "core/memory.h"
 #include "core/process.h"
 #include "core/registry.h"
+#include "unwind/modules.h"
 #include "unwind/stacks.h"
 
 /* internal/record/ledger and internal/profile/classify know the timers by these names. */
@@ -133,6 +135,20 @@ struct team *team_open(struct caller caller) {
     enter_team(team);
     unhide(timing.outer);
     return team;
+}
+
+/* A second is enough to tell the reader that this path has several. */
+COLD void team_note_body(struct team *team, const void *body) {
+    uint32_t outer = hide(EVERYTHING);
+    const struct module *module = !LOAD(is_sandboxed) && tree_open(own_tree) && modules_refresh() ? module_at((uintptr_t)body) : NULL;
+    if (module) {
+        struct unwinder *u = own_tree->unwinder;
+        u->sites[0] = (struct site){(uintptr_t)body - module->bias, module->id, 0};
+        u->depth = u->whole = 1;
+        tree_add_origin(own_tree, stint_rt_lane.top->self);
+    }
+    team->bodies_noted++;
+    unhide(outer);
 }
 
 void team_close(const struct team *team) {

@@ -17,6 +17,7 @@ struct team {
     stint_timer *member;      /* the workers' timer, which is named after the opener's node; null if the region is not timed */
     const struct team *outer; /* the one that its opener is in, or null */
     const struct team *outermost;
+    uint32_t bodies_noted;
 };
 
 /* Threads wait for each other in the first three, and may run tasks meanwhile. They wait for a lock in the rest. */
@@ -49,6 +50,8 @@ extern struct presence *presences;
 /* The opener calls these two around the whole region. The first returns null if it is not timed, and then the second is left out. */
 struct team *team_open(struct caller caller);
 void team_close(const struct team *team);
+/* The function that opens a region may have left the stack, by jumping to the runtime. Its body still tells which it was. */
+void team_note_body(struct team *team, const void *body);
 /* A worker is in a team, which may be null, until it joins the next: no runtime says in time that a region has ended. */
 void team_join(const struct team *team);
 

@@ -1,0 +1,37 @@
+// Openmp measures what `stint run` adds to an empty parallel region, in GCC's runtime and in LLVM's. It needs two idle cores.
+package main
+
+import (
+	"bytes"
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"time"
+
+	"github.com/stint/stint/bench/internal/measure"
+)
+
+var rounds = flag.Int("rounds", 61, "how often to run each way")
+
+func main() {
+	flag.Parse()
+	dir := measure.Must(os.MkdirTemp("", "stint-openmp"))
+	defer os.RemoveAll(dir)
+	stint, program, out := measure.BuildStint(dir), filepath.Join(dir, "empty"), filepath.Join(dir, "out")
+	measure.Check(os.Setenv("OMP_PROC_BIND", "true"))
+	for _, compiler := range []string{"gcc", "clang"} {
+		measure.Command(compiler, "-O2", "-fopenmp", "-o", program, measure.InCheckout("bench", "openmp", "testdata", "empty.c")).Run()
+		with, without := measure.Pair(*rounds, func() time.Duration {
+			measure.Check(os.RemoveAll(out))
+			return printed(stint, "run", "-o", out, "--", program)
+		}, func() time.Duration { return printed(program) })
+		measure.Ratio("an empty parallel region of two threads, with "+compiler, with, without, 1000)
+	}
+}
+
+func printed(command ...string) (took time.Duration) {
+	measure.Must(fmt.Fscan(bytes.NewReader(measure.Must(exec.Command(command[0], command[1:]...).Output())), &took))
+	return took
+}
