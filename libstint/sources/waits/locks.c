@@ -6,16 +6,12 @@
 #include "core/sys.h"
 #include "sources/waits/source.h"
 
-static THREAD_LOCAL int own_id; /* the kernel's, once it is needed */
-
-void waits_after_fork(void) { own_id = 0; }
-
 static ALWAYS_INLINE bool is_taken(const void *mutex) { return LOAD(((const pthread_mutex_t *)mutex)->__data.__lock) != 0; }
 
 /* A recursive mutex is often taken by the caller itself. */
 static bool is_anothers(const void *mutex) {
-    if (!own_id && !LOAD(is_sandboxed)) own_id = (int)sys(gettid);
-    return LOAD(((const pthread_mutex_t *)mutex)->__data.__owner) != own_id;
+    if (!waits_own_id && !LOAD(is_sandboxed)) waits_own_id = (int)sys(gettid);
+    return LOAD(((const pthread_mutex_t *)mutex)->__data.__owner) != waits_own_id;
 }
 
 #if __GLIBC_PREREQ(2, 25)

@@ -9,6 +9,7 @@
 #define THREAD_GROUP WAIT_GROUP "|THREAD"
 
 extern __attribute__((visibility("hidden"))) bool waits_are_on;
+extern THREAD_LOCAL int waits_own_id; /* the kernel's id of the thread, once it is needed */
 
 void waits_load(void);
 void waits_after_fork(void);
