@@ -7,7 +7,6 @@ package main
 
 import (
 	"fmt"
-	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -49,7 +48,7 @@ func main() {
 			return export.Run()
 		}, report.Run)
 		measure.Ratio(fmt.Sprintf("export --to %s, %.1f million events, over report", to, events/1e6), took, floor, 1)
-		measure.Row("the same, bytes an event", fmt.Sprintf("%.2f", sizeOf(out)/events), fmt.Sprintf("peak memory %d MiB", export.Peak>>20))
+		measure.Memory("the same, peak memory", export.Peak)
 	}
 }
 
@@ -62,14 +61,4 @@ func simulate(archive string, ranks, steps int) (events float64) {
 		events += measure.Must(strconv.ParseFloat(string(match[1]), 64))
 	}
 	return events
-}
-
-func sizeOf(path string) (bytes float64) {
-	measure.Check(filepath.Walk(path, func(_ string, info fs.FileInfo, err error) error {
-		if err == nil && !info.IsDir() {
-			bytes += float64(info.Size())
-		}
-		return err
-	}))
-	return bytes
 }

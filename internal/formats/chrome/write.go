@@ -144,7 +144,7 @@ func (w *writer) writeFlows(rank int) {
 			line = strconv.AppendUint(append(line, `"name":"message","cat":"MPI","id":"0x`...), op.Match, 16)
 			line = appendTime(append(append(line, `",`...), w.ids[t]...), time)
 			line = strconv.AppendUint(append(line, `,"args":{"bytes":`...), e.Bytes, 10)
-			w.Write(append(strconv.AppendInt(append(line, `,"tag":`...), int64(e.Tag), 10), "}}"...))
+			_, _ = w.Write(append(strconv.AppendInt(append(line, `,"tag":`...), int64(e.Tag), 10), "}}"...)) // Flush returns the error
 		}
 	}
 	w.traces, w.ids = nil, nil
