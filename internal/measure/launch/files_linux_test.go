@@ -114,3 +114,10 @@ func TestTheFilesOfOtherLanguagesAreSeen(t *testing.T) {
 		})
 	}
 }
+
+func TestASystemToolIsCountedExactlyIfItIsTheCommand(t *testing.T) {
+	p := newSite(t).sample("dd", "if=/dev/zero", "of=zeros", "bs=1", "count=100000")
+	if got := p.files()["zeros"]; got.Writes != 100000 {
+		t.Errorf("got %+v", got)
+	}
+}

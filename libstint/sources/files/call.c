@@ -1,15 +1,26 @@
 #include "sources/files/call.h"
 
 #include "core/calltree.h"
+#include "core/ledger.h"
 
 /* Stacks, files and sizes multiply. Past this many cells, a new use has no name. */
 enum { NAMED_USES = 1 << 15 };
 
 bool files_are_wanted, blocking_is_wanted;
+uint32_t calls_to_spare;
 static uint32_t use_count;
 
-EARLY struct node *call_begin(struct leaf_timer *timer, struct caller caller) { return timer ? leaf_begin(&files_source, timer, caller) : NULL; }
-void call_count(struct leaf_timer *timer, struct caller caller) { leaf_count(timer, caller); }
+static ALWAYS_INLINE bool is_spared(void) {
+    uint32_t left = LIKELY(LOAD(ledger)) ? 0 : LOAD(calls_to_spare);
+    if (left) STORE(calls_to_spare, left - 1);
+    return left;
+}
+
+EARLY struct node *call_begin(struct leaf_timer *timer, struct caller caller) { return timer && !is_spared() ? leaf_begin(&files_source, timer, caller) : NULL; }
+
+void call_count(struct leaf_timer *timer, struct caller caller) {
+    if (!is_spared()) leaf_count(timer, caller);
+}
 
 static ALWAYS_INLINE bool is_open(const struct node *call) { return call && LIKELY(LOAD(open_leaf.node) == call); }
 

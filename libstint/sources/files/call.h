@@ -18,6 +18,9 @@ static const struct source files_source = {.observes = FILE_ACCESS};
 /* Whether calls on files, and the others, are timed. */
 extern bool files_are_wanted __attribute__((visibility("hidden"))), blocking_is_wanted __attribute__((visibility("hidden")));
 
+/* So many calls pass untimed, unless the process gets a ledger before. */
+extern uint32_t calls_to_spare __attribute__((visibility("hidden")));
+
 /* A function's timers, by what the descriptor is. */
 #define TIMERS(function)                                                                                                      \
     static struct leaf_timer function##_timers[] = {                                                                          \
