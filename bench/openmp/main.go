@@ -1,4 +1,5 @@
-// Openmp measures what `stint run` adds to an empty parallel region, in GCC's runtime and in LLVM's. It needs two idle cores.
+// Openmp measures what `stint run` adds to an empty parallel region, in GCC's runtime and in LLVM's.
+// It also checks the tree of GROMACS. It needs gmx and two idle cores.
 package main
 
 import (
@@ -20,6 +21,7 @@ func main() {
 	dir := measure.Must(os.MkdirTemp("", "stint-openmp"))
 	defer os.RemoveAll(dir)
 	stint, program, out := measure.BuildStint(dir), filepath.Join(dir, "empty"), filepath.Join(dir, "out")
+	compareWithGROMACS(stint, dir)
 	measure.Check(os.Setenv("OMP_PROC_BIND", "true"))
 	for _, compiler := range []string{"gcc", "clang"} {
 		measure.Command(compiler, "-O2", "-fopenmp", "-o", program, measure.InCheckout("bench", "openmp", "testdata", "empty.c")).Run()
