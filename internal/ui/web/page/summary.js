@@ -8,7 +8,7 @@ import { capital, percent, quantity } from "./words.js";
 
 /** @param {Scene} scene */
 export function summaryView({ state, overview }) {
-  const { summary, top } = overview, { efficiency } = summary;
+  const { summary, top } = overview, efficiency = summary.ranks > 1 ? summary.efficiency : null, thread = summary.efficiency?.thread;
   const brief = regionColumns(top, overview).filter((column) => ["name", "share", top.lead].includes(column.key ?? ""));
   const over = top.count > 1 ? `, ${top.combined} over ${overview.noun}s` : "";
   return [
@@ -22,7 +22,8 @@ export function summaryView({ state, overview }) {
       efficiency && ["Communication efficiency", percent(efficiency.communication), "largest useful time over run time"],
       efficiency?.serialization !== undefined && ["Serialization", percent(efficiency.serialization), "what waiting in turn leaves of that"],
       efficiency?.transfer !== undefined && ["Transfer", percent(efficiency.transfer), "what moving data leaves of it"],
-      efficiency?.thread !== undefined && ["Thread efficiency", percent(efficiency.thread), "OpenMP's threads at work"],
+      thread !== undefined && ["Thread efficiency", percent(thread), "OpenMP's threads at work"],
+      efficiency && thread !== undefined && ["Hybrid efficiency", percent(efficiency.parallel * thread), "parallel × thread"],
       !!summary.files && ["Written to files", quantity(summary.files.written, "bytes"), `and ${quantity(summary.files.read, "bytes")} read`],
       !!summary.memory?.peak && ["Peak memory", quantity(summary.memory.peak, "bytes"), "resident, in the largest process"],
       summary.overhead !== undefined && ["Overhead", quantity(summary.overhead, "s"), "stint's own, estimated"],
