@@ -124,7 +124,9 @@ func TestWorkersGoIdleInTheTraceAndTheTimeline(t *testing.T) {
 	s := teamSite(t)
 	s.run("stint", "run", "--trace", "-o", "out", "--", withOpenMP(t, "constructs-gcc", "gcc", "constructs.c")).expect(0)
 	p := s.open("out")
-	isIdle := func(path trial.ID) bool { return path != trial.None && p.Region(p.Path(path).Region).Name == "OpenMP idle" }
+	isIdle := func(path trial.ID) bool {
+		return path != trial.None && p.Region(p.Path(path).Region).Name == "OpenMP idle"
+	}
 	worker := p.Threads()[1]
 	trace, err := p.Trace(worker)
 	s.must(err)

@@ -206,11 +206,12 @@ func (c *callTree) count(d descent, in *instruction, f *frame) {
 		return
 	}
 	innermost := in.functions[len(in.functions)-1]
-	if d.inRuntime {
+	switch {
+	case d.inRuntime:
 		d.call = c.callee(d.call, inOpenMPRuntime)
-	} else if d.leading && innermost.role != ours { // all of it is the system's, as at exit
+	case d.leading && innermost.role != ours: // all of it is the system's, as at exit
 		d.call = c.callee(d.call, innermost)
-	} else if in.spins && !d.frozen {
+	case in.spins && !d.frozen:
 		d.call = c.callee(d.call, spinning)
 	}
 	t := d.trunk

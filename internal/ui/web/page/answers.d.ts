@@ -65,6 +65,7 @@ interface Finding {
 }
 
 interface Summary {
+  ranks: number;
   metric: string;
   unit: string;
   total: number;
