@@ -34,6 +34,8 @@ func FuzzBeside(f *testing.F, reader formats.Reader, companion *formats.File, na
 			for _, th := range t.Threads() {
 				if trace, err := t.Trace(th); err == nil {
 					checkSteps(tb, t, trace)
+				} else if t.Origin == "" && reader.Name != "stint" { // stint's own keep their traces apart
+					tb.Errorf("%q has a profile, but %v", content, err)
 				}
 			}
 		} else if err.Error() == "" {

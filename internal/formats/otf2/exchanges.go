@@ -28,7 +28,9 @@ func (d *decoder) exchange(kind byte, f *fields) {
 	var peer, comm uint64
 	switch kind {
 	case collectiveRequestEvent:
-		d.request(kind, f.number())
+		if rest := *f; len(rest.data) > 0 {
+			d.request(kind, rest.number())
+		}
 		return
 	case collectiveEndEvent, collectiveCompleteEvent:
 		f.byte() // the operation, which the call's name tells too
@@ -48,12 +50,13 @@ func (d *decoder) exchange(kind byte, f *fields) {
 	if e.Bytes == undefined {
 		e.Bytes = 0
 	}
+	rest := *f // the first reading has not looked at these fields, so they must not fail the second
 	switch {
 	case f.broken:
 	case kind == isendEvent:
-		d.recorder.Post(f.number(), e)
+		d.recorder.Post(rest.number(), e)
 	case kind == irecvEvent, kind == collectiveCompleteEvent:
-		d.recorder.Complete(f.number(), e)
+		d.recorder.Complete(rest.number(), e)
 	default:
 		d.recorder.Exchange(e)
 	}
