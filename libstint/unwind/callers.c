@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "core/bytes.h"
 #include "core/calltree.h"
 #include "core/descriptors.h"
 #include "core/ledger.h"
@@ -11,11 +12,15 @@
 #include "core/process.h"
 #include "unwind/stacks.h"
 
-/* Only the pages in use cost memory. A cache that fills, as arrays of ever new sizes on the stack can make it, starts again. */
+/* Only the pages in use cost memory, and only a thread with many sites takes much address space.
+ * A cache that fills, as arrays of ever new sizes on the stack can make it, starts again. */
+enum { FIRST_BYTES = 64 << 10, MORE_BYTES = 4 << 20 };
+
 struct cache {
     struct call_site *buckets[1 << BUCKET_BITS];
     size_t used;
-    char sites[4 << 20];
+    char *more; /* null until the first bytes are used up */
+    char first[FIRST_BYTES];
 };
 
 THREAD_LOCAL struct thread_callers stint_rt_callers;
@@ -25,6 +30,7 @@ static struct cache *own_cache(void) { return (struct cache *)stint_rt_callers.b
 static void drop_cache(void) {
     struct cache *cache = own_cache();
     stint_rt_callers = (struct thread_callers){0};
+    if (cache) memory_free(cache->more);
     memory_free(cache);
 }
 
@@ -52,9 +58,10 @@ struct call_site *stint_rt_find_site(struct call_site *first, uint32_t id, const
 static struct call_site *allocate_site(uint32_t guards) {
     size_t size = sizeof(struct call_site) + (guards + 1) * sizeof(struct guard);
     struct cache *cache = own_cache();
-    if (cache->used + size > sizeof cache->sites) memset(cache, 0, offsetof(struct cache, sites)), stint_rt_callers.poll = NULL;
+    if (cache->used + size > FIRST_BYTES && !cache->more && (cache->more = memory_new(MORE_BYTES))) cache->used = 0;
+    if (cache->used + size > (cache->more ? MORE_BYTES : FIRST_BYTES)) memset(cache, 0, offsetof(struct cache, more)), stint_rt_callers.poll = NULL;
     cache->used += size;
-    return (struct call_site *)(cache->sites + cache->used - size);
+    return (struct call_site *)((cache->more ? cache->more : cache->first) + cache->used - size);
 }
 
 /* A site whose guards cannot be trusted is not listed, and so serves once. */
@@ -64,7 +71,7 @@ static struct call_site *remember(const struct unwinder *u, struct caller caller
         .frame = caller.frame, .parent = stint_rt_lane.top, .id = n->id, .unloads = LOAD(stint_rt_unloads), .node = n, .end = end, .guard_count = u->guard_count,
     };
     if (!u->guarded) return site;
-    memcpy(site->guards, u->guards, u->guard_count * sizeof *u->guards);
+    bytes_copy((char *)site->guards, (const char *)u->guards, u->guard_count * sizeof *u->guards); /* a sanitizer would take memcpy for the program's */
     site->guards[u->guard_count] = (struct guard){&site->zero, 1};
 
     if (*bucket && (*bucket)->unloads != site->unloads) *bucket = NULL; /* the rest are older still */

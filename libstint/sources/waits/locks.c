@@ -56,9 +56,10 @@ ACQUIRE_MUTEX(pthread_mutex_lock, (pthread_mutex_t *lock), (lock))
 ACQUIRE_MUTEX(pthread_mutex_timedlock, (pthread_mutex_t *lock, const struct timespec *until), (lock, until))
 RELEASE(pthread_mutex_unlock, pthread_mutex_t)
 
-/* C11's mutex is laid out as POSIX's, and older systems lack its header. */
+#if __GLIBC_PREREQ(2, 28) /* C11's mutex is laid out as POSIX's */
 ACQUIRE_MUTEX(mtx_lock, (void *lock), (lock))
 RELEASE(mtx_unlock, void)
+#endif
 
 ACQUIRE(pthread_rwlock_rdlock, (pthread_rwlock_t *lock), (lock), has_writer)
 ACQUIRE(pthread_rwlock_wrlock, (pthread_rwlock_t *lock), (lock), has_holder)

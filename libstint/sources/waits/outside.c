@@ -15,8 +15,10 @@
 WAIT(SLEEP_GROUP, true, unsigned, sleep, (unsigned seconds), (seconds))
 WAIT(SLEEP_GROUP, true, int, usleep, (useconds_t length), (length))
 WAIT(SLEEP_GROUP, true, int, nanosleep, (const struct timespec *length, struct timespec *left), (length, left))
-WAIT(SLEEP_GROUP, true, int, thrd_sleep, (const struct timespec *length, struct timespec *left), (length, left))
 WAIT(SLEEP_GROUP, true, int, clock_nanosleep, (clockid_t clock, int flags, const struct timespec *length, struct timespec *left), (clock, flags, length, left))
+#if __GLIBC_PREREQ(2, 28)
+WAIT(SLEEP_GROUP, true, int, thrd_sleep, (const struct timespec *length, struct timespec *left), (length, left))
+#endif
 
 /* With nothing to watch, these only sleep. A timeout behind a pointer is not read, since a bad one must give EFAULT. */
 #define POLL(label, may_wait, count, function, parameters, arguments)                                                                      \

@@ -9,7 +9,6 @@
 #include "sources/waits/source.h"
 
 WAIT(THREAD_GROUP, true, int, pthread_join, (pthread_t thread, void **value), (thread, value))
-WAIT(THREAD_GROUP, true, int, thrd_join, (pthread_t thread, int *value), (thread, value))
 WAIT(THREAD_GROUP, true, int, pthread_barrier_wait, (pthread_barrier_t *barrier), (barrier))
 WAIT(WAIT_GROUP "|SPIN", true, int, sched_yield, (void), ())
 
@@ -18,7 +17,6 @@ static ALWAYS_INLINE bool is_down(const sem_t *semaphore) { return LOAD(*(const 
 
 WAIT(THREAD_GROUP, is_down(semaphore), int, sem_wait, (sem_t *semaphore), (semaphore))
 WAIT(THREAD_GROUP, is_down(semaphore), int, sem_timedwait, (sem_t *semaphore, const struct timespec *until), (semaphore, until))
-WAIT(THREAD_GROUP, is_down(semaphore), int, sem_clockwait, (sem_t *semaphore, clockid_t clock, const struct timespec *until), (semaphore, clock, until))
 
 /* Waiting for a condition releases the mutex. */
 #define CONDITION(label, wrapper, next, parameters, arguments)   \
@@ -44,9 +42,17 @@ WAIT(THREAD_GROUP, is_down(semaphore), int, sem_clockwait, (sem_t *semaphore, cl
 
 VERSIONED_CONDITION(pthread_cond_wait, (pthread_cond_t *condition, pthread_mutex_t *mutex), (condition, mutex))
 VERSIONED_CONDITION(pthread_cond_timedwait, (pthread_cond_t *condition, pthread_mutex_t *mutex, const struct timespec *until), (condition, mutex, until))
-PLAIN_CONDITION(pthread_cond_clockwait, (pthread_cond_t *condition, pthread_mutex_t *mutex, clockid_t clock, const struct timespec *until), (condition, mutex, clock, until))
+
+/* A program that looks for one of these must not find it where the C library lacks it. */
+#if __GLIBC_PREREQ(2, 28)
+WAIT(THREAD_GROUP, true, int, thrd_join, (pthread_t thread, int *value), (thread, value))
 PLAIN_CONDITION(cnd_wait, (void *condition, void *mutex), (condition, mutex))
 PLAIN_CONDITION(cnd_timedwait, (void *condition, void *mutex, const struct timespec *until), (condition, mutex, until))
+#endif
+#if __GLIBC_PREREQ(2, 30)
+WAIT(THREAD_GROUP, is_down(semaphore), int, sem_clockwait, (sem_t *semaphore, clockid_t clock, const struct timespec *until), (semaphore, clock, until))
+PLAIN_CONDITION(pthread_cond_clockwait, (pthread_cond_t *condition, pthread_mutex_t *mutex, clockid_t clock, const struct timespec *until), (condition, mutex, clock, until))
+#endif
 
 static ALWAYS_INLINE bool is_futex_wait(long number, long operation) {
     operation &= FUTEX_CMD_MASK;
