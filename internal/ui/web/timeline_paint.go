@@ -64,7 +64,10 @@ func (b *brush) describe(number int32) shade {
 		name := activityName(trial.Class{Activity: trial.Activity(number)})
 		return shade{Name: name, Activity: name, Colour: -1}
 	}
-	id := trial.ID(number)
+	id := trial.ID(number - colouredRegions)
+	if number < colouredRegions {
+		id = b.largest[number]
+	}
 	return shade{b.labels[id], activityOf(b.t.Region(id)), slices.Index(b.largest, id)}
 }
 
@@ -81,7 +84,10 @@ func (b *brush) add(strokes []stroke, th *trial.Thread, path trial.ID, seconds f
 	}
 	region := b.t.Path(path).Region
 	if !b.byActivity {
-		return addStroke(strokes, int32(region), seconds)
+		if place := slices.Index(b.largest, region); place >= 0 { // these lie below all the pale ones
+			return addStroke(strokes, int32(place), seconds)
+		}
+		return addStroke(strokes, colouredRegions+int32(region), seconds)
 	}
 	waited, known := 0.0, false
 	for _, column := range b.waits {
