@@ -23,11 +23,16 @@ const fewSamples = 12 * time.Millisecond
 // longWait is enough time in sleeps, reads and the like to show a process that has no samples.
 const longWait = 100 * time.Millisecond
 
-// CanMerge is true of a process of which nothing is lost but its own times and arguments.
-func (p Process) CanMerge() bool { return p.Sampling.Only && !p.Halted() }
+// canMerge is true of a process of which nothing is lost but its own times and arguments.
+func (p Process) canMerge() bool { return p.Sampling.Only && !p.Halted() }
 
-// IsShort is also true of short processes that have been merged already.
-func (p Process) IsShort(span time.Duration) bool { return p.Sampling.Life < span/8 || p.Count() > 1 }
+// IsShort reports whether a process is to be merged for that reason, or stands for such processes already.
+// One that has used OpenMP would lose its waits, so it must be far shorter.
+func (p Process) IsShort(span time.Duration) bool {
+	return p.canMerge() && (p.Sampling.Life < span/8 || p.Count() > 1) || p.Sampling.Teams && !p.Halted() && p.Sampling.Life < span/100
+}
+
+func (p Process) hasNoOwnTimers() bool { return p.Sampling.Only || p.Sampling.Teams }
 
 // hasFailed is true of the stand-in of a command that has ended with another status than 0.
 func (p Process) hasFailed() bool {
@@ -89,13 +94,13 @@ func ByProgram(processes []Process) (programs [][]Process) {
 
 // condensed spares the reader a row for each process that a script has started.
 func (b *builder) condensed(processes []Process) (kept []Process) {
-	if !slices.ContainsFunc(processes, func(p Process) bool { return p.Sampling.Only }) {
+	if !slices.ContainsFunc(processes, Process.hasNoOwnTimers) {
 		return processes
 	}
 	standIns := slices.DeleteFunc(slices.Clone(processes), func(p Process) bool { return !p.StandIn || p.Halt.Kind != trial.CollectorKilled })
 	byRank, span := map[int][]Process{}, spanOf(processes)
 	for _, p := range processes {
-		if p.Sampling.Only {
+		if p.hasNoOwnTimers() {
 			b.bystanders += p.Count()
 		}
 		if p.LeftCall && !p.Halted() && slices.ContainsFunc(standIns, p.diedWith) {
@@ -108,7 +113,7 @@ func (b *builder) condensed(processes []Process) (kept []Process) {
 		kept = append(kept, condenseRank(byRank[rank], span, failed)...)
 	}
 	for _, p := range kept {
-		if p.Sampling.Only {
+		if p.hasNoOwnTimers() {
 			b.bystanders -= p.Count()
 		}
 	}
@@ -153,7 +158,7 @@ func condenseRank(processes []Process, span time.Duration, failed bool) (kept []
 			kept = append(kept, p)
 		case p.Crashed && p.Sampling.Only && p.Sampling.Busy < largest: // the command has gone on, as a suite of tests does
 			minor = append(minor, p)
-		case p.CanMerge() && (idle || p.IsShort(span) || negligible(p)):
+		case p.IsShort(span), p.canMerge() && (idle || negligible(p)):
 			minor = append(minor, p)
 		case !negligible(p):
 			kept = append(kept, p)

@@ -38,7 +38,7 @@ func (m *Member) Compact(ended map[string]ledger.Image) {
 	}
 	elapsed := time.Since(m.node.Run.Started)
 	processes = slices.DeleteFunc(run.WithoutReplaced(processes), func(p run.Process) bool {
-		return !p.CanMerge() || !p.IsShort(elapsed) || len(p.Image.Bytes()) > largest
+		return !p.IsShort(elapsed) || len(p.Image.Bytes()) > largest
 	})
 	for _, program := range run.ByProgram(processes) {
 		for batch := range slices.Chunk(program, maxBatch) {

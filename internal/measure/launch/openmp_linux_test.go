@@ -159,6 +159,14 @@ func TestAWorkerCrashesBelowItsOpener(t *testing.T) {
 	}
 }
 
+func TestShortOpenMPProcessesAreMerged(t *testing.T) {
+	s := teamSite(t)
+	script := "for i in $(seq 300); do " + withOpenMP(t, "short", "gcc", "short.c") + "; done"
+	if p := s.sample("sh", "-c", script).has("work$"); len(p.Threads()) > 300 {
+		t.Errorf("there are %d threads", len(p.Threads()))
+	}
+}
+
 func TestOpenMPInFortran(t *testing.T) {
 	p := teamSite(t).sample(withOpenMP(t, "grid", "gfortran", `-fno-inline -J "$(dirname "$0")" grid.f90`)).hidesOpenMP()
 	p.ranOn("=> heat => grid::relax => grid::work$", 3).ranOn("=> heat => grid::work$", 3).called("=> heat => OpenMP barrier$", 3)

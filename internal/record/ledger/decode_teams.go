@@ -222,3 +222,17 @@ func (d *decoder) blameIdleness(sizes map[*trial.Thread]float64) {
 		blame(g.thread, c.trunk.timer, c.path, g.scale*float64(c.own))
 	}
 }
+
+// timesOnlyTeams reports whether the process has used OpenMP, and has no other timer, event or mark.
+func (im Image) timesOnlyTeams() bool {
+	own := map[uint32]bool{}
+	for head, fields := range im.texts(kindTimer) {
+		if fields[1] == classify.OpenMPGroup {
+			own[head.ID] = true
+		}
+	}
+	return len(own) > 0 && !slices.ContainsFunc(im.cells[headerCells:], func(c cell) bool {
+		n := as[node](&c)
+		return n.Kind == kindNode && !own[n.ID] || n.Kind == kindSamples || n.Kind == kindMark
+	})
+}

@@ -77,6 +77,7 @@ type Sampling struct {
 	Files time.Duration // the part of that which is in calls on files
 	Life  time.Duration // the process's
 	Only  bool          // the ledger was made for them, and has no timer or event
+	Teams bool          // it would be that, but for the timers of OpenMP
 }
 
 // Sampling sums up the samples.
@@ -93,7 +94,7 @@ func (im Image) Sampling() Sampling {
 			s.Busy, s.CPU, s.Only = s.Busy+time.Duration(f.Ready), s.CPU+time.Duration(f.CPU), true
 		}
 	}
-	s.Only = s.Only && !timed
+	s.Only, s.Teams = s.Only && !timed, timed && h.Ranks == 0 && im.timesOnlyTeams()
 	s.Life, s.Timed = im.life(), im.timeInLeaves()
 	return s
 }
