@@ -63,6 +63,7 @@ func TestFilesAreCountedByCallPathAndByName(t *testing.T) {
 			if text := files["text"]; text.Opens != 2 || text.Writes < 5000 || text.Writes > 5030 || len(files) != 4 {
 				t.Errorf("got %+v", files)
 			}
+			s.run("stint", "summary", "out").expect(0).shows(`Files +123 KiB written, 123 KiB read\n`)
 			s.run("stint", "report", "--view", "files", "out").expect(0).shows(` 5\.69 KiB +102 +5\.66 KiB +1 +1 .* plain\n`)
 			s.run("stint", "report", "--view", "sizes", "--all", "out").expect(0).shows(` 100 .* 8 B +write\(\) in plain\n`)
 		})

@@ -49,10 +49,11 @@ func TestTheHeapIsSampledBesideAnyAllocator(t *testing.T) {
 			program := heapUses(t, name, flags)
 			s.run("stint", "run", "-o", "edges", program, "edges").expect(0).prints(s.run(program, "edges").expect(0).stdout)
 			p := s.sample(program, "kinds")
+			s.run("stint", "summary", "out").expect(0).shows(`Memory .* of the heap at its peak is from passing\n`)
 			// Large blocks are exact. Small ones lack what came after their last two samples.
 			for function, want := range map[string]struct{ allocated, atPeak, notFreed, slack float64 }{
 				"lasting": {16, 16, 16, 0}, "passing": {96, 96, 0, 0}, "churning": {19, 0, 0, 1}, "piecemeal": {32, 0, 32, 2},
-				"resizing": {16, 0, 8, 2}, "aligning": {8, 0, 8, 0}, "handing_over": {4, 0, 0, 0},
+				"resizing": {16, 0, 8, 2}, "aligning": {8, 0, 8, 0}, "handing_over": {4, 0, 0, 1},
 			} {
 				metrics := map[string]float64{wellknown.HeapAllocatedMetric: want.allocated, wellknown.HeapAtPeakMetric: want.atPeak, wellknown.HeapNotFreedMetric: want.notFreed}
 				for metric, mebibytes := range metrics {

@@ -27,7 +27,7 @@ import (
 const coreLibrary = "libstint.so.1"
 
 // preloadDir is another name of a Core's folder. AddressSanitizer refuses to start unless the path of the
-// first library has libasan.so in it, lest that replace malloc, which ours do not. The option
+// first library has libasan.so in it, lest that replace malloc. Ours passes each call on. The option
 // that waives this would be lost wherever a script or the program sets options of its own.
 const preloadDir = "before-libasan.so"
 
