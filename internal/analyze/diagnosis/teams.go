@@ -61,7 +61,7 @@ func (e *examiner) openMP() error {
 func (x *teamExaminer) lackCores() bool {
 	crowded := 0
 	for _, team := range x.Teams {
-		if x.Crowded(team.Threads[0]) {
+		if slices.ContainsFunc(team.Threads, x.Crowded) {
 			crowded++
 		}
 	}
@@ -73,7 +73,7 @@ func (x *teamExaminer) unevenCores() (seconds float64) {
 	for _, team := range x.Teams {
 		var most, mean float64
 		for _, a := range team.Threads {
-			most, mean = max(most, a.CoreWait.Computing), mean+a.CoreWait.Computing/team.Size
+			most, mean = max(most, a.CoreWait.Lost()), mean+a.CoreWait.Lost()/team.Size
 		}
 		seconds += max(most-mean, 0) / float64(max(len(x.Teams), len(x.Ranks)))
 	}

@@ -99,7 +99,7 @@ func TestOpenMPConstructs(t *testing.T) {
 			p.hasOver(0.1, wellknown.TimeMetric, at("main/tasks/task_work")).hasOver(0.1, wellknown.IdleBlameMetric, at("main/alone"))
 			p.hasOver(0.01, wellknown.LockBlameMetric, at("main/locks/alone")).hasOver(0.01, wellknown.LockBlameMetric, at("main/locks/holding"))
 			if name == "gcc" {
-				p.ranOn(at("main/jumps/work"), 3).called(at("main/jumps/OpenMP implicit barrier"), 3)
+				p.ranOn(at("main/jumps/work"), 3).called(at("main/jumps/OpenMP implicit barrier"), 3).ranOn(at("main/old_style/old_body/work"), 3)
 			}
 			if e := p.summary().Efficiency; e == nil || e.Thread == nil || *e.Thread <= 0 || *e.Thread >= 1 {
 				t.Errorf("the efficiency is %+v", e)

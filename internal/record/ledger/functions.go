@@ -130,6 +130,8 @@ func (dir *directory) function(p Place, module string) *function {
 				f.host = dir.function(p, module).written()
 			}
 		}
+	} else if f.region.File == "" { // it was first met as the host of an outlined function
+		f.region.File, f.region.Line = p.Home, p.FirstLine
 	}
 	return f
 }

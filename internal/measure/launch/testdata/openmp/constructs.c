@@ -133,6 +133,25 @@ SEPARATE void jumps(void) {
     work();
 }
 
+#if defined(__clang__) || defined(__cplusplus)
+static void old_style(void) {}
+#else
+void GOMP_parallel_start(void (*body)(void *), void *data, unsigned threads), GOMP_parallel_end(void);
+
+SEPARATE static void old_body(void *data) {
+    work();
+    STAY();
+}
+
+/* This is what GCC made of a region before 4.9. */
+SEPARATE void old_style(void) {
+    GOMP_parallel_start(old_body, NULL, 0);
+    old_body(NULL);
+    GOMP_parallel_end();
+    STAY();
+}
+#endif
+
 SEPARATE void forks(void) {
 #pragma omp parallel
 #pragma omp master
@@ -155,7 +174,7 @@ int main(int argc, char **argv) {
     (void)argv;
     omp_set_num_threads(3);
     omp_set_max_active_levels(argc);
-    if (argc == 1) loops(), alone(), barriers(), locks(), tasks(), jumps(), forks();
+    if (argc == 1) loops(), alone(), barriers(), locks(), tasks(), jumps(), old_style(), forks();
     if (argc == 3) crashes();
     outer();
     puts("done"), fflush(stdout);
