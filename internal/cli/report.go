@@ -112,7 +112,7 @@ func (f *reportFlags) check(cmd *cobra.Command) error {
 	if i := slices.IndexFunc(foreign, cmd.Flags().Changed); i >= 0 {
 		return usageErrorf("--%s does not apply to --view %s", foreign[i], f.view)
 	}
-	if cmd.Flags().Changed("span") && slices.Contains([]report.View{report.User, report.Sizes, report.Costs, report.Peers}, report.View(f.view)) {
+	if cmd.Flags().Changed("span") && slices.Contains([]report.View{report.User, report.Sizes, report.Files, report.Costs, report.Peers}, report.View(f.view)) {
 		return usageErrorf("--span does not apply to --view %s, which has only the whole run's values", f.view)
 	}
 	if order := report.Order(f.sort); foreign != nil && (order == report.ByExclusive || order == report.ByInclusive) {

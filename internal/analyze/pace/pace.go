@@ -11,6 +11,7 @@ import (
 
 	"github.com/stint/stint/internal/analyze/breakdown"
 	"github.com/stint/stint/internal/profile/classify"
+	"github.com/stint/stint/internal/profile/recorded"
 	"github.com/stint/stint/internal/profile/timeline"
 	"github.com/stint/stint/trial"
 )
@@ -68,7 +69,20 @@ func Find(b *breakdown.Breakdown) (*Slowdown, error) {
 	if s.factor() < minFactor || s.After.Length()*(1-1/s.factor()) < minLoss*timeline.Extent(line).Length() {
 		return nil, nil
 	}
+	if paused, err := isPaused(t, b.Ranks[0].Thread, timeline.Span{From: s.Before.From, Until: s.After.Until}); paused || err != nil {
+		return nil, err
+	}
 	return s, s.blame(b)
+}
+
+// isPaused reports whether the program left a part of a span unrecorded, which would pass for slow steps.
+func isPaused(t *trial.Trial, th *trial.Thread, span timeline.Span) (bool, error) {
+	if all, _ := recorded.Of(t); !all.Paused {
+		return false, nil
+	}
+	parts, err := timeline.Parts(t, []*trial.Thread{th}, span)
+	const whole = 0.95
+	return err == nil && parts[0].Total() < whole*span.Length(), err
 }
 
 // A beat is the calls of one path in each of a stretch of bins.

@@ -27,6 +27,11 @@ func find(t *testing.T, refine func(step, rank int) float64) (*Slowdown, *waitst
 	if err := j.Replay(); err != nil {
 		t.Fatal(err)
 	}
+	return findIn(t, j), j
+}
+
+func findIn(t *testing.T, j *waitstest.Job) *Slowdown {
+	t.Helper()
 	b, err := breakdown.Open(j.Trial, j.TimeMetric())
 	if err != nil {
 		t.Fatal(err)
@@ -35,7 +40,7 @@ func find(t *testing.T, refine func(step, rank int) float64) (*Slowdown, *waitst
 	if err != nil {
 		t.Fatal(err)
 	}
-	return s, j
+	return s
 }
 
 func TestOneRankSlowsDown(t *testing.T) {
@@ -64,5 +69,22 @@ func TestNoSlowdown(t *testing.T) {
 		if s, _ := find(t, refine); s != nil {
 			t.Errorf("%s: got %+v", name, s)
 		}
+	}
+}
+
+func TestAPauseIsNoSlowdown(t *testing.T) {
+	_, j := find(t, func(int, int) float64 { return 1 })
+	for at := 1000 * time.Millisecond; at < 2200*time.Millisecond; at += 200 * time.Millisecond {
+		j.Pause(0, at, at+100*time.Millisecond)
+	}
+	if s := findIn(t, j); s != nil {
+		t.Errorf("got %+v", s)
+	}
+}
+
+func TestASlowdownAfterAPauseIsFound(t *testing.T) {
+	_, j := find(t, func(step, _ int) float64 { return map[bool]float64{true: 9, false: 1}[step >= 250] })
+	if j.Pause(0, 0, 300*time.Millisecond); findIn(t, j) == nil {
+		t.Error("got none")
 	}
 }

@@ -31,7 +31,7 @@ func Out(source *trial.Trial, span timeline.Span) (*trial.Trial, error) {
 	}
 	whole := source.TimeMetric()
 	time := t.AddMetric(trial.Metric{Name: whole.Name, Unit: whole.Unit, Description: whole.Description, Main: true})
-	extent := timeline.Span{From: math.Inf(1)}
+	extent, longest := timeline.Span{From: math.Inf(1)}, 0.0
 	for i, th := range source.Threads() {
 		if p := parts[i]; p.Extent.Length() > 0 {
 			extent = timeline.Span{From: min(extent.From, p.Extent.From), Until: max(extent.Until, p.Extent.Until)}
@@ -39,6 +39,7 @@ func Out(source *trial.Trial, span timeline.Span) (*trial.Trial, error) {
 		if p := parts[i]; len(p.Seconds.IDs) > 0 {
 			own := t.AddThread(th.ID)
 			own.Metadata, own.Host, own.Kind, own.Parent = withoutTotals(th.Metadata), th.Host, th.Kind, th.Parent
+			longest = max(longest, p.Total())
 			t.Store(view, trial.Exclusive, time).SetRow(own, p.Seconds)
 			for at, calls := range p.Calls.Values { // a bin at an edge gives a part of its calls
 				p.Calls.Values[at] = max(math.Round(calls), 1)
@@ -54,7 +55,11 @@ func Out(source *trial.Trial, span timeline.Span) (*trial.Trial, error) {
 	if all := sampledTime(source); all > 0 {
 		sampled.Scale(t, sampledTime(t)/all)
 	}
-	recorded.Span{Length: span.Length(), From: span.From, Until: span.Until, Chosen: true}.Store(t)
+	length := span.Length()
+	if all, _ := recorded.Of(source); all.Paused {
+		length = min(length, longest)
+	}
+	recorded.Span{Length: length, From: span.From, Until: span.Until, Chosen: true}.Store(t)
 	if source.HasLines() && wellknown.CountedLines(source) == "" {
 		t.SetLines(func() (*trial.Lines, error) { return linesOf(t, source) })
 	}
@@ -94,6 +99,7 @@ func withoutTotals(metadata map[string]string) map[string]string {
 	for _, key := range []string{
 		wellknown.MPIBeganKey, wellknown.MPIEndedKey, wellknown.OverheadKey, wellknown.CPUTimeKey, wellknown.TotalCPUTimeKey,
 		wellknown.ReplayedKey, wellknown.TransferEfficiencyKey, wellknown.ClockErrorKey,
+		wellknown.CoreWaitTimeKey, wellknown.CoreWaitInMPIKey, wellknown.ComputingTimeKey,
 	} {
 		delete(kept, key)
 	}

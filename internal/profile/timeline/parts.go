@@ -13,6 +13,14 @@ type Part struct {
 	Extent         Span      // of all that the thread did
 }
 
+// Total returns the seconds in all call paths.
+func (p Part) Total() (seconds float64) {
+	for _, value := range p.Seconds.Values {
+		seconds += value
+	}
+	return seconds
+}
+
 func partOf(t *trial.Trial, th *trial.Thread, span Span, sums *Sums) (p Part, _ error) {
 	const fewestBins = 4
 	switch line, trace, err := Finest(t, th, span, fewestBins); {

@@ -3,6 +3,7 @@ package waitstest
 import (
 	"time"
 
+	"github.com/stint/stint/internal/profile/recorded"
 	"github.com/stint/stint/trial"
 )
 
@@ -35,6 +36,16 @@ func (j *Job) exchange(rank int, kind trial.OperationKind, peer int, e trial.Exc
 		t := j.Traces[rank]
 		e.Kind, e.Peer, e.Bytes, e.Step = kind, int32(peer), MessageBytes, int32(len(t.Times)-1)
 		t.Exchanges = append(t.Exchanges, e)
+	}
+}
+
+// Pause empties the steps of a rank's trace that begin in some span, as MPI_Pcontrol empties the bins of a timeline.
+func (j *Job) Pause(rank int, from, until time.Duration) {
+	recorded.Span{Paused: true}.Store(j.Trial)
+	for step, at := range j.Traces[rank].Times {
+		if int64(from) <= at && at < int64(until) {
+			j.Traces[rank].Paths[step] = trial.None
+		}
 	}
 }
 
