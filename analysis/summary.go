@@ -178,6 +178,9 @@ func (s *Summary) examine(b *breakdown.Breakdown) error {
 	if s.Threads > s.Ranks && slices.ContainsFunc(b.Threads, b.Crowded) {
 		s.lack("No comparison of a rank's threads where they waited long for a core.")
 	}
+	if span, _ := recorded.Of(b.Trial); span.Chosen && len(b.Teams) > 0 {
+		s.lack("No findings of OpenMP's serial parts or uneven work: their causes are known only for the whole run.")
+	}
 	if b.UnrelatedRanks() || s.Threads > s.Ranks && !b.UsesMPI() && !b.UsesOpenMP() && slices.ContainsFunc(b.Threads, b.Unrelated) {
 		s.lack("No comparison of threads: the profile does not show that they share any work.")
 	}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/stint/stint/analysis"
 	"github.com/stint/stint/internal/profile/classify"
+	"github.com/stint/stint/internal/profile/recorded"
 	"github.com/stint/stint/internal/profile/wellknown"
 	"github.com/stint/stint/trial"
 )
@@ -237,6 +238,15 @@ func TestSummarySaysWhenCrowdedThreadsAreNotCompared(t *testing.T) {
 		th.SetMetadata(wellknown.CoreWaitKey, "0.69")
 	})))
 	says(t, s.Missing, "waited long for a core")
+}
+
+func TestSummarySaysThatASpanLacksOpenMPsCauses(t *testing.T) {
+	s := must(analysis.Summarize(ranks(1, func(r run, th *trial.Thread, _ float64) {
+		r.spend(th, "row", 9, 1)
+		r.spend(r.AddThread(trial.ThreadID{Thread: 1}), "OpenMP idle", 9, 1)
+		recorded.Span{Length: 9, Until: 9, Chosen: true}.Store(r.Trial)
+	})))
+	says(t, s.Missing, "known only for the whole run")
 }
 
 func TestGPUStreamsAreNotThreads(t *testing.T) {

@@ -82,13 +82,16 @@ func sampledTime(t *trial.Trial) (seconds float64) {
 
 func emptyLike(source *trial.Trial) *trial.Trial {
 	t := trial.New()
-	t.Name, t.Format, t.Origin, t.Shape = source.Name, source.Format, source.Origin, source.Shape
+	t.Name, t.ID, t.Format, t.Origin, t.Shape = source.Name, source.ID, source.Format, source.Origin, source.Shape
 	t.Metadata, t.Incomplete, t.Absences, t.Warnings = withoutTotals(source.Metadata), source.Incomplete, source.Absences, source.Warnings
 	for id := range trial.ID(source.Len(trial.Flat)) {
 		t.AppendRegion(*source.Region(id))
 	}
 	for id := trial.ID(0); t.Shape != trial.FlatList && int(id) < source.Len(trial.Tree); id++ {
 		t.AppendPath(source.Path(id).Parent, source.Path(id).Region)
+		if attributes := source.PathAttributes(id); attributes != nil {
+			t.SetPathAttributes(id, attributes)
+		}
 	}
 	return t
 }

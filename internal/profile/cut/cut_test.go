@@ -54,3 +54,12 @@ func TestASpanIsAsLongAsWhatWasRecordedOfIt(t *testing.T) {
 		t.Errorf("got %+v", got)
 	}
 }
+
+func TestASpanKeepsItsNumberInTheStoreAndItsCallSites(t *testing.T) {
+	j := tenSeconds(t)
+	j.ID = 7
+	j.SetPathAttributes(0, map[string]string{wellknown.CalledAtKey: "a.c:3"})
+	if part := out(t, j, 1, 3); part.ID != 7 || part.PathAttributes(0)[wellknown.CalledAtKey] != "a.c:3" {
+		t.Errorf("got %d and %v", part.ID, part.PathAttributes(0))
+	}
+}

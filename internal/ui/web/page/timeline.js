@@ -45,7 +45,7 @@ function remarks({ count, first, traced, hasTraces, crowded, arrows: drawn }, no
     offline ? "Open the run itself with stint view to zoom." : "Drag to choose a span. Ctrl and the wheel, or + and −, zoom; Shift and the wheel, or ← and →, move.",
     count > first.length && `Each row shows the first ${noun} of about ${Math.round(count / first.length)}. Choose a range to see them all.`,
     !traced && `A column shows how its time was divided, but not in what order. ${hasTraces ? "Zoom in to see single calls." : "stint run --trace records single calls."}`,
-    traced && "Timed calls are exact. The functions between them are estimated from samples.",
+    traced && "Timed calls are exact. Where a function was only sampled, its begin and end are estimates.",
     drawn.length > 0 && "A line is a message, from the start of its send to the end of its receive.",
     crowded && "Zoom in further to see the messages.",
   ];
