@@ -42,6 +42,7 @@ func TestTimelineHasThePhasesInOrder(t *testing.T) {
 	s.run("stint", "report", "--span", ":"+middle, "out").shows(`This is the profile for the first`, `~first`)
 	s.run("stint", "report", "--view", "lines", "--span", middle+":", "out").shows(`phases.c:7 +second`)
 	s.run("stint", "diff", "--span", ":"+middle, "--span", middle+":", "out").shows(`A +out at :`, `\+.* second`)
+	s.run("stint", "report", "--view", "files", "--span", "0:", "out").expect(2, "--span does not apply to --view files")
 	s.run("stint", "summary", "--span", "1h:", "out").expect(1, "nothing ran in that span; the timeline goes from 0 to")
 }
 
