@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/stint/stint/internal/base/lazyregexp"
 	"github.com/stint/stint/internal/profile/wellknown"
 	"github.com/stint/stint/internal/record/ledger"
 	"github.com/stint/stint/trial"
@@ -16,6 +17,9 @@ const bystandersKey = "Minor Processes Left Out"
 
 // otherPrograms names the row of the programs that are too small for one of their own.
 const otherPrograms = "(other programs)"
+
+// LauncherName also matches Debian's mpirun.mpich and MacPorts' mpirun-openmpi-gcc.
+var LauncherName = lazyregexp.New(`^(?:srun|(mpirun|mpiexec|oshrun|shmemrun|orterun|prterun)(?:[.-].+)?)$`)
 
 // fewSamples is too little time to say anything of a process that has no timers.
 const fewSamples = 12 * time.Millisecond
@@ -154,6 +158,7 @@ func condenseRank(processes []Process, span time.Duration, failed bool) (kept []
 		idle := p.Sampling.Only && p.mostlyWaited() && p.Sampling.Busy < largest
 		switch {
 		case idle && hasMPI && p.Sampling.Busy < largest/4: // the launcher, which may well crash as it ends a job that hangs
+		case hasMPI && p.Sampling.Only && LauncherName.MatchString(p.Attributes[wellknown.ProgramKey]): // its start can be much of a short job
 		case failed && p.Crashed, explainsIdleRun(p), p.Sampling.Files > max(span/4, time.Second): // a merged row has no calls
 			kept = append(kept, p)
 		case p.Crashed && p.Sampling.Only && p.Sampling.Busy < largest: // the command has gone on, as a suite of tests does

@@ -7,9 +7,10 @@ import (
 	"debug/elf"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/stint/stint/internal/formats/run"
 )
 
 // A launcher is a command line that starts ranks.
@@ -26,15 +27,12 @@ type rankProgram struct {
 	path string // its file
 }
 
-// launcherName also matches Debian's mpirun.mpich and MacPorts' mpirun-openmpi-gcc.
-var launcherName = regexp.MustCompile(`^(?:srun|(mpirun|mpiexec|oshrun|shmemrun|orterun|prterun)(?:[.-].+)?)$`)
-
 // maxGuesses bounds the search, which branches at each unknown option.
 const maxGuesses = 1000
 
 // parseLauncher returns nil for a command that is no known launcher.
 func parseLauncher(command []string) *launcher {
-	match := launcherName.FindStringSubmatch(filepath.Base(command[0]))
+	match := run.LauncherName.FindStringSubmatch(filepath.Base(command[0]))
 	if match == nil {
 		return nil
 	}
