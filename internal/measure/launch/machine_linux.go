@@ -36,9 +36,9 @@ type quota struct {
 	periods, throttled float64 // before the command
 }
 
-// watchMachine returns nil in front of a launcher, since each rank then has a `stint run` of its own.
+// watchMachine returns nil if the user has turned that source off.
 func (s *session) watchMachine() *machineWatch {
-	if s.launcher != nil || slices.Contains(s.Without, "machine") {
+	if slices.Contains(s.Without, "machine") {
 		return nil
 	}
 	return newMachineWatch(os.DirFS("/"), s.standIn.Writer)

@@ -78,7 +78,7 @@ func TestWaitsCountUnderTheirCallers(t *testing.T) {
 
 func TestAProgramThatOnlySleepsIsShownItsLine(t *testing.T) {
 	s, program := newSite(t), waitsProgram(t, "waiting")
-	if f := s.sample(program, "sleeps").callsOn(`nap => .*nanosleep\(\)$`, 25).findingOfKind("blocked"); f.Event != "nap" || !strings.HasSuffix(f.Source, "waiting.cc:29") {
+	if f := s.sample(program, "sleeps").callsOn(`nap => .*nanosleep\(\)$`, 75).findingOfKind("blocked"); f.Event != "nap" || !strings.HasSuffix(f.Source, "waiting.cc:29") {
 		t.Errorf("got %+v", f)
 	}
 	s.run("stint", "run", "-o", "off", "--without", "waits", "--", program, "calls").expect(0)

@@ -10,6 +10,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "core/ledger.h"
 #include "sources/waits/source.h"
 
 WAIT(SLEEP_GROUP, true, unsigned, sleep, (unsigned seconds), (seconds))
@@ -57,10 +58,12 @@ WAIT(WAIT_GROUP, true, int, accept4, (int fd, __SOCKADDR_ARG peer, socklen_t *le
 WAIT(WAIT_GROUP, true, int, connect, (int fd, __CONST_SOCKADDR_ARG peer, socklen_t length), (fd, peer, length))
 WAIT(WAIT_GROUP, !(how & (LOCK_NB | LOCK_UN)), int, flock, (int fd, int how), (fd, how))
 
-/* A child is measured too, so to wait for one is like joining a thread. */
-WAIT(THREAD_GROUP, true, pid_t, wait, (int *status), (status))
-WAIT(THREAD_GROUP, !(flags & WNOHANG), pid_t, waitpid, (pid_t child, int *status, int flags), (child, status, flags))
-WAIT(THREAD_GROUP, !(flags & WNOHANG), pid_t, wait3, (int *status, int flags, struct rusage *usage), (status, flags, usage))
-WAIT(THREAD_GROUP, !(flags & WNOHANG), pid_t, wait4, (pid_t child, int *status, int flags, struct rusage *usage), (child, status, flags, usage))
-WAIT(THREAD_GROUP, !(flags & WNOHANG), int, waitid, (idtype_t kind, id_t child, siginfo_t *status, int flags), (kind, child, status, flags))
-WAIT(THREAD_GROUP, true, int, system, (const char *command), (command))
+/* A child is measured too, so to wait for one is like joining a thread. That is not worth a ledger for each shell of a build. */
+#define AWAIT_CHILD(may_wait, ...) WAIT(THREAD_GROUP, may_wait && LOAD(ledger), __VA_ARGS__)
+
+AWAIT_CHILD(true, pid_t, wait, (int *status), (status))
+AWAIT_CHILD(!(flags & WNOHANG), pid_t, waitpid, (pid_t child, int *status, int flags), (child, status, flags))
+AWAIT_CHILD(!(flags & WNOHANG), pid_t, wait3, (int *status, int flags, struct rusage *usage), (status, flags, usage))
+AWAIT_CHILD(!(flags & WNOHANG), pid_t, wait4, (pid_t child, int *status, int flags, struct rusage *usage), (child, status, flags, usage))
+AWAIT_CHILD(!(flags & WNOHANG), int, waitid, (idtype_t kind, id_t child, siginfo_t *status, int flags), (kind, child, status, flags))
+AWAIT_CHILD(true, int, system, (const char *command), (command))

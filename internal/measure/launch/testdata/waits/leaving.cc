@@ -154,7 +154,7 @@ FUNCTION void on_signal_stack() {
     stack_t stack = {(char *)std::aligned_alloc(4096, 1 << 20) + 4096, 0, size};
     syscall(SYS_mprotect, (char *)stack.ss_sp - 4096, 4096, 0);
     sigaltstack(&stack, nullptr);
-    on_alarm([](int) { slept = poll(nullptr, 0, 1) == 0; }, 5000, SA_ONSTACK);
+    on_alarm([](int) { slept = slept || poll(nullptr, 0, 1) == 0; }, 5000, SA_ONSTACK);
     while (!slept) {}
     on_alarm(nullptr, 0);
     stack.ss_flags = SS_DISABLE;

@@ -101,5 +101,5 @@ int main(int, char **argv) {
     if (way == "calls") calls();
     if (way == "spins") spins();
     if (way == "pinned") shares_a_core();
-    for (int i = 0; way == "sleeps" && i < 25; i++) nap();
+    for (int i = 0; way == "sleeps" && i < 75; i++) nap();
 }
