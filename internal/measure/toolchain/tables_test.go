@@ -123,7 +123,8 @@ func exports(t *testing.T, library string) (names []string) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for _, symbol := range slices.DeleteFunc(symbols, func(s elf.Symbol) bool { return s.Section == elf.SHN_UNDEF }) {
+	// An absolute symbol is the name of a version.
+	for _, symbol := range slices.DeleteFunc(symbols, func(s elf.Symbol) bool { return s.Section == elf.SHN_UNDEF || s.Section == elf.SHN_ABS }) {
 		names = append(names, symbol.Name)
 	}
 	return names

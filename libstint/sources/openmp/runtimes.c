@@ -58,10 +58,15 @@ static void *next_definition(const char *name) {
     return address;
 }
 
-/* Another tool may stand between, so this goes by the loader's order. */
+static int find_runtime(struct dl_phdr_info *object, size_t size, void *data) {
+    (void)size, (void)data;
+    return is_runtime(object);
+}
+
+/* Another tool may stand between, so this goes by the loader's order. A search that fails allocates, so most programs are spared it. */
 void runtimes_prepare(void) {
     static struct runtime global;
-    if (!next_definition("GOMP_barrier")) return;
+    if (!dl_iterate_phdr(find_runtime, NULL) || !next_definition("GOMP_barrier")) return;
 #define BY_HAND(name) global.name = next_definition(#name);
 #include "sources/openmp/names.def"
     global.has_ompt = function_beside(global.omp_get_nested, "__kmpc_fork_call").start != NULL;
