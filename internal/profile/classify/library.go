@@ -9,7 +9,7 @@ import (
 
 var (
 	libraryModules = lazyregexp.New(`^(lib(c|stdc\+\+|c\+\+|c\+\+abi|gfortran|flang\w*|ifcore\w*|[at]san|hdf5\w*|p?netcdff?|z|jemalloc|tcmalloc\w*)|ld|ld64)[.-]`)
-	libraryNames   = lazyregexp.New(`(?i:(m|c|re)alloc|memalign|strn?dup)|^operator new|^(\S+ )?<?(std|__gnu_cxx|alloc|core)::|^_*rust_|^H5[A-Z_]`)
+	libraryNames   = lazyregexp.New(`^[^(]*(?i:(m|c|re)alloc|memalign|strn?dup)|^operator new|^([^(<]* )?<?(std|__gnu_cxx|alloc|core)::|^_*rust_|^H5[A-Z_]`)
 )
 
 // IsLibrary reports whether a sampled function only allocates, reads or writes for its caller, which is then the one to name.
