@@ -85,8 +85,9 @@ func (e *examiner) loadWithinRank(id trial.ID, member *breakdown.Thread, calls *
 	var values []float64
 	sameCalls, lanes := true, false
 	usual, _ := calls.At(member.Thread, id)
+	callers := e.callersOn(member, id)
 	for _, a := range e.Threads {
-		if a.Thread.ID.Node != member.Thread.ID.Node || !e.comparable(a) || !e.Overlap(a, member) {
+		if a.Thread.ID.Node != member.Thread.ID.Node || !e.comparable(a) || !e.Overlap(a, member) || e.hasOtherRole(a, id, callers) {
 			continue
 		}
 		attributed := e.Attributed(a)
@@ -99,6 +100,26 @@ func (e *examiner) loadWithinRank(id trial.ID, member *breakdown.Thread, calls *
 		}
 	}
 	return newLoad(members, values), sameCalls || !lanes
+}
+
+// hasOtherRole is true of a thread, such as a pool's spare worker, that mostly waits and comes to a region from none of these callers.
+func (e *examiner) hasOtherRole(a *breakdown.Thread, id trial.ID, callers []trial.ID) bool {
+	return len(callers) > 0 && !a.Worker && a.Spent[trial.Waiting] > 0.8*a.Whole &&
+		!slices.ContainsFunc(e.callersOn(a, id), func(caller trial.ID) bool { return slices.Contains(callers, caller) })
+}
+
+// callersOn returns the regions from which a thread calls one.
+func (e *examiner) callersOn(a *breakdown.Thread, id trial.ID) (callers []trial.ID) {
+	if e.Trial.Shape != trial.FullTree {
+		return nil
+	}
+	column, _ := e.Trial.Values(trial.Tree, trial.Exclusive, e.Metric) // the breakdown has loaded it
+	for _, at := range column.Row(a.Thread).IDs {
+		if p := e.Trial.Path(at); p.Region == id && p.Parent != trial.None {
+			callers = append(callers, e.Trial.Path(p.Parent).Region)
+		}
+	}
+	return callers
 }
 
 // serialThreads looks for time in which a rank's first thread works alone.

@@ -51,7 +51,7 @@ func (w waitTimes) kindOf(id trial.ID) classify.Wait {
 		return classify.ForLock
 	}
 	if kind == classify.ForThread || kind == classify.Spinning {
-		for at, user := w.Trial.Path(id).Parent, w.userOf(id); at != user; at = w.Trial.Path(at).Parent {
+		for at, user := id, w.userOf(id); at != user && !classify.IsSemaphore(w.regionAt(at).Name); at = w.Trial.Path(at).Parent {
 			if classify.TakesLock(w.regionAt(at).Name) {
 				return classify.ForLock
 			}

@@ -18,7 +18,8 @@ import (
 func waiting(t *testing.T, all threads) *trial.Trial {
 	run := trialtest.Tree(t, all)
 	groups := map[string]string{"usleep": "WAIT SLEEP", "recv": "WAIT", "lock": "WAIT LOCK", "unlock": "WAIT LOCK", "join": "WAIT THREAD",
-		"cond_wait": "WAIT THREAD", "futex": "WAIT THREAD", "(spinning)": "WAIT SPIN", "Mutex::lock_contended": "SAMPLED"}
+		"cond_wait": "WAIT THREAD", "futex": "WAIT THREAD", "(spinning)": "WAIT SPIN", "Mutex::lock_contended": "SAMPLED",
+		"sem_wait": "WAIT THREAD", "thread_acquire_lock": "SAMPLED"}
 	for id := range trial.ID(run.Len(trial.Flat)) {
 		run.Region(id).Groups = strings.Fields(groups[run.Region(id).Name])
 	}
@@ -52,6 +53,13 @@ func TestSleepIsAFaultOnlyWhileNothingWorks(t *testing.T) {
 	}
 }
 
+func TestIdleHelpersAreNotComparedWithTheThreadThatTheyServe(t *testing.T) {
+	idle := trialtest.Seconds{"serve/hash": 0.3, "serve/cond_wait": 9.7}
+	expect(t, waiting(t, threads{"0": {"solve/hash": 10}, "0.0.1": idle, "0.0.2": idle}))
+	expect(t, waiting(t, threads{"0": {"solve/hash": 10}, "0.0.1": {"tick/hash": 1, "tick/usleep": 9}}))
+	expect(t, waiting(t, threads{"0": {"serve/hash": 10}, "0.0.1": idle}), "imbalance|hash|rank 0|4.85")
+}
+
 func TestARankThatSleepsIsNotCalledSlow(t *testing.T) {
 	expect(t, waiting(t, threads{"0": {"solve": 6, "MPI_Barrier": 4}, "1": {"solve": 6, "flush/usleep": 4, "MPI_Barrier": 0}}), "blocked|flush|rank 1|4")
 	// One that sleeps between its polls only waits for the other.
@@ -73,6 +81,9 @@ func TestALockIsBlamedOnItsHolder(t *testing.T) {
 
 	rust := trialtest.Seconds{"insert": 6, "insert/Mutex::lock_contended/futex": 4}
 	expect(t, waiting(t, threads{"0": rust, "0.0.1": rust}), "lock|insert||4")
+
+	// Python joins a thread in this way.
+	expect(t, waiting(t, threads{"0": {"prepare": 4, "finish/thread_acquire_lock/sem_wait": 6}, "0.0.1": {"hash": 6}}))
 
 	// The lock costs nothing where the threads fill their cores anyway.
 	run = waiting(t, threads{"0": inserter, "0.0.1": inserter})

@@ -63,10 +63,15 @@ var (
 	runtimeNames   = lazyregexp.New(`^(\w+ )?<?(std|__gnu_cxx|boost|absl|core|parking_lot\w*)::|^__gthread`)
 	// A whole word of the last part of a name, as in spin_lock or Mutex::Unlock, but not in block.
 	lockNames = lazyregexp.New(`(^|::|_|\.)(?i:(spin|rd|wr|un|try)?lock|acquire|release|cpu_relax)(_slow|_contended)?_?(\(.*)?$|(^|::)~?\w*(Lock|Guard|_guard)(\(.*)?$|^take_gil`)
+
+	semaphoreNames = lazyregexp.New(`^sem_|^[^(]*[sS]emaphore`)
 )
 
 // TakesLock reports whether a function's name says that it only takes or releases a lock.
 func TakesLock(function string) bool { return lockNames.MatchString(function) }
+
+// IsSemaphore reports whether a function waits for a semaphore. That is acquired like a lock, but mostly stands for a join, an event or a queue.
+func IsSemaphore(function string) bool { return semaphoreNames.MatchString(function) }
 
 // OnlyWaits reports whether a function is a library's way to wait or to lock, so that its caller is the one to look at.
 func OnlyWaits(function, module string) bool {
