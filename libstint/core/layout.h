@@ -205,7 +205,8 @@ struct heap {
     uint32_t kind, unused;
     int64_t live, peak;
     int64_t limit; /* of ulimit -v or -d, or -1 */
-    uint64_t reserved[4];
+    uint64_t age_at_peak; /* in ticks */
+    uint64_t reserved[3];
 };
 
 /* The bytes that were allocated from one stack, which ends in this frame. */

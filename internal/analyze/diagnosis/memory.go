@@ -105,14 +105,14 @@ func (e *examiner) hoardFinding(h hoard) Finding {
 		Command: []string{"report", "--view", "tree", "--metric", h.metric},
 		Advice:  "Free that memory once it is no longer needed, or reuse it. If it is needed, a longer run will need more.",
 	}
-	where, how := "", ""
+	where, how := "", "were not freed"
 	if f.Source != "" {
 		where = " at " + path.Base(f.Source)
 	}
 	if h.metric == wellknown.HeapGrowthMetric {
-		how = ", which piled up steadily until the end"
+		how = "piled up steadily until the end"
 	}
-	f.Evidence = []string{fmt.Sprintf("About %s that %s allocated%s were not freed%s.", size(h.bytes), e.name(region), where, how)}
+	f.Evidence = []string{fmt.Sprintf("About %s that %s allocated%s %s.", size(h.bytes), e.name(region), where, how)}
 	var callers []string
 	for id := t.Path(h.path).Parent; id != trial.None && len(callers) < 3 && !t.Region(t.Path(id).Region).Program; id = t.Path(id).Parent {
 		callers = append(callers, humanize.Shorten(align.WithoutLocation(t.Region(t.Path(id).Region).Name), 44))

@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strconv"
@@ -21,7 +22,8 @@ type heap struct {
 	Kind, _    uint32
 	Live, Peak int64
 	Limit      int64 // of ulimit -v or -d, or -1
-	_          [4]uint64
+	AgeAtPeak  uint64
+	_          [3]uint64
 }
 
 // A heapSite is the bytes that were allocated from one stack.
@@ -49,6 +51,13 @@ func (a allocation) owner() *call {
 	return c
 }
 
+func (a allocation) atPeak(peak int64) int64 {
+	if a.Peak != peak {
+		return max(a.Live, 0)
+	}
+	return max(a.AtPeak, 0)
+}
+
 // A pile is what one function has not freed, and when that came about.
 type pile struct{ samples, bytes, byAge, byAgeSquared float64 }
 
@@ -57,6 +66,13 @@ func (p pile) isGrowing(life float64) bool {
 	mean := p.byAge / p.bytes / life
 	half := math.Sqrt(3 * (p.byAgeSquared/p.bytes/life/life - mean*mean))
 	return p.samples >= 8 && half >= 1.0/6 && mean+half >= 0.85 && mean+half <= 1.2
+}
+
+// grewUntilPeak is for bytes that are freed only as the program ends, as by a container's destructor. It takes back
+// their freeing as if that had come right at the peak. Any later, and the span only seems to end sooner.
+func (p pile) grewUntilPeak(atPeak, age, life float64) bool {
+	freed := atPeak - p.bytes
+	return freed > 0 && age >= 0.9*life && pile{p.samples, atPeak, p.byAge + freed*age, p.byAgeSquared + freed*age*age}.isGrowing(age)
 }
 
 // addHeap gives each function the bytes that it has allocated.
@@ -70,8 +86,9 @@ func (d *decoder) addHeap() {
 		return
 	}
 	var peak int64
+	var ageAtPeak float64
 	for _, h := range each[heap](d.Image, kindHeap) {
-		if peak = h.Peak; h.Limit > 0 {
+		if peak, ageAtPeak = h.Peak, float64(h.AgeAtPeak); h.Limit > 0 {
 			d.thread(0).SetMetadata(wellknown.MemoryLimitKey, strconv.FormatInt(h.Limit, 10))
 		}
 	}
@@ -81,7 +98,7 @@ func (d *decoder) addHeap() {
 		id     trial.ID
 	}
 	var all []placed
-	piles, largest := map[trial.ID]pile{}, map[trial.ID]int64{}
+	piles, atPeaks, largest := map[trial.ID]pile{}, map[trial.ID]float64{}, map[trial.ID]int64{}
 	for _, a := range d.stacks.allocations {
 		thread := d.placeTrunk(a.trunk)
 		id := d.pathOf(a.owner())
@@ -89,23 +106,23 @@ func (d *decoder) addHeap() {
 		region := d.t.Path(id).Region
 		p := piles[region]
 		piles[region] = pile{p.samples + float64(a.Samples), p.bytes + float64(a.Live), p.byAge + a.ByAge, p.byAgeSquared + a.ByAgeSquared}
-		if a.Live > largest[id] {
-			largest[id] = a.Live
+		atPeaks[region] += float64(a.atPeak(peak))
+		if held := cmp.Or(a.Live, a.atPeak(peak)); held > largest[id] {
+			largest[id] = held
 			d.noteLine(id, wellknown.AllocatedAtKey, a.Frame)
 		}
 	}
 	life := float64(d.end - d.header().Started)
 	for _, a := range all {
-		live, atPeak, growth := max(a.Live, 0), a.AtPeak, int64(0)
-		if a.Peak != peak {
-			atPeak = live
-		}
-		if piles[d.t.Path(a.id).Region].isGrowing(life) {
+		live, atPeak, growth := max(a.Live, 0), a.atPeak(peak), int64(0)
+		if region := d.t.Path(a.id).Region; piles[region].isGrowing(life) {
 			growth = live
+		} else if piles[region].grewUntilPeak(atPeaks[region], ageAtPeak, life) {
+			growth = atPeak
 		}
 		at := tally{thread: a.thread, path: a.id}
 		d.addBytes(at, wellknown.HeapAllocatedMetric, a.Allocated)
-		d.addBytes(at, wellknown.HeapAtPeakMetric, uint64(max(atPeak, 0)))
+		d.addBytes(at, wellknown.HeapAtPeakMetric, uint64(atPeak))
 		d.addBytes(at, wellknown.HeapNotFreedMetric, uint64(live))
 		d.addBytes(at, wellknown.HeapGrowthMetric, uint64(growth))
 	}

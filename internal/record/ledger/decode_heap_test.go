@@ -30,3 +30,26 @@ func TestOnlySteadyGrowthUntilTheEndIsGrowth(t *testing.T) {
 		}
 	}
 }
+
+func TestWhatADestructorFreesAtTheEndHasStillGrown(t *testing.T) {
+	for name, c := range map[string]struct {
+		from, to, peak, freed float64 // of a life of 1
+		want                  bool
+	}{
+		"all along":              {0, 0.98, 0.98, 0.99, true},
+		"after a long start":     {0.5, 0.98, 0.98, 0.985, true},
+		"long before the end":    {0, 0.7, 0.7, 0.71, false},
+		"at the start":           {0, 0.1, 0.95, 0.96, false},
+		"at once, in the middle": {0.5, 0.51, 0.9, 0.9, false},
+		"at the end":             {0.9, 0.98, 0.98, 0.99, false},
+	} {
+		p := pile{samples: 100}
+		for i := range 100 {
+			age := c.from + (c.to-c.from)*float64(i)/100
+			p.byAge, p.byAgeSquared = p.byAge+age-c.freed, p.byAgeSquared+age*age-c.freed*c.freed
+		}
+		if p.grewUntilPeak(100, c.peak, 1) != c.want {
+			t.Errorf("%s: want %t", name, c.want)
+		}
+	}
+}

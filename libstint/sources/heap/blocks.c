@@ -38,6 +38,7 @@ static void charge(struct heap_site *site, int64_t bytes) {
     add_double(&site->by_age_squared, (double)bytes * age * age);
     int64_t live = __atomic_add_fetch(&heap->live, bytes, __ATOMIC_RELAXED);
     while (live > peak && !__atomic_compare_exchange_n(&heap->peak, &peak, live, true, __ATOMIC_RELAXED, __ATOMIC_RELAXED)) continue;
+    if (live > peak) STORE(heap->age_at_peak, (uint64_t)age);
 }
 
 /* A plain address would keep LeakSanitizer from reporting the block. */
