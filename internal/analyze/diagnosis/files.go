@@ -88,7 +88,7 @@ func (e *examiner) files() bool {
 		f.Title, f.Saving = fmt.Sprintf("Reading and writing files takes %s of the run, most in %s", humanize.Percent(min(mean/e.times.Runtime, 1)), e.name(caller)), mean
 	}
 	if len(f.Evidence) == 0 || f.Threads != "" {
-		f.Evidence = append(f.Evidence, sentence("%s spends %s on %s, to write %s and read %s.", who, seconds(top.Seconds), fileName(top), size(top.Written), size(top.Read)))
+		f.Evidence = append(f.Evidence, sentence("%s spends %s on %s%s.", who, seconds(top.Seconds), fileName(top), traffic(top)))
 	}
 	if source != "" {
 		f.Evidence = append(f.Evidence, fmt.Sprintf("Most of that time is under %s.", path.Base(source)))
@@ -104,12 +104,31 @@ func (e *examiner) files() bool {
 
 func size(bytes float64) string { return humanize.Quantity(math.Round(bytes), trial.Bytes) }
 
+// fileName also words the names that stand for many files.
 func fileName(f userevents.File) string {
 	const room = 44
-	if len(f.Name) > room {
-		return humanize.Shorten(path.Base(f.Name), room)
+	folder, name := path.Split(f.Name)
+	switch {
+	case f.Name == "*" || f.Name == wellknown.OtherFiles:
+		return "various files"
+	case len(f.Name) <= room:
+		return f.Name
+	case name == "*":
+		return "files in " + humanize.Shorten(path.Base(folder), room)
 	}
-	return f.Name
+	return humanize.Shorten(name, room)
+}
+
+func traffic(f userevents.File) string {
+	switch {
+	case f.Written > 0 && f.Read > 0:
+		return fmt.Sprintf(", to write %s and read %s", size(f.Written), size(f.Read))
+	case f.Written > 0:
+		return ", to write " + size(f.Written)
+	case f.Read > 0:
+		return ", to read " + size(f.Read)
+	}
+	return ""
 }
 
 func habitEvidence(shown []userevents.Traffic, count, spent float64) string {

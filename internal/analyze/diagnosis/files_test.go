@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stint/stint/internal/analyze/userevents"
 	"github.com/stint/stint/internal/profile/sizeclass"
 	"github.com/stint/stint/internal/profile/wellknown"
 	"github.com/stint/stint/internal/testenv/trialtest"
@@ -45,6 +46,19 @@ func TestCostlyWaysToUseFiles(t *testing.T) {
 	} {
 		if f := expect(t, c.run, c.want)[0]; !strings.HasSuffix(f.Title, strings.TrimSpace(title)) || f.Source != "/src/dump.c:7" {
 			t.Errorf("got %+v, want %q", f, title)
+		}
+	}
+}
+
+func TestManyFilesAreWorded(t *testing.T) {
+	for want, f := range map[string]userevents.File{
+		"various files, to read 8 B":            {Name: "*", Read: 8},
+		"various files":                         {Name: wellknown.OtherFiles},
+		"files in parts, to write 8 B":          {Name: strings.Repeat("deep/", 9) + "parts/*", Written: 8},
+		"part-*.dat, to write 8 B and read 9 B": {Name: "part-*.dat", Written: 8, Read: 9},
+	} {
+		if got := fileName(f) + traffic(f); got != want {
+			t.Errorf("got %q, want %q", got, want)
 		}
 	}
 }

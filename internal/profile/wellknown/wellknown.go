@@ -18,7 +18,7 @@ const (
 	HeapAllocatedMetric = "heap allocated"
 	HeapAtPeakMetric    = "heap at peak"
 	HeapNotFreedMetric  = "heap not freed"
-	// HeapGrowthMetric is what was not freed, where that piled up steadily until the end.
+	// HeapGrowthMetric is what piled up steadily until the end.
 	HeapGrowthMetric = "heap growth"
 )
 
@@ -140,3 +140,6 @@ func FirstOfProcess(t *trial.Trial, th *trial.Thread) *trial.Thread {
 	}
 	return th
 }
+
+// OtherFiles stands for the files of a process that are too many to name.
+const OtherFiles = "(other files)"

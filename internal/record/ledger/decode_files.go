@@ -16,9 +16,6 @@ const (
 	kindFileName = 83 // text
 )
 
-// otherFiles stands for the files of a process that are too many to name.
-const otherFiles = "(other files)"
-
 var numbers = lazyregexp.New(`[\d*]+`)
 
 // addFiles gives each call path its bytes, and each thread its calls by file and size.
@@ -58,7 +55,7 @@ func (d *decoder) fileNames(uses []*node) map[uint32]string {
 		written[head.ID] = strings.ToValidUTF8(fields[0], "�")
 	}
 	for _, n := range uses {
-		names[n.ID>>classBits] = cmp.Or(written[n.ID>>classBits], otherFiles)
+		names[n.ID>>classBits] = cmp.Or(written[n.ID>>classBits], wellknown.OtherFiles)
 	}
 	keep := func(count int, rename func(string) string) {
 		spans := map[string]uint64{}
@@ -73,6 +70,6 @@ func (d *decoder) fileNames(uses []*node) map[uint32]string {
 		}
 	}
 	keep(exact, func(name string) string { return numbers.ReplaceAllString(name, "*") })
-	keep(exact+patterns, func(string) string { return otherFiles })
+	keep(exact+patterns, func(string) string { return wellknown.OtherFiles })
 	return names
 }
