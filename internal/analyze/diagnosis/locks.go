@@ -3,6 +3,7 @@ package diagnosis
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/stint/stint/internal/analyze/breakdown"
 	"github.com/stint/stint/internal/profile/classify"
@@ -45,7 +46,12 @@ func (w waitTimes) locks() error {
 	if classify.AwaitsTurn(w.Classes[w.Trial.Path(waiter.call).Region]) {
 		f.Advice = "Try a reduction, or a private copy for each thread that is merged at the end. Move all other work out of the locked section."
 	}
-	if metric := w.Trial.Metric(wellknown.LockBlameMetric); metric != nil {
+	if w.awaitsInterpreter(waiter.call) {
+		f.Title, f.Source = "Threads wait for Python's global interpreter lock", ""
+		f.Evidence = []string{sentence("%s %s %s there, since only one thread runs Python code at a time.", w.asThreads(waiters),
+			verb(len(waiters), "spends", "each spend about"), seconds(waiter.seconds/float64(len(waiters))))}
+		f.Advice = "Try processes in place of threads, as with multiprocessing, or a library that releases the lock while it computes."
+	} else if metric := w.Trial.Metric(wellknown.LockBlameMetric); metric != nil {
 		blame, err := w.Trial.Values(trial.Tree, trial.Exclusive, metric)
 		if err != nil {
 			return err
@@ -55,6 +61,15 @@ func (w waitTimes) locks() error {
 	w.add(f)
 	w.explainedWaits += saving
 	return nil
+}
+
+func (w waitTimes) awaitsInterpreter(id trial.ID) bool {
+	for ; id != trial.None; id = w.Trial.Path(id).Parent {
+		if strings.HasPrefix(w.regionAt(id).Name, "take_gil") {
+			return true
+		}
+	}
+	return false
 }
 
 // leastTime returns how long a rank's work would take if no thread ever waited.
