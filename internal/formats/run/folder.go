@@ -13,7 +13,7 @@ import (
 
 const (
 	extension = ".stint"
-	// TraceFolder, in the run folder, has a file for each process that has traced more than its ledger holds.
+	// TraceFolder lies in the run folder. It has a file for each process that has traced more than its ledger holds.
 	TraceFolder = "trace"
 	// ClaimName is the file by which a run owns its folder.
 	ClaimName = "run" + extension
