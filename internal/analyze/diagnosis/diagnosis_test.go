@@ -55,6 +55,11 @@ func TestUnevenRanksCouldSaveTheMaximumLessTheMean(t *testing.T) {
 	expect(t, solvers(t, 10, 0, 0, 0), "serial|solve|rank 0|7.5")
 }
 
+func TestADecompositionThatLeavesARankNothingIsNoSerialPart(t *testing.T) {
+	expect(t, trialtest.Tree(t, threads{"0": {"pairs": 6, "neighbours": 4}, "1": {"MPI_Wait": 10}}), "imbalance|pairs|rank 0|5")
+	expect(t, trialtest.Tree(t, threads{"0": {"sort": 4, "print": 2, "solve": 4}, "1": {"MPI_Wait": 6, "solve": 4}}), "serial|sort|rank 0|3")
+}
+
 func TestTheOverheadOfMeasuringIsNotBlamedOnTheProgram(t *testing.T) {
 	run := solvers(t, 10, 7)
 	expect(t, run, "imbalance|solve|rank 0|1.5")

@@ -17,11 +17,15 @@ type serialPart struct {
 }
 
 // serialParts leaves out what is only the far end of an uneven decomposition: there the other
-// ranks do run the same regions, and several of those are uneven together.
+// ranks do run the same regions, and several of those are uneven together. Or it has left them
+// next to nothing, and they wait for its messages where a serial part would end in a collective.
 func (e *examiner) serialParts() (parts []serialPart) {
 	ranks, excess := float64(len(e.Ranks)), map[*breakdown.Thread]float64{}
-	at := map[*breakdown.Thread]int{}
+	at, inMessages := map[*breakdown.Thread]int{}, 0.0
 	for id, s := range e.OverRanks() {
+		if e.Classes[id].Role == trial.RolePointToPoint {
+			inMessages += s.Sum / (ranks - 1)
+		}
 		if !e.IsUseful(trial.ID(id)) || s.Present == 0 {
 			continue
 		}
@@ -38,7 +42,8 @@ func (e *examiner) serialParts() (parts []serialPart) {
 	}
 	return slices.DeleteFunc(parts, func(p serialPart) bool {
 		alone := len(p.regions) == 1 && !e.matters(excess[p.rank]-(p.own-(p.own+p.others)/ranks))
-		return p.others > p.own/100 && !alone
+		othersWork := (e.times.MeanOutside*ranks - p.rank.Outside()) / (ranks - 1)
+		return p.others > p.own/100 && !alone || len(p.regions) > 1 && othersWork < p.own/20 && inMessages > p.own/2
 	})
 }
 
