@@ -10,7 +10,7 @@ import (
 
 	"github.com/stint/stint/format"
 	"github.com/stint/stint/internal/formats/formattest"
-	"github.com/stint/stint/internal/profile/events"
+	"github.com/stint/stint/internal/profile/timeline"
 	"github.com/stint/stint/trial"
 )
 
@@ -22,7 +22,7 @@ func TestCorpusRoundTrip(t *testing.T) {
 			switch {
 			case !info.Write, info.Name == "csv", info.Name == "json": // the last two are for other programs
 			case holdsEvents(info) && !original.HasTraces():
-				if _, err := format.Write(original, info.Name, filepath.Join(t.TempDir(), "copy")); !errors.Is(err, events.ErrNone) {
+				if _, err := format.Write(original, info.Name, filepath.Join(t.TempDir(), "copy")); !errors.Is(err, timeline.ErrNone) {
 					t.Errorf("%s: totals give the error %v", info.Name, err)
 				}
 			case info.Name == "trial":

@@ -3,10 +3,7 @@ package cli
 import (
 	"errors"
 	"fmt"
-	"math"
-	"strconv"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -37,30 +34,12 @@ func (f *spanFlag) Set(text string) error {
 	if len(f.spans) == f.most {
 		return errors.New("there are more spans than profiles")
 	}
-	from, until, found := strings.Cut(text, ":")
-	span := timeline.Span{From: secondsOf(from, 0), Until: secondsOf(until, math.Inf(1))}
-	switch {
-	case !found || !(span.From >= 0) || !(span.Until >= 0):
-		return errors.New("write two times with a colon between them, as in 2s:5s, or leave one out")
-	case span.Length() == 0 || math.IsInf(span.From, 0):
-		return errors.New("it must end after it begins")
+	span, err := timeline.ParseSpan(text)
+	if err != nil {
+		return err
 	}
 	f.texts, f.spans = append(f.texts, text), append(f.spans, span)
 	return nil
-}
-
-// secondsOf returns NaN for a text that is neither seconds nor a duration.
-func secondsOf(text string, absent float64) float64 {
-	if text = strings.TrimSpace(text); text == "" {
-		return absent
-	}
-	if seconds, err := strconv.ParseFloat(text, 64); err == nil {
-		return seconds
-	}
-	if duration, err := time.ParseDuration(text); err == nil {
-		return duration.Seconds()
-	}
-	return math.NaN()
 }
 
 // apply gives each profile the next span, and the last to any further ones.

@@ -18,7 +18,7 @@ import (
 // Out returns the profile of a span: the time, calls and source lines of the threads that lived then.
 func Out(source *trial.Trial, span timeline.Span) (*trial.Trial, error) {
 	if !timeline.Has(source) || source.TimeMetric() == nil {
-		return nil, errors.New("the profile has only totals, and no timeline or trace")
+		return nil, timeline.ErrNone
 	}
 	parts, err := timeline.Parts(source, source.Threads(), span)
 	if err != nil {
@@ -63,7 +63,7 @@ func Out(source *trial.Trial, span timeline.Span) (*trial.Trial, error) {
 	if source.HasLines() && wellknown.CountedLines(source) == "" {
 		t.SetLines(func() (*trial.Lines, error) { return linesOf(t, source) })
 	}
-	return t, nil
+	return t, t.Finish()
 }
 
 func sampledTime(t *trial.Trial) (seconds float64) {

@@ -3,16 +3,13 @@ package events
 
 import (
 	"cmp"
-	"errors"
 	"math"
 	"slices"
 	"sync"
 
+	"github.com/stint/stint/internal/profile/timeline"
 	"github.com/stint/stint/trial"
 )
-
-// ErrNone is the error for a trial that has neither.
-var ErrNone = errors.New("the profile has only totals, and no timeline or trace; `stint run` records one, and so do tools that write traces")
 
 // A Source gives the steps of a trial's threads. Several goroutines may use it at once.
 type Source struct {
@@ -21,10 +18,10 @@ type Source struct {
 	places func() []int32 // by path, in a walk of the tree that has callers first
 }
 
-// NewSource fails with ErrNone.
+// NewSource fails with timeline.ErrNone.
 func NewSource(t *trial.Trial) (*Source, error) {
-	if !t.HasTraces() && !t.HasTimelines() {
-		return nil, ErrNone
+	if !timeline.Has(t) {
+		return nil, timeline.ErrNone
 	}
 	s := &Source{trial: t, depths: make([]int32, t.Len(trial.Tree)), places: sync.OnceValue(func() []int32 { return preorder(t) })}
 	for id := range s.depths {
@@ -52,16 +49,16 @@ func (s *Source) Steps(th *trial.Thread) (trace *trial.Trace, laidOut bool, err 
 	if trace, err = s.trial.Trace(th); err != nil || len(trace.Times) > 0 {
 		return trace, false, err
 	}
-	timeline, err := s.trial.Timeline(th)
-	if err != nil || len(timeline.Shares) == 0 {
+	line, err := s.trial.Timeline(th)
+	if err != nil || len(line.Shares) == 0 {
 		return trace, false, err
 	}
-	return s.layOut(timeline), true, nil
+	return s.layOut(line), true, nil
 }
 
 // layOut puts the shares of each bin side by side, in the order of the call tree.
-func (s *Source) layOut(timeline *trial.Timeline) *trial.Trace {
-	places, shares, trace := s.places(), slices.Clone(timeline.Shares), &trial.Trace{}
+func (s *Source) layOut(line *trial.Timeline) *trial.Trace {
+	places, shares, trace := s.places(), slices.Clone(line.Shares), &trial.Trace{}
 	slices.SortFunc(shares, func(a, b trial.Share) int {
 		return cmp.Or(cmp.Compare(a.Bin, b.Bin), cmp.Compare(places[a.Path], places[b.Path]))
 	})
@@ -80,7 +77,7 @@ func (s *Source) layOut(timeline *trial.Timeline) *trial.Trace {
 		}
 		// Merged threads have more time than their bin, and rounding must not leave gaps that end every call.
 		const full = 1 - 1e-5
-		now, end, scale := timeline.Edges[bin], timeline.Edges[bin+1], 1.0
+		now, end, scale := line.Edges[bin], line.Edges[bin+1], 1.0
 		fills := total > 0 && total >= full*(end-now)
 		if fills {
 			scale = (end - now) / total

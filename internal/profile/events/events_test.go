@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/stint/stint/internal/profile/events"
+	"github.com/stint/stint/internal/profile/timeline"
 	"github.com/stint/stint/internal/testenv/trialtest"
 	"github.com/stint/stint/trial"
 )
@@ -65,7 +66,7 @@ func TestATimelineIsLaidOutInTheOrderOfTheTree(t *testing.T) {
 }
 
 func TestTotalsHaveNoEvents(t *testing.T) {
-	if _, err := events.NewSource(newExample(t).Trial); !errors.Is(err, events.ErrNone) {
+	if _, err := events.NewSource(newExample(t).Trial); !errors.Is(err, timeline.ErrNone) {
 		t.Errorf("got %v", err)
 	}
 }

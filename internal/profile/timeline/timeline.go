@@ -2,6 +2,7 @@
 package timeline
 
 import (
+	"errors"
 	"sort"
 
 	"github.com/stint/stint/trial"
@@ -17,6 +18,9 @@ func (s Span) Length() float64 { return max(s.Until-s.From, 0) }
 func (s Span) Within(other Span) Span {
 	return Span{max(s.From, other.From), min(s.Until, other.Until)}
 }
+
+// ErrNone is the error for a trial that has no time axis.
+var ErrNone = errors.New("the profile has only totals, and no timeline or trace; `stint run` records one, and so do tools that write traces")
 
 // Has reports whether a trial has a time axis of either kind.
 func Has(t *trial.Trial) bool { return t.HasTimelines() || t.HasTraces() }

@@ -107,6 +107,19 @@ func TestTraceIsCutExactly(t *testing.T) {
 	}
 }
 
+func TestParseSpan(t *testing.T) {
+	for text, want := range map[string]Span{"2:5.5": {2, 5.5}, "1m30s:": {90, math.Inf(1)}, " :250ms": {0, 0.25}} {
+		if got, err := ParseSpan(text); got != want || err != nil {
+			t.Errorf("%q: got %v, %v", text, got, err)
+		}
+	}
+	for _, text := range []string{"", "5", "5:2", "2:2", "-1:2", "NaN:3", "inf:", "1:2:3", "soon:"} {
+		if got, err := ParseSpan(text); err == nil {
+			t.Errorf("%q: got %v", text, got)
+		}
+	}
+}
+
 func TestStepAfterIsStepAt(t *testing.T) {
 	random, trace := rand.New(rand.NewPCG(3, 4)), &trial.Trace{}
 	for time := int64(5); len(trace.Times) < 500; time += random.Int64N(3) {

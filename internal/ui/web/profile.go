@@ -56,7 +56,7 @@ func newProfile(t *trial.Trial) *profile {
 		classes: sync.OnceValue(func() []trial.Class { return classify.Regions(t) }),
 	}
 	p.largest = sync.OnceValues(p.largestRegions)
-	t.KeepTraces(keptSteps)
+	keepTraces(t)
 	for id := range trial.ID(t.Len(trial.Flat)) {
 		p.labels = append(p.labels, label(t.Region(id).Name))
 	}

@@ -5,8 +5,6 @@ import (
 	"errors"
 	"math"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/stint/stint/internal/base/parallel"
 	"github.com/stint/stint/internal/profile/cut"
@@ -19,8 +17,6 @@ const (
 	maxLines, maxColumns = 400, 600
 	maxLinesARow         = 24
 	colouredRegions      = 6
-	// keptSteps of the traces take about 1.5 GB.
-	keptSteps = 128 << 20
 )
 
 // A shade is what a pixel of a timeline stands for.
@@ -49,13 +45,13 @@ type timelinePicture struct {
 
 func (sc *scope) timeline(q query) (any, error) {
 	if !timeline.Has(sc.t) {
-		return nil, errors.New("this run has only totals, and no timeline")
+		return nil, timeline.ErrNone
 	}
 	end, err := sc.end()
 	if err != nil {
 		return nil, err
 	}
-	span, err := q.span()
+	span, err := timeline.ParseSpan(cmp.Or(q.Get("span"), ":"))
 	if span = span.Within(timeline.Span{Until: end}); err != nil || span.Length() < 1e-9 {
 		return nil, cmp.Or(err, errors.New("nothing ran in that span"))
 	}
@@ -101,23 +97,9 @@ func (p *timelinePicture) gather(rows []timelineRow, b *brush) {
 	}
 }
 
-// span reads a parameter such as "2.5:4", in seconds. Without it, that is all time.
-func (q query) span() (timeline.Span, error) {
-	if q.Get("span") == "" {
-		return timeline.Span{Until: math.Inf(1)}, nil
-	}
-	first, second, _ := strings.Cut(q.Get("span"), ":")
-	from, errFrom := strconv.ParseFloat(first, 64)
-	until, errUntil := strconv.ParseFloat(second, 64)
-	if errFrom != nil || errUntil != nil || !(from < until) {
-		return timeline.Span{}, errors.New("a span is two rising numbers of seconds, as in 2.5:4")
-	}
-	return timeline.Span{From: from, Until: until}, nil
-}
-
 // during returns the profile of the span that a question names.
 func (p *profile) during(q query) (*profile, error) {
-	span, err := q.span()
+	span, err := timeline.ParseSpan(q.Get("span"))
 	if err != nil {
 		return nil, err
 	}

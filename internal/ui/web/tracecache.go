@@ -1,34 +1,39 @@
-package trial
+package web
 
-import "sync"
+import (
+	"sync"
 
-// KeepTraces makes the trial hold on to the traces that it loads, up to so many steps and
-// exchanges. That suits a caller who comes back to them. Call it before reading from several goroutines.
-func (t *Trial) KeepTraces(room int) {
-	if t.traces != nil {
-		t.traces = (&traceCache{load: t.traces, room: room, kept: map[*Thread]*keptTrace{}}).get
+	"github.com/stint/stint/trial"
+)
+
+// keepTraces makes a trial hold on to the traces that it loads, since each zoom comes back to them.
+func keepTraces(t *trial.Trial) {
+	const room = 128 << 20 // steps and exchanges, which take about 1.5 GB
+	if t.HasTraces() {
+		c := &traceCache{room: room, kept: map[*trial.Thread]*keptTrace{}}
+		c.load = t.SetTraces(c.get)
 	}
 }
 
 type traceCache struct {
-	load func(*Thread) (*Trace, error)
+	load func(*trial.Thread) (*trial.Trace, error)
 
 	mu   sync.Mutex
 	room int // that is left
-	kept map[*Thread]*keptTrace
+	kept map[*trial.Thread]*keptTrace
 }
 
 type keptTrace struct {
-	get  func() (*Trace, error)
+	get  func() (*trial.Trace, error)
 	size int
 }
 
-func (c *traceCache) get(th *Thread) (*Trace, error) {
+func (c *traceCache) get(th *trial.Thread) (*trial.Trace, error) {
 	c.mu.Lock()
 	own := c.kept[th]
 	if own == nil {
 		own = &keptTrace{}
-		own.get = sync.OnceValues(func() (*Trace, error) {
+		own.get = sync.OnceValues(func() (*trial.Trace, error) {
 			trace, err := c.load(th)
 			if trace != nil {
 				c.admit(own, len(trace.Times)+len(trace.Exchanges))
