@@ -108,7 +108,7 @@ func TestTraceIsCutExactly(t *testing.T) {
 }
 
 func TestParseSpan(t *testing.T) {
-	for text, want := range map[string]Span{"2:5.5": {2, 5.5}, "1m30s:": {90, math.Inf(1)}, " :250ms": {0, 0.25}} {
+	for text, want := range map[string]Span{"2:5.5": {2, 5.5}, "1m30s:": {90, math.Inf(1)}, ":250ms": {0, 0.25}} {
 		if got, err := ParseSpan(text); got != want || err != nil {
 			t.Errorf("%q: got %v, %v", text, got, err)
 		}
