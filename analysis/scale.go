@@ -146,12 +146,13 @@ func (p *Point) measure(table *series, runs []int) (work workload, err error) {
 		if err != nil {
 			return work, err
 		}
-		own := b.Times()
+		own, onCore := b.Times(), b.TimesOnCore()
 		if e, _ := efficiency(b); e == nil {
 			own, inMPI = breakdown.Times{Runtime: table.totals[run], MeanOutside: table.wholes[run]}, false
 		}
-		times.MeanOutside, times.MaxOutside = times.MeanOutside+own.MeanOutside/n, times.MaxOutside+own.MaxOutside/n
-		p.Total += own.Runtime / n
+		times.MeanOutside, times.MaxOutside = times.MeanOutside+onCore.MeanOutside/n, times.MaxOutside+onCore.MaxOutside/n
+		times.Runtime += onCore.Runtime / n
+		p.Total, work.seconds = p.Total+own.Runtime/n, work.seconds+own.MeanOutside/n
 		for counter, sum := range map[trial.Counter]*float64{trial.Instructions: &work.instructions, trial.Cycles: &work.cycles} {
 			if metric := t.CounterMetric(counter); metric != nil {
 				if b, err = breakdown.Open(t, metric); err != nil {
@@ -161,8 +162,8 @@ func (p *Point) measure(table *series, runs []int) (work workload, err error) {
 			}
 		}
 	}
-	if times.Runtime, work.seconds = p.Total, times.MeanOutside; inMPI {
-		p.Efficiency = newEfficiency(times)
+	if inMPI {
+		p.Efficiency = newEfficiency(times, p.Total)
 	}
 	return work, nil
 }

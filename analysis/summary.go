@@ -58,6 +58,7 @@ type TimeSplit struct {
 
 // Efficiency holds the efficiencies of the POP project, each from 0 to 1, between the
 // end of MPI_Init and MPI_Finalize. A rank's useful time is its time outside MPI.
+// Where the wait for a core is known, the ratios leave it out of every time.
 type Efficiency struct {
 	Parallel      float64 `json:"parallel"`      // mean useful time / Runtime = LoadBalance × Communication
 	LoadBalance   float64 `json:"load_balance"`  // mean / largest useful time
@@ -228,7 +229,9 @@ func efficiency(b *breakdown.Breakdown) (e *Efficiency, whyNot string) {
 	case b.OnlyMPI(), times.MaxOutside <= 0:
 		return nil, "nothing was timed between MPI's calls"
 	}
-	e = newEfficiency(times)
+	runtime := times.Runtime
+	times = b.TimesOnCore()
+	e = newEfficiency(times, runtime)
 	if times.Ideal > 0 {
 		e.Serialization, e.Transfer = number(min(times.MaxOutside/times.Ideal, 1)), number(min(times.Ideal/times.Runtime, 1))
 	}
@@ -242,12 +245,12 @@ func whyNoTransfer(b *breakdown.Breakdown) string {
 	return "the nodes' clocks could not be aligned well enough to tell who waited"
 }
 
-func newEfficiency(times breakdown.Times) *Efficiency {
+func newEfficiency(times breakdown.Times, runtime float64) *Efficiency {
 	return &Efficiency{
 		Parallel:      min(times.MeanOutside/times.Runtime, 1),
 		LoadBalance:   min(times.MeanOutside/times.MaxOutside, 1),
 		Communication: min(times.MaxOutside/times.Runtime, 1),
-		Runtime:       times.Runtime,
+		Runtime:       runtime,
 	}
 }
 

@@ -250,6 +250,30 @@ func TestSummarySaysWhenCrowdedThreadsAreNotCompared(t *testing.T) {
 	says(t, s.Missing, "waited long for a core")
 }
 
+func TestEfficienciesLeaveOutTheWaitForACore(t *testing.T) {
+	type rank struct{ solve, inMPI, wait, waitInMPI float64 }
+	for what, c := range map[string]struct {
+		ranks                  [2]rank
+		balance, communication float64
+	}{
+		"another process takes half of one core": {[2]rank{{10, 1, 5, 0}, {5, 6, 0, 0}}, 1, 5. / 6},
+		"uneven ranks share a core":              {[2]rank{{8, 1, 2, 0}, {4, 5, 6, 4}}, 4. / 6, 6. / 7},
+		"ranks take turns on a core":             {[2]rank{{4, 6, 5, 5}, {4, 6, 5, 5}}, 1, 4. / 5},
+	} {
+		e := must(analysis.Summarize(ranks(2, func(r run, th *trial.Thread, _ float64) {
+			own := c.ranks[th.ID.Node]
+			r.spend(th, "solve", own.solve, 1)
+			r.spend(th, "MPI_Allreduce", own.inMPI, 1)
+			th.SetMetadata(wellknown.CoreWaitTimeKey, fmt.Sprint(own.wait))
+			th.SetMetadata(wellknown.CoreWaitInMPIKey, fmt.Sprint(own.waitInMPI))
+		}))).Efficiency
+		near(t, what+": load balance", e.LoadBalance, c.balance, 1e-9)
+		near(t, what+": communication", e.Communication, c.communication, 1e-9)
+		near(t, what+": parallel", e.Parallel, c.balance*c.communication, 1e-9)
+		near(t, what+": runtime", e.Runtime, c.ranks[0].solve+c.ranks[0].inMPI, 1e-9)
+	}
+}
+
 func TestSummarySaysThatASpanLacksOpenMPsCauses(t *testing.T) {
 	s := must(analysis.Summarize(ranks(1, func(r run, th *trial.Thread, _ float64) {
 		r.spend(th, "row", 9, 1)

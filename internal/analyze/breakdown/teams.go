@@ -66,7 +66,7 @@ func (t *Team) absence() float64 {
 	return max(absent, 0)
 }
 
-// ThreadEfficiency returns the share of the time outside MPI in which OpenMP's threads work.
+// ThreadEfficiency returns the share of the time outside MPI in which OpenMP's threads work, without their wait for a core.
 func (b *Breakdown) ThreadEfficiency() (share float64, known bool) {
 	times := b.Times()
 	useful, offered := times.MeanUseful, times.MeanOutside
@@ -74,14 +74,13 @@ func (b *Breakdown) ThreadEfficiency() (share float64, known bool) {
 		useful, offered = 0, 0
 		for rank, threads := range b.ByRank {
 			if first := b.Ranks[rank]; !slices.ContainsFunc(threads, func(a *Thread) bool { return a.Team != nil }) {
-				useful, offered = useful+first.Useful(), offered+first.Outside()
+				work, length := onCore([]*Thread{first})
+				useful, offered = useful+work, offered+length
 			}
 		}
 		for _, team := range b.Teams {
-			offered += team.Size * team.Threads[0].Outside()
-			for _, a := range team.Threads {
-				useful += a.Useful()
-			}
+			work, length := onCore(team.Threads)
+			useful, offered = useful+work, offered+team.Size*length
 		}
 	}
 	if !b.UsesOpenMP() || offered <= 0 {

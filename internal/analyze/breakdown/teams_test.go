@@ -25,3 +25,18 @@ func TestWorkersThatFollowEachOtherCountAsOne(t *testing.T) {
 		t.Errorf("the split is %v", split)
 	}
 }
+
+func TestThreadEfficiencyLeavesOutTheWaitForACore(t *testing.T) {
+	// 6 s and 2 s of work share a core, so each thread waits 2 s for it.
+	run := trialtest.Tree(t, map[string]trialtest.Seconds{"0": {"sweep": 8}, "0.0.1": {"sweep": 4, "OpenMP idle": 4}})
+	for _, th := range run.Threads() {
+		th.SetMetadata(wellknown.CoreWaitTimeKey, "2")
+	}
+	b, err := Open(run, run.TimeMetric())
+	if err != nil {
+		t.Fatal(err)
+	}
+	if share, _ := b.ThreadEfficiency(); share != 8./12 {
+		t.Errorf("the efficiency is %g", share)
+	}
+}
