@@ -14,13 +14,15 @@ import (
 )
 
 // blocked looks for sleeps, or for waits on pipes and sockets, during which no other thread of the rank works.
-func (w waitTimes) blocked(kind classify.Wait) {
+// It adds what it finds to each rank's explained time, since one thread may wait on a pipe because another sleeps.
+func (w waitTimes) blocked(kind classify.Wait, explained []float64) {
 	if !slices.Contains(w.kinds, kind) {
 		return
 	}
 	byRank, longest := make([]float64, len(w.Ranks)), make([]*breakdown.Thread, len(w.Ranks))
 	for rank := range w.Ranks {
-		byRank[rank], longest[rank] = w.blockedTime(w.crewOf(rank), kind)
+		byRank[rank], longest[rank] = w.blockedTime(w.crewOf(rank), kind, explained[rank])
+		explained[rank] += max(byRank[rank], 0)
 		byRank[rank] -= w.unawaited(rank) // a host may sleep between looks at its device
 	}
 	saving := w.excuse(byRank)
@@ -62,12 +64,21 @@ func (w waitTimes) blocked(kind classify.Wait) {
 
 // blockedTime returns the least time for which a whole rank was held up, and the thread that shows it best. A profile does
 // not say when threads waited, so it is the time that all their work cannot fill, or that every working thread sleeps.
-func (w waitTimes) blockedTime(c crew, kind classify.Wait) (seconds float64, longest *breakdown.Thread) {
+func (w waitTimes) blockedTime(c crew, kind classify.Wait, explained float64) (seconds float64, longest *breakdown.Thread) {
 	var most, mostWorking float64
 	var working *breakdown.Thread
-	least := math.Inf(1)
+	least, idle := math.Inf(1), c.length-c.total-explained
+	outside := map[int]float64{} // by process, the longest that a working thread waits on pipes and sockets
+	for i, a := range c.threads {
+		if process := a.Thread.ID.Context; kind == classify.ForTime && c.works(i) {
+			outside[process] = max(outside[process], w.waited(a, classify.ForOutside))
+		}
+	}
 	for i, a := range c.threads {
 		waited := w.waited(a, kind)
+		if !c.works(i) { // a watchdog is not what its own process waits for
+			waited = min(waited, idle-outside[a.Thread.ID.Context])
+		}
 		if waited > most {
 			most, longest = waited, a
 		}
@@ -77,7 +88,7 @@ func (w waitTimes) blockedTime(c crew, kind classify.Wait) (seconds float64, lon
 			}
 		}
 	}
-	if seconds = min(most, c.length-c.total); kind == classify.ForTime && working != nil {
+	if seconds = min(most, idle); kind == classify.ForTime && working != nil {
 		seconds = max(seconds, min(least, c.length-c.busiest))
 	}
 	if mostWorking < seconds/2 { // or else a watchdog would take the blame

@@ -38,8 +38,9 @@ func (e *examiner) waitsOutsideMPI() error {
 		w.kinds[id] = w.kindOf(id)
 	}
 	sharesCores := w.crowded()
-	w.blocked(classify.ForTime)
-	w.blocked(classify.ForOutside)
+	blocked := make([]float64, len(w.Ranks))
+	w.blocked(classify.ForTime, blocked)
+	w.blocked(classify.ForOutside, blocked)
 	if !sharesCores { // threads spin for as long as the one that they wait for has no core
 		w.spinning()
 	}

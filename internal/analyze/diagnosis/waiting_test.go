@@ -61,6 +61,13 @@ func TestAWaitForAChildIsAFaultOnlyIfTheChildShowsNothing(t *testing.T) {
 	expect(t, waiting(t, threads{"0": parent, "0.1.0": {"retry/usleep": 7}}), "blocked|retry|thread 0.1.0|7")
 }
 
+func TestOneIdleTimeGetsOneFinding(t *testing.T) {
+	reader := trialtest.Seconds{"solve": 3, "fetch/recv": 7}
+	expect(t, waiting(t, threads{"0": reader, "0.1.0": {"retry/usleep": 7}}), "blocked|retry|thread 0.1.0|7")
+	expect(t, waiting(t, threads{"0": reader, "0.0.1": {"watch/usleep": 10}}), "blocked|fetch|rank 0|7")
+	expect(t, waiting(t, threads{"0": {"solve": 2, "retry/usleep": 5, "fetch/recv": 3}}), "blocked|retry||5", "blocked|fetch||3")
+}
+
 func TestIdleHelpersAreNotComparedWithTheThreadThatTheyServe(t *testing.T) {
 	idle := trialtest.Seconds{"serve/hash": 0.3, "serve/cond_wait": 9.7}
 	expect(t, waiting(t, threads{"0": {"solve/hash": 10}, "0.0.1": idle, "0.0.2": idle}))
