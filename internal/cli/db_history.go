@@ -21,7 +21,7 @@ func newDBHistoryCommand() *cobra.Command {
 		Short: "Show a region over time, and the run where it changed",
 		Long: `Show a region's mean over threads in each stored run, and the runs where it stepped
 to a new level. The region may be named without its signature, location and
-namespaces. '(whole run)' is the run time.
+namespaces. '(whole run)' is the run time, and '(MPI)' is all MPI calls.
 
 ` + filterHelp,
 		Example: `  stint db history solve app=heat ranks=64

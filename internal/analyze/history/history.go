@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/stint/stint/analysis"
 	"github.com/stint/stint/internal/analyze/changepoint"
 	"github.com/stint/stint/internal/analyze/ranktest"
 	"github.com/stint/stint/internal/profile/catalog"
@@ -41,12 +42,9 @@ type Change struct {
 	After    float64 `json:"after"`
 }
 
-// WholeRun stands in the place of a region, for the run time.
-const WholeRun = "(whole run)"
-
 // Measure says what the values are.
 func (h *History) Measure() string {
-	if h.Region == WholeRun {
+	if h.Region == analysis.WholeRun {
 		return "run time"
 	}
 	return "mean " + h.Kind + " " + h.Metric

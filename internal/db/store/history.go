@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/stint/stint/analysis"
 	"github.com/stint/stint/internal/analyze/history"
 	"github.com/stint/stint/internal/base/spell"
 	"github.com/stint/stint/internal/db/tables"
@@ -21,14 +22,22 @@ import (
 
 // A Subject is what a history follows.
 type Subject struct {
-	Region    string // as align.Lookup takes it, or history.WholeRun
+	Region    string // as align.Lookup takes it, or one of ownNames
 	Metric    string // empty for each trial's main one, and "time" if that must be a time
 	Inclusive bool
 }
 
+// ownNames stand in the place of a region, as in a budget.
+var ownNames = []string{analysis.WholeRun, analysis.AllMPI, analysis.Waiting}
+
+func isOwn(name string) bool { return slices.Contains(ownNames, name) }
+
 // History returns a region's mean over threads in each chosen trial that has the region.
 func (s *Store) History(ctx context.Context, subject Subject, f Filter) (*history.History, error) {
 	subject.Region = tables.Clean(subject.Region)
+	if at := slices.IndexFunc(ownNames, func(name string) bool { return strings.EqualFold(name, subject.Region) }); at >= 0 {
+		subject.Region = ownNames[at]
+	}
 	names, err := s.regionsNamed(ctx, subject.Region)
 	if err != nil {
 		return nil, err
@@ -37,11 +46,14 @@ func (s *Store) History(ctx context.Context, subject Subject, f Filter) (*histor
 	for id := range names {
 		regions = append(regions, id)
 	}
-	if subject.Region == history.WholeRun {
+	if subject.Region == analysis.WholeRun {
 		if subject.Metric != "" && subject.Metric != "time" {
-			return nil, fmt.Errorf("%s is the run time, and takes no other metric; name the outermost region, with --inclusive", history.WholeRun)
+			return nil, fmt.Errorf("%s is the run time, and takes no other metric; name the outermost region, with --inclusive", analysis.WholeRun)
 		}
-		regions, columns, subject.Metric = nil, "DISTINCT trial, 0, metric, unit, NULL, NULL", "time"
+		subject.Metric = "time"
+	}
+	if isOwn(subject.Region) {
+		regions, columns = nil, "DISTINCT trial, 0, metric, unit, NULL, NULL"
 	}
 	entries, err := s.Find(ctx, f.having(subject, regions))
 	if err != nil {
@@ -60,7 +72,37 @@ func (s *Store) History(ctx context.Context, subject Subject, f Filter) (*histor
 	if err != nil {
 		return nil, err
 	}
+	for _, e := range entries {
+		if all := readings[e.ID]; isOwn(subject.Region) && len(all) > 0 {
+			if readings[e.ID], err = s.readOwn(ctx, subject, e, all[0]); err != nil {
+				return nil, err
+			}
+		}
+	}
 	return assemble(subject, entries, readings, names)
+}
+
+// readOwn gives a reading the value of one of ownNames. No summary has what MPI's calls call in turn, so that needs the trial itself.
+func (s *Store) readOwn(ctx context.Context, subject Subject, e catalog.Entry, r reading) ([]reading, error) {
+	if subject.Region == analysis.WholeRun {
+		if e.Seconds != nil {
+			r.inclusive = sql.NullFloat64{Float64: *e.Seconds, Valid: true}
+		}
+		return []reading{r}, nil
+	}
+	t, err := s.Load(ctx, e)
+	if err != nil {
+		return nil, err
+	}
+	verdict, err := analysis.Check(nil, []*trial.Trial{t}, analysis.CheckOptions{Metric: subject.Metric, Budgets: []analysis.Budget{{Event: subject.Region}}})
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", Path(e.ID), err)
+	}
+	if spent := verdict.Budgets[0].Spent; spent > 0 { // otherwise the trial lacks it, as it may lack a region
+		r.exclusive = sql.NullFloat64{Float64: spent, Valid: true}
+		r.inclusive = r.exclusive
+	}
+	return []reading{r}, nil
 }
 
 // A reading is one region's summary in one trial.
@@ -80,7 +122,7 @@ func assemble(subject Subject, entries []catalog.Entry, readings map[int64][]rea
 	var overflowed []string
 	var measured string // a time's clock, or another metric's name
 	for _, e := range entries {
-		own, err := closest(subject.Region, e, readings[e.ID], names)
+		own, err := closest(subject.Region, readings[e.ID], names)
 		if err != nil {
 			return nil, err
 		}
@@ -119,12 +161,9 @@ func assemble(subject Subject, entries []catalog.Entry, readings map[int64][]rea
 }
 
 // closest keeps those of a trial's readings that the text names there.
-func closest(text string, e catalog.Entry, all []reading, names map[int64]string) (kept []reading, err error) {
-	if text == history.WholeRun {
-		if len(all) == 0 || e.Seconds == nil {
-			return nil, nil
-		}
-		return []reading{{metric: all[0].metric, unit: all[0].unit, inclusive: sql.NullFloat64{Float64: *e.Seconds, Valid: true}}}, nil
+func closest(text string, all []reading, names map[int64]string) (kept []reading, err error) {
+	if isOwn(text) {
+		return all, nil
 	}
 	own := make([]string, len(all))
 	for i, r := range all {
@@ -198,8 +237,8 @@ func (s *Store) whyNoHistory(ctx context.Context, subject Subject, f Filter) err
 		return err
 	case len(regions) == 0:
 		return fmt.Errorf("no trial in %s passes the filter; 'stint db list' shows what it has", s)
-	case subject.Metric != "" && (len(found) > 0 || subject.Region == history.WholeRun):
+	case subject.Metric != "" && (len(found) > 0 || isOwn(subject.Region)):
 		return fmt.Errorf("no chosen trial has the metric %q; %s", subject.Metric, spell.Suggest(subject.Metric, slices.Compact(slices.Sorted(slices.Values(metrics)))))
 	}
-	return fmt.Errorf("no chosen trial has the region %q; %s", subject.Region, align.Suggest(subject.Region, append(regions, history.WholeRun)))
+	return fmt.Errorf("no chosen trial has the region %q; %s", subject.Region, align.Suggest(subject.Region, append(regions, ownNames...)))
 }
