@@ -39,11 +39,12 @@ moved between regions is no regression. With --budgets, the baseline may be left
 
 It exits 0 if the runs rule out a large regression, and 1 on a regression or an
 exceeded budget. If the runs cannot tell, it exits 2, and says how many to take.
-It exits 3 if a run cannot be read, or the budgets have a mistake.`,
+It exits 3 if a run cannot be read, or the command line or the budgets have a mistake.`,
 		Example: `  stint check main-runs/ branch-runs/
   stint check --markdown main-*.cubex -- branch-*.cubex > comment.md
   stint check --budgets budgets.txt run1`,
-		RunE: f.run,
+		Annotations: map[string]string{givesVerdict: ""},
+		RunE:        f.run,
 	}
 	flags := cmd.Flags()
 	flags.Float64Var(&f.minEffect, "least-effect", 5, "the smallest change that counts, in `PERCENT`")
@@ -59,7 +60,7 @@ It exits 3 if a run cannot be read, or the budgets have a mistake.`,
 
 // sides parts the paths, and refuses a wrong call before any is read.
 func (f *checkFlags) sides(cmd *cobra.Command, paths []string) (baseline, candidate []string, err error) {
-	switch dash := cmd.ArgsLenAtDash(); {
+	switch paths, dash := f.derive.takeSpecAndDash(cmd, paths); {
 	case !(f.alpha > 0 && f.alpha < 1):
 		err = errors.New("--alpha must lie between 0 and 1")
 	case !(f.minEffect > 0):
@@ -84,28 +85,25 @@ func (f *checkFlags) run(cmd *cobra.Command, paths []string) error {
 		return err
 	}
 	verdict, err := f.judge(cmd, baselinePaths, candidatePaths)
-	if errors.As(err, &usageError{}) {
+	if err != nil {
 		return err
-	} else if err != nil {
-		notify(cmd, "%s", withoutSecrets(err, paths))
-		return exitStatus(exitNoVerdict)
 	}
 	show := func(w io.Writer, screen terminal.Screen) error { return report.Check(w, verdict, f.all, screen) }
 	// A closed pipe must not turn a failed check into a success.
 	if err := f.print(cmd, verdict, show); err != nil && verdict.Result == "pass" {
 		return err
 	}
-	return map[string]error{"fail": exitStatus(exitFailure), "inconclusive": exitStatus(exitWrongCall)}[verdict.Result]
+	return map[string]error{"fail": exitStatus(exitFailure), "inconclusive": exitStatus(exitInconclusive)}[verdict.Result]
 }
 
 func (f *checkFlags) judge(cmd *cobra.Command, baselinePaths, candidatePaths []string) (*analysis.Verdict, error) {
-	baseline, _, err := f.openRuns(cmd, baselinePaths)
+	baseline, _, err := f.openRepeats(cmd, baselinePaths)
 	if err != nil {
 		return nil, err
 	}
 	options := analysis.CheckOptions{Alpha: f.alpha, LeastEffect: f.minEffect / 100, LargeEffect: f.largeEffect / 100}
 	var candidate []*trial.Trial
-	if candidate, options.Metric, err = f.openRuns(cmd, candidatePaths); err != nil {
+	if candidate, options.Metric, err = f.openRepeats(cmd, candidatePaths); err != nil {
 		return nil, err
 	}
 	// A run that crashed early would pass as a fast one.

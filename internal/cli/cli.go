@@ -64,8 +64,14 @@ func commands() []*cobra.Command {
 const (
 	exitFailure   = 1
 	exitWrongCall = 2
-	exitNoVerdict = 3 // of stint check, whose 1 means a regression
+
+	// Of stint check, whose 1 means a regression.
+	exitInconclusive = 2
+	exitNoVerdict    = 3
 )
+
+// givesVerdict annotates a command that ends every error with exitNoVerdict.
+const givesVerdict = "gives verdict"
 
 // An exitStatus ends stint with this status and no message, as when passing on
 // a child's.
@@ -109,10 +115,15 @@ func Run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.
 		return int(status)
 	case !started, errors.As(err, &usageError{}):
 		notify(cmd, "%v\nSee '%s --help'.", strings.TrimSpace(withoutSecrets(err, args)), cmd.CommandPath())
-		return exitWrongCall
+		status = exitWrongCall
+	default:
+		notify(cmd, "%s", withoutSecrets(err, args))
+		status = exitFailure
 	}
-	notify(cmd, "%s", withoutSecrets(err, args))
-	return exitFailure
+	if _, ok := cmd.Annotations[givesVerdict]; ok {
+		return exitNoVerdict
+	}
+	return int(status)
 }
 
 // withoutSecrets masks the arguments that an error quotes, such as a store's URL in the wrong place.

@@ -64,6 +64,15 @@ func (f *deriveFlags) takeSpec(paths []string) []string {
 	return slices.Concat(paths[:at], paths[at+1:])
 }
 
+// takeSpecAndDash is takeSpec for a command with two sides. It also returns how many paths precede the --, or -1.
+func (f *deriveFlags) takeSpecAndDash(cmd *cobra.Command, paths []string) (rest []string, dash int) {
+	rest, dash = f.takeSpec(paths), cmd.ArgsLenAtDash()
+	if len(rest) < len(paths) && slices.Index(paths, f.remap) < dash {
+		dash--
+	}
+	return rest, dash
+}
+
 func (f *deriveFlags) evaluator(t *trial.Trial) *cubepl.Evaluator {
 	return cubepl.New(t, cubepl.Options{AllowEnv: f.allowEnv})
 }

@@ -61,7 +61,7 @@ func (f *diffFlags) run(cmd *cobra.Command, paths []string) error {
 	var metric string
 	for i, side := range sides {
 		f.span.side = i
-		if runs[i], metric, err = f.openRuns(cmd, side); err != nil {
+		if runs[i], metric, err = f.openRepeats(cmd, side); err != nil {
 			return err
 		}
 		if names[i] = runs[i][0].Name; len(runs[i]) > 1 && len(side) == 1 {
@@ -86,7 +86,7 @@ func (f *diffFlags) run(cmd *cobra.Command, paths []string) error {
 }
 
 func (f *diffFlags) sides(cmd *cobra.Command, paths []string) ([2][]string, error) {
-	switch dash := cmd.ArgsLenAtDash(); {
+	switch paths, dash := f.derive.takeSpecAndDash(cmd, paths); {
 	case dash > 0 && dash < len(paths):
 		return [2][]string{paths[:dash], paths[dash:]}, nil
 	case len(paths) == 2:

@@ -10,6 +10,8 @@ import (
 
 	"github.com/stint/stint/format"
 	"github.com/stint/stint/internal/analyze/headline"
+	"github.com/stint/stint/internal/formats"
+	"github.com/stint/stint/internal/formats/run"
 	"github.com/stint/stint/trial"
 )
 
@@ -54,9 +56,9 @@ func (f *dataFlags) openRuns(cmd *cobra.Command, paths []string) (runs []*trial.
 		return nil, "", err
 	}
 	for _, given := range paths {
-		for _, run := range runsAt(cmd, given) {
+		for _, files := range runsAt(cmd, given) {
 			var t *trial.Trial
-			if t, metric, err = f.openRun(cmd, run); err != nil {
+			if t, metric, err = f.openRun(cmd, files); err != nil {
 				return nil, "", err
 			}
 			runs = append(runs, t)
@@ -67,6 +69,30 @@ func (f *dataFlags) openRuns(cmd *cobra.Command, paths []string) (runs []*trial.
 		notify(cmd, "the files in %s are read as the ranks of one run; to make each a run, name them, as in %s", paths[0], filepath.Join(paths[0], "*"))
 	}
 	return runs, metric, nil
+}
+
+// openRepeats is openRuns for runs that are taken to do the same. The jobs of one script seldom do.
+func (f *dataFlags) openRepeats(cmd *cobra.Command, paths []string) (runs []*trial.Trial, metric string, err error) {
+	for _, path := range paths {
+		if jobs := jobsIn(path); len(jobs) > 1 {
+			return nil, "", fmt.Errorf("%s holds %d jobs, which may do different things; name the files of those to compare, such as %s or %s", path, len(jobs), jobs[0], jobs[1])
+		}
+	}
+	return f.openRuns(cmd, paths)
+}
+
+// jobsIn returns a file of each job in a run folder of stint's own.
+func jobsIn(path string) (files []string) {
+	if !isFolder(path) || isOneRun(path) {
+		return nil
+	}
+	runs, _ := format.Runs(path)
+	for _, paths := range runs {
+		if !isFolder(paths[0]) && run.Reader.Sniff(formats.NewFile(paths[0])) {
+			files = append(files, paths[0])
+		}
+	}
+	return files
 }
 
 // runsAt returns the paths of each run at a path. Whatever is wrong with the path itself is left for opening it to say.

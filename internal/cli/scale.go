@@ -71,7 +71,7 @@ func (f *scaleFlags) run(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
-	runs, metric, err := f.openRuns(cmd, paths)
+	runs, metric, err := f.openRuns(cmd, f.derive.takeSpec(paths))
 	if err != nil {
 		return err
 	}
