@@ -109,3 +109,16 @@ func TestSignalHandlersCallNoOtherLibrary(t *testing.T) {
 		})
 	}
 }
+
+// A program's seccomp filter is judged by a list, and may kill for a call that the list lacks.
+func TestFiltersAreJudgedByEverySystemCall(t *testing.T) {
+	files := runtimeFiles(t)
+	guarded := []string{"close_range", "unshare", "perf_event_open"}
+	for file, text := range files {
+		for _, call := range regexp.MustCompile(`\bsys\(([a-z]\w+)`).FindAllStringSubmatch(text, -1) {
+			if !slices.Contains(guarded, call[1]) && !strings.Contains(files["sources/cpu/filter.c"], "SYS_"+call[1]+",") {
+				t.Errorf("%s calls %s, which sources/cpu/filter.c does not list", file, call[1])
+			}
+		}
+	}
+}

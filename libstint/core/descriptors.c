@@ -1,11 +1,15 @@
 /* A new descriptor is the lowest free one. Another thread of the program may count on getting that,
  * or may put its own there with dup2, which we would then close. So in a process that has threads,
- * the work is done by a helper thread with a table of its own, while the caller waits. */
+ * the work is done by a helper thread with a table of its own, while the caller waits.
+ * The same goes for a program that has used up its descriptors. */
 #include "core/descriptors.h"
 
 #include <errno.h>
 #include <sched.h>
 #include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/prctl.h>
 
 #include "core/compiler.h"
@@ -17,7 +21,23 @@
 
 bool descriptors_are_shared, is_sandboxed;
 
-bool is_filtered(void) { return LOAD(is_sandboxed) || sys(prctl, PR_GET_SECCOMP) > 0; }
+static bool filters_are_harmless;
+
+/* stint run has tried the calls under its own filters. Filters are only ever added, so as many are the same. */
+void filters_examine(void) {
+    const char *harmless = getenv("STINT_HARMLESS_FILTERS");
+    int fd = harmless ? sys_open("/proc/self/status", O_RDONLY) : -1;
+    if (fd < 0) return;
+    char status[8192] = "", line[64];
+    sys(read, fd, status, sizeof status - 1);
+    sys(close, fd);
+    snprintf(line, sizeof line, "\nSeccomp_filters:\t%s\n", harmless);
+    STORE(filters_are_harmless, strstr(status, line) != NULL);
+}
+
+void filter_added(void) { STORE(filters_are_harmless, false); }
+
+bool filter_may_kill(void) { return LOAD(is_sandboxed) || (!LOAD(filters_are_harmless) && sys(prctl, PR_GET_SECCOMP) > 0); }
 
 struct task {
     void (*work)(void *);
@@ -28,7 +48,7 @@ static THREAD_LOCAL bool is_private; /* the helper thread shares its caller's va
 
 static void run_privately(struct task *task) {
     enum { UNSHARE = 2 }; /* with this, few of the program's descriptors are copied at all */
-    if (sys(close_range, 0, ~0u, UNSHARE) != 0) sys(unshare, CLONE_FILES);
+    if (sys(close_range, 0, ~0u, UNSHARE) != 0 && sys(unshare, CLONE_FILES) == 0) sys(close, 0); /* the copy may be full */
     task->work(task->argument);
 }
 
@@ -52,8 +72,14 @@ static long in_helper_thread(struct task *task) {
 #endif
 }
 
+static bool table_is_full(void) {
+    int fd = sys_open("/", O_PATH);
+    if (fd >= 0) sys(close, fd);
+    return fd == -EMFILE;
+}
+
 void with_private_descriptors(void (*work)(void *), void *argument) {
-    if (is_private || !LOAD(descriptors_are_shared) || is_filtered()) return work(argument);
+    if (is_private || filter_may_kill() || !(LOAD(descriptors_are_shared) || table_is_full())) return work(argument);
     uint64_t usual = block_signals();
     is_private = true;
     if (in_helper_thread(&(struct task){work, argument}) < 0) work(argument);

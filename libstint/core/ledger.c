@@ -24,12 +24,15 @@ static struct {
     uint32_t count;
 } segments[MAX_SEGMENTS];
 static uint32_t segment_count, capacity, free_count;
+static int growth_error;
 
 /* No descriptor stays open, where the program could see it, close it or write to it.
  * The first segment's mapping holds the file's lock, and growing opens the file again by name. */
 static char path[PATH_MAX];
 
 bool ledger_is_file(void) { return path[0] != '\0'; }
+
+bool ledger_is_full(void) { return LOAD(growth_error) != 0; }
 
 /* Without this, a full disk would be a SIGBUS. */
 static int reserve(int fd, size_t offset, size_t size) {
@@ -129,7 +132,8 @@ int ledger_open(const char *dir) {
 }
 
 struct node *ledger_allocate(uint32_t count, uint32_t *number) {
-    if (free_count < count && ((ledger->flags & FLAG_FULL) || grow() != 0)) {
+    if (free_count < count && (!growth_error || is_lack_of_descriptors(growth_error))) STORE(growth_error, grow());
+    if (free_count < count) {
         STORE(ledger->flags, ledger->flags | FLAG_FULL);
         return NULL;
     }
@@ -196,4 +200,5 @@ void ledger_disown(void) {
     ledger = NULL;
     path[0] = '\0';
     segment_count = capacity = free_count = 0;
+    growth_error = 0;
 }

@@ -12,6 +12,8 @@ extern struct header *ledger; /* null until opened */
 /* Opens a ledger in a new file in dir, or in plain memory if dir is null. Returns 0 or an errno value. */
 int ledger_open(const char *dir);
 bool ledger_is_file(void);
+/* Its latest attempt to grow has failed. */
+bool ledger_is_full(void);
 /* Grows the ledger until its last segment has so many bytes. */
 void ledger_reserve(size_t size);
 /* Hands out adjacent cells and the number of the first, or null if the ledger cannot grow. */

@@ -57,6 +57,7 @@ static void initialize(void) {
     if (pid) return;
     pid = getpid();
     clock_choose();
+    filters_examine();
     started = clock_instant();
     launcher_find_first_rank();
     node = stint_rt_first_rank + launcher_rank();
@@ -113,12 +114,13 @@ bool process_prepare_for_handler(void) {
 }
 
 bool process_open_in_handler(void) {
-    if (!ledger && handler_dir && ledger_open(handler_dir) == 0) {
+    int error = !ledger && handler_dir ? ledger_open(handler_dir) : -1;
+    if (error == 0) {
         write_header(FLAG_SAMPLES);
         thread_open_main(started.ticks);
         metadata_write_prepared();
     }
-    if (!ledger) handler_dir = NULL; /* it would fail again at every signal */
+    if (!ledger && !is_lack_of_descriptors(error)) handler_dir = NULL; /* it would fail again at every signal */
     return ledger && ledger_is_file();
 }
 

@@ -47,15 +47,16 @@ struct source {
 
     /* The thread is about to call longjmp, perhaps from a signal handler. */
     void (*before_jump)(void);
-    /* The thread is about to install a seccomp filter. */
-    void (*before_sandbox)(void);
+    /* The thread is about to install a seccomp filter: this struct sock_fprog, or with null the strict mode. */
+    void (*before_sandbox)(const void *filter);
 
     /* Runs in the child, which has the lock and no ledger. */
     void (*after_fork)(void);
-    /* These three must be safe after vfork. The first precedes exec and posix_spawn; with search, the file is looked for in PATH. */
+    /* These three must be safe after vfork. The first two precede exec and posix_spawn, and the last follows if
+     * that returns. With search, the file is looked for in PATH. */
     void (*before_program)(const char *file, bool search);
     void (*before_exec)(void);
-    void (*exec_failed)(void);
+    void (*after_exec)(void);
     /* Another library may now take the addresses of the one that was closed. */
     void (*after_dlclose)(void);
     /* The process exits or calls exec. This has the lock and a ledger. */

@@ -1,8 +1,11 @@
 /* Stands in front of the calls that start programs. exec runs no destructors, so the profile must end here.
  * The C library's variants do not call each other through their public names, so each is wrapped. */
+#include <fcntl.h>
+#include <limits.h>
 #include <spawn.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "core/process.h"
@@ -22,7 +25,7 @@ static void prepare_exec(const char *file, bool search) {
 }
 
 static int failed(int result) {
-    CALL_SOURCES(exec_failed);
+    CALL_SOURCES(after_exec);
     process_resume();
     return result;
 }
@@ -37,12 +40,24 @@ RUNTIME_API int execvpe(const char *file, char *const argv[], char *const envp[]
     return failed(NEXT(execvpe)(file, argv, envp));
 }
 
+/* Takes a file in a folder, or with an empty name the open file itself. */
+static void prepare_exec_at(int fd, const char *name) {
+    char path[32 + strnlen(name, PATH_MAX)];
+    snprintf(path, sizeof path, "/proc/self/fd/%d%s%s", fd, *name ? "/" : "", name);
+    prepare_exec(*name == '/' || fd == AT_FDCWD ? name : path, false);
+}
+
 RUNTIME_API int fexecve(int fd, char *const argv[], char *const envp[]) {
-    char path[32];
-    snprintf(path, sizeof path, "/proc/self/fd/%d", fd);
-    prepare_exec(path, false);
+    prepare_exec_at(fd, "");
     return failed(NEXT(fexecve)(fd, argv, envp));
 }
+
+#if __GLIBC_PREREQ(2, 34)
+RUNTIME_API int execveat(int fd, const char *name, char *const argv[], char *const envp[], int flags) {
+    prepare_exec_at(fd, name);
+    return failed(NEXT(execveat)(fd, name, argv, envp, flags));
+}
+#endif
 
 RUNTIME_API int execv(const char *path, char *const argv[]) { return execve(path, argv, environ); }
 RUNTIME_API int execvp(const char *file, char *const argv[]) { return execvpe(file, argv, environ); }
@@ -78,7 +93,10 @@ WITH_LIST(execlp, execvpe, false)
     RUNTIME_API int function(pid_t *child, const char *file, const posix_spawn_file_actions_t *actions, \
                              const posix_spawnattr_t *how, char *const argv[], char *const envp[]) {    \
         announce_program(file, search);                                                                 \
-        return NEXT(function)(child, file, actions, how, argv, envp);                                   \
+        CALL_SOURCES(before_exec);                                                                      \
+        int error = NEXT(function)(child, file, actions, how, argv, envp);                              \
+        CALL_SOURCES(after_exec);                                                                       \
+        return error;                                                                                   \
     }
 
 SPAWN(posix_spawn, false)

@@ -47,9 +47,8 @@ static bool name(struct leaf_timer *timer) {
 
 /* Most forked children only prepare for exec, which is not worth a ledger. */
 static bool is_worth_a_stack(void) {
-    if (LOAD(has_no_ledger) || (stint_rt_lane.root && stint_rt_lane.top == &empty_node)) return false;
-    const struct header *open = LOAD(ledger);
-    return open ? !(LOAD(open->flags) & FLAG_FULL) && callers_have_credit() : generation == 1;
+    if (stint_rt_lane.root && stint_rt_lane.top == &empty_node) return false;
+    return LOAD(ledger) ? ledger_is_file() && !ledger_is_full() && callers_have_credit() : generation == 1 && !LOAD(has_no_ledger);
 }
 
 struct call_site *leaf_find_site(struct leaf_timer *timer, struct caller caller) {
@@ -67,7 +66,7 @@ struct call_site *leaf_find_site(struct leaf_timer *timer, struct caller caller)
 
 struct node *leaf_new_child(struct node *leaf, uint32_t id, uint32_t kind) {
     struct node *n = lane_known_child(&own_tree->leaves, leaf, id);
-    if (n || !ledger || LOAD(ledger->flags) & FLAG_FULL || !may_take_slow_path()) return n;
+    if (n || !ledger || ledger_is_full() || !may_take_slow_path()) return n;
     uint64_t usual = block_signals();
     n = lane_child(&own_tree->leaves, leaf, id, kind);
     restore_signals(usual);

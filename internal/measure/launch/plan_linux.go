@@ -13,6 +13,7 @@ import (
 
 	"github.com/stint/stint/internal/formats/run"
 	"github.com/stint/stint/internal/measure/collector"
+	"github.com/stint/stint/internal/measure/perfsample"
 	"github.com/stint/stint/internal/measure/toolchain"
 	"github.com/stint/stint/internal/record/counters"
 	"github.com/stint/stint/internal/record/ledger"
@@ -129,7 +130,8 @@ func (s *session) rankPrefix() []string {
 func (s *session) environment() []string {
 	env := slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
-		return slices.Contains([]string{ledger.DirVariable, ledger.SampleVariable, ledger.SampleRateVariable, ledger.TraceDirVariable, run.JobVariable, spawnVariable}, name)
+		return slices.Contains([]string{ledger.DirVariable, ledger.SampleVariable, ledger.SampleRateVariable, ledger.FiltersVariable,
+			ledger.TraceDirVariable, run.JobVariable, spawnVariable}, name)
 	})
 	if s.launcher != nil && s.member != nil {
 		return env // each rank's `stint run` sees to the rest
@@ -146,6 +148,9 @@ func (s *session) environment() []string {
 	}
 	if s.samples() {
 		env = append(env, ledger.SampleVariable+"=1")
+		if filters := perfsample.HarmlessFilters(); filters != "" {
+			env = append(env, ledger.FiltersVariable+"="+filters)
+		}
 		if !slices.Contains(s.Without, "opencl") {
 			env = append(env, openCLLayers(os.Getenv(layersVariable)))
 		}

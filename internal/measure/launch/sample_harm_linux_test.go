@@ -2,6 +2,7 @@ package launch_test
 
 import (
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/stint/stint/internal/testenv/mpitest"
@@ -44,7 +45,7 @@ func shapes(t *testing.T) string {
 
 func TestSignalsStayTheProgramsWhileItIsSampled(t *testing.T) {
 	for _, name := range []string{
-		"own_sigurg", "interrupting", "blocked_sigurg", "awaited_sigurg", "masked_handler", "deep", "tiny_stack", "full_stack", "reset_after_vfork",
+		"own_sigurg", "interrupting", "blocked_sigurg", "awaited_sigurg", "masked_handler", "deep", "tiny_stack", "full_stack", "reset_after_vfork", "inherited",
 	} {
 		t.Run(name, func(t *testing.T) {
 			s, program := newSite(t), optimised(t, "signals", "cc", "-g -pthread -Wl,-z,now signals.c")
@@ -65,10 +66,56 @@ func TestTimeInTheKernelGoesToItsCaller(t *testing.T) {
 	newSite(t).sample(shapes(t), "kernel").splitsEvenly("work$", "read_for$", "fault_for$")
 }
 
+func container(t *testing.T) string {
+	t.Helper()
+	return optimised(t, "container", "cc", "container.c")
+}
+
+// sampleIn runs stint itself behind a prefix.
+func (s *site) sampleIn(prefix []string, command ...string) profile {
+	s.Helper()
+	s.run(slices.Concat(prefix, []string{"stint", "run", "-o", "out", "--"}, command)...).expect(0)
+	return s.open("out").complete().addsUp()
+}
+
 func TestWithoutPerfEventsTheTickSamples(t *testing.T) {
+	for _, filter := range []string{"refuse-perf", "kill-perf"} {
+		t.Run(filter, func(t *testing.T) {
+			newSite(t).sampleIn([]string{container(t), filter}, shapes(t), "threads", "2", "2", "0.15").quiet().atLeast("work$", 0.25)
+		})
+	}
+}
+
+// The tick could not take so many samples.
+func TestAContainerThatAllowsPerfEventsGetsThem(t *testing.T) {
 	s := newSite(t)
-	s.run(optimised(t, "noperf", "cc", "noperf.c"), "stint", "run", "-o", "out", "--", shapes(t), "work", "0.3").expect(0)
-	s.open("out").quiet().atLeast("work$", 0.25)
+	s.run(container(t), "kill-reboot", "stint", "run", "--sample-rate", "4000", "-o", "out", "--", shapes(t), "work", "0.2").expect(0)
+	if samples := number(t, s.open("out").Metadata["Samples"]); samples < 250 {
+		t.Errorf("%g samples", samples)
+	}
+}
+
+func TestAFilterWithinAContainerIsNotTrusted(t *testing.T) {
+	newSite(t).sampleIn([]string{container(t), "kill-reboot"}, container(t), "kill-perf", shapes(t), "work", "0.2").quiet().atLeast("work$", 0.15)
+}
+
+// The kernel then gives its release as 2.6.
+func TestAnOldKernelIsSampledOnlyInUserMode(t *testing.T) {
+	mpitest.Need(t, "setarch")
+	for _, filter := range []string{"kill-reboot", "refuse-perf"} {
+		t.Run(filter, func(t *testing.T) {
+			p := newSite(t).sampleIn([]string{container(t), filter, "setarch", "--uname-2.6"}, shapes(t), "kernel")
+			if work, whole := p.seconds("work$"), p.seconds("^shapes$"); work < 0.25 || work > whole/2 {
+				t.Errorf("work has %g s of %g, and should have a third", work, whole)
+			}
+		})
+	}
+}
+
+func TestAProgramWithoutFreeDescriptorsIsSampled(t *testing.T) {
+	for _, limit := range []string{"64", "0"} {
+		t.Run(limit, func(t *testing.T) { newSite(t).sample(shapes(t), "exhausted", limit).atLeast("work$", 0.15) })
+	}
 }
 
 func TestSamplingLeavesTheProgramItsLimits(t *testing.T) {
@@ -104,6 +151,19 @@ func TestAProcessThatChangesItsUserIsSampled(t *testing.T) {
 
 func TestSamplingEndsAtASandbox(t *testing.T) {
 	newSite(t).sample(shapes(t), "sandbox").warns("ended the sampling").atLeast("work$", 0.05)
+}
+
+func TestAFilterEndsSamplingOnlyIfItMust(t *testing.T) {
+	for name, check := range map[string]func(profile){
+		"harmless_filter": func(p profile) { p.quiet().atLeast("work$", 0.15) },
+		"deadly_filter":   func(p profile) { p.warns("ended the sampling") },
+	} {
+		t.Run(name, func(t *testing.T) { check(newSite(t).sample(shapes(t), name)) })
+	}
+}
+
+func TestAProgramThatInheritsADeadlyFilterSurvives(t *testing.T) {
+	newSite(t).run("stint", "run", "-o", "out", "--", container(t), "kill-timers", "echo", "ok").expect(0).prints("ok\n")
 }
 
 func TestTimeThatEscapesIsReported(t *testing.T) {

@@ -324,7 +324,7 @@ func TestGoSamplesHangUnderTimers(t *testing.T) {
 
 func TestRefusedPerfEventsAreExplained(t *testing.T) {
 	s := newSite(t)
-	s.run(optimised(t, "noperf", "cc", "noperf.c"), "stint", "run", "-o", "out", "--", optimised(t, "static", "cc", "-g -static split.c")).
+	s.run(container(t), "refuse-perf", "stint", "run", "-o", "out", "--", optimised(t, "static", "cc", "-g -static split.c")).
 		expect(0, "static is a Go or static program, and could not be sampled from outside: .*perf_event.* link it dynamically")
 }
 

@@ -41,6 +41,9 @@ func openEvent(attributes unix.PerfEventAttr, tid, cpu int) (int, error) {
 	attributes.Size, attributes.Type, attributes.Clockid = uint32(unsafe.Sizeof(attributes)), unix.PERF_TYPE_SOFTWARE, unix.CLOCK_MONOTONIC
 	// Leaving out the kernel is what an ordinary user is allowed.
 	attributes.Bits |= unix.PerfBitExcludeKernel | unix.PerfBitExcludeHv | unix.PerfBitUseClockID
+	if !mayAttempt() {
+		return -1, os.NewSyscallError("perf_event_open", unix.EPERM)
+	}
 	fd, err := unix.PerfEventOpen(&attributes, tid, cpu, -1, unix.PERF_FLAG_FD_CLOEXEC)
 	return fd, os.NewSyscallError("perf_event_open", err)
 }

@@ -9,8 +9,8 @@ import (
 // WarmUp spares a program that starts within a second a wait of some 15 ms. The kernel takes
 // that long over the first event of any thread, since it then switches its scheduler's hooks on.
 func WarmUp() {
-	if mode, _ := unix.PrctlRetInt(unix.PR_GET_SECCOMP, 0, 0, 0, 0); mode > 0 {
-		return // a filter may kill for the attempt, so libstint makes none either
+	if !mayAttempt() {
+		return
 	}
 	event := unix.PerfEventAttr{Type: unix.PERF_TYPE_SOFTWARE, Config: unix.PERF_COUNT_SW_DUMMY, Bits: unix.PerfBitDisabled | unix.PerfBitExcludeKernel}
 	event.Size = uint32(unsafe.Sizeof(event))

@@ -13,6 +13,9 @@ const SampleVariable = "STINT_SAMPLE"
 // SampleRateVariable replaces the usual number of samples for each second of CPU time.
 const SampleRateVariable = "STINT_SAMPLE_RATE"
 
+// FiltersVariable is a number of seccomp filters. A process that has just so many may ask for a perf event without being killed.
+const FiltersVariable = "STINT_HARMLESS_FILTERS"
+
 // OutsideAttribute is set in the ledger that a sampler keeps for another process.
 const OutsideAttribute = "Sampled From Outside"
 

@@ -74,7 +74,7 @@ void signal_after_exec(void) {
     if (!sampling_is_on() || LOAD(is_sandboxed)) return;
     int saved_errno = errno;
     if (programs.sa_handler == SIG_IGN) install();
-    signal_begin_thread();
+    mask_change(SIG_SETMASK, mask_for_kernel(mask_change(SIG_BLOCK, 0)));
     errno = saved_errno;
 }
 

@@ -2,6 +2,8 @@
 #include "sources/cpu/sandbox.h"
 
 #include <stdarg.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
@@ -10,12 +12,31 @@
 #include "core/lock.h"
 #include "core/process.h"
 #include "interpose/next.h"
+#include "interpose/seccomp.h"
 #include "sources/cpu/action.h"
+#include "sources/cpu/filter.h"
 #include "sources/cpu/sampler.h"
 
-/* The filter lists the program's own system calls, and may kill for any of ours. */
-void sandbox_enter(void) {
+/* A filter passes to the programs that this one starts. The variable is changed in place, since main's envp has it too. */
+static void stop_preloading(void) {
+    char *list = getenv("LD_PRELOAD"), *kept = list;
+    if (!list) return;
+    for (size_t length; *list; list += length + (list[length] != '\0')) {
+        length = strcspn(list, ": ");
+        const char *slash = memrchr(list, '/', length);
+        if (strncmp(slash ? slash + 1 : list, "libstint", strlen("libstint")) == 0) continue;
+        memmove(kept, list, length + 1);
+        kept += length + (list[length] != '\0');
+    }
+    *kept = '\0';
+}
+
+void sandbox_enter(const void *filter) {
     if (!sampling_is_on() || LOAD(is_sandboxed) || !process_is_own()) return;
+    filter_added();
+    enum verdict verdict = filter ? filter_verdict(filter) : KILLS;
+    if (verdict == ALLOWS) return;
+    if (verdict == KILLS) stop_preloading();
     sampling_stop();
     STORE(is_sandboxed, true);
     signal_announce_actions();
@@ -27,9 +48,7 @@ EARLY RUNTIME_API int prctl(int option, ...) {
     va_start(rest, option);
     for (int i = 0; i < 4; i++) arguments[i] = va_arg(rest, unsigned long);
     va_end(rest);
-    enum { STRICT = 1 };
-    bool is_probe = arguments[0] != STRICT && !arguments[1];
-    if (option == PR_SET_SECCOMP && !is_probe) sandbox_enter();
+    announce_prctl(option, arguments[0], arguments[1]);
     return NEXT(prctl)(option, arguments[0], arguments[1], arguments[2], arguments[3]);
 }
 

@@ -1,7 +1,7 @@
 #ifndef STINT_CPU_SANDBOX_H
 #define STINT_CPU_SANDBOX_H
 
-/* Ends sampling for good, as the program is about to install a seccomp filter. */
-void sandbox_enter(void);
+/* Ends sampling for good, unless the filter that the program is about to install allows all our calls. */
+void sandbox_enter(const void *filter);
 
 #endif

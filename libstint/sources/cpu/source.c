@@ -69,6 +69,6 @@ static const struct source cpu = {
     .after_fork = after_fork,
     .before_program = external_request,
     .before_exec = signal_before_exec,
-    .exec_failed = signal_after_exec,
+    .after_exec = signal_after_exec,
 };
 REGISTER_SOURCE(cpu);

@@ -12,6 +12,7 @@
 #include <stdlib.h>
 #include <sys/auxv.h>
 #include <sys/resource.h>
+#include <sys/utsname.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -44,6 +45,21 @@ enum { CLOCK_ALL_TICKS = -4, CLOCK_USER_TICKS = -3 };
 static uint64_t tick, prepared;
 static uint64_t early_period = EARLY_PERIOD, late_period = LATE_PERIOD;
 static size_t page_size;
+static bool spares_kernel; /* the timer counts only the ticks in user mode, and time in the kernel has no samples */
+
+/* An older kernel raises a CPU timer's signal within the tick, and so may end a call such as poll that has just begun. */
+static bool signals_only_on_return(void) {
+#if defined(__aarch64__)
+    enum { SINCE = 516 };
+#else
+    enum { SINCE = 510 };
+#endif
+    struct utsname system = {0};
+    sys(uname, &system);
+    char *dot;
+    long major = strtol(system.release, &dot, 10);
+    return 100 * major + atol(dot + 1) >= SINCE;
+}
 
 void timers_prepare(void) {
     const char *chosen = getenv("STINT_SAMPLE_RATE");
@@ -54,6 +70,7 @@ void timers_prepare(void) {
     tick = (uint64_t)resolution.tv_nsec;
     prepared = nanoseconds(CLOCK_MONOTONIC);
     page_size = getauxval(AT_PAGESZ);
+    spares_kernel = !signals_only_on_return();
 }
 
 static struct clocks read_clocks(void) {
@@ -104,7 +121,7 @@ static void open_event_privately(void *request) {
 
 static void *open_event(uint64_t period) {
     struct event_request request = {.thread = (pid_t)sys(gettid), .period = period};
-    if (!is_filtered()) with_private_descriptors(open_event_privately, &request); /* a filter may kill for the attempt */
+    if (!filter_may_kill()) with_private_descriptors(open_event_privately, &request);
     return request.page;
 }
 
@@ -147,7 +164,7 @@ bool timer_start(struct sample_timer *t) {
     event._sigev_un._tid = (pid_t)sys(gettid);
     *t = (struct sample_timer){.last = read_clocks(), .fresh = true};
     t->reviewed = t->last;
-    if (sys(timer_create, CLOCK_THREAD_CPUTIME_ID, &event, &t->timer) != 0) return false;
+    if (sys(timer_create, spares_kernel ? CLOCK_USER_TICKS : CLOCK_THREAD_CPUTIME_ID, &event, &t->timer) != 0) return false;
     if (can_afford_first_event(t->last.wall)) renew_event(t);
     PUBLISH(t->running, true);
     arm(t, NEXT_TICK);
@@ -171,7 +188,8 @@ static void review(struct sample_timer *t) {
         close_event(t);
     else if (doubled || unfit || (!t->event && !t->refused))
         renew_event(t);
-    if (t->refused && affordable && waits >= SAMPLES_A_REVIEW / 2) t->doubtful += SAMPLES_A_REVIEW;
+    t->in_bursts = t->refused && affordable && waits > 0;
+    if (t->in_bursts && waits >= SAMPLES_A_REVIEW / 2) t->doubtful += SAMPLES_A_REVIEW;
 }
 
 /* Takes so much CPU time, or all that there is, with its share of the wait for a core. */
@@ -188,12 +206,35 @@ static struct weight at_least(struct weight weight, uint64_t cpu) {
 }
 
 static void attribute_to_kernel(struct sample_timer *t, uint64_t cpu) {
-    t->kernel = sum(t->kernel, take(&t->user, cpu));
+    struct weight missed = take(&t->user, cpu);
+    if (spares_kernel) return;
+    t->kernel = sum(t->kernel, missed);
     t->advance -= take(&t->kernel, t->advance).cpu;
 }
 
+/* A thread that works in bursts has used more CPU time since its last sample where a tick comes late in a burst. So
+ * that time would favour the burst's end. Instead each tick weighs the same, and the difference is made up gradually. */
+static struct weight weigh_ticks(struct sample_timer *t) {
+    enum { SAMPLES_TO_MAKE_UP = 8 };
+    if (t->ticks + tick / 2 < usual_period(t)) return (struct weight){0};
+    t->advance -= take(&t->user, t->advance).cpu;
+    int64_t ticks = (int64_t)t->ticks, wanted = ticks + ((int64_t)t->user.cpu - (int64_t)t->advance - ticks) / SAMPLES_TO_MAKE_UP;
+    if (wanted < ticks / SAMPLES_TO_MAKE_UP) wanted = ticks / SAMPLES_TO_MAKE_UP;
+    struct weight pending = take(&t->user, (uint64_t)wanted);
+    t->advance += (uint64_t)wanted - pending.cpu;
+    return at_least(pending, (uint64_t)wanted);
+}
+
 /* A short thread is seldom sampled, so its first sample must stand for the others that were not. */
-static struct weight weigh_without_event(struct sample_timer *t) { return at_least(sum(take(&t->user, ALL), take(&t->kernel, ALL)), t->samples ? 0 : tick); }
+static struct weight weigh_without_event(struct sample_timer *t, struct clocks before, struct clocks now) {
+    uint64_t in_kernel = now.kernel_ticks - before.kernel_ticks;
+    t->user = sum(t->user, take(&t->kernel, ALL));
+    t->ticks += now.user_ticks - before.user_ticks + (spares_kernel ? 0 : in_kernel);
+    if (spares_kernel) t->advance += in_kernel, t->advance -= take(&t->user, t->advance).cpu;
+    struct weight weight = t->in_bursts ? weigh_ticks(t) : at_least(take(&t->user, ALL), t->samples ? 0 : tick);
+    if (weight.cpu) t->ticks = 0;
+    return weight;
+}
 
 static struct weight weigh_event(struct sample_timer *t, struct clocks now) {
     uint64_t missed = now.cpu > t->due ? (now.cpu - t->due + t->period / 2) / t->period * t->period : 0;
@@ -209,14 +250,14 @@ static struct weight weigh_tick(struct sample_timer *t, struct clocks before, st
     uint64_t overdue = t->due + t->period / 8, missed = now.cpu > overdue ? ((now.cpu - overdue) / t->period + 1) * t->period : 0;
     attribute_to_kernel(t, missed);
     t->due += missed;
-    if (now.kernel_ticks - before.kernel_ticks <= now.user_ticks - before.user_ticks) return (struct weight){0};
+    if (spares_kernel || now.kernel_ticks - before.kernel_ticks <= now.user_ticks - before.user_ticks) return (struct weight){0};
     struct weight pending = take(&t->kernel, ALL), weight = at_least(pending, has_few_samples(t) ? tick : 0);
     t->advance += weight.cpu - pending.cpu;
     return weight;
 }
 
 static uint64_t next_delay(const struct sample_timer *t) {
-    if (!t->event) return usual_period(t) > tick ? usual_period(t) - tick / 2 : NEXT_TICK;
+    if (!t->event) return usual_period(t) > tick && !t->in_bursts ? usual_period(t) - tick / 2 : NEXT_TICK;
     uint64_t overdue = t->due + t->period / 4;
     return has_few_samples(t) || t->kernel.cpu || overdue <= t->last.cpu ? NEXT_TICK : overdue - t->last.cpu;
 }
@@ -230,7 +271,7 @@ struct weight timer_fired(struct sample_timer *t, bool by_event) {
         t->lost += (uint32_t)(take(&t->user, now.user_ticks - before.user_ticks).cpu / usual_period(t));
         t->due = now.cpu;
     }
-    struct weight weight = !t->event ? weigh_without_event(t) : by_event ? weigh_event(t, now) : weigh_tick(t, before, now);
+    struct weight weight = !t->event ? weigh_without_event(t, before, now) : by_event ? weigh_event(t, now) : weigh_tick(t, before, now);
     t->samples += weight.cpu != 0;
     if (t->fresh && t->event && by_event) t->fresh = false, renew_event(t);
     if (weight.cpu && t->samples % SAMPLES_A_REVIEW == 0) review(t);

@@ -13,6 +13,7 @@ struct sample_timer {
     bool running;
     bool refused; /* an event, by the kernel */
     bool fresh;   /* the event is the first, and has not fired */
+    bool in_bursts; /* the thread has no event, and waits now and then */
     int timer;
     void *event;          /* its mapping, or null */
     uint64_t period, due; /* of the event, in CPU time */
@@ -21,7 +22,8 @@ struct sample_timer {
     uint32_t doubtful; /* samples that may have kept step with a periodic loop */
     struct clocks last, reviewed;
     struct weight user, kernel; /* what no sample has taken yet */
-    uint64_t advance;           /* time in the kernel that was sampled before the event had missed it */
+    uint64_t advance;           /* time that was sampled before it was known to have been spent */
+    uint64_t ticks;             /* since the latest sample, without an event */
     uint32_t lost;              /* samples that fell due while the signal was blocked */
 };
 

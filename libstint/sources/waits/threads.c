@@ -6,6 +6,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "interpose/seccomp.h"
 #include "sources/waits/source.h"
 
 WAIT(THREAD_GROUP, true, int, pthread_join, (pthread_t thread, void **value), (thread, value))
@@ -74,8 +75,8 @@ RUNTIME_API long syscall(long number, ...) {
     va_start(rest, number);
     for (int i = 0; i < 6; i++) a[i] = va_arg(rest, long);
     va_end(rest);
-    enum { SET_STRICT, SET_FILTER };
-    if (number == SYS_seccomp && ((int)a[0] == SET_FILTER ? a[2] != 0 : (int)a[0] == SET_STRICT && !(int)a[1])) CALL_SOURCES(before_sandbox);
+    if (number == SYS_seccomp) announce_seccomp((int)a[0], (int)a[1], a[2]);
+    if (number == SYS_prctl) announce_prctl((int)a[0], (unsigned long)a[1], (unsigned long)a[2]);
     struct node *n = WAIT_BEGIN("futex()", THREAD_GROUP, is_futex_wait(number, a[1]));
     long result = NEXT(syscall)(number, a[0], a[1], a[2], a[3], a[4], a[5]);
     leaf_end(n);

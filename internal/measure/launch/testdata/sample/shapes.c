@@ -18,6 +18,7 @@
 #include <unistd.h>
 
 #include "busy.h"
+#include "filter.h"
 
 #define FINELY_BUSY(seconds)                                               \
     for (double until = cpu_seconds() + (seconds); cpu_seconds() < until;) \
@@ -140,6 +141,22 @@ static void sandbox(void) {
     syscall(SYS_exit, 0);
 }
 
+static void filtered(unsigned deadly_call) {
+    filter_call(deadly_call, SECCOMP_RET_KILL_PROCESS);
+    work(0.2);
+}
+
+/* With a limit of 0, not even a thread with a table of its own can open a file. */
+static void exhausted(rlim_t most) {
+    struct rlimit usual;
+    assert(getrlimit(RLIMIT_NOFILE, &usual) == 0 && setrlimit(RLIMIT_NOFILE, &(struct rlimit){most, usual.rlim_max}) == 0);
+    while (dup(0) >= 0) continue;
+    work(0.2);
+    if (most > 0) return;
+    assert(setrlimit(RLIMIT_NOFILE, &usual) == 0);
+    work(0.2);
+}
+
 int main(int argc, char **argv) {
 #define IS(name, arguments) (argc == 2 + (arguments) && strcmp(argv[1], name) == 0)
     if (IS("work", 1)) work(atof(argv[2]));
@@ -153,6 +170,9 @@ int main(int argc, char **argv) {
     else if (IS("redirect", 0)) redirect();
     else if (IS("nobody", 0)) become_nobody();
     else if (IS("sandbox", 0)) sandbox();
+    else if (IS("harmless_filter", 0)) filtered(SYS_reboot);
+    else if (IS("deadly_filter", 0)) filtered(SYS_timer_settime);
+    else if (IS("exhausted", 1)) exhausted((rlim_t)atoi(argv[2]));
     else return 2;
     return 0;
 }

@@ -3,10 +3,12 @@
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 #include <assert.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
 #include <pthread.h>
 #include <setjmp.h>
 #include <signal.h>
+#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -191,6 +193,27 @@ static void reset_after_vfork(void) {
     assert(raise(SIGURG) == 0 && caught == 1);
 }
 
+static void succeeds(pid_t child) {
+    int status;
+    assert(waitpid(child, &status, 0) == child && status == 0);
+}
+
+/* A program without stint's variables finds SIGURG, and no other signal, blocked. It also finds it ignored. */
+static void inherited(void) {
+    char *check[] = {"awk", "/^SigBlk:.0*400000$/ || /^SigIgn:.*[4-7c-f].....$/ { found++ } END { exit found != 2 }", "/proc/self/status", NULL}, *nothing[] = {NULL};
+    sigset_t set = only(SIGURG);
+    assert(sigprocmask(SIG_SETMASK, &set, NULL) == 0 && sigignore(SIGURG) == 0);
+    pid_t child;
+    assert(posix_spawn(&child, "/usr/bin/awk", NULL, NULL, check, nothing) == 0);
+    succeeds(child);
+#if __GLIBC_PREREQ(2, 34)
+    if ((child = fork()) == 0) execveat(open("/usr/bin", O_PATH), "awk", check, nothing, 0), _exit(1);
+    succeeds(child);
+#endif
+    work(0.2);
+    assert(is_blocked(SIGURG) && !is_blocked(SIGSTKFLT));
+}
+
 int main(int argc, char **argv) {
 #define CASE(name) {#name, name}
     static const struct {
@@ -198,7 +221,7 @@ int main(int argc, char **argv) {
         void (*run)(void);
     } cases[] = {
         CASE(own_sigurg), CASE(interrupting), CASE(blocked_sigurg), CASE(awaited_sigurg), CASE(masked_handler),
-        CASE(deep), CASE(tiny_stack), CASE(full_stack), CASE(reset_after_vfork),
+        CASE(deep), CASE(tiny_stack), CASE(full_stack), CASE(reset_after_vfork), CASE(inherited),
     };
     for (size_t i = 0; argc > 1 && i < sizeof cases / sizeof *cases; i++)
         if (strcmp(argv[1], cases[i].name) == 0) return cases[i].run(), puts("ok"), 0;
