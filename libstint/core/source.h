@@ -45,6 +45,8 @@ struct source {
     /* The program discards what the thread has measured so far. */
     void (*purge)(void);
 
+    /* The thread has slept for so many nanoseconds, until a deadline on some clock. */
+    void (*after_sleep)(uint64_t deadline, uint64_t length);
     /* The thread is about to call longjmp, perhaps from a signal handler. */
     void (*before_jump)(void);
     /* The thread is about to install a seccomp filter: this struct sock_fprog, or with null the strict mode. */

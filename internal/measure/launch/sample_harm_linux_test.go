@@ -59,7 +59,12 @@ func TestSignalsStayTheProgramsWhileItIsSampled(t *testing.T) {
 }
 
 func TestSamplesDoNotKeepStepWithALoop(t *testing.T) {
-	newSite(t).sample(shapes(t), "periodic").quiet().splitsEvenly("sense$", "plan$", "act$")
+	t.Parallel()
+	for name, prefix := range map[string][]string{"with perf events": nil, "without": {container(t), "refuse-perf"}} {
+		t.Run(name, func(t *testing.T) {
+			newSite(t).sampleIn(prefix, shapes(t), "periodic").quiet().splitsEvenly("sense$", "plan$", "act$")
+		})
+	}
 }
 
 func TestTimeInTheKernelGoesToItsCaller(t *testing.T) {

@@ -48,7 +48,7 @@ type frame struct {
 }
 
 type samplingLosses struct {
-	Doubtful uint32 // samples that only the kernel's tick could take, of threads that often sleep
+	Doubtful uint32 // samples that only the kernel's tick could take, of threads whose waits may keep step with it
 	Samples  uint32
 	Threads  uint32 // that got no timer
 	Pauses   uint32 // threads that have the sampler's signal blocked, or are in a sandbox
@@ -125,7 +125,7 @@ func (l samplingLosses) warnings(program string) (warnings []string) {
 	}
 	const minDoubtful = 64
 	if l.Doubtful >= minDoubtful {
-		warnings = append(warnings, fmt.Sprintf("%s often sleeps, and without perf events its samples fall on the kernel's tick, "+
+		warnings = append(warnings, fmt.Sprintf("%s often waits, and without perf events its samples fall on the kernel's tick, "+
 			"so the functions of a loop with a fixed period may have wrong shares: see stint doctor", program))
 	}
 	return warnings

@@ -136,6 +136,10 @@ void sampler_record_origin(const struct node *n) {
     STORE(own->origin_wanted, 0);
 }
 
+void sampler_after_sleep(uint64_t deadline, uint64_t length) {
+    if (own) timer_after_sleep(&own->timer, deadline, length);
+}
+
 void sampler_purge(void) {
     if (!own || !lock()) return; /* which keeps the handler out of the tree */
     tree_purge(&own->tree);

@@ -36,6 +36,7 @@ bool sampler_after_fork(void);
 void sampler_on_signal(const siginfo_t *info, const ucontext_t *context);
 /* Records the stack from which a call path's timer was first started. */
 void sampler_record_origin(const struct node *n);
+void sampler_after_sleep(uint64_t deadline, uint64_t length);
 void sampler_purge(void);
 
 #endif

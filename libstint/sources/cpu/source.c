@@ -65,6 +65,7 @@ static const struct source cpu = {
     .thread_end = end_thread,
     .new_path = sampler_record_origin,
     .purge = sampler_purge,
+    .after_sleep = sampler_after_sleep,
     .before_sandbox = sandbox_enter,
     .after_fork = after_fork,
     .before_program = external_request,

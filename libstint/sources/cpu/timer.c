@@ -189,7 +189,14 @@ static void review(struct sample_timer *t) {
     else if (doubled || unfit || (!t->event && !t->refused))
         renew_event(t);
     t->in_bursts = t->refused && affordable && waits > 0;
-    if (t->in_bursts && waits >= SAMPLES_A_REVIEW / 2) t->doubtful += SAMPLES_A_REVIEW;
+    if (t->in_bursts && waits >= t->safe_waits + SAMPLES_A_REVIEW / 2) t->doubtful += SAMPLES_A_REVIEW;
+    t->safe_waits = 0;
+}
+
+void timer_after_sleep(struct sample_timer *t, uint64_t deadline, uint64_t length) {
+    if (!t->refused || !LOAD(t->running)) return;
+    uint32_t safe = phase_after_sleep(&t->phase, tick, deadline, length);
+    __atomic_add_fetch(&t->safe_waits, safe, __ATOMIC_RELAXED);
 }
 
 /* Takes so much CPU time, or all that there is, with its share of the wait for a core. */

@@ -2,6 +2,7 @@
 #ifndef STINT_CPU_TIMER_H
 #define STINT_CPU_TIMER_H
 
+#include "sources/cpu/phase.h"
 #include "unwind/stacks.h"
 
 struct clocks {
@@ -20,6 +21,8 @@ struct sample_timer {
     uint64_t cost;        /* of a recent signal, on average */
     uint32_t samples;
     uint32_t doubtful; /* samples that may have kept step with a periodic loop */
+    uint32_t safe_waits; /* since the review, that cannot have made them do so */
+    struct phase phase;
     struct clocks last, reviewed;
     struct weight user, kernel; /* what no sample has taken yet */
     uint64_t advance;           /* time that was sampled before it was known to have been spent */
@@ -31,6 +34,7 @@ void timers_prepare(void);
 bool timer_start(struct sample_timer *t);
 void timer_stop(struct sample_timer *t);
 void timer_note_cost(struct sample_timer *t, uint64_t cpu);
+void timer_after_sleep(struct sample_timer *t, uint64_t deadline, uint64_t length);
 /* Returns a weight of zero if this signal is no sample. */
 struct weight timer_fired(struct sample_timer *t, bool by_event);
 

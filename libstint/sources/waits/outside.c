@@ -10,15 +10,36 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "core/descriptors.h"
 #include "core/ledger.h"
 #include "sources/waits/source.h"
 
 WAIT(SLEEP_GROUP, true, unsigned, sleep, (unsigned seconds), (seconds))
-WAIT(SLEEP_GROUP, true, int, usleep, (useconds_t length), (length))
-WAIT(SLEEP_GROUP, true, int, nanosleep, (const struct timespec *length, struct timespec *left), (length, left))
-WAIT(SLEEP_GROUP, true, int, clock_nanosleep, (clockid_t clock, int flags, const struct timespec *length, struct timespec *left), (clock, flags, length, left))
+
+static uint64_t in_nanoseconds(const struct timespec *time) { return (uint64_t)time->tv_sec * 1000000000 + (uint64_t)time->tv_nsec; }
+
+/* It reads the time that was asked for only once the call has succeeded, since a bad pointer must give EFAULT. */
+#define SLEEP(function, parameters, arguments, clock, is_absolute, asked)                                        \
+    RUNTIME_API int function parameters {                                                                        \
+        struct node *n = WAIT_BEGIN(#function "()", SLEEP_GROUP, true);                                          \
+        if (!n) return NEXT(function) arguments;                                                                 \
+        struct timespec now;                                                                                     \
+        bool is_wall_time = (clock == CLOCK_MONOTONIC || clock == CLOCK_REALTIME) && !LOAD(is_sandboxed) && clock_gettime(clock, &now) == 0; \
+        int result = NEXT(function) arguments;                                                                   \
+        if (result == 0 && is_wall_time) {                                                                       \
+            uint64_t began = in_nanoseconds(&now), deadline = (is_absolute ? 0 : began) + asked;                 \
+            CALL_SOURCES(after_sleep, deadline, deadline > began ? deadline - began : 0);                        \
+        }                                                                                                        \
+        leaf_end(n);                                                                                             \
+        return result;                                                                                           \
+    }
+
+SLEEP(usleep, (useconds_t length), (length), CLOCK_MONOTONIC, false, UINT64_C(1000) * length)
+SLEEP(nanosleep, (const struct timespec *length, struct timespec *left), (length, left), CLOCK_MONOTONIC, false, in_nanoseconds(length))
+SLEEP(clock_nanosleep, (clockid_t clock, int flags, const struct timespec *length, struct timespec *left), (clock, flags, length, left),
+      clock, flags & TIMER_ABSTIME, in_nanoseconds(length))
 #if __GLIBC_PREREQ(2, 28)
-WAIT(SLEEP_GROUP, true, int, thrd_sleep, (const struct timespec *length, struct timespec *left), (length, left))
+SLEEP(thrd_sleep, (const struct timespec *length, struct timespec *left), (length, left), CLOCK_MONOTONIC, false, in_nanoseconds(length))
 #endif
 
 /* With nothing to watch, these only sleep. A timeout behind a pointer is not read, since a bad one must give EFAULT. */
