@@ -29,7 +29,7 @@ SEPARATE void sense(void) { FINELY_BUSY(0.00130) }
 SEPARATE void plan(void) { FINELY_BUSY(0.00131) }
 SEPARATE void act(void) { FINELY_BUSY(0.00132) }
 
-/* Its period is a whole number of ticks at 100, 250, 300 and 1,000 Hz. */
+/* Its period is a whole number of ticks at 100, 250, 300 and 1,000 Hz. It prints the seconds that it waited for a core. */
 static void periodic(void) {
     struct timespec next;
     clock_gettime(CLOCK_MONOTONIC, &next);
@@ -38,6 +38,10 @@ static void periodic(void) {
         clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &next, NULL);
         sense(), plan(), act();
     }
+    double without_core = 0;
+    FILE *statistics = fopen("/proc/self/schedstat", "r");
+    assert(!statistics || fscanf(statistics, "%*f %lf", &without_core) == 1);
+    printf("%f\n", 1e-9 * without_core);
 }
 
 static char buffer[1 << 20];
