@@ -129,8 +129,14 @@ func (r *runExporter) ask(topic string, pairs ...string) {
 }
 
 // each adds items for as long as they take no more than a share of the room that is left, and returns how many.
+// They may take a quarter more if that looks enough for them all.
 func (r *runExporter) each(items int, share float64, add func(i int)) (added int) {
-	for stop := r.size + int(share*float64(r.limit-r.size)); added < items && r.size < stop; added++ {
+	start, room := r.size, float64(r.limit-r.size)
+	for ; added < items; added++ {
+		used := float64(r.size - start)
+		if used >= share*room && used*float64(items) >= min(1.25*share, 1)*room*float64(added) {
+			break
+		}
 		add(added)
 	}
 	return added

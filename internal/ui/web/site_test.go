@@ -155,6 +155,16 @@ func TestAnExportedDifferenceHasEveryMetric(t *testing.T) {
 	}
 }
 
+func TestAnExportDoesNotStopJustShortOfTheLastRank(t *testing.T) {
+	run, err := format.Open(formattest.Corpus(t, "cube", "fastest-mpi-unordered-ids", "data"))
+	must(t, err)
+	var file bytes.Buffer
+	reduced, err := siteOf(run).Export(&file)
+	if must(t, err); strings.Contains(strings.Join(reduced, "\n"), "shown alone") || file.Len() > exportBudget*5/4 {
+		t.Errorf("the file has %d bytes, and %q", file.Len(), reduced)
+	}
+}
+
 func TestAFormulaCannotReadTheEnvironment(t *testing.T) {
 	t.Setenv("STINT_TEST_SECRET", "4242")
 	reply := siteOf(trialtest.Ring(t, 4, 1)).reply("regions", query{url.Values{"metric": {`=env("STINT_TEST_SECRET")`}}})
