@@ -34,7 +34,7 @@ func openSQLite(path string, create bool) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	source := (&url.URL{Scheme: "file", Path: absolute}).String()
+	source := (&url.URL{Scheme: "file", OmitHost: true, Path: absolute}).String() // after "//", a drive letter would be a host
 	switch info, err := os.Stat(path); {
 	case err == nil && info.IsDir():
 		return nil, fmt.Errorf("%s is a folder, and a store is a file such as %s", path, filepath.Join(path, "stint.db"))

@@ -128,6 +128,15 @@ func TestProcessesThatCallMPIAreRanks(t *testing.T) {
 		flat | 0.1.0 | mpirun   | | calls | 1`)
 }
 
+func TestProcessesNamedAsOneRankShareIt(t *testing.T) {
+	formattest.CheckTable(t, read(t, `[{"ph":"X","pid":1,"name":"main","ts":0,"dur":1},{"ph":"M","pid":1,"name":"process_name","args":{"name":"Rank 0"}},
+{"ph":"X","pid":2,"name":"child","ts":0,"dur":1},{"ph":"M","pid":2,"name":"process_name","args":{"name":"Rank 0, process 1"}},
+{"ph":"X","pid":3,"name":"other","ts":0,"dur":1},{"ph":"M","pid":3,"name":"process_name","args":{"name":"Rank 1"}}]`), `
+		flat | 0     | main  | | calls | 1
+		flat | 0.1.0 | child | | calls | 1
+		flat | 1     | other | | calls | 1`)
+}
+
 // clang adds up each kind of event itself, counting a recursive one once, and rounds each to a microsecond only afterwards.
 func TestAgreesWithClang(t *testing.T) {
 	_, err := exec.LookPath("clang++")

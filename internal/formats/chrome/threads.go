@@ -87,10 +87,14 @@ func (b *builder) addTracks(file *formats.File, c *collector, h header) error {
 // rankProcesses returns the rank of each process. Those that are no ranks join the file's first.
 func (b *builder) rankProcesses(hosts [][]*track, h header) []int {
 	ranks, shared := slices.Repeat([]int{-1}, len(hosts)), -1
+	claimed := map[int]int{} // by the number in the name, which the processes of one rank share
 	for i, tracks := range hosts {
 		if match := rankName.FindStringSubmatch(tracks[0].process.name); match != nil {
 			named, _ := strconv.Atoi(match[1]) // digits
-			ranks[i] = b.claim(&named)
+			if _, known := claimed[named]; !known {
+				claimed[named] = b.claim(&named)
+			}
+			ranks[i] = claimed[named]
 		}
 	}
 	for i, tracks := range hosts {

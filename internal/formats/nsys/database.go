@@ -85,7 +85,7 @@ func withPath(path string, use func(*database) error) error {
 		return err
 	}
 	// An immutable database gets no lock, journal or other file beside it.
-	handle, err := sql.Open("sqlite", (&url.URL{Scheme: "file", Path: absolute, RawQuery: "mode=ro&immutable=1"}).String())
+	handle, err := sql.Open("sqlite", (&url.URL{Scheme: "file", OmitHost: true, Path: absolute, RawQuery: "mode=ro&immutable=1"}).String())
 	if err != nil {
 		return err
 	}

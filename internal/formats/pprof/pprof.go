@@ -22,6 +22,8 @@ var Reader = formats.Reader{
 	Sniff: func(file *formats.File) bool { return kindOf(file.Head()) != unknown },
 	Runs:  runs,
 	Read:  read,
+
+	Companion: (*formats.File).IsExecutable,
 }
 
 type kind int

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/stint/stint/internal/formats"
+	"github.com/stint/stint/format"
 	"github.com/stint/stint/internal/formats/formattest"
 	"github.com/stint/stint/internal/formats/pprof"
 )
@@ -43,6 +43,13 @@ func TestAddressesAreNamedFromTheExecutable(t *testing.T) {
 		if err := os.Rename(program, program+".moved"); err != nil {
 			t.Fatal(err)
 		}
-		formattest.CheckTable(t, formattest.Read(t, pprof.Reader, file, formats.NewFile(program+".moved")), facts)
+		if err := os.WriteFile(program+".prof", content, 0o666); err != nil {
+			t.Fatal(err)
+		}
+		named, err := format.Open(program+".moved", program+".prof")
+		if err != nil {
+			t.Fatal(err)
+		}
+		formattest.CheckTable(t, named, facts)
 	}
 }
