@@ -3,6 +3,7 @@
 package cxxproxy
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -81,9 +82,9 @@ func (r *Request) settle() error {
 			return fmt.Errorf("%q holds a quote or a control character", text)
 		}
 	}
-	if old, _ := os.Stat(r.Output); old != nil {
-		if header, _ := os.Stat(r.Header); os.SameFile(old, header) {
-			return fmt.Errorf("%s is the header itself; name another file with -o", r.Output)
+	if old, err := os.Stat(r.Output); err == nil && old.Mode().IsRegular() && old.Size() > 0 {
+		if source, err := os.ReadFile(r.Output); err == nil && !bytes.Contains(source, []byte(proxygen.Marker)) {
+			return fmt.Errorf("%s holds code that was not generated; remove it, or name another file with -o", r.Output)
 		}
 	}
 	return nil
