@@ -7,6 +7,7 @@ package main
 
 import (
 	"bufio"
+	"cmp"
 	"errors"
 	"flag"
 	"fmt"
@@ -42,6 +43,8 @@ var steps = []string{
 var (
 	ranks      = flag.Int("ranks", 20_000, "the ranks of the large run")
 	pathsARank = flag.Int("paths", 200, "the call paths that a rank visits, 200 at most")
+	copyOf     = flag.String("copy", "", "fill the run with copies of the ranks of this run folder instead")
+	keep       = flag.String("keep", "", "leave the runs in this folder, or use those that were left there")
 	only       = flag.String("only", "", "run only the commands that begin so")
 	maxGiB     = flag.Int64("gib", 4, "the memory that a command may take")
 )
@@ -57,9 +60,7 @@ func withinBounds() bool {
 	dir := measure.Must(os.MkdirTemp("", "stint-scale"))
 	defer os.RemoveAll(dir)
 	stint := measure.BuildStint(dir)
-	large, small := filepath.Join(dir, "large"), filepath.Join(dir, "small")
-	writeRun(filepath.Join(large, "run"), *ranks)
-	writeRun(filepath.Join(small, "run"), *ranks/10)
+	large, small := setUp(dir, *ranks), setUp(dir, *ranks/10)
 	within := true
 	for _, step := range steps {
 		if !strings.HasPrefix(step, *only) {
@@ -75,6 +76,17 @@ func withinBounds() bool {
 		within = within && whole.Peak <= min(*maxGiB<<30, maxGrowth*tenth.Peak) && whole.CPU <= maxGrowth*tenth.CPU
 	}
 	return within
+}
+
+// setUp returns a new folder that holds only a run.
+func setUp(dir string, ranks int) string {
+	kept := measure.Must(filepath.Abs(filepath.Join(cmp.Or(*keep, dir), fmt.Sprint("run-", ranks))))
+	if _, err := os.Stat(kept); err != nil {
+		writeRun(kept, ranks)
+	}
+	own := measure.Must(os.MkdirTemp(dir, ""))
+	measure.Check(os.Symlink(kept, filepath.Join(own, "run")))
+	return own
 }
 
 func take(stint, dir, step string) measure.Usage {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/stint/stint/bench/internal/measure"
+	"github.com/stint/stint/internal/base/parallel"
 	"github.com/stint/stint/internal/formats/run"
 	"github.com/stint/stint/internal/profile/wellknown"
 	"github.com/stint/stint/internal/record/ledger"
@@ -22,20 +23,32 @@ const (
 	ranksAHost                = 128
 )
 
-// writeRun writes the folder that a job of single-threaded ranks leaves. One rank is slow, and the others wait.
+// writeRun writes the folder that a job leaves.
 func writeRun(folder string, ranks int) {
-	measure.Check(os.MkdirAll(folder, 0o777))
+	ledgerOf := generated(ranks)
+	if *copyOf != "" {
+		ledgerOf = copiesOf(*copyOf, ranks)
+	}
+	draft := folder + ".draft"
+	measure.Check(os.MkdirAll(draft, 0o777))
 	job := run.Description{ID: "scale", Command: []string{"srun", "large"}, Started: time.Now()}
-	random := rand.New(rand.NewPCG(1, 2))
-	for first := 0; first < ranks; first += ranksAHost {
-		host := fmt.Sprintf("node%04d", first/ranksAHost)
+	parallel.Do((ranks+ranksAHost-1)/ranksAHost, func(node int) {
+		host := fmt.Sprintf("node%04d", node)
 		var ledgers []ledger.Image
-		for rank := first; rank < min(first+ranksAHost, ranks); rank++ {
-			p := newProcess(rank, host, random)
-			p.work(rank == ranks*5/8)
-			ledgers = append(ledgers, p.Image())
+		for rank := node * ranksAHost; rank < min((node+1)*ranksAHost, ranks); rank++ {
+			ledgers = append(ledgers, ledgerOf(rank, host))
 		}
-		measure.Check(run.WriteNode(folder, job, host, ledgers))
+		measure.Check(run.WriteNode(draft, job, host, ledgers))
+	})
+	measure.Check(os.Rename(draft, folder))
+}
+
+// generated returns the ledgers of single-threaded ranks. One is slow, and the others wait.
+func generated(ranks int) func(rank int, host string) ledger.Image {
+	return func(rank int, host string) ledger.Image {
+		p := newProcess(rank, host, rand.New(rand.NewPCG(1, uint64(rank))))
+		p.work(rank == ranks*5/8)
+		return p.Image()
 	}
 }
 
