@@ -55,28 +55,38 @@ func (t *Trial) FindUserEvent(name string) (ID, bool) {
 
 // AddSamples merges samples into what a thread has for a user event.
 func (t *Trial) AddSamples(th *Thread, event ID, samples Samples) {
-	if before, ok := t.Samples(th, event); ok {
+	var columns [5]*Column
+	for i := range columns {
+		columns[i] = t.Store(User, NumEvents+Kind(i), nil)
+	}
+	if before, ok := samplesIn(columns, th, event); ok {
 		samples = before.Merge(samples)
 	}
 	for i, value := range samples.fields() {
-		column := t.Store(User, NumEvents+Kind(i), nil)
 		if math.IsNaN(*value) {
-			column.remove(th, event)
+			columns[i].remove(th, event)
 		} else {
-			column.Set(th, event, *value)
+			columns[i].Set(th, event, *value)
 		}
 	}
 }
 
 // Samples returns what a thread has for a user event, and whether it has anything.
 func (t *Trial) Samples(th *Thread, event ID) (samples Samples, found bool) {
-	for i, field := range samples.fields() {
-		*field = math.NaN()
+	var columns [5]*Column
+	for i := range columns {
 		lazy := t.cached(t.stored, columnKey{User, NumEvents + Kind(i), nil}, t.load)
-		if lazy.err != nil {
+		if columns[i] = lazy.column; lazy.err != nil {
 			t.Warn("%v", lazy.err)
-		} else if lazy.column != nil {
-			if value, ok := lazy.column.At(th, event); ok {
+		}
+	}
+	return samplesIn(columns, th, event)
+}
+
+func samplesIn(columns [5]*Column, th *Thread, event ID) (samples Samples, found bool) {
+	for i, field := range samples.fields() {
+		if *field = math.NaN(); columns[i] != nil {
+			if value, ok := columns[i].At(th, event); ok {
 				*field, found = value, true
 			}
 		}

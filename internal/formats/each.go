@@ -14,13 +14,18 @@ import (
 // warning and is marked incomplete. ReadEach fails if every file does, or if
 // merge does.
 func ReadEach[T any](t *trial.Trial, files []*File, parse func(*File) (T, error), merge func(index int, parsed T) error) error {
+	return ReadAhead(t, files, parallel.Many, parse, merge)
+}
+
+// ReadAhead is [ReadEach] for large results, of which it holds no more than most beside the one that is being merged.
+func ReadAhead[T any](t *trial.Trial, files []*File, most int, parse func(*File) (T, error), merge func(index int, parsed T) error) error {
 	type result struct {
 		parsed T
 		err    error
 	}
 	var firstErr error
 	i, merged := -1, 0
-	for r := range parallel.Ahead(files, func(file *File) result {
+	for r := range parallel.Ahead(files, most, func(file *File) result {
 		parsed, err := parse(file)
 		return result{parsed, err}
 	}) {

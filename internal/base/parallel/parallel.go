@@ -22,10 +22,13 @@ func Do(pieces int, work func(piece int)) {
 	workers.Wait()
 }
 
-// Ahead yields the result of work on each item, in order, while other cores work on the next few.
-func Ahead[T, R any](items []T, work func(T) R) iter.Seq[R] {
+// Many is as far as [Ahead] should ever go. The loop is serial, so more would only hold more memory.
+const Many = 64
+
+// Ahead yields the result of work on each item, in order, while other cores work on the next few, and on no more than most.
+func Ahead[T, R any](items []T, most int, work func(T) R) iter.Seq[R] {
 	return func(yield func(R) bool) {
-		window := min(4*runtime.GOMAXPROCS(0), 64) // the loop is serial, so a wider one would only hold more memory
+		window := min(4*runtime.GOMAXPROCS(0), most)
 		var results []chan R
 		for next := 0; next < len(items) || len(results) > 0; results = results[1:] {
 			for ; next < len(items) && len(results) <= window; next++ {

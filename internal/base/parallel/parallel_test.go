@@ -21,8 +21,8 @@ func TestAheadKeepsOrderAndStaysNear(t *testing.T) {
 	items := rand.New(rand.NewPCG(1, 2)).Perm(1000)
 	var begun atomic.Int64
 	var got []int
-	for item := range Ahead(items, func(item int) int { begun.Add(1); return item }) {
-		if got = append(got, item); begun.Load() > int64(len(got))+64 {
+	for item := range Ahead(items, 3, func(item int) int { begun.Add(1); return item }) {
+		if got = append(got, item); begun.Load() > int64(len(got))+3 {
 			t.Fatalf("%d items have begun, when only %d are taken", begun.Load(), len(got))
 		}
 		if len(got) == 900 {

@@ -56,6 +56,7 @@ type builder struct {
 	samples    sampled.Summary
 	bystanders int
 
+	timers    ledger.TimerSet
 	matching  ledger.Matching
 	logs      ledger.Logs
 	timelines ledger.Timelines
@@ -123,7 +124,7 @@ func (b *builder) addPart(p *Part) {
 		}
 	}
 	processes = inContextOrder(b.condensed(processes))
-	for own := range parallel.Ahead(processes, Process.withPrepared) {
+	for own := range parallel.Ahead(processes, parallel.Many, b.prepare) {
 		if b.server && !own.Running {
 			own.Halt = trial.Cause{}
 		}
@@ -220,6 +221,14 @@ func (p *Part) whyRunning(own trial.Cause) trial.Cause {
 	return trial.Cause{Kind: trial.Checkpointed}
 }
 
+// prepare does what needs no trial, so any number of goroutines may call it.
+func (b *builder) prepare(p Process) Process {
+	if p.prepared == nil {
+		p.prepared = p.Image.Prepare(&b.timers)
+	}
+	return p
+}
+
 func (b *builder) addProcess(p Process) {
 	rank := max(p.Node, 0)
 	context := b.contexts[rank]
@@ -232,7 +241,7 @@ func (b *builder) addProcess(p Process) {
 	if b.largest == nil || b.largest.Sampling.Only && p.Sampling.Busy > b.largest.Sampling.Busy {
 		b.largest = &p
 	}
-	p.withPrepared().prepared.AddTo(b.t, ledger.Placement{
+	b.prepare(p).prepared.AddTo(b.t, ledger.Placement{
 		Node: rank, Context: context, Halt: p.Halt, Server: b.server && !p.Running, Sampled: &b.samples,
 		Matching: &b.matching, Logs: &b.logs, Timelines: &b.timelines, Host: b.host, Blocked: b.blocked, Demangle: symtab.Demangle,
 		Machine: cmp.Or(b.machines[p.Node], b.machines[NoRank]),
@@ -293,9 +302,11 @@ func (b *builder) conclude() {
 		b.t.Name = b.largest.Attributes[wellknown.ProgramKey]
 	}
 	b.samples.Store(b.t)
+	logs := b.logs.Threads() // first, as reading them looks at the threads
+	b.logs = ledger.Logs{}
 	b.matching.Finish()
 	classify.Trial(b.t)
-	b.replay()
+	b.replay(logs)
 	b.timelines.Store(b.t)
 	b.warnOfHalts()
 	b.warnOfGaps()
@@ -306,18 +317,17 @@ func (b *builder) conclude() {
 }
 
 // replay needs every rank, since one that is missing may be what the others wait for.
-func (b *builder) replay() {
+func (b *builder) replay(logs []*waits.Thread) {
 	logged := map[int]bool{}
-	for _, log := range b.logs.Threads {
+	for _, log := range logs {
 		logged[log.ID.Node] = true
 	}
 	if len(logged) < max(b.size, 2) {
 		return
 	}
-	if err := waits.Store(b.t, b.logs.Threads); err != nil {
+	if err := waits.Store(b.t, logs); err != nil {
 		b.t.Warn("%v", err)
 	}
-	b.logs = ledger.Logs{}
 }
 
 // exitStatus is the command's or, inside a launcher, that of the lowest rank that failed.

@@ -7,7 +7,6 @@ package run
 
 import (
 	"bufio"
-	"bytes"
 	"encoding/binary"
 	"encoding/json"
 	"errors"
@@ -103,13 +102,6 @@ type Process struct {
 	prepared *ledger.Prepared
 }
 
-func (p Process) withPrepared() Process {
-	if p.prepared == nil {
-		p.prepared = p.Image.Prepare()
-	}
-	return p
-}
-
 // NewProcess describes a ledger.
 func NewProcess(image ledger.Image) Process {
 	return Process{Process: image.Process(), Sampling: image.Sampling(), Image: image}
@@ -191,7 +183,6 @@ func (p *Part) decodeLedgers(r io.Reader) error {
 		return err
 	}
 	r = formats.Limit(packed, formats.MaxInflated)
-	var content bytes.Buffer // grows with what is there, whatever the length claims
 	for range p.Ledgers {
 		var length uint32
 		if err := binary.Read(r, binary.LittleEndian, &length); err != nil {
@@ -200,11 +191,7 @@ func (p *Part) decodeLedgers(r io.Reader) error {
 		if length > ledger.MaxBytes {
 			return fmt.Errorf("its length is over the limit of %d MiB", ledger.MaxBytes>>20)
 		}
-		content.Reset()
-		if _, err := io.CopyN(&content, r, int64(length)); err != nil {
-			return err
-		}
-		image, err := ledger.ParseImage(content.Bytes())
+		image, err := ledger.ReadImage(r, int(length))
 		if err != nil {
 			return err
 		}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"github.com/stint/stint/internal/base/parallel"
 	"github.com/stint/stint/internal/base/private"
 	"github.com/stint/stint/internal/formats"
 	"github.com/stint/stint/trial"
@@ -71,7 +72,7 @@ func sortIntoJobs(files []*formats.File) [][]*formats.File {
 func read(files []*formats.File, unpack func(*Header) bool) (*builder, error) {
 	b := newBuilder()
 	parse := func(file *formats.File) (*Part, error) { return newest(file, unpack) }
-	err := formats.ReadEach(b.t, files, parse, func(i int, p *Part) error {
+	err := formats.ReadAhead(b.t, files, partsAhead(files), parse, func(i int, p *Part) error {
 		if err := b.accept(&p.Header); err != nil {
 			return files[i].Errorf("%w", err)
 		}
@@ -84,6 +85,12 @@ func read(files []*formats.File, unpack func(*Header) bool) (*builder, error) {
 	}
 	b.conclude()
 	return b, nil
+}
+
+// partsAhead bounds the memory of the unpacked ledgers, which is several times a file's size. The nodes' files are alike.
+func partsAhead(files []*formats.File) int {
+	const packedBytes = 32 << 20
+	return int(min(max(packedBytes/(files[len(files)/2].Size()+1), 2), parallel.Many))
 }
 
 // newest returns a file's part, from the spool or the rescue folder if that is on this node.

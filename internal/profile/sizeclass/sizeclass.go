@@ -4,7 +4,6 @@
 package sizeclass
 
 import (
-	"fmt"
 	"math"
 	"strconv"
 
@@ -32,7 +31,7 @@ func (c Class) Where() string {
 }
 
 func (c Class) suffix() string {
-	text := fmt.Sprintf("%s, %d to %d bytes", c.Call, c.Least, c.Most)
+	text := c.Call + ", " + strconv.FormatUint(c.Least, 10) + " to " + strconv.FormatUint(c.Most, 10) + " bytes"
 	if where := c.Where(); where != "" {
 		text += ", " + where
 	}

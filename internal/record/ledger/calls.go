@@ -101,14 +101,14 @@ func (im Image) callTree(mainRoot uint32) *callTree {
 	c.timed, c.teams, c.bodies = im.timedFunctions(), im.teams(), map[uint32][]*instruction{}
 	c.deviceCalls = im.deviceCalls()
 	origins := map[uint32]uint32{}
-	for i := uint32(headerCells); int(i) < len(im.cells); i++ {
-		if f := c.frameAt(i); f.Parent < i && (f.Kind == kindOrigin || f.Kind == kindCall) {
+	for i, f := range each[frame](im, kindOrigin, kindCall) {
+		if f.Parent < i {
 			c.noteOrigin(f, origins)
 		}
 	}
-	descents := make([]descent, len(im.cells))
-	for i := uint32(headerCells); int(i) < len(im.cells); i++ {
-		switch f := c.frameAt(i); {
+	descents := make(map[uint32]descent, im.count(kindFrame))
+	for i, f := range each[frame](im, kindAnchor, kindHeapSite, kindGap, kindFrame, kindCall, kindLeafEnd) {
+		switch {
 		case f.Parent >= i:
 		case f.Kind == kindAnchor && c.frameAt(f.Parent).Kind == kindSampledThread:
 			thread, timer := c.frameAt(f.Parent), uint32(f.Address)

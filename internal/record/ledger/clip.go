@@ -46,7 +46,7 @@ func (im Image) Clip(begin, end *Edge) Image {
 	if end != nil {
 		until = im.totalsAt(end)
 	}
-	clipped, last := Image{slices.Clone(im.cells)}, im.lastAlive()
+	clipped, last := Image{cells: slices.Clone(im.cells)}, im.lastAlive()
 	for i := headerCells; i < len(im.cells); i++ {
 		c := &clipped.cells[i]
 		switch kind := as[node](c).Kind; {

@@ -3,6 +3,7 @@ package ledger
 import (
 	"cmp"
 	"maps"
+	"slices"
 	"strconv"
 
 	"github.com/stint/stint/internal/profile/sampled"
@@ -44,9 +45,10 @@ type decoder struct {
 	process Process
 	rate    float64
 	end     uint64
-	timers  map[uint32]timer
+	timers  map[uint32]*timer
 	events  map[uint32]event
-	tallies []tally
+	nodes   []uint32 // the cells that may have a tally
+	tallies []tally  // by cell
 
 	program        string
 	programIsTimer bool // a timer has that name too
@@ -68,26 +70,34 @@ type decoder struct {
 // A Prepared is an image with all of its decoding done that needs no trial, which many can therefore do at once.
 type Prepared struct{ d *decoder }
 
-// Prepare returns what may be added to one trial.
-func (im Image) Prepare() *Prepared {
-	d := &decoder{
-		Image: im, process: im.Process(), rate: im.header().rate(), end: im.lastAlive(), device: im.deviceTotals(),
-		tallies: make([]tally, len(im.cells)), sampledThreads: map[uint32]*trial.Thread{},
-	}
-	d.readNames()
+// Prepare returns what may be added to the one trial that the set serves.
+func (im Image) Prepare(timers *TimerSet) *Prepared {
+	d := newDecoder(im, timers)
 	d.mainRoot, d.lanes = d.roots()
 	d.stacks = d.callTree(d.mainRoot)
 	return &Prepared{d}
 }
 
+func newDecoder(im Image, timers *TimerSet) *decoder {
+	im = im.indexed()
+	d := &decoder{
+		Image: im, process: im.Process(), rate: im.header().rate(), end: im.lastAlive(), device: im.deviceTotals(),
+		nodes:   slices.Collect(im.ofKind(kindThread, kindLane, kindNode, kindLeaf)),
+		tallies: make([]tally, len(im.cells)), sampledThreads: map[uint32]*trial.Thread{},
+	}
+	d.readNames(timers)
+	return d
+}
+
 // AddTo prepares the image and adds it.
-func (im Image) AddTo(t *trial.Trial, place Placement) { im.Prepare().AddTo(t, place) }
+func (im Image) AddTo(t *trial.Trial, place Placement) { im.Prepare(new(TimerSet)).AddTo(t, place) }
 
 // AddTo adds the process's threads to a trial, counting open timers up to the
 // last moment at which it is known to have lived. Cells that refer to something
 // newer than the image are passed over.
 func (p *Prepared) AddTo(t *trial.Trial, place Placement) {
-	d := p.into(t, place)
+	d := p.d
+	d.t, d.place, t.Shape = t, place, trial.FullTree
 	d.placeCells()
 	d.addTicks()
 	d.addStacks(d.lanes)
@@ -108,18 +118,11 @@ func (p *Prepared) AddTo(t *trial.Trial, place Placement) {
 	d.addTraces()
 }
 
-func (p *Prepared) into(t *trial.Trial, place Placement) *decoder {
-	p.d.t, p.d.place, t.Shape = t, place, trial.FullTree
-	return p.d
-}
-
 func (im Image) lastAlive() uint64 {
 	h := im.header()
 	last := max(h.Started, cmp.Or(h.Ended, h.Seen))
-	for i := headerCells; i < len(im.cells); i++ {
-		if n := as[node](&im.cells[i]); n.Kind == kindNode || n.Kind == kindLeaf || n.Kind == kindThread || n.Kind == kindMark {
-			last = max(last, n.Started)
-		}
+	for _, n := range each[node](im, kindNode, kindLeaf, kindThread, kindMark) {
+		last = max(last, n.Started)
 	}
 	return last
 }

@@ -89,12 +89,12 @@ func (d *decoder) storeCallSites(grafts map[*trunk]graft) {
 
 // callSiteLines has the time of each call at the line that made it, in the order of the cells.
 func (d *decoder) callSiteLines(add func(*trial.Thread, trial.ID, *sampled.Source, float64)) {
-	for i, own := range d.tallies {
-		if own.thread == nil || own.dissolved {
+	for i, own := range d.placed {
+		if own.dissolved {
 			continue
 		}
-		site := d.stacks.sites[uint32(i)]
-		if d.isLastBarrier(uint32(i)) { // it stands at the line that opened the region
+		site := d.stacks.sites[i]
+		if d.isLastBarrier(i) { // it stands at the line that opened the region
 			site = d.stacks.sites[d.stacks.teams[as[node](&d.cells[i]).Parent]]
 		}
 		if site != nil && site.source != nil {

@@ -38,7 +38,7 @@ func (d *decoder) addFiles() {
 		if site := d.stacks.sites[n.Parent]; site != nil {
 			site.timed += n.Calls // the others found room in a buffer
 		}
-		class := classOfSize(d.timers[caller.ID].name, n.ID)
+		class := classOfSize(d.timer(caller.ID).name, n.ID)
 		class.File = names[n.ID>>classBits]
 		class.Add(d.t, leaf.thread, float64(n.Calls), d.seconds(n.Span/2), float64(n.Sent+n.Received))
 		if d.t.PathAttributes(leaf.path) == nil {

@@ -183,7 +183,7 @@ func (d *decoder) locate(h *trial.Halt, s *sighting) (own bool) {
 // locateInLeaf counts the short calls of a loop as one wait, if the look from outside has found the thread there all along.
 func (d *decoder) locateInLeaf(h *trial.Halt, s *sighting) (own bool) {
 	n := as[node](&d.cells[s.leaf])
-	name, _, _ := strings.Cut(d.timers[n.ID].name, "(")
+	name, _, _ := strings.Cut(d.timer(n.ID).name, "(")
 	h.Stack, own = d.stackAt(n.Parent)
 	if h.Stack == nil || !h.Stack.Library {
 		h.Stack = &trial.Frame{Function: name, Library: true, Caller: h.Stack}

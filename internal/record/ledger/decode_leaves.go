@@ -57,7 +57,7 @@ func (d *decoder) tallyLeaves() {
 		named := t.leaves[:0]
 		for _, cell := range t.leaves {
 			isIdle := d.place.Server && as[node](&d.cells[min(int(t.timer), len(d.cells)-1)]).Kind != kindNode && d.mayBeIdle(cell)
-			if n := as[node](&d.cells[cell]); d.timers[n.ID].name != "" && !isIdle {
+			if n := as[node](&d.cells[cell]); d.timer(n.ID).name != "" && !isIdle {
 				d.tallies[cell].ticks, named = n.ticksUntil(d.end), append(named, cell)
 			}
 		}
@@ -66,7 +66,7 @@ func (d *decoder) tallyLeaves() {
 }
 
 func (d *decoder) mayBeIdle(leaf uint32) bool {
-	return classify.MayBeIdle(strings.Split(d.timers[as[node](&d.cells[leaf]).ID].groups, "|"))
+	return classify.MayBeIdle(strings.Split(d.timer(as[node](&d.cells[leaf]).ID).groups, "|"))
 }
 
 func (d *decoder) leafTicks(t *trunk) (ticks uint64) {
@@ -111,8 +111,9 @@ func (d *decoder) placeLeaves(grafts map[*trunk]graft) {
 			continue
 		}
 		for _, cell := range t.leaves {
-			region, _ := d.region(as[node](&d.cells[cell]).ID) // tallyLeaves has seen its name
-			d.tallies[cell].thread, d.tallies[cell].path = g.thread, d.t.AddPath(d.pathOf(d.stacks.sites[cell].call), region)
+			timer := d.timers[as[node](&d.cells[cell]).ID] // tallyLeaves has seen its name
+			d.addTimer(timer)
+			d.tallies[cell].thread, d.tallies[cell].path = g.thread, timer.pathFrom(d.t, d.pathOf(d.stacks.sites[cell].call))
 		}
 	}
 }

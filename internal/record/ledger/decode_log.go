@@ -3,6 +3,7 @@ package ledger
 import (
 	"hash/fnv"
 	"slices"
+	"sync"
 
 	"github.com/stint/stint/internal/profile/waits"
 	"github.com/stint/stint/trial"
@@ -40,8 +41,19 @@ type gapSample struct {
 
 // Logs gathers the threads' logs of calls. Its zero value is ready.
 type Logs struct {
-	Threads []*waits.Thread
-	clocks  map[clockKey]*nodeClock
+	byProcess []*[]*waits.Thread
+	reading   sync.WaitGroup
+	clocks    map[clockKey]*nodeClock
+}
+
+// Threads returns the logs in the order in which their processes were added. Until it has
+// been called, they are being read on other cores.
+func (l *Logs) Threads() (all []*waits.Thread) {
+	l.reading.Wait()
+	for _, logs := range l.byProcess {
+		all = append(all, *logs...)
+	}
+	return all
 }
 
 type clockKey struct {
@@ -78,16 +90,21 @@ type logReader struct {
 	last *logged
 }
 
+// addLogs must be the last step that changes the paths of tallies and calls, or the threads' halts.
 func (d *decoder) addLogs() {
-	if d.place.Logs == nil || d.process.Ranks == 0 {
+	all := d.place.Logs
+	if all == nil || d.process.Ranks == 0 || d.count(kindLogged) == 0 {
 		return
 	}
-	var clock *nodeClock
-	room := 0 // mostly one thread has all the records, and growing its lists would take longer than filling them
-	for range each[logged](d.Image, kindLogged) {
-		room++
-	}
-	readers, matcher := map[*trial.Thread]*logReader{}, newMatcher(d)
+	logs, clock, matcher := new([]*waits.Thread), all.clockOf(d.place.Host, d.header()), newMatcher(d)
+	all.byProcess = append(all.byProcess, logs)
+	all.reading.Go(func() { *logs = d.readLogs(clock, matcher) })
+}
+
+// readLogs does not touch the trial, to which other processes are being added.
+func (d *decoder) readLogs(clock *nodeClock, matcher *matcher) (logs []*waits.Thread) {
+	room := d.count(kindLogged) // mostly one thread has all the records, and growing its lists would take longer than filling them
+	readers := map[*trial.Thread]*logReader{}
 	for _, r := range each[logged](d.Image, kindLogged) {
 		call := d.tallyAt(uint64(r.Node))
 		if call == nil || r.Begin > r.End || r.After > r.Begin || r.Begin < d.header().Started || r.End > d.end+d.ticks(60) {
@@ -95,10 +112,9 @@ func (d *decoder) addLogs() {
 		}
 		log := readers[call.thread]
 		if log == nil {
-			clock = d.place.Logs.clockOf(d.place.Host, d.header())
 			log = &logReader{Thread: &waits.Thread{Thread: call.thread, Clock: clock.number}}
 			log.Calls, log.Operations, room = slices.Grow(log.Calls, room), slices.Grow(log.Operations, room), 0
-			readers[call.thread], d.place.Logs.Threads = log, append(d.place.Logs.Threads, log.Thread)
+			readers[call.thread], logs = log, append(logs, log.Thread)
 		}
 		if d.addCall(log, r, call.path, clock) {
 			if op, known := matcher.operation(r); known {
@@ -115,6 +131,7 @@ func (d *decoder) addLogs() {
 		}
 	}
 	d.addGapSamples(readers)
+	return logs
 }
 
 // addCall passes over a record that is out of order, as one is that was being moved.
@@ -159,11 +176,15 @@ type matcher struct {
 	*decoder
 	described map[uint32]communicator
 	keys      map[uint32]uint64
+	calls     map[uint32]string     // by node
 	roles     map[uint32]waits.Role // of the collective that each node calls, for its root if it has one
 }
 
 func newMatcher(d *decoder) *matcher {
-	m := &matcher{d, d.communicators(), map[uint32]uint64{}, map[uint32]waits.Role{}}
+	m := &matcher{d, d.communicators(), map[uint32]uint64{}, map[uint32]string{}, map[uint32]waits.Role{}}
+	for cell := range d.placed {
+		m.calls[cell] = d.classOf(cell).Call
+	}
 	for id, c := range m.described {
 		key := fnv.New64a()
 		key.Write([]byte(c.key()))
@@ -204,7 +225,7 @@ func (m *matcher) operation(r *logged) (op waits.Operation, known bool) {
 func (m *matcher) role(node uint32) waits.Role {
 	role, known := m.roles[node]
 	if !known {
-		role = waits.CollectiveRole(m.classOf(node).Call)
+		role = waits.CollectiveRole(m.calls[node])
 		m.roles[node] = role
 	}
 	return role

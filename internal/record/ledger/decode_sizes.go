@@ -12,9 +12,9 @@ const (
 // addSizeClasses adds up each thread's classes over the call paths.
 func (d *decoder) addSizeClasses() {
 	var names map[uint32]string
-	for i := headerCells; i < len(d.cells); i++ {
-		n := as[node](&d.cells[i])
-		if n.Kind != kindSizeClass || n.Calls == 0 || d.parent(i) == nil {
+	for i, n := range each[node](d.Image, kindSizeClass) {
+		call := d.parent(int(i))
+		if n.Calls == 0 || call == nil {
 			continue
 		}
 		if names == nil {
@@ -23,9 +23,9 @@ func (d *decoder) addSizeClasses() {
 				names[id] = c.String()
 			}
 		}
-		class := classOfSize(d.timers[as[node](&d.cells[n.Parent]).ID].name, n.ID)
+		class := classOfSize(d.timer(as[node](&d.cells[n.Parent]).ID).name, n.ID)
 		class.Communicator = names[n.ID&^sizeClassFlag>>classBits]
-		class.Add(d.t, d.parent(i).thread, float64(n.Calls), d.seconds(n.Span/2), float64(n.Sent))
+		class.Add(d.t, call.thread, float64(n.Calls), d.seconds(n.Span/2), float64(n.Sent))
 	}
 }
 

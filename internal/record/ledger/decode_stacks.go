@@ -73,11 +73,11 @@ func (d *decoder) makeUpForChance() {
 		return
 	}
 	main, outside, seen := d.thread(0), float64(h.ParallelCPU)*1e-9, 0.0
-	for i, own := range d.tallies {
+	for i, own := range d.placed {
 		if own.thread != main {
 			continue
 		}
-		if call := d.classOf(uint32(i)).Call; call != "" && !classify.StartsOrEnds(call) {
+		if call := d.classOf(i).Call; call != "" && !classify.StartsOrEnds(call) {
 			outside -= d.seconds(own.ticks)
 		}
 	}
@@ -102,8 +102,8 @@ func (d *decoder) dropIdleTime(grafts map[*trunk]graft) {
 	for t, g := range grafts {
 		sampledInRoot[cmp.Or(d.tallyAt(uint64(t.timer)), d.tallyAt(t.thread.Address))] += g.scale * float64(t.own)
 	}
-	for i := range d.tallies {
-		if root := &d.tallies[i]; root.thread != nil && as[node](&d.cells[i]).Kind == kindThread {
+	for i, root := range d.placed {
+		if as[node](&d.cells[i]).Kind == kindThread {
 			root.ticks = min(root.ticks, root.calleeTicks+d.ticks(sampledInRoot[root]))
 		}
 	}
@@ -112,9 +112,12 @@ func (d *decoder) dropIdleTime(grafts map[*trunk]graft) {
 // AddSamplesAside adds only the samples, to one thread and as a metric of their own.
 // That is for those taken from outside a static program with timers, which could not tell which was open.
 func (im Image) AddSamplesAside(t *trial.Trial, place Placement) {
-	d := im.Prepare().into(t, place)
-	d.stacks = d.callTree(0)
-	if len(d.stacks.calls) == 0 || im.Sampling().Busy < time.Duration(briefThread) {
+	if im.Sampling().Busy < time.Duration(briefThread) {
+		return
+	}
+	d := newDecoder(im, new(TimerSet))
+	d.t, d.place, t.Shape = t, place, trial.FullTree
+	if d.stacks = d.callTree(0); len(d.stacks.calls) == 0 {
 		return
 	}
 	metric := t.AddMetric(trial.Metric{Name: sampled.AsideMetric, Unit: trial.Seconds})
@@ -129,21 +132,12 @@ func (im Image) AddSamplesAside(t *trial.Trial, place Placement) {
 
 // roots returns the cell of the main thread's root, and how many threads have one.
 func (d *decoder) roots() (main uint32, threads int) {
-	for i := headerCells; i < len(d.cells); i++ {
-		if n := as[node](&d.cells[i]); n.Kind == kindThread || n.Kind == kindLane {
-			if threads = max(threads, int(n.Parent)+1); n.Parent == 0 {
-				main = uint32(i)
-			}
+	for i, n := range each[node](d.Image, kindThread, kindLane) {
+		if threads = max(threads, int(n.Parent)+1); n.Parent == 0 {
+			main = i
 		}
 	}
 	return main, threads
-}
-
-func (d *decoder) tallyAt(cell uint64) *tally {
-	if cell < uint64(len(d.tallies)) && d.tallies[cell].thread != nil {
-		return &d.tallies[cell]
-	}
-	return nil
 }
 
 func (d *decoder) ticks(seconds float64) uint64 { return uint64(seconds / d.rate) }

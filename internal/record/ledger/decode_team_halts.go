@@ -38,7 +38,7 @@ func (d *decoder) isIdleWorker(s *sighting) bool {
 }
 
 func (d *decoder) waitsInTeam(s *sighting) bool {
-	return s.region != 0 && s.open > s.region && d.timers[as[node](&d.cells[s.open]).ID].groups == classify.OpenMPGroup
+	return s.region != 0 && s.open > s.region && d.timer(as[node](&d.cells[s.open]).ID).groups == classify.OpenMPGroup
 }
 
 // locateInTeam is for a thread that waits in OpenMP, where it may spin as well as sleep.
@@ -52,5 +52,5 @@ func (d *decoder) locateInTeam(h *trial.Halt, s *sighting) {
 		stack = stack.Caller
 	}
 	h.State, h.Path = trial.StateAwaitingThread, trial.None
-	h.Stack = &trial.Frame{Function: d.timers[as[node](&d.cells[s.open]).ID].name, Library: true, Caller: stack}
+	h.Stack = &trial.Frame{Function: d.timer(as[node](&d.cells[s.open]).ID).name, Library: true, Caller: stack}
 }

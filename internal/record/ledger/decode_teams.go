@@ -25,9 +25,9 @@ type teams map[uint32]uint32
 
 func (im Image) teams() teams {
 	openers := map[uint32]uint64{} // by timer; 0 for the opener's own
-	for head, fields := range im.texts(kindTimer) {
-		if cell, isMember := strings.CutPrefix(fields[0], memberPrefix); fields[1] == classify.OpenMPGroup && (isMember || fields[0] == classify.OpenMPParallel) {
-			openers[head.ID], _ = strconv.ParseUint(cell, 10, 32)
+	for id, name := range im.timersOf(classify.OpenMPGroup) {
+		if cell, isMember := strings.CutPrefix(name, memberPrefix); isMember || name == classify.OpenMPParallel {
+			openers[id], _ = strconv.ParseUint(cell, 10, 32)
 		}
 	}
 	if len(openers) == 0 {
@@ -86,14 +86,14 @@ func (d *decoder) addTeams() {
 		return
 	}
 	d.tails = map[uint32]tail{}
-	for i, own := range d.tallies {
-		if own.thread != nil && d.isLastBarrier(uint32(i)) && d.stacks.teams.isMember(as[node](&d.cells[i]).Parent) {
-			d.moveToIdle(uint32(i))
+	for i := range d.placed {
+		if d.isLastBarrier(i) && d.stacks.teams.isMember(as[node](&d.cells[i]).Parent) {
+			d.moveToIdle(i)
 		}
 	}
-	for i, own := range slices.Backward(d.tallies) {
-		if own.dissolved {
-			d.storeRegion(uint32(i))
+	for _, i := range slices.Backward(d.nodes) {
+		if d.tallies[i].dissolved {
+			d.storeRegion(i)
 		}
 	}
 	d.blameIdleness(d.teamSizes())
@@ -101,7 +101,7 @@ func (d *decoder) addTeams() {
 
 func (d *decoder) isLastBarrier(cell uint32) bool {
 	n := as[node](&d.cells[cell])
-	return n.Kind == kindNode && d.stacks.teams[n.Parent] != 0 && d.timers[n.ID].name == classify.OpenMPLastBarrier
+	return n.Kind == kindNode && d.stacks.teams[n.Parent] != 0 && d.timer(n.ID).name == classify.OpenMPLastBarrier
 }
 
 // A tail is what a worker does after its work in a region: it waits at the last barrier, and then it is idle.
@@ -219,8 +219,8 @@ func (d *decoder) blameIdleness(sizes map[*trial.Thread]float64) {
 			d.blameColumn(wellknown.IdleBlameMetric).Add(th, path, (sizes[th]-1)*seconds)
 		}
 	}
-	for i, own := range d.tallies {
-		timer := uint32(i)
+	for i, own := range d.placed {
+		timer := i
 		if site := d.stacks.sites[timer]; site != nil && as[node](&d.cells[i]).Kind == kindLeaf {
 			timer = site.trunk.timer
 		}
@@ -235,10 +235,8 @@ func (d *decoder) blameIdleness(sizes map[*trial.Thread]float64) {
 // timesOnlyTeams reports whether the process has used OpenMP, and has no other timer, event or mark.
 func (im Image) timesOnlyTeams() bool {
 	own := map[uint32]bool{}
-	for head, fields := range im.texts(kindTimer) {
-		if fields[1] == classify.OpenMPGroup {
-			own[head.ID] = true
-		}
+	for id := range im.timersOf(classify.OpenMPGroup) {
+		own[id] = true
 	}
 	return len(own) > 0 && !slices.ContainsFunc(im.cells[headerCells:], func(c cell) bool {
 		n := as[node](&c)

@@ -70,6 +70,9 @@ func (d *decoder) addTimelines() {
 		return
 	}
 	readings := withoutPurged(d.readings())
+	if len(readings) == 0 {
+		return
+	}
 	recorded := timeline.Span{Until: math.Inf(1)}
 	for _, r := range each[recordedSpan](d.Image, kindRecorded) {
 		recorded = timeline.Span{From: d.seconds(less(r.From, h.Started)), Until: d.seconds(less(r.Until, h.Started))}

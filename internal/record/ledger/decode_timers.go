@@ -1,8 +1,11 @@
 package ledger
 
 import (
+	"bytes"
 	"cmp"
+	"iter"
 	"strings"
+	"sync"
 
 	"github.com/stint/stint/internal/base/lazyregexp"
 	"github.com/stint/stint/internal/profile/classify"
@@ -12,31 +15,71 @@ import (
 
 // This file turns the names of timers into regions.
 
-// A timer is kept as the ledger spells it, since the trial mostly has its region from another process.
+// A TimerSet has the timers of all the ledgers that go into one trial, which mostly repeat each other's. So only
+// the first ledger with a timer has to find its place in the trial. The zero value is ready, for any number of goroutines.
+type TimerSet struct {
+	mu     sync.Mutex
+	byText [2]map[string]*timer // by whether it is a phase
+}
+
+// A timer is spelled as in the ledger.
 type timer struct {
 	name, groups string
 	phase        bool
+
+	// These are None until it is in the trial, and are not for Prepare to use.
+	region       trial.ID
+	caller, path trial.ID // on which it was last met
 }
 
-func (d *decoder) readNames() {
-	d.program = cmp.Or(d.process.Attributes[wellknown.ProgramKey], "program")
-	count := 0
-	for range each[text](d.Image, kindTimer) {
-		count++
+// intern returns a ledger's timers by their ids.
+func (s *TimerSet) intern(im Image) map[uint32]*timer {
+	timers := make(map[uint32]*timer, im.count(kindTimer))
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.byText[0] == nil {
+		s.byText = [2]map[string]*timer{{}, {}}
 	}
-	d.timers, d.events = make(map[uint32]timer, count), map[uint32]event{}
-	for head, fields := range d.texts(kindTimer, kindEvent) {
-		switch head.Kind {
-		case kindTimer:
-			d.timers[head.ID] = timer{fields[0], fields[1], head.Flags&timerIsPhase != 0}
-		case kindEvent:
-			d.events[head.ID] = event{fields[0], CounterKind(head.Flags)}
+	for head, content := range im.rawTexts(kindTimer) {
+		byText := s.byText[head.Flags&timerIsPhase]
+		known := byText[string(content)]
+		if known == nil {
+			text := string(content)
+			known = &timer{phase: head.Flags&timerIsPhase != 0, region: trial.None, path: trial.None}
+			known.name, known.groups, _ = strings.Cut(text, "\x00")
+			byText[text] = known
 		}
+		timers[head.ID] = known
+	}
+	return timers
+}
+
+// timersOf yields the id and the name of each timer that has only this group.
+func (im Image) timersOf(group string) iter.Seq2[uint32, string] {
+	return func(yield func(uint32, string) bool) {
+		for head, content := range im.rawTexts(kindTimer) {
+			if name, groups, _ := bytes.Cut(content, []byte{0}); string(groups) == group && !yield(head.ID, string(name)) {
+				return
+			}
+		}
+	}
+}
+
+func (d *decoder) readNames(set *TimerSet) {
+	d.program = cmp.Or(d.process.Attributes[wellknown.ProgramKey], "program")
+	d.timers, d.events = set.intern(d.Image), map[uint32]event{}
+	for head, fields := range d.texts(kindEvent) {
+		d.events[head.ID] = event{fields[0], CounterKind(head.Flags)}
 	}
 	for _, timer := range d.timers {
 		d.programIsTimer = d.programIsTimer || timer.name == d.program
 	}
 }
+
+// timer returns one without a name if the id is newer than the image.
+func (d *decoder) timer(id uint32) *timer { return cmp.Or(d.timers[id], &unnamedTimer) }
+
+var unnamedTimer timer
 
 func (d *decoder) hasTimer(name string) bool {
 	if d.timerNames == nil {
@@ -69,23 +112,30 @@ func (d *decoder) demangleType(name string) string {
 
 var mangledTypes = lazyregexp.New(`^\*?[NZ1-9]\w+(/[NZ1-9]\w+)?$`)
 
-// region adds timers to the trial as they are met, which leaves out those that never ran.
-func (d *decoder) region(timer uint32) (trial.ID, bool) {
-	named, ok := d.timers[timer]
-	if !ok {
-		return 0, false
+// addTimer gives timers their regions as they are met, which leaves out those that never ran.
+func (d *decoder) addTimer(timer *timer) {
+	if timer.region != trial.None {
+		return
 	}
-	named.name = d.readable(named.name, named.groups)
-	id, known := d.t.FindRegion(named.name)
+	name := d.readable(timer.name, timer.groups)
+	id, known := d.t.FindRegion(name)
 	if known && (d.t.Region(id).Program || d.t.Region(id).Class.Sampled) { // another process has this name
-		named.name += " (timer)"
-		id, known = d.t.FindRegion(named.name)
+		name += " (timer)"
+		id, known = d.t.FindRegion(name)
 	}
 	if !known {
-		groups := strings.FieldsFunc(named.groups, func(r rune) bool { return r == '|' })
-		id = d.t.AppendRegion(trial.Region{Name: named.name, Groups: groups, Phase: named.phase, Class: trial.Class{Paradigm: classify.ParadigmOfGroups(groups)}})
+		groups := strings.FieldsFunc(timer.groups, func(r rune) bool { return r == '|' })
+		id = d.t.AppendRegion(trial.Region{Name: name, Groups: groups, Phase: timer.phase, Class: trial.Class{Paradigm: classify.ParadigmOfGroups(groups)}})
 	}
-	return id, true
+	timer.region = id
+}
+
+// pathFrom needs the timer to have its region.
+func (timer *timer) pathFrom(t *trial.Trial, caller trial.ID) trial.ID {
+	if timer.path == trial.None || timer.caller != caller {
+		timer.caller, timer.path = caller, t.AddPath(caller, timer.region)
+	}
+	return timer.path
 }
 
 // rootPath is named after the program, unless a timer is too.

@@ -12,13 +12,29 @@ import (
 // tally is what the decoder works out for one cell.
 type tally struct {
 	thread      *trial.Thread // nil if the cell is no part of a tree
-	path        trial.ID
 	ticks       uint64
 	calleeTicks uint64
 	calleeCalls uint64
+	path        trial.ID
 	open        bool // it and all its callers
 	dissolved   bool // it has no row, but is a part of its path's
 	estimated   bool // its timeline has been told that samples take from it
+}
+
+func (d *decoder) tallyAt(cell uint64) *tally {
+	if cell < uint64(len(d.tallies)) && d.tallies[cell].thread != nil {
+		return &d.tallies[cell]
+	}
+	return nil
+}
+
+// placed yields the cells that are a part of some tree, callers first.
+func (d *decoder) placed(yield func(uint32, *tally) bool) {
+	for _, cell := range d.nodes {
+		if own := &d.tallies[cell]; own.thread != nil && !yield(cell, own) {
+			return
+		}
+	}
 }
 
 // placeCells goes over the cells again while that places more, since a worker's node may lie before its opener's.
@@ -26,9 +42,9 @@ func (d *decoder) placeCells() {
 	root := d.rootPath()
 	for pass, placed := 0, true; placed && pass <= min(len(d.stacks.teams), maxNesting); pass++ {
 		placed = false
-		for i := headerCells; i < len(d.cells); i++ {
+		for _, i := range d.nodes {
 			if d.tallies[i].thread == nil {
-				d.placeCell(i, root)
+				d.placeCell(int(i), root)
 				placed = placed || d.tallies[i].thread != nil
 			}
 		}
@@ -48,8 +64,9 @@ func (d *decoder) placeCell(i int, root trial.ID) {
 		if parent == nil || n.Calls == 0 && !n.isOpen() || d.placeInTeam(i, parent) {
 			return
 		}
-		if region, ok := d.region(n.ID); ok {
-			d.tallies[i] = tally{thread: parent.thread, path: d.t.AddPath(d.callerPath(i, parent), region), open: parent.open && n.isOpen()}
+		if timer := d.timers[n.ID]; timer != nil {
+			d.addTimer(timer)
+			d.tallies[i] = tally{thread: parent.thread, path: timer.pathFrom(d.t, d.callerPath(i, parent)), open: parent.open && n.isOpen()}
 		}
 	}
 }
@@ -95,14 +112,14 @@ func (d *decoder) addSamples(i int) {
 // addTicks goes from the leaves up. A caller lasts at least as long as its
 // callees, which may have been copied later or have outlived the last stamp.
 func (d *decoder) addTicks() {
-	for i := len(d.cells) - 1; i >= headerCells; i-- {
+	for _, i := range slices.Backward(d.nodes) {
 		n, own := as[node](&d.cells[i]), &d.tallies[i]
 		if own.thread == nil {
 			continue
 		}
 		own.ticks = max(n.ticksUntil(d.end), own.calleeTicks)
 		if n.Kind == kindNode {
-			parent := d.parent(i)
+			parent := d.parent(int(i))
 			parent.calleeTicks += own.ticks
 			parent.calleeCalls += n.Calls
 		}
@@ -121,9 +138,8 @@ func (d *decoder) storeValues() {
 		d.t.Store(trial.Tree, trial.Calls, nil), d.t.Store(trial.Tree, trial.Subroutines, nil),
 	}
 	cellsOf := map[*trial.Thread]*[]uint64{} // each below its path, to be sorted by that
-	for i := range d.tallies {
-		own := &d.tallies[i]
-		if own.thread == nil || own.dissolved {
+	for i, own := range d.placed {
+		if own.dissolved {
 			continue
 		}
 		cells := cellsOf[own.thread]

@@ -1,7 +1,6 @@
 package ledger
 
 import (
-	"iter"
 	"path"
 	"slices"
 	"strings"
@@ -12,17 +11,6 @@ import (
 )
 
 // This file turns one stack of a ledger into a trial's frames.
-
-// each yields the cells of one kind, with their numbers.
-func each[T any](im Image, kind uint32) iter.Seq2[uint32, *T] {
-	return func(yield func(uint32, *T) bool) {
-		for i := headerCells; i < len(im.cells); i++ {
-			if as[node](&im.cells[i]).Kind == kind && !yield(uint32(i), as[T](&im.cells[i])) {
-				return
-			}
-		}
-	}
-}
 
 // framesFrom returns a frame and its callers, of which the last may be a gap.
 func (im Image) framesFrom(cell uint32) (frames []*frame) {

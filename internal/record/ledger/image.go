@@ -1,17 +1,20 @@
 package ledger
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
-	"iter"
+	"io"
 	"math"
-	"strings"
 	"sync/atomic"
 	"unsafe"
 )
 
 // An Image is a private copy of a ledger.
-type Image struct{ cells []cell }
+type Image struct {
+	cells []cell
+	kinds []byte // see indexed
+}
 
 func (im Image) header() *header { return as[header](&im.cells[0]) }
 
@@ -38,9 +41,23 @@ func checkHeader(memory []byte) error {
 }
 
 // ParseImage copies and checks the bytes of a ledger.
-func ParseImage(data []byte) (Image, error) {
-	cells := make([]cell, len(data)/cellSize)
-	copy(bytesOf(cells), data)
+func ParseImage(data []byte) (Image, error) { return ReadImage(bytes.NewReader(data), len(data)) }
+
+// ReadImage is ParseImage for the next size bytes of a stream.
+func ReadImage(r io.Reader, size int) (Image, error) {
+	const trusted = 4 << 20 / cellSize // beyond that, memory grows with what is there, whatever the size claims
+	var cells []cell
+	for have := 0; have < size/cellSize; have = len(cells) {
+		grown := make([]cell, min(size/cellSize, max(trusted, 4*have)))
+		copy(grown, cells)
+		if _, err := io.ReadFull(r, bytesOf(grown[have:])); err != nil {
+			return Image{}, err
+		}
+		cells = grown
+	}
+	if _, err := io.CopyN(io.Discard, r, int64(size%cellSize)); err != nil {
+		return Image{}, err
+	}
 	if err := checkHeader(bytesOf(cells)); err != nil {
 		return Image{}, err
 	}
@@ -51,7 +68,7 @@ func ParseImage(data []byte) (Image, error) {
 	if rate := math.Float64frombits(h.SecondsPerTick); !(rate > 0 && rate <= 1) {
 		return Image{}, fmt.Errorf("the ledger's clock is damaged: a tick lasts %g s", rate)
 	}
-	return Image{cells[:h.Cells]}, nil
+	return Image{cells: cells[:h.Cells]}.indexed(), nil
 }
 
 // copyImage copies a ledger that may be in use. Taking each cell's kind first,
@@ -77,47 +94,7 @@ func copyImage(segments ...[]cell) Image {
 		}
 		rest = rest[len(segment):]
 	}
-	image := Image{cells}
+	image := Image{cells: cells}
 	image.header().Cells = uint32(len(cells))
-	return image
-}
-
-// texts yields each whole text of some kinds, in the order written, with its fields.
-func (im Image) texts(kinds ...uint32) iter.Seq2[*text, [2]string] {
-	return func(yield func(*text, [2]string) bool) {
-		for head, content := range im.rawTexts(kinds...) {
-			if first, second, _ := strings.Cut(string(content), "\x00"); !yield(head, [2]string{first, second}) {
-				return
-			}
-		}
-	}
-}
-
-// rawTexts is texts with their bytes, which last until the next one.
-func (im Image) rawTexts(kinds ...uint32) iter.Seq2[*text, []byte] {
-	return func(yield func(*text, []byte) bool) {
-		var content []byte
-		var wanted [256]bool
-		for _, kind := range kinds {
-			wanted[kind] = true
-		}
-		for i := headerCells; i < len(im.cells); i++ {
-			head := as[text](&im.cells[i])
-			if head.Kind >= uint32(len(wanted)) || !wanted[head.Kind] || head.Length > maxText {
-				continue
-			}
-			end := i + textCells(int(head.Length))
-			if end > len(im.cells) {
-				return
-			}
-			content = append(content[:0], head.Bytes[:]...)
-			for i+1 < end {
-				i++
-				content = append(content, as[moreText](&im.cells[i]).Bytes[:]...)
-			}
-			if !yield(head, content[:head.Length]) {
-				return
-			}
-		}
-	}
+	return image.indexed()
 }

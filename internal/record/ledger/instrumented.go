@@ -13,11 +13,9 @@ type timedFunctions map[string][]uint32
 
 func (im Image) timedFunctions() timedFunctions {
 	timed := timedFunctions{}
-	for head, fields := range im.texts(kindTimer) {
-		if fields[1] == functionGroup {
-			name, _, _ := strings.Cut(fields[0], " [{")
-			timed[name] = append(timed[name], head.ID)
-		}
+	for id, name := range im.timersOf(functionGroup) {
+		name, _, _ = strings.Cut(name, " [{")
+		timed[name] = append(timed[name], id)
 	}
 	return timed
 }

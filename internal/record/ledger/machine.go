@@ -114,8 +114,8 @@ type coreTime struct {
 
 func (d *decoder) coreTimes() map[*trial.Thread]*coreTime {
 	times, byCell := map[*trial.Thread]*coreTime{d.thread(0): {}}, make([]*coreTime, len(d.cells))
-	for i := headerCells; i < len(d.cells); i++ {
-		switch f := as[frame](&d.cells[i]); {
+	for i, f := range each[frame](d.Image, kindSampledThread, kindAnchor, kindFrame, kindGap, kindLeafEnd, kindCall, kindHidden) {
+		switch {
 		case f.Kind == kindSampledThread:
 			if row := d.rowOf(f); row != nil {
 				if times[row] == nil {
@@ -123,10 +123,10 @@ func (d *decoder) coreTimes() map[*trial.Thread]*coreTime {
 				}
 				byCell[i], times[row].id = times[row], f.Module
 			}
-		case int64(f.Parent) >= int64(i) || byCell[f.Parent] == nil:
+		case f.Parent >= i || byCell[f.Parent] == nil:
 		case f.Kind == kindHidden && f.Address == hiddenStarting:
 			byCell[f.Parent].starting += f.CPU
-		case f.isStep() || f.Kind == kindCall || f.Kind == kindHidden:
+		default:
 			t, waited := byCell[f.Parent], less(f.Ready, f.CPU)
 			byCell[i], t.cpu, t.waited = t, t.cpu+f.CPU, t.waited+waited
 			if f.Kind == kindFrame {

@@ -67,7 +67,7 @@ func (im Image) WithBetterNames(namer Namer) Image {
 	if len(better) == 0 {
 		return im
 	}
-	n := Image{slices.Clone(im.cells)}.naming()
+	n := Image{cells: slices.Clone(im.cells)}.naming()
 	for i := headerCells; i < len(im.cells); i++ {
 		if p := as[place](&im.cells[i]); p.Kind == kindPlace && better[site{p.Module, p.Address}] != nil {
 			n.cells[i] = cell{}
@@ -80,7 +80,7 @@ func (im Image) WithBetterNames(namer Namer) Image {
 }
 
 func (im Image) naming() *naming {
-	n := &naming{Image: Image{slices.Clip(im.cells)}, ids: map[string]uint32{"": 0}}
+	n := &naming{Image: Image{cells: slices.Clip(im.cells)}, ids: map[string]uint32{"": 0}}
 	for head, fields := range im.texts(kindName) {
 		n.ids[fields[0]], n.lastID = head.ID, max(n.lastID, head.ID)
 	}
@@ -93,7 +93,7 @@ func (n *naming) finish(original Image) Image {
 		return original
 	}
 	n.header().Cells = uint32(len(n.cells))
-	return n.Image
+	return n.indexed()
 }
 
 type naming struct {
@@ -137,13 +137,13 @@ func (n *naming) appendPlaces(at site, places []Place) {
 }
 
 func (im Image) places() map[site][]Place {
-	names := map[uint32]string{}
+	names := make(map[uint32]string, im.count(kindName))
 	for head, fields := range im.texts(kindName) {
 		names[head.ID] = fields[0]
 	}
-	places := map[site][]Place{}
-	for i := headerCells; i < len(im.cells); i++ {
-		if p := as[place](&im.cells[i]); p.Kind == kindPlace && names[p.Function] != "" {
+	places := make(map[site][]Place, im.count(kindPlace))
+	for _, p := range each[place](im, kindPlace) {
+		if names[p.Function] != "" {
 			at := site{p.Module, p.Address}
 			places[at] = append(places[at], Place{names[p.Function], names[p.File], int(p.Line), names[p.Home], int(p.FirstLine), p.Spins != 0})
 		}

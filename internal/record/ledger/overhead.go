@@ -22,13 +22,13 @@ func (d *decoder) describeOverhead(first *trial.Thread) {
 		return
 	}
 	probes, busiest := map[*trial.Thread]float64{}, 0.0
-	for i, own := range d.tallies {
+	for i, own := range d.placed {
 		n := as[node](&d.cells[i])
-		if own.thread == nil || n.Kind != kindNode && n.Kind != kindLeaf {
+		if n.Kind != kindNode && n.Kind != kindLeaf {
 			continue
 		}
 		timed, each := n.Calls, timerCost
-		if site := d.stacks.sites[uint32(i)]; site != nil && site.timed > 0 {
+		if site := d.stacks.sites[i]; site != nil && site.timed > 0 {
 			timed = min(timed, site.timed)
 		}
 		if n.Kind == kindLeaf || d.t.Region(d.t.Path(own.path).Region).Class.IsMPI() {

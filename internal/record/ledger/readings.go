@@ -178,7 +178,7 @@ func (im Image) WithTimeline(file []byte) Image {
 	for n := len(readings); n > 0 && (readings[n-1].at >= end || n > 1 && end-readings[n-1].at < (readings[n-1].at-readings[n-2].at)/4); n-- {
 		readings = readings[:n-1]
 	}
-	n := &naming{Image: Image{slices.Clip(im.cells)}}
+	n := &naming{Image: Image{cells: slices.Clip(im.cells)}}
 	n.replaceReadings(append(readings, newGauge(readings, len(im.cells)).read(im.unpaused(), end)))
 	return n.finish(im)
 }

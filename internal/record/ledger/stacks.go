@@ -94,15 +94,15 @@ type Sampling struct {
 
 // Sampling sums up the samples.
 func (im Image) Sampling() Sampling {
+	im = im.indexed()
 	h := im.header()
 	s, timed := Sampling{Only: h.Flags&flagSamples != 0 || h.Losses != samplingLosses{}}, h.Ranks > 0 || h.Flags&flagStandIn != 0
-	for i := headerCells; i < len(im.cells); i++ {
-		switch f := as[frame](&im.cells[i]); f.Kind {
-		case kindNode, kindSamples, kindMark:
-			timed = true
+	timed = timed || im.count(kindNode)+im.count(kindSamples)+im.count(kindMark) > 0
+	for i, f := range each[frame](im, kindFileUse, kindSampledThread, kindFrame, kindLeafEnd) {
+		switch f.Kind {
 		case kindFileUse:
 			s.Files += time.Duration(float64(as[node](&im.cells[i]).Span/2) * h.rate() * 1e9)
-		case kindSampledThread, kindFrame, kindLeafEnd:
+		default:
 			s.Busy, s.CPU, s.Only = s.Busy+time.Duration(f.Ready), s.CPU+time.Duration(f.CPU), true
 		}
 	}

@@ -30,7 +30,7 @@ func (im Image) WithSamples(outside Image) (Image, bool) {
 		return p.places[Site{Module: m, Address: address}], nil
 	})
 
-	whole, shift := &naming{Image: Image{slices.Concat(im.cells, stacks.cells[headerCells:])}}, uint32(len(im.cells)-headerCells)
+	whole, shift := &naming{Image: Image{cells: slices.Concat(im.cells, stacks.cells[headerCells:])}}, uint32(len(im.cells)-headerCells)
 	for i := len(im.cells); i < len(whole.cells); i++ {
 		if f := as[frame](&whole.cells[i]); f.Kind == kindSampledThread {
 			f.Self += shift

@@ -47,7 +47,7 @@ func TestSamplesAreDealtToLanesByTheirTime(t *testing.T) {
 	}
 }
 
-func firstOfKind(im Image, kind uint32) uint32 {
+func firstOfKind(im Image, kind byte) uint32 {
 	for cell := range each[node](im, kind) {
 		return cell
 	}
