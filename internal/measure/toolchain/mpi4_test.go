@@ -34,7 +34,10 @@ func TestMPI4CallsAndBytesAreExact(t *testing.T) {
 	mpitest.EachOf(t, newest, func(t *testing.T, mpi mpitest.MPI) {
 		for name, ranks := range map[string]int{"collectives": 3, "mpi4": 2} {
 			t.Run(name, func(t *testing.T) {
-				measure(t, mpi.Launch(ranks, mpi.Compile(t, "testdata/"+name+".c", "-DPERSISTENT"))...).checkExpected(t, ranks)
+				j := measure(t, mpi.Launch(ranks, mpi.Compile(t, "testdata/"+name+".c", "-DPERSISTENT"))...)
+				if j.checkExpected(t, ranks); (len(j.Warnings) > 0) != (name == "mpi4" && mpi.Name == mpitest.MPICH5.Name) {
+					t.Errorf("only MPICH's exchanges call for a warning: %q", j.Warnings)
+				}
 			})
 		}
 	})
@@ -54,7 +57,7 @@ func TestMPI4InFortran(t *testing.T) {
 		mpi   mpitest.MPI
 		flags string
 	}{
-		{mpitest.OpenMPI5, "-DMPIF_H"}, {mpitest.OpenMPI5, "-DUSE_MPI_F08"},
+		{mpitest.OpenMPI5, "-DMPIF_H -DEXCHANGE_HAS_STATUS"}, {mpitest.OpenMPI5, "-DUSE_MPI_F08 -DEXCHANGE_HAS_STATUS"},
 		{mpitest.MPICH5, "-DMPIF_H -DPARTITIONED"}, {mpitest.MPICH, "-DUSE_MPI_F08 -DLARGE -DPARTITIONED"},
 	} {
 		t.Run(c.mpi.Name+c.flags, func(t *testing.T) {

@@ -41,7 +41,11 @@ program mpi4
 
   call MPI_Isendrecv(out, three, MPI_INTEGER, 1 - rank, 0, in, three, MPI_INTEGER, 1 - rank, 0, comm, request, error)
   call sent('Isendrecv', 12)
+#ifdef EXCHANGE_HAS_STATUS
   call wait_for(12)
+#else
+  call wait_for(0)
+#endif
 
   call MPI_Allgatherv_init(out, counts(rank + 1), MPI_INTEGER, in, counts, places, MPI_INTEGER, comm, MPI_INFO_NULL, request, error)
   call moved('Allgatherv_init', 0, 0)

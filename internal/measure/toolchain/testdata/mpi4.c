@@ -26,15 +26,15 @@ static void close_session(MPI_Session *session, MPI_Comm *comm) {
 
 static void exchange(MPI_Comm comm) {
     MPI_Request request;
-#ifndef OPEN_MPI
-    const int room = 3; /* which is taken for the message's size */
+#ifdef OPEN_MPI
+    const int told = 1;
 #else
-    const int room = 64;
+    const int told = 0; /* the status is that of some earlier request */
 #endif
-    SENDS(12, !rank, MPI_Isendrecv, out, 3, MPI_INT, rank, 0, in, room, MPI_INT, rank, 0, comm, &request);
-    MOVES(0, 12, MPI_Wait, &request, MPI_STATUS_IGNORE);
+    SENDS(12, !rank, MPI_Isendrecv, out, 3, MPI_INT, rank, 0, in, 64, MPI_INT, rank, 0, comm, &request);
+    MOVES(0, 12 * told, MPI_Wait, &request, MPI_STATUS_IGNORE);
     SENDS(20, !rank, MPI_Isendrecv_replace, in, 5, MPI_INT, rank, 1, rank, 1, comm, &request);
-    MOVES(0, 20, MPI_Waitall, 1, &request, (MPI_Status[1]){0});
+    MOVES(0, 20 * told, MPI_Waitall, 1, &request, (MPI_Status[1]){0});
 }
 
 static void partitioned(MPI_Comm comm) {

@@ -139,7 +139,7 @@ void post_again(struct posted *posted);
 void withdraw(struct posted *posted);
 void settle_wildcard(const struct call *call, struct posted *posted, const void *status);
 
-/* A receive from any rank or with any tag is counted when its status tells what came. */
+/* A receive from any rank or with any tag is counted when its status tells what came. That is null if it cannot be trusted. */
 static inline void settle(const struct call *call, struct posted *posted, const void *status) {
     const struct operation *op = &posted->operation;
     if (posted->counted && op->kind == OPERATION_RECEIVE && (op->peer | op->tag) < 0) settle_wildcard(call, posted, status);
@@ -193,7 +193,7 @@ void expect(struct call *call, const void *request, enum size_event kind, uint32
 /* For a request whose bytes this call has counted, so that the wait for it is kept under their size. */
 void follow(struct call *call, const void *request);
 /* For the receiving half of MPI_Isendrecv. */
-void expect_exchange(struct call *call, const void *request, MPI_Count count, MPI_Datatype type, int source, int dest, MPI_Comm comm);
+void expect_exchange(struct call *call, const void *request, int source, int dest, MPI_Comm comm);
 void persist_send(struct call *call, const void *request, uint64_t bytes, int dest, MPI_Comm comm);
 void persist_receive(struct call *call, const void *request, MPI_Comm comm);
 void persist_collective(struct call *call, struct collective collective);

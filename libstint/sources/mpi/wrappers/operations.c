@@ -79,7 +79,7 @@ void withdraw(struct posted *posted) {
 COLD void settle_wildcard(const struct call *call, struct posted *posted, const void *status) {
     add_to(&posted->counted->cell->wildcards, -1);
     MPI_Status space;
-    const MPI_Status *received = counts(call) ? c_status(call, status, &space) : NULL; /* or else it may have been ignored */
+    const MPI_Status *received = status && counts(call) ? c_status(call, status, &space) : NULL; /* or else it may have been ignored */
     struct operation *op = &posted->operation;
     if (received && received->MPI_SOURCE >= 0 && received->MPI_TAG >= 0)
         op->number = count_message(posted->counted, op->peer = received->MPI_SOURCE, op->tag = received->MPI_TAG, true, 1);

@@ -8,11 +8,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "core/process.h"
 #include "sources/mpi/wrappers/call.h"
 #include "sources/mpi/wrappers/map.h"
 
 /* Where the bytes of a request come from when it completes. */
-enum sizing { BY_STATUS, AS_POSTED, COUNTED_ALREADY };
+enum sizing { BY_STATUS, COUNTED_ALREADY, UNTOLD };
 
 struct pending {
     enum size_event kind;
@@ -84,15 +85,15 @@ void follow(struct call *call, const void *request) {
     if (call->transfer.messages) post(call, request, SEND, COUNTED_ALREADY, call->transfer.largest, call->transfer.communicator);
 }
 
-void expect_exchange(struct call *call, const void *request, MPI_Count count, MPI_Datatype type, int source, int dest, MPI_Comm comm) {
+void expect_exchange(struct call *call, const void *request, int source, int dest, MPI_Comm comm) {
 #ifdef OPEN_MPI
     const bool status_tells = true;
     (void)dest;
-#else /* MPICH leaves the status of an exchange as some earlier request had it, so the buffer's size is all we have */
+#else /* MPICH leaves the status of an exchange as some earlier request had it */
     const bool status_tells = dest == MPI_PROC_NULL;
 #endif
     if (source == MPI_PROC_NULL) return follow(call, request);
-    post(call, request, RECEIVE, status_tells ? BY_STATUS : AS_POSTED, bytes_of(count, type), communicator_id(comm));
+    post(call, request, RECEIVE, status_tells ? BY_STATUS : UNTOLD, 0, communicator_id(comm));
 }
 
 static struct pending *persist(struct pending *pending) {
@@ -216,11 +217,12 @@ static bool was_cancelled(const struct call *call, const void *status) {
 }
 
 static void count_completed(struct call *call, const struct pending *pending, const void *status) {
+    static bool warned;
     bool may_be_cancelled = pending->cancelled || LOAD(threaded); /* another thread cannot mark a record that a wait has claimed */
     if (pending->sizing == COUNTED_ALREADY)
         note_message(&call->transfer, pending->bytes, pending->communicator);
-    else if (pending->sizing == AS_POSTED)
-        add_transfer(call, pending->kind, pending->bytes, pending->communicator);
+    else if (pending->sizing == UNTOLD)
+        stint_rt_warn(&warned, "this MPI library does not tell how much MPI_Isendrecv receives, so those bytes count only as sent");
     else if (pending->kind != RECEIVE || !may_be_cancelled || !was_cancelled(call, status)) /* a file's status does not say whether it was cancelled */
         count_transfer(call, pending->kind, status, pending->communicator);
 }
@@ -231,7 +233,7 @@ static void complete(struct call *call, int i, const void *status) {
     if (counts(call) && pending->active) count_completed(call, pending, status);
     if (LIKELY(pending->active && !pending->cancelled)) {
         struct posted posted = pending->posted; /* a persistent wildcard stays one */
-        settle(call, &posted, status);
+        settle(call, &posted, pending->sizing == UNTOLD ? NULL : status);
         log_operation(call, &posted, LOGGED_COMPLETES);
     }
     if (pending->persistent) {
