@@ -146,7 +146,7 @@ func haltingJob(t *testing.T, mpi mpitest.MPI, ranks int, fault string) []string
 	if fault, inFortran := strings.CutPrefix(fault, "fortran_"); inFortran {
 		return measured(mpi.Launch(ranks, halting(t, "fortran-jobs-"+mpi.Name, mpi.Tool("mpif90"), "jobs.f90"), fault)...)
 	}
-	command := []string{halting(t, "jobs-"+mpi.Name, mpi.Tool("mpicc"), "jobs.c"), fault}
+	command := []string{halting(t, "jobs-"+mpi.Name, mpi.Tool("mpicc"), "-pthread jobs.c"), fault}
 	if mpi.Name == mpitest.OpenMPI.Name || fault == "persistent" { // MPICH's ranks spin, and so warm up slowly on few cores
 		command = append(command, "warm")
 	}
@@ -166,6 +166,7 @@ func TestHangsAreExplained(t *testing.T) {
 		{"wrong_tag", 2, true, `^Deadlock: rank 1 .*@wrong_tag.*MPI_Finalize, probably through a wrong tag\n.*with tag 6.*Rank 0 has sent rank 1 a message with tag 5`},
 		{"mismatch", 2, true, `^Deadlock through mismatched collectives: rank 1 called MPI_Barrier from mismatch .*, but rank 0 called MPI_Bcast`},
 		{"two_copies", 2, false, `^Deadlock: ranks 0-1 in MPI_Wait .*for rank 1 to enter collective no. 1 on a communicator of ranks 0-1`},
+		{"after_threads", 2, false, `^Deadlock: ranks 0-1 in MPI_Wait .*for rank 1 to enter collective no. 1 on a communicator of ranks 0-1`},
 		{"persistent", 2, true, `^Deadlock: ranks 0-1 in MPI_Waitall from persistent [^\n]* each other\n.*from rank 1 with tag 3`},
 		{"wildcard", 2, false, `^Deadlock: rank 0 in MPI_Waitany .* and rank 1 in MPI_Barrier.*from any rank on`},
 		{"polls", 2, false, `^Probably a deadlock: rank 0 in MPI_Test from polls \(@polls\) and rank 1 in MPI_Iprobe.*with tag 7.*with tag 4`},

@@ -46,7 +46,7 @@ static struct counted *reuse_oldest(void) {
 
 static struct counted *new_counted(void) {
     uint32_t number;
-    struct comm_context *cell = stint_rt_pending_cells(1, &number);
+    struct comm_context *cell = stint_rt_pending_cell(&number);
     struct counted *counted = cell ? malloc(sizeof *counted) : NULL;
     if (!counted) return NULL;
     *counted = (struct counted){.cell = cell, .channels = EMPTY_MAP};
@@ -91,7 +91,7 @@ static struct channel *new_channel(void) {
     if (spare) spare_channels = spare->next;
     pthread_mutex_unlock(&spares_mutex);
     uint32_t number;
-    return spare ? (void *)spare : stint_rt_pending_cells(1, &number);
+    return spare ? (void *)spare : stint_rt_pending_cell(&number);
 }
 
 COLD struct channel *channel_slowly(struct counted *counted, int peer, bool receives) {

@@ -87,13 +87,6 @@ COLD void settle_wildcard(const struct call *call, struct posted *posted, const 
         STORE(posted->counted->cell->uncounted, true);
 }
 
-static COLD struct awaited *first_awaited(void) {
-    uint32_t number;
-    struct awaited *awaited = stint_rt_pending_cells(AWAITED_CELLS, &number);
-    if (awaited) PUBLISH(awaited->kind, KIND_AWAITED);
-    return stint_rt_awaited = awaited;
-}
-
 static ALWAYS_INLINE void head(struct awaited *awaited, const struct call *call, uint32_t count, bool needs_one) {
     awaited->node = call->transfer.timing.node->self;
     awaited->count = count;
@@ -102,7 +95,7 @@ static ALWAYS_INLINE void head(struct awaited *awaited, const struct call *call,
 
 struct awaited *await_nothing(const struct call *call, bool needs_one) {
     struct awaited *awaited = stint_rt_awaited;
-    if (!LIKELY(counts(call) && (awaited || (awaited = first_awaited())))) return NULL;
+    if (!LIKELY(counts(call) && (awaited || (awaited = stint_rt_first_awaited())))) return NULL;
     head(awaited, call, 0, needs_one);
     return awaited;
 }

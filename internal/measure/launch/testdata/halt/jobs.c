@@ -1,5 +1,6 @@
 /* MPI jobs that hang or fail. The argument chooses, and the tests find lines by their marks. */
 #include <mpi.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -60,6 +61,15 @@ FUNCTION two_copies(void) {
     for (int i = 0; i < 2; i++) MPI_Comm_dup(WORLD, &copies[i]);
     MPI_Ibarrier(copies[rank], &request);
     MPI_Wait(&request, IGNORE);
+}
+
+static void *wait_once(void *unused) { return MPI_Barrier(MPI_COMM_SELF), unused; }
+
+/* More threads have blocked in MPI than there would be room for, if each kept its record. */
+FUNCTION after_threads(void) {
+    pthread_t thread;
+    for (int i = 0; i < 800; i++) pthread_create(&thread, NULL, wait_once, NULL), pthread_join(thread, NULL);
+    two_copies();
 }
 
 /* The first pair completes, and the second never does. */
@@ -149,13 +159,14 @@ FUNCTION leaves(void) {
 }
 
 int main(int argc, char **argv) {
-    MPI_Init(&argc, &argv);
+    MPI_Init_thread(&argc, &argv, strcmp(argv[1], "after_threads") ? MPI_THREAD_SINGLE : MPI_THREAD_SERIALIZED, &(int){0});
     MPI_Comm_rank(WORLD, &rank);
     MPI_Comm_size(WORLD, &ranks);
     if (argc > 2) warm_up();
 #define CASE(name) if (!strcmp(argv[1], #name)) name()
     CASE(receives); CASE(sends); CASE(wrong_tag); CASE(mismatch); CASE(two_copies); CASE(persistent); CASE(wildcard); CASE(polls);
     CASE(endless); CASE(slow_neighbor); CASE(slow_reduction); CASE(crash); CASE(bad_buffer); CASE(gives_up); CASE(leaves);
+    CASE(after_threads);
     if (!strcmp(argv[1], "returns") && rank == 1) return 4;
     if (!strcmp(argv[1], "returns")) MPI_Barrier(WORLD);
     MPI_Finalize();
