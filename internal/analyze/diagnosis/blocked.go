@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/stint/stint/internal/analyze/breakdown"
 	"github.com/stint/stint/internal/profile/aggregate"
@@ -59,7 +60,24 @@ func (w waitTimes) blocked(kind classify.Wait, explained []float64) {
 		f.Title = sentence("%s %s%s for %s of the run", who, verb(count, "sleeps", "sleep"), where, w.share(saving))
 		f.Advice = "Try a shorter sleep, or waking on the event itself, as with a condition variable or poll."
 	}
+	if w.inEventLoop(site.call) { // the line that started the loop is not the one that awaits
+		f.Event, f.Source = w.Trial.Region(w.Trial.Path(site.call).Region).Name, ""
+		f.Title = sentence("the event loop has no coroutine to run for %s of the run", w.share(saving))
+		f.Evidence = []string{fmt.Sprintf("It spends %s in %s%s, while every task awaits a timer, a socket or a pipe.",
+			seconds(site.seconds/float64(len(threads))), w.callOf(site), w.eachCall(site, threads))}
+		f.Advice = "Look for long calls of asyncio.sleep, and for awaits that follow each other and could run at once with asyncio.gather."
+	}
 	w.add(f)
+}
+
+// inEventLoop reports whether a call is the wait of asyncio's loop itself, and not one that a task makes.
+func (w waitTimes) inEventLoop(call trial.ID) bool {
+	for id, user := call, w.userOf(call); id != user; id = w.Trial.Path(id).Parent {
+		if name := w.regionAt(id).Name; strings.HasPrefix(name, "asyncio.") {
+			return strings.HasSuffix(name, "._run_once")
+		}
+	}
+	return false
 }
 
 // blockedTime returns the least time for which a whole rank was held up, and the thread that shows it best. A profile does

@@ -110,6 +110,20 @@ func TestPythonsGlobalLockHasAHolder(t *testing.T) {
 	})
 }
 
+func TestPythonsNamesakesStayApart(t *testing.T) {
+	s := pythonSite(t)
+	p := s.sample(pythonOf(t, "3.11"), s.script("faults.py"), "namesakes")
+	for _, name := range []string{`rest`, `rest \(util.py\)`, `rest \([abc]/util.py\)`} {
+		p.callsOn(name+` => .*nanosleep\(\)$`, 1)
+	}
+}
+
+func TestAnIdleEventLoopBlamesNoLine(t *testing.T) {
+	s := pythonSite(t)
+	s.sample(pythonOf(t, "3.11"), s.script("faults.py"), "idle")
+	s.run("stint", "summary", "out").shows(`The event loop has no coroutine to run.*\n.*epoll_wait\(\), while.*\n +Could save`)
+}
+
 func TestPythonsChildrenHaveTheirFrames(t *testing.T) {
 	eachPython(t, func(s *site, python string) {
 		s.sample(python, s.script("children.py")).has(`=> fork => burn$`, `=> spawn => burn$`, `=> forkserver => burn$`)

@@ -2,7 +2,6 @@ package ledger
 
 import (
 	"cmp"
-	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -258,9 +257,15 @@ func (d *decoder) storeLines(grafts map[*trunk]graft) {
 // sampledRegion leaves a timer, or the program, its name. Python's files often have functions of the same name, which stay apart.
 func (d *decoder) sampledRegion(region trial.Region) trial.ID {
 	id, known := d.t.FindRegion(region.Name)
-	if known && d.t.Region(id).Class.Sampled && d.t.Region(id).File != region.File && (classify.IsPython(&region) || classify.IsPython(d.t.Region(id))) {
-		region.Name += " (" + path.Base(cmp.Or(region.File, region.Module)) + ")"
-		id, known = d.t.FindRegion(region.Name)
+	isNamesake := func(other *trial.Region) bool {
+		return other.Class.Sampled && other.File != region.File && (classify.IsPython(&region) || classify.IsPython(other))
+	}
+	if known && isNamesake(d.t.Region(id)) { // as much of the path as tells them apart
+		name, folders := region.Name, strings.Split(cmp.Or(region.File, region.Module), "/")
+		for from := len(folders) - 1; from >= 0 && known && isNamesake(d.t.Region(id)); from-- {
+			region.Name = name + " (" + strings.Join(folders[from:], "/") + ")"
+			id, known = d.t.FindRegion(region.Name)
+		}
 	}
 	if d.hasTimer(region.Name) || known && !d.t.Region(id).Class.Sampled {
 		region.Name += " (sampled)"

@@ -52,6 +52,16 @@ def daemons():
     time.sleep(0.1)
 
 
+def idle():
+    import asyncio
+    asyncio.run(asyncio.sleep(1))
+
+
+def namesakes():
+    for folder in "abc":
+        exec(compile("def rest(): time.sleep(0.01)\nrest()", f"/src/{folder}/util.py", "exec"), {"time": time})
+
+
 def deep(depth=3000):
     sys.setrecursionlimit(4000)
     deep(depth - 1) if depth else time.sleep(0.01)
