@@ -1,14 +1,15 @@
 /* Without a perf event only the tick can interrupt a thread, for any other signal might end a system call. No weighting
  * shows code that the tick never meets. So the loop must move against the tick: each of its sleeps ends late by a random
- * part of the step at which the two repeat. That comes out of its idle time, so its deadlines and its speed stay. */
+ * part of the step at which the two repeat. That comes out of its idle time, so its deadlines and its speed stay.
+ *
+ * A loop that sleeps for a fixed time can look the same, but would never make up for a delay. So the first delays are
+ * trials, not much longer than the kernel's own slack, and each that moves a deadline doubles the time until the next. */
 #include "sources/cpu/phase.h"
 
-#include <sched.h>
-#include <time.h>
+enum { FINEST = 8, ALL_STEPS = (2 << FINEST) - 2, PERIODS_TO_BE_SURE = 6, TRIALS = 2, TRIALS_A_TICK = 32, MAX_MISTAKES = 20 };
 
-#include "core/sys.h"
-
-enum { FINEST = 8, ALL_STEPS = (2 << FINEST) - 2, PERIODS_TO_BE_SURE = 4, MAX_MISTAKES = 20 };
+/* A loop that works for less than one part in so many is left alone. It is probably there to be punctual. */
+enum { MOSTLY_IDLE = 50 };
 
 /* Of a kth of the tick. A loop that drifts by more covers that step by itself, within so many periods. */
 static bool is_multiple(uint64_t period, uint64_t tick, uint32_t k) {
@@ -16,19 +17,13 @@ static bool is_multiple(uint64_t period, uint64_t tick, uint32_t k) {
     return (k * period + tick / PERIODS_TO_DRIFT) % tick <= 2 * tick / PERIODS_TO_DRIFT;
 }
 
-/* Returns the step, or 0 if the loop does not keep step. */
-static uint64_t find_step(struct phase *p, uint64_t tick, uint64_t period) {
+static void note_period(struct phase *p, uint64_t tick, uint64_t period, uint64_t work) {
     for (uint32_t k = 1; k <= FINEST; k++) p->ruled_out |= (uint32_t)!is_multiple(period, tick, k) << k;
-    if (p->ruled_out == ALL_STEPS) {
-        p->mistakes += p->delay && p->mistakes < MAX_MISTAKES; /* the delay may have moved the next deadline */
-        p->ruled_out = p->streak = 0;
-    }
-    return ++p->streak > (uint32_t)PERIODS_TO_BE_SURE << p->mistakes ? tick / (uint64_t)__builtin_ctz(~p->ruled_out & ALL_STEPS) : 0;
-}
-
-static bool is_real_time(void) {
-    long policy = sys(sched_getscheduler, 0) & ~SCHED_RESET_ON_FORK;
-    return policy != SCHED_OTHER && policy != SCHED_BATCH && policy != SCHED_IDLE;
+    p->streak++;
+    if (work > p->longest_work) p->longest_work = work;
+    if (p->ruled_out != ALL_STEPS) return;
+    p->mistakes += p->delay && p->mistakes < MAX_MISTAKES; /* the delay may have moved the next deadline */
+    p->longest_work = p->ruled_out = p->streak = p->delays = 0;
 }
 
 static uint64_t scramble(uint64_t x) {
@@ -37,13 +32,13 @@ static uint64_t scramble(uint64_t x) {
     return (x ^ x >> 32) * odd >> 32;
 }
 
-uint32_t phase_after_sleep(struct phase *p, uint64_t tick, uint64_t deadline, uint64_t length) {
-    uint64_t step = find_step(p, tick, deadline - p->deadline), idle = length + p->delay;
-    p->deadline = deadline;
-    p->delay = 0;
-    if (!step) return 1;
-    if (idle < step + step / 4 || is_real_time()) return 0;
-    p->delay = scramble(deadline) % step;
-    sys(nanosleep, &(struct timespec){.tv_nsec = (long)p->delay}, NULL);
-    return 2;
+bool phase_after_sleep(struct phase *p, uint64_t tick, uint64_t deadline, uint64_t length, uint64_t cpu) {
+    uint64_t period = deadline - p->deadline, idle = length + p->delay;
+    note_period(p, tick, period, cpu - p->cpu);
+    p->deadline = deadline, p->cpu = cpu, p->delay = 0;
+    if (p->streak <= (uint32_t)PERIODS_TO_BE_SURE << p->mistakes) return false;
+    uint64_t step = tick / (uint64_t)__builtin_ctz(~p->ruled_out & ALL_STEPS), room = step + step / 4;
+    if (idle >= room && p->longest_work + room <= period && p->longest_work >= period / MOSTLY_IDLE)
+        p->delay = ++p->delays <= TRIALS ? tick / TRIALS_A_TICK : scramble(deadline) % step;
+    return true;
 }

@@ -8,6 +8,7 @@
 #include "sources/cpu/timer.h"
 
 #include <linux/perf_event.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/auxv.h>
@@ -193,10 +194,17 @@ static void review(struct sample_timer *t) {
     t->safe_waits = 0;
 }
 
+static bool is_real_time(void) {
+    long policy = sys(sched_getscheduler, 0) & ~SCHED_RESET_ON_FORK;
+    return policy != SCHED_OTHER && policy != SCHED_BATCH && policy != SCHED_IDLE;
+}
+
 void timer_after_sleep(struct sample_timer *t, uint64_t deadline, uint64_t length) {
     if (!t->refused || !LOAD(t->running)) return;
-    uint32_t safe = phase_after_sleep(&t->phase, tick, deadline, length);
-    __atomic_add_fetch(&t->safe_waits, safe, __ATOMIC_RELAXED);
+    bool keeps_step = phase_after_sleep(&t->phase, tick, deadline, length, nanoseconds(CLOCK_THREAD_CPUTIME_ID));
+    bool is_moved = t->phase.delay && !is_real_time();
+    if (is_moved) sys(nanosleep, &(struct timespec){.tv_nsec = (long)t->phase.delay}, NULL);
+    __atomic_add_fetch(&t->safe_waits, is_moved ? 2 : !keeps_step, __ATOMIC_RELAXED); /* the delay is a wait too */
 }
 
 /* Takes so much CPU time, or all that there is, with its share of the wait for a core. */
@@ -234,10 +242,11 @@ static struct weight weigh_ticks(struct sample_timer *t) {
 
 /* A short thread is seldom sampled, so its first sample must stand for the others that were not. */
 static struct weight weigh_without_event(struct sample_timer *t, struct clocks before, struct clocks now) {
-    uint64_t in_kernel = now.kernel_ticks - before.kernel_ticks;
+    uint64_t in_kernel = now.kernel_ticks - before.kernel_ticks, in_user = now.user_ticks - before.user_ticks;
     t->user = sum(t->user, take(&t->kernel, ALL));
-    t->ticks += now.user_ticks - before.user_ticks + (spares_kernel ? 0 : in_kernel);
-    if (spares_kernel) t->advance += in_kernel, t->advance -= take(&t->user, t->advance).cpu;
+    t->ticks += in_user + (spares_kernel ? 0 : in_kernel);
+    /* On a crowded core the ticks miss much of a thread's time, so only their ratio is of use. */
+    if (spares_kernel && in_kernel) take(&t->user, (uint64_t)((double)(now.cpu - before.cpu) * (double)in_kernel / (double)(in_kernel + in_user)));
     struct weight weight = t->in_bursts ? weigh_ticks(t) : at_least(take(&t->user, ALL), t->samples ? 0 : tick);
     if (weight.cpu) t->ticks = 0;
     return weight;
