@@ -4,45 +4,26 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
-	"time"
 
 	"github.com/stint/stint/internal/formats/run"
 	"github.com/stint/stint/internal/profile/timeseries"
-	"github.com/stint/stint/internal/record/ledger"
 	"github.com/stint/stint/trial"
 )
 
-// TakeReading adds a reading of the ledgers to the node's time series. The next checkpoint takes it to the run folder.
-func (m *Member) TakeReading() error {
+// AddReading adds to the node's time series. The next checkpoint takes it to the run folder.
+func (m *Member) AddReading(reading *timeseries.Reading) error {
 	m.reading.Lock()
 	defer m.reading.Unlock()
 	if m.readingsEnded {
 		return nil
 	}
-	paths, err := run.Ledgers(m.Dir(), "")
-	if err != nil {
-		return err
-	}
 	if m.readings == nil {
 		m.readings = m.spool.readings()
 	}
-	reading := timeseries.Reading{At: time.Now()}
-	for _, path := range paths {
-		if image, err := run.CopyLedger(path); err == nil { // a checkpoint reports the cause
-			addTotals(&reading, image)
-		}
-	}
-	if timeseries.Append(m.readings, &reading); len(m.readings.Times) < 2 {
+	if timeseries.Append(m.readings, reading); len(m.readings.Times) < 2 {
 		return nil
 	}
 	return replace(m.spool.Path(run.SeriesName), run.EncodeReadings(m.readings), 0o600)
-}
-
-func addTotals(reading *timeseries.Reading, image ledger.Image) {
-	p := image.Process()
-	for total, value := range image.Totals() {
-		reading.Add(p.Started, max(p.Node, 0), total, value)
-	}
 }
 
 // endReadings waits for a reading that is under way, and allows no more.
@@ -66,7 +47,7 @@ func (s spool) publishSeries(folder string, parts []*run.Part) {
 		for i, p := range parts {
 			for _, own := range p.Processes {
 				if !own.StandIn || i == 0 {
-					addTotals(&last, own.Whole())
+					own.Whole().AddTotals(&last)
 				}
 				if end := own.Started.Add(own.Sampling.Life); end.After(last.At) && !own.StandIn {
 					last.At = end

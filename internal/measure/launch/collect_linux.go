@@ -1,7 +1,10 @@
 package launch
 
 import (
+	"runtime"
 	"time"
+
+	"golang.org/x/sys/unix"
 
 	"github.com/stint/stint/internal/measure/perfsample"
 )
@@ -9,14 +12,23 @@ import (
 const (
 	// roundTime is how closely the moment of death is known if the collector dies too.
 	// Each round takes a core from some rank, so they slow down while no process starts.
-	roundTime, quietRoundTime = 50 * time.Millisecond, 250 * time.Millisecond
-	// earlyCheckpoint follows the start of a process. The pauses then double up to the user's interval.
+	roundTime, quietRoundTime = 50 * time.Millisecond, 500 * time.Millisecond
+	// earlyCheckpoint follows the start of a process. The pauses then triple up to the user's interval.
 	earlyCheckpoint = time.Second
 	// restFactor keeps checkpoints to a small share of one core, however large they are.
 	restFactor = 20
 	// fewestRounds keeps a round, and so a bin of the timeline, to a small share of the time since a process started.
 	fewestRounds = 64
 )
+
+// A pace is how often the time series gets a reading: after some time at least, and so seldom
+// that reading takes no more than one part in so many of a core.
+type pace struct {
+	pause      time.Duration
+	restFactor time.Duration
+}
+
+var usualPace, livePace = pace{time.Second, 500}, pace{250 * time.Millisecond, 100}
 
 // collect waits to become the node's collector, and is that until the command has ended.
 func (s *session) collect(ended <-chan struct{}) {
@@ -25,15 +37,23 @@ func (s *session) collect(ended <-chan struct{}) {
 	}
 	news := make(chan struct{}, 1)
 	go s.keepCheckpoints(ended, news) // apart, so that a slow file system does not hold up the stamps
-	go s.keepTimeSeries(ended)
+	series := usualPace
+	if s.Live != nil {
+		series = livePace
+	}
+	lastNews, seriesDue := time.Now(), time.Now().Add(series.pause)
 	// The first rounds are quick, for the sake of short programs.
-	lastNews := time.Now()
-	for pause := roundTime / 8; sleep(pause, ended); {
+	for pause := roundTime / 8; sleep(min(pause, time.Until(seriesDue)), ended); {
+		now := time.Now()
 		if s.watch.round() {
-			lastNews = time.Now()
+			lastNews = now
 			poke(news)
 		}
-		pause = min(2*pause, max(roundTime, time.Since(lastNews)/fewestRounds), quietRoundTime)
+		if now.Add(pause / 4).After(seriesDue) { // a little early saves a round
+			const longestPause = 30 * time.Second
+			seriesDue = now.Add(min(max(series.pause, series.restFactor*cpuTimeOf(s.watch.addToSeries)), longestPause))
+		}
+		pause = min(2*pause, max(roundTime, now.Sub(lastNews)/fewestRounds), quietRoundTime)
 	}
 }
 
@@ -65,7 +85,7 @@ func (s *session) keepCheckpoints(ended, news <-chan struct{}) {
 		}
 		began := time.Now()
 		s.checkpoint(true)
-		pause = min(2*pause, s.Checkpoint)
+		pause = min(3*pause, s.Checkpoint)
 		due, rested = time.Now().Add(pause), time.Now().Add(min(restFactor*time.Since(began), s.Checkpoint))
 	}
 }
@@ -93,4 +113,15 @@ func await(patience time.Duration, done func() bool) {
 	for pause := time.Millisecond; !done() && time.Now().Before(deadline); pause *= 2 {
 		time.Sleep(min(pause, time.Until(deadline)))
 	}
+}
+
+// cpuTimeOf is not misled by a busy node, nor by this process's other work.
+func cpuTimeOf(work func()) time.Duration {
+	runtime.LockOSThread()
+	defer runtime.UnlockOSThread()
+	var before, after unix.Timespec
+	_ = unix.ClockGettime(unix.CLOCK_THREAD_CPUTIME_ID, &before) // only a bad clock fails
+	work()
+	_ = unix.ClockGettime(unix.CLOCK_THREAD_CPUTIME_ID, &after)
+	return time.Duration(after.Nano() - before.Nano())
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"runtime"
 	"strconv"
 	"sync"
 	"syscall"
@@ -169,6 +170,9 @@ func (s *session) start(exec func(inherit.Command) error) *StartError {
 
 // supervise waits for the command, passing on signals and collecting meanwhile.
 func (s *session) supervise(command *os.Process, relay *relay) syscall.WaitStatus {
+	if s.Live == nil { // or else each wake-up and each collection of garbage would rouse threads on the program's other cores
+		defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
+	}
 	ended := make(chan struct{})
 	server := s.watchForServer(command.Pid, ended)
 	var helpers sync.WaitGroup

@@ -2,43 +2,9 @@ package launch
 
 import (
 	"os"
-	"runtime"
-	"time"
 
 	"golang.org/x/sys/unix"
 )
-
-// A pace is how often the time series gets a reading: after some time at least, and so seldom
-// that reading takes no more than one part in so many of a core.
-type pace struct {
-	pause      time.Duration
-	restFactor time.Duration
-}
-
-var usualPace, livePace = pace{time.Second, 500}, pace{250 * time.Millisecond, 100}
-
-func (s *session) keepTimeSeries(ended <-chan struct{}) {
-	const longestPause = 30 * time.Second
-	p := usualPace
-	if s.Live != nil {
-		p = livePace
-	}
-	for pause := p.pause; sleep(pause, ended); {
-		cost := cpuTimeOf(func() { _ = s.member.TakeReading() }) // the next reading makes up for a lost one
-		pause = min(max(p.pause, p.restFactor*cost), longestPause)
-	}
-}
-
-// cpuTimeOf is not misled by a busy node, nor by this process's other work.
-func cpuTimeOf(work func()) time.Duration {
-	runtime.LockOSThread()
-	defer runtime.UnlockOSThread()
-	var before, after unix.Timespec
-	_ = unix.ClockGettime(unix.CLOCK_THREAD_CPUTIME_ID, &before) // only a bad clock fails
-	work()
-	_ = unix.ClockGettime(unix.CLOCK_THREAD_CPUTIME_ID, &after)
-	return time.Duration(after.Nano() - before.Nano())
-}
 
 var firstParent = os.Getppid()
 

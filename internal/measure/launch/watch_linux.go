@@ -12,6 +12,7 @@ import (
 	"github.com/stint/stint/internal/formats/run"
 	"github.com/stint/stint/internal/measure/collector"
 	"github.com/stint/stint/internal/measure/inherit"
+	"github.com/stint/stint/internal/profile/timeseries"
 	"github.com/stint/stint/internal/record/ledger"
 )
 
@@ -75,6 +76,25 @@ func (w *watch) takeReadings() {
 	w.rested = slices.MaxFunc([]time.Time{w.rested, time.Now().Add(-time.Second)}, time.Time.Compare).Add(restFactor * cost)
 }
 
+// addToSeries takes a reading for the node's time series, just after a round. The next makes up for what it misses.
+func (w *watch) addToSeries() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	reading := timeseries.Reading{At: time.Now()}
+	for _, watcher := range w.open {
+		_ = watcher.AddTotals(&reading)
+	}
+	for _, image := range w.ended {
+		image.AddTotals(&reading)
+	}
+	for _, path := range w.pending {
+		if image, err := run.CopyLedger(path); err == nil {
+			image.AddTotals(&reading)
+		}
+	}
+	_ = w.member.AddReading(&reading)
+}
+
 // compact waits each time until many more processes have ended.
 func (w *watch) compact() {
 	const many = 64
@@ -101,8 +121,7 @@ func (w *watch) stamp() {
 			w.retire(watcher, path)
 			continue
 		}
-		watcher.Touch()
-		if watcher.NoteResident(); weigh {
+		if watcher.Touch(); weigh {
 			watcher.Weigh()
 		}
 	}

@@ -4,8 +4,6 @@ import (
 	"errors"
 	"os"
 	"sync/atomic"
-
-	"golang.org/x/sys/unix"
 )
 
 const (
@@ -19,29 +17,24 @@ const (
 // A chronicle is the file of readings that a watcher keeps.
 type chronicle struct {
 	*gauge
-	path   string
-	memory []byte // the ledger, which stays mapped so that a reading takes no page faults
-	data   []byte
-	count  int
-	last   uint64
-	saved  bool // the file has all of data
+	path  string
+	data  []byte
+	count int
+	last  uint64
+	saved bool // the file has all of data
 }
 
 // TakeReading adds to the process's timeline, if that is due. Only one watcher may call it at a time, and the next goes on with the file.
 func (w *Watcher) TakeReading() error {
 	h := w.header
-	now, cells := readClock(h.Clock), int(atomic.LoadUint32(&h.Cells))
-	c := &w.chronicle
+	now, c := readClock(h.Clock), &w.chronicle
 	if less(now, c.last) < less(now, h.Started)/readingsOfALife {
 		return nil
 	}
-	if len(c.memory) < cells*cellSize {
-		if err := c.remap(w.file); err != nil {
-			return err
-		}
+	live, err := w.liveCells()
+	if err != nil {
+		return err
 	}
-	live := cellsOf(c.memory)
-	live = live[:min(cells, len(live))]
 	if c.gauge == nil {
 		c.path = w.file.Name() + TimelineExtension
 		earlier, _ := os.ReadFile(c.path) // only another collector leaves one
@@ -61,23 +54,6 @@ func (w *Watcher) TakeReading() error {
 		}
 	}
 	return c.save(before)
-}
-
-func (c *chronicle) remap(file *os.File) error {
-	memory, err := mapStart(file, MaxBytes, unix.PROT_READ)
-	if err != nil {
-		return err
-	}
-	err = c.unmap()
-	c.memory = memory
-	return err
-}
-
-func (c *chronicle) unmap() error {
-	if c.memory == nil {
-		return nil
-	}
-	return unix.Munmap(c.memory)
 }
 
 func (c *chronicle) replace(readings []reading) {

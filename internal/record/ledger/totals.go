@@ -4,11 +4,20 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/stint/stint/internal/profile/classify"
 	"github.com/stint/stint/internal/profile/timeseries"
 	"github.com/stint/stint/trial"
 )
+
+// AddTotals adds the process to a reading of its node's time series.
+func (im Image) AddTotals(reading *timeseries.Reading) {
+	h := im.header()
+	for total, value := range im.Totals() {
+		reading.Add(time.Unix(0, h.StartedUnix), max(int(h.Node), 0), total, value)
+	}
+}
 
 // Totals adds up the process over its threads. It is far cheaper than AddTo.
 func (im Image) Totals() map[timeseries.Total]float64 {

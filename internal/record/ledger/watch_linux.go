@@ -13,15 +13,18 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/stint/stint/internal/profile/timeseries"
 )
 
 // A Watcher follows the ledger of another process on this node. It costs that
 // process nothing, and several may follow one ledger. Its methods may be called
-// concurrently, except for TakeReading and Close.
+// concurrently, except for TakeReading, AddTotals and Close.
 type Watcher struct {
 	file   *os.File
 	page   []byte
 	header *header
+	memory []byte     // all of the ledger, which stays mapped so that a reading takes no page faults
 	mu     sync.Mutex // keeps a late Touch from moving the moment of death
 
 	pidIsValid func() bool
@@ -65,7 +68,39 @@ func mapStart(file *os.File, limit int64, protection int) ([]byte, error) {
 
 // Close lets go of the ledger.
 func (w *Watcher) Close() error {
-	return errors.Join(w.chronicle.unmap(), unix.Munmap(w.page), w.file.Close())
+	return errors.Join(w.unmap(), unix.Munmap(w.page), w.file.Close())
+}
+
+func (w *Watcher) unmap() error {
+	if w.memory == nil {
+		return nil
+	}
+	return unix.Munmap(w.memory)
+}
+
+// liveCells returns the cells that the process is writing to. They last until the next call.
+func (w *Watcher) liveCells() ([]cell, error) {
+	used := max(int(atomic.LoadUint32(&w.header.Cells)), headerCells)
+	if len(w.memory) < used*cellSize {
+		memory, err := mapStart(w.file, MaxBytes, unix.PROT_READ)
+		if err != nil {
+			return nil, err
+		}
+		_ = w.unmap() // it fails only for what is not mapped
+		w.memory = memory
+	}
+	cells := cellsOf(w.memory)
+	return cells[:min(used, len(cells))], nil
+}
+
+// AddTotals is [Image.AddTotals] without a copy, for a living process. Call Touch first.
+func (w *Watcher) AddTotals(reading *timeseries.Reading) error {
+	live, err := w.liveCells()
+	if err == nil {
+		w.noteResident()
+		Image{live}.AddTotals(reading)
+	}
+	return err
 }
 
 // PID returns the id of the ledger's process.
@@ -122,8 +157,8 @@ func (w *Watcher) Weigh() {
 	}
 }
 
-// NoteResident records how much memory a living process holds now.
-func (w *Watcher) NoteResident() {
+// noteResident records how much memory a living process holds now.
+func (w *Watcher) noteResident() {
 	if w.StandIn() || !w.pidIsValid() {
 		return
 	}
