@@ -57,7 +57,7 @@ static uintptr_t read_pointer(struct cursor *c, uint8_t encoding) {
 }
 
 /* A search comes back to the same few pages, and asking the kernel each time would take most of it. */
-static struct cursor open_range(struct good_pages *good, uintptr_t at, size_t size) {
+struct cursor open_range(struct good_pages *good, uintptr_t at, size_t size) {
     uintptr_t page = at | 4095, *slot = &good->ends[at / 4096 % GOOD_PAGES];
     if (*slot == page && size <= page - at + 1) return (struct cursor){at, at + size, false};
     bool readable = is_readable(at, size);
@@ -230,6 +230,8 @@ bool cfi_find(struct cfi_row *row, const struct module *module, uintptr_t pc, st
     if (!run(&m, common.program, pc)) return false;
     states->initial = row->rules;
     if (!run(&m, c, pc)) return false;
+    for (int i = 0; i < REGISTERS; i++) row->changed |= (uint32_t)(row->rules.registers[i].how != SAME) << i;
+    row->changed |= 1u << STACK_POINTER | 1u << common.return_register;
     row->module = module;
     row->pc = pc;
     row->function = function;

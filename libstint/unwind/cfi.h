@@ -5,11 +5,11 @@
 #include "unwind/modules.h"
 
 #if defined(__x86_64__)
-enum { CAN_UNWIND = true, REGISTERS = 17, STACK_POINTER = 7 };
+enum { CAN_UNWIND = true, REGISTERS = 17, STACK_POINTER = 7, FRAME_POINTER = 6 };
 #elif defined(__aarch64__)
-enum { CAN_UNWIND = true, REGISTERS = 32, STACK_POINTER = 31 };
+enum { CAN_UNWIND = true, REGISTERS = 32, STACK_POINTER = 31, FRAME_POINTER = 29 };
 #else
-enum { CAN_UNWIND = false, REGISTERS = 1, STACK_POINTER = 0 };
+enum { CAN_UNWIND = false, REGISTERS = 1, STACK_POINTER = 0, FRAME_POINTER = 0 };
 #endif
 
 /* How to get a value of the caller's. The CFA is its stack pointer at the call. */
@@ -27,6 +27,8 @@ struct rules {
 struct cfi_row {
     const struct module *module;
     uintptr_t pc, function;
+    uintptr_t callee; /* of a call, once someone has asked for it */
+    uint32_t changed; /* a bit for each register that the caller may see differently */
     uint8_t return_register;
     bool is_signal_frame;
     struct rules rules;
@@ -45,10 +47,13 @@ int64_t read_sleb(struct cursor *c);
 
 enum { GOOD_PAGES = 32 };
 
-/* The last addresses of some pages of tables that were found readable. Empty it before each walk. */
+/* The last addresses of some pages of tables or code that were found readable. Empty it before each walk. */
 struct good_pages {
     uintptr_t ends[GOOD_PAGES];
 };
+
+/* The cursor has failed if the range cannot be read. */
+struct cursor open_range(struct good_pages *good, uintptr_t at, size_t size);
 
 /* Scratch for cfi_find, kept off the stack. */
 struct cfi_states {

@@ -167,18 +167,18 @@ bool modules_refresh(void) {
     return fresh;
 }
 
-static const struct module *find(uintptr_t pc) {
+const struct module *known_module(uintptr_t pc) {
     for (uint32_t i = 0, count = OBSERVE(module_count); i < count; i++)
         if (pc >= modules[i].start && pc < modules[i].end && LOAD(modules[i].loaded)) return &modules[i];
     return NULL;
 }
 
 const struct module *module_at(uintptr_t pc) {
-    const struct module *known = find(pc);
+    const struct module *known = known_module(pc);
     if (known || !lock_briefly()) return known;
-    if (!find(pc)) scan_for(pc);
+    if (!known_module(pc)) scan_for(pc);
     unlock_briefly();
-    return find(pc);
+    return known_module(pc);
 }
 
 /* The child's ledger needs records of its own. New entries also make every cached row miss. */

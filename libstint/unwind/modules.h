@@ -28,6 +28,8 @@ RUNTIME_API extern uint32_t stint_rt_unloads;
 /* Forgets what was unloaded. It fails if the other modules cannot be trusted just now. */
 bool modules_refresh(void);
 const struct module *module_at(uintptr_t pc);
+/* The same for an address that may be no code, since it looks for no further module. */
+const struct module *known_module(uintptr_t pc);
 /* Asks the kernel, and so never faults. */
 bool is_readable(uintptr_t address, size_t size);
 

@@ -7,27 +7,14 @@
 
 #include "core/source.h"
 #include "core/sys.h"
+#include "unwind/calls.h"
 #include "unwind/interpreter.h"
 #include "unwind/modules.h"
+#include "unwind/walk.h"
 
 static uintptr_t loader_base;
 
 void unwind_prepare(void) { STORE(loader_base, getauxval(AT_BASE)); }
-
-struct registers {
-    uintptr_t of[REGISTERS];
-    uintptr_t from[REGISTERS]; /* where each was saved, or 0 if it needs no guard */
-};
-
-enum { NEVER_SAVED = 1 };
-
-struct walk {
-    uintptr_t pc;
-    struct registers registers;
-    uintptr_t good_page; /* the last that was found readable */
-    struct unwinder *guarding; /* null unless the walk takes guards */
-    uintptr_t floor;           /* the stack below this is gone when the guards are checked */
-};
 
 #if defined(__x86_64__)
 
@@ -83,125 +70,29 @@ uintptr_t stack_pointer_of(const ucontext_t *context) {
     return w.registers.of[STACK_POINTER];
 }
 
-static bool load(struct walk *w, uintptr_t address, uintptr_t *value) {
-    uintptr_t page = address | 4095;
-    if (address % sizeof *value != 0 || (page != w->good_page && !is_readable(address, sizeof *value))) return false;
-    w->good_page = page;
-    *value = *(const uintptr_t *)address;
-    return true;
+/* With one way, two calls of one stack would often evict each other. */
+static struct cfi_row *cached_row(struct unwinder *u, uintptr_t pc) {
+    enum { WAYS = 4 };
+    struct cfi_row *set = &u->rows[(pc * UINT64_C(0x9e3779b97f4a7c15) >> 40) % (CACHED_ROWS / WAYS) * WAYS];
+    for (int i = 0; i < WAYS; i++)
+        if (set[i].pc == pc || !set[i].pc) return &set[i];
+    return &set[u->evictions++ % WAYS];
 }
 
-/* Notes that the walk depends on the word at an address. */
-static void guard(struct walk *w, uintptr_t address) {
-    struct unwinder *u = w->guarding;
-    if (!u || !address) return;
-    if (address < w->floor || u->guard_count == MAX_GUARDS)
-        u->guarded = false;
-    else
-        u->guards[u->guard_count++] = (struct guard){(const uintptr_t *)address, *(const uintptr_t *)address};
+static bool is_row_for(const struct cfi_row *row, uintptr_t pc) { return row->pc == pc && row->module && LOAD(row->module->loaded); }
+
+/* Returns the module of an instruction. It brings the given row up to date, or sets it to null if there are no rules. */
+static const struct module *look_up(struct unwinder *u, struct cfi_row **row, uintptr_t pc) {
+    if (is_row_for(*row, pc)) return (*row)->module;
+    const struct module *module = module_at(pc);
+    if (!module || !cfi_find(*row, module, pc, &u->states)) *row = NULL;
+    return module;
 }
 
-/* A frame pointer gets a guard too, since alloca can leave a stale return address in the same place. */
-static uintptr_t use(struct walk *w, unsigned number) {
-    guard(w, w->registers.from[number]);
-    w->registers.from[number] = 0;
-    return w->registers.of[number];
-}
-
-/* The operations of DWARF's expressions that are met in unwind tables: in the PLT,
- * in signal frames, in functions that realign their stack, and in assembly code. */
-enum {
-    OP_DEREF = 0x06, OP_CONST1U = 0x08, OP_CONST8S = 0x0f, OP_CONSTU, OP_CONSTS, OP_DROP = 0x13, OP_AND = 0x1a, OP_MINUS = 0x1c, OP_MUL = 0x1e,
-    OP_PLUS = 0x22, OP_PLUS_UCONST, OP_SHL, OP_GE = 0x2a, OP_LIT0 = 0x30, OP_LIT31 = 0x4f, OP_BREG0 = 0x70,
-};
-
-static bool read_operand(struct walk *w, struct cursor *c, uint8_t op, uintptr_t *value) {
-    if (op >= OP_LIT0 && op <= OP_LIT31)
-        *value = op - OP_LIT0;
-    else if (op >= OP_BREG0 && op < OP_BREG0 + REGISTERS)
-        *value = use(w, op - OP_BREG0) + (uintptr_t)read_sleb(c);
-    else if (op >= OP_CONST1U && op <= OP_CONST8S)
-        *value = op % 2 ? (uintptr_t)read_signed(c, 1u << (op - OP_CONST1U) / 2) : read_unsigned(c, 1u << (op - OP_CONST1U) / 2);
-    else if (op == OP_CONSTU || op == OP_CONSTS)
-        *value = op == OP_CONSTU ? read_uleb(c) : (uintptr_t)read_sleb(c);
-    else
-        return false;
-    return true;
-}
-
-static bool combine(uint8_t op, uintptr_t *left, uintptr_t right) {
-    switch (op) {
-    case OP_DROP: return true;
-    case OP_AND: return *left &= right, true;
-    case OP_MINUS: return *left -= right, true;
-    case OP_MUL: return *left *= right, true;
-    case OP_PLUS: return *left += right, true;
-    case OP_SHL: return *left <<= right % 64, true;
-    case OP_GE: return *left = (intptr_t)*left >= (intptr_t)right, true;
-    }
-    return false;
-}
-
-static bool evaluate(struct walk *w, uintptr_t expression, uintptr_t cfa, uintptr_t *result) {
-    enum { LONGEST = 127, DEEPEST = 8 };
-    if (!is_readable(expression, 1)) return false;
-    size_t length = *(const uint8_t *)expression, top = 0;
-    struct cursor c = {expression + 1, expression + 1 + length, length > LONGEST || !is_readable(expression + 1, length)};
-    uintptr_t stack[DEEPEST] = {cfa}, operand;
-    while (!c.failed && c.at < c.end) {
-        uint8_t op = read_unsigned(&c, 1);
-        if (read_operand(w, &c, op, &operand)) {
-            if (++top == DEEPEST) return false;
-            stack[top] = operand;
-        } else if (op == OP_DEREF) {
-            uintptr_t address = stack[top];
-            if (!load(w, address, &stack[top])) return false;
-            guard(w, address);
-        } else if (op == OP_PLUS_UCONST) {
-            stack[top] += read_uleb(&c);
-        } else if (top-- == 0 || !combine(op, &stack[top], stack[top + 1])) {
-            return false;
-        }
-    }
-    *result = stack[top];
-    return !c.failed;
-}
-
-/* Leaves the value alone if the rule does. */
-static bool apply(struct walk *w, const struct cfi_row *row, struct rule rule, uintptr_t cfa, uintptr_t *value, uintptr_t *from) {
-    uintptr_t offset = (uintptr_t)(intptr_t)rule.offset;
-    if (rule.how != SAME) *from = 0;
-    switch (rule.how) {
-    case SAME: return true;
-    case UNDEFINED: return *value = 0, true;
-    case AT_CFA_PLUS: return load(w, cfa + offset, value) && (*from = cfa + offset);
-    case CFA_PLUS: return *value = cfa + offset, true;
-    case REGISTER_PLUS: return *value = use(w, rule.base) + offset, true;
-    case AT_EXPRESSION: return evaluate(w, row->module->index + offset, cfa, &offset) && load(w, offset, value) && (*from = offset);
-    case EXPRESSION: return evaluate(w, row->module->index + offset, cfa, value);
-    }
-    return false;
-}
-
-static bool find_cfa(struct walk *w, const struct cfi_row *row, uintptr_t *cfa) { return apply(w, row, row->rules.cfa, *cfa = 0, cfa, &(uintptr_t){0}); }
-
-/* Moves to the caller. The outermost frame's is at address 0. */
-static bool step(struct walk *w, const struct cfi_row *row, uintptr_t cfa) {
-    struct registers callers = w->registers;
-    callers.of[STACK_POINTER] = cfa;
-    callers.from[STACK_POINTER] = 0;
-    /* An epilogue's rules may be out of date for registers that no caller needs. */
-    for (int i = 0; i < REGISTERS; i++)
-        if (!apply(w, row, row->rules.registers[i], cfa, &callers.of[i], &callers.from[i]) && i == row->return_register) return false;
-    if (code_address(callers.of[row->return_register]) == w->pc && callers.of[STACK_POINTER] == w->registers.of[STACK_POINTER]) return false;
-    w->registers = callers;
-    w->pc = code_address(use(w, row->return_register));
-    return true;
-}
-
-static const struct cfi_row *row_for(struct unwinder *u, const struct module *module, uintptr_t pc) {
-    struct cfi_row *cached = &u->rows[(pc * UINT64_C(0x9e3779b97f4a7c15) >> 32) % CACHED_ROWS];
-    return (cached->pc == pc && cached->module == module) || cfi_find(cached, module, pc, &u->states) ? cached : NULL;
+struct cfi_row *row_of_call(struct unwinder *u, uintptr_t pc) {
+    struct cfi_row *row = cached_row(u, pc);
+    look_up(u, &row, pc);
+    return row;
 }
 
 /* The C library keeps a thread's descriptor, of under two pages, at the top of its stack. pthread_getattr_np would call malloc. */
@@ -231,11 +122,11 @@ static bool leaves_stack(struct rule cfa, uintptr_t from, uintptr_t to) {
     return to < from || (to - from > 4096 && !has_fixed_size && !is_in_threads_stack(from, to));
 }
 
-/* As step, but leaves no guard outside the stack. It calls the C library, so it is not for signal handlers. */
+/* As walk_step, but leaves no guard outside the stack. It calls the C library, so it is not for signal handlers. */
 static bool step_within_stack(struct walk *w, const struct cfi_row *row, uintptr_t cfa) {
     uintptr_t from = w->registers.of[STACK_POINTER];
     uint32_t guards = w->guarding->guard_count;
-    if (leaves_stack(row->rules.cfa, from, cfa) || !step(w, row, cfa)) return false;
+    if (leaves_stack(row->rules.cfa, from, cfa) || !walk_step(w, row, cfa)) return false;
     /* Code that switches stacks seldom says so in its rules, which then point past the top, to a word that is no return address. */
     if (((from - 1) | 4095) != ((cfa - 1) | 4095) && !(w->pc && module_at(w->pc - 1))) w->guarding->guard_count = guards;
     return true;
@@ -246,9 +137,11 @@ typedef bool stepper(struct walk *w, const struct cfi_row *row, uintptr_t cfa);
 static ALWAYS_INLINE void walk(struct unwinder *u, struct walk *w, bool interrupted, stepper *step_out) {
     while (!u->whole && u->depth < MAX_DEPTH) {
         uintptr_t pc = w->pc - !interrupted, cfa; /* a return address may lie in the next line, or the next function */
-        const struct module *module = module_at(pc);
+        /* A wrong guess leads to addresses that are no code, and looking for the module of one takes long. */
+        if (w->is_guess && !known_module(pc) && callee_before(&u->states.good, w->pc) == NO_CALL) return;
+        struct cfi_row *row = interrupted ? &u->interrupted : cached_row(u, pc);
+        const struct module *module = look_up(u, &row, pc);
         if (!module) return;
-        const struct cfi_row *row = row_for(u, module, pc);
         if (!row || !row->is_signal_frame) {
             u->spots[u->depth].pc = pc, u->spots[u->depth].top = 0;
             u->sites[u->depth++] = (struct site){pc - module->bias, module->id, row ? (uint32_t)(pc - row->function) : 0};
@@ -257,12 +150,14 @@ static ALWAYS_INLINE void walk(struct unwinder *u, struct walk *w, bool interrup
             u->whole = module->bias && module->bias == LOAD(loader_base); /* the loader's entry point has no rules */
             return;
         }
-        if (!find_cfa(w, row, &cfa) || !step_out(w, row, cfa)) return;
+        if (!walk_find_cfa(w, row, &cfa) || !step_out(w, row, cfa)) return;
         if (!(interrupted = row->is_signal_frame)) u->spots[u->depth - 1].top = cfa;
         u->is_interrupted |= interrupted;
         u->whole = w->pc == 0;
     }
 }
+
+void walk_on(struct unwinder *u, struct walk *w) { walk(u, w, false, walk_step); }
 
 static void clear(struct unwinder *u) {
     u->depth = u->guard_count = 0;
@@ -278,7 +173,8 @@ void unwind(struct unwinder *u, const ucontext_t *context) {
     struct walk w = {0};
     begin(&w, context);
     clear(u);
-    if (modules_refresh()) walk(u, &w, true, step);
+    if (modules_refresh()) walk(u, &w, true, walk_step);
+    if (u->depth == 1 && !u->whole && w.pc == u->spots[0].pc && !row_of_call(u, w.pc)) search_for_callers(u, &w);
     if (u->depth > 0) add_script(u);
 }
 
@@ -286,11 +182,10 @@ void unwind(struct unwinder *u, const ucontext_t *context) {
 static bool leave_runtime(struct unwinder *u, struct walk *w, uintptr_t frame) {
     for (bool interrupted = true; !w->guarding; interrupted = false) {
         uintptr_t pc = w->pc - !interrupted, cfa;
-        const struct module *module = module_at(pc);
-        const struct cfi_row *row = module ? row_for(u, module, pc) : NULL;
-        if (!row || !find_cfa(w, row, &cfa)) return false;
+        const struct cfi_row *row = row_of_call(u, pc);
+        if (!row || !walk_find_cfa(w, row, &cfa)) return false;
         if (cfa > frame) w->guarding = u, w->floor = w->registers.of[STACK_POINTER];
-        if (!step(w, row, cfa)) return false;
+        if (!walk_step(w, row, cfa)) return false;
     }
     return true;
 }
@@ -311,6 +206,6 @@ void unwind_callers_once(struct unwinder *u, const void *frame) {
     clear(u);
     if (!modules_refresh() || !leave_runtime(u, &w, (uintptr_t)frame)) return;
     w.guarding = NULL;
-    walk(u, &w, false, step);
+    walk_on(u, &w);
     add_script(u);
 }

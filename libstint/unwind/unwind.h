@@ -19,13 +19,15 @@ struct guard {
     uintptr_t value;
 };
 
-enum { CACHED_ROWS = 256, MAX_GUARDS = 2 * MAX_DEPTH };
+enum { CACHED_ROWS = 512, MAX_GUARDS = 2 * MAX_DEPTH };
 
 struct unwinder {
     uint32_t depth;
     bool whole;
     struct cfi_states states;
-    struct cfi_row rows[CACHED_ROWS];
+    uint32_t evictions;
+    struct cfi_row rows[CACHED_ROWS]; /* of calls */
+    struct cfi_row interrupted;       /* apart, as a sample seldom meets one instruction twice */
     struct site sites[MAX_DEPTH]; /* innermost first */
 
     /* For interpreter.h. */

@@ -48,10 +48,10 @@ func letGo(inherited []int, pid int, ended <-chan struct{}) {
 		}
 	}
 	// Many programs close standard error just before they exit, so it takes two looks.
-	const shortest, longest = 100 * time.Millisecond, time.Second
+	const shortest, longest = 100 * time.Millisecond, 4 * time.Second
 	missed := map[int]bool{}
 	for pause := shortest; len(held) > 0 && sleep(pause, ended); {
-		pause = min(pause+shortest, longest)
+		pause = min(pause+pause/4, longest)
 		for fd, info := range held {
 			switch {
 			case holds(pid, fd, info):

@@ -4,6 +4,7 @@ import (
 	"math"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -245,6 +246,14 @@ func TestAChildForkedInsideMPIIsSampled(t *testing.T) {
 
 func TestFortranNames(t *testing.T) {
 	newSite(t).sample(optimised(t, "heat", "gfortran", `-g -fno-inline -J "$(dirname "$0")" heat.f90`)).has("diffusion => advance => grid::relax$")
+}
+
+func TestAKernelWithoutUnwindTablesFindsItsCallers(t *testing.T) {
+	if runtime.GOARCH != "amd64" {
+		t.Skip("only x86-64 is searched")
+	}
+	p := newSite(t).sample(optimised(t, "assembly", "cc", "assembly.c"))
+	p.lacks("unknown callers").splitsThreeToOne("^assembly => main => both => thrice => driver => kernel$", "^assembly => main => once => direct => kernel$")
 }
 
 func TestSamplesInsideExceptions(t *testing.T) {

@@ -78,11 +78,18 @@ static struct heap_site *find_site(const void *frame, bool in_call) {
     return end ? site_of(end->self) : NULL;
 }
 
+/* Asking for the CPU time would add much, so a sample that may have lost its core counts only up to a bound. */
+static void note_cost(uint64_t began) {
+    const double longest = 100e3, cost = 1e9 * load_double(&ledger->seconds_per_tick) * (double)(ticks_in_handler() - began);
+    __atomic_add_fetch(&ledger->overhead, (uint64_t)(cost < longest ? cost : longest), __ATOMIC_RELAXED);
+}
+
 static void record(struct pace *pace, void *block, size_t size, uint64_t weight, const void *frame) {
     const struct stint_lane *lane = &stint_rt_lane;
     bool in_call = lane->hidden & ALLOCATING;
     if (lane->root ? lane->top == &empty_node || (in_call && lane->top == lane->root) : in_call) return;
     uint32_t outer = hide(EVERYTHING & ~COMMUNICATING); /* a sample must not take this for a call of MPI */
+    uint64_t began = ticks_in_handler();
     sources_begin_overhead();
     if (pace->site) block_confirm((void *)~pace->address, pace->site, pace->size, pace->more);
     lock_be_patient(!LOAD(forking));
@@ -93,6 +100,7 @@ static void record(struct pace *pace, void *block, size_t size, uint64_t weight,
         STORE(pace->site->allocated, pace->site->allocated + weight);
         STORE(pace->site->samples, pace->site->samples + 1);
         block_add(block, pace->site, size);
+        note_cost(began);
     }
     sources_end_overhead();
     unhide(outer);
