@@ -98,7 +98,7 @@ func (w *Watcher) AddTotals(reading *timeseries.Reading) error {
 	live, err := w.liveCells()
 	if err == nil {
 		w.noteResident()
-		Image{live}.AddTotals(reading)
+		Image{cells: live}.AddTotals(reading)
 	}
 	return err
 }
