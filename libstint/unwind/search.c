@@ -1,6 +1,8 @@
 /* Assembly code, such as a kernel of OpenBLAS, often has no rules. Its return address is then the word on the stack that follows
  * a call and leads to a whole stack. Earlier calls have left other words like that. Their frames join the live ones where the
  * caller has since called something else, so they agree less with their callers' instructions. */
+#include "unwind/search.h"
+
 #include "unwind/calls.h"
 #include "unwind/walk.h"
 

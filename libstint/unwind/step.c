@@ -1,5 +1,4 @@
-/* From one frame's registers to its caller's, by the rules of a row. */
-#include "unwind/walk.h"
+#include "unwind/step.h"
 
 bool walk_load(struct walk *w, uintptr_t address, uintptr_t *value) {
     uintptr_t page = address | 4095;

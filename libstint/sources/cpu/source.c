@@ -17,7 +17,7 @@
 #include "sources/cpu/sampler.h"
 #include "sources/cpu/sandbox.h"
 #include "sources/cpu/timer.h"
-#include "unwind/unwind.h"
+#include "unwind/walk.h"
 
 static void begin_thread(uint32_t thread, size_t stack_size) {
     struct signal_stack *stack = sampling_is_on() && !LOAD(is_sandboxed) ? sampler_attach(thread) : NULL;
@@ -49,7 +49,7 @@ static void load(void) {
     if (!wanted || *wanted != '1') return;
     external_prepare();
     if (!can_sample() || !lock()) return;
-    unwind_prepare();
+    walk_prepare();
     timers_prepare();
     STORE(sampling_on, process_prepare_for_handler() && threads_follow() && signal_claim());
     unlock();
