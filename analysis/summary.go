@@ -109,7 +109,7 @@ func Summarize(t *trial.Trial) (*Summary, error) {
 	}
 	s := &Summary{
 		Name: t.Name, Ranks: len(b.Ranks), Threads: len(b.Threads), Complete: !t.Incomplete,
-		Metric: metric.Name, Unit: metric.Unit, HotPath: []Step{}, Findings: []Finding{}, Missing: []string{}, Recorded: recorded.Sentence(t),
+		Metric: metric.Name, Unit: metric.Unit, HotPath: []Step{}, Findings: []Finding{}, Missing: []string{}, Recorded: headline.Recorded(t),
 	}
 	var wholes aggregate.Stats
 	for _, a := range b.Threads {

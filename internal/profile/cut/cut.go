@@ -4,7 +4,6 @@ package cut
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"math"
 
 	"github.com/stint/stint/internal/profile/humanize"
@@ -39,7 +38,7 @@ func Out(source *trial.Trial, span timeline.Span) (*trial.Trial, error) {
 		}
 		if p := parts[i]; len(p.Seconds.IDs) > 0 {
 			own := t.AddThread(th.ID)
-			own.Metadata, own.Host, own.Kind, own.Parent = withoutTotals(th.Metadata), th.Host, th.Kind, th.Parent
+			own.Metadata, own.Host, own.Kind, own.Parent = remap.WithoutTotals(th.Metadata), th.Host, th.Kind, th.Parent
 			longest = max(longest, p.Total())
 			t.Store(view, trial.Exclusive, time).SetRow(own, p.Seconds)
 			for at, calls := range p.Calls.Values { // a bin at an edge gives a part of its calls
@@ -83,7 +82,7 @@ func sampledTime(t *trial.Trial) (seconds float64) {
 
 func withPathsOf(source *trial.Trial) *trial.Trial {
 	t := remap.EmptyLike(source, source.Shape)
-	t.ID, t.Metadata, t.Warnings = source.ID, withoutTotals(source.Metadata), source.Warnings
+	t.ID, t.Metadata, t.Warnings = source.ID, remap.WithoutTotals(source.Metadata), source.Warnings
 	for id := trial.ID(0); t.Shape != trial.FlatList && int(id) < source.Len(trial.Tree); id++ {
 		t.AppendPath(source.Path(id).Parent, source.Path(id).Region)
 		if attributes := source.PathAttributes(id); attributes != nil {
@@ -91,19 +90,6 @@ func withPathsOf(source *trial.Trial) *trial.Trial {
 		}
 	}
 	return t
-}
-
-// withoutTotals drops what is true only of the whole run.
-func withoutTotals(metadata map[string]string) map[string]string {
-	kept := maps.Clone(metadata)
-	for _, key := range []string{
-		wellknown.MPIBeganKey, wellknown.MPIEndedKey, wellknown.OverheadKey, wellknown.CPUTimeKey, wellknown.TotalCPUTimeKey,
-		wellknown.ReplayedKey, wellknown.TransferEfficiencyKey, wellknown.ClockErrorKey,
-		wellknown.CoreWaitTimeKey, wellknown.CoreWaitInMPIKey, wellknown.ComputingTimeKey,
-	} {
-		delete(kept, key)
-	}
-	return kept
 }
 
 // linesOf divides the time that a call path has in the span among its lines as in the whole run.

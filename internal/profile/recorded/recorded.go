@@ -4,10 +4,7 @@ package recorded
 import (
 	"math"
 	"strconv"
-	"strings"
 
-	"github.com/stint/stint/internal/profile/humanize"
-	"github.com/stint/stint/internal/profile/wellknown"
 	"github.com/stint/stint/trial"
 )
 
@@ -22,7 +19,7 @@ const (
 
 // A Span is the part of a run that was recorded, in seconds.
 type Span struct {
-	Length      float64 // on the rank that recorded most
+	Length      float64 // on the rank that recorded most; 0 if that is not known
 	From, Until float64 // since the program's start; each is 0 if it was no limit
 	Paused      bool    // the program also paused the recording itself
 	Chosen      bool    // more was recorded, and this was cut out of it
@@ -54,33 +51,4 @@ func (s Span) Store(t *trial.Trial) {
 	if s.Chosen {
 		t.Metadata[chosenKey] = "yes"
 	}
-}
-
-// Sentence says what was recorded. It is empty for a run that was recorded whole.
-func Sentence(t *trial.Trial) string {
-	s, partial := Of(t)
-	if !partial {
-		return ""
-	}
-	seconds := func(value float64) string { return humanize.Quantity(value, trial.Seconds) }
-	var limits []string
-	switch {
-	case s.From > 0 && s.Until > 0:
-		limits = append(limits, "from "+seconds(s.From)+" to "+seconds(s.Until)+" after the start")
-	case s.From > 0:
-		limits = append(limits, "from "+seconds(s.From)+" after the start")
-	case s.Until > 0:
-		limits = append(limits, "for the first "+seconds(s.Until))
-	}
-	if s.Paused {
-		limits = append(limits, "outside the pauses of MPI_Pcontrol")
-	}
-	text := "Recorded only " + strings.Join(limits, ", and ")
-	if s.Chosen {
-		text = "This is the profile " + strings.Join(limits, ", and ")
-	}
-	if wall := number(t, wellknown.WallTimeKey); wall > 0 {
-		text += "; the run took " + seconds(wall)
-	}
-	return text + "."
 }

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/stint/stint/internal/profile/align"
+	"github.com/stint/stint/internal/profile/recorded"
+	"github.com/stint/stint/internal/profile/wellknown"
 	"github.com/stint/stint/trial"
 )
 
@@ -20,18 +22,34 @@ func UnderPhase(t *trial.Trial, text string) (*trial.Trial, error) {
 	}
 	name := names[0]
 	var part *Map
-	switch t.Shape {
-	case trial.FullTree:
+	switch region, _ := t.FindRegion(name); {
+	case t.Shape == trial.FullTree:
 		part = subtrees(t, name)
-	case trial.CutPaths:
+	case t.Shape == trial.CutPaths && t.Region(region).Phase:
 		part = phasePairs(t, name)
 	default:
-		return nil, fmt.Errorf("the profile has no call paths, so it cannot tell what ran under %q", name)
+		return nil, fmt.Errorf("the profile has no whole call paths, so it cannot tell what ran under %q", name)
 	}
 	for id := range trial.ID(part.Len(trial.Flat)) {
 		part.Region(id).Program = part.Region(id).Name == name
 	}
+	forgetWholeRun(part.Trial)
 	return part.Finish(part.To), nil
+}
+
+// forgetWholeRun leaves only the phase's own values to say how long it took.
+func forgetWholeRun(phase *trial.Trial) {
+	phase.Metadata = WithoutTotals(phase.Metadata)
+	for _, key := range append([]string{wellknown.WallTimeKey}, wellknown.LongestRankKeys...) {
+		delete(phase.Metadata, key)
+	}
+	if span, partial := recorded.Of(phase); partial {
+		span.Length = 0
+		span.Store(phase)
+	}
+	for _, th := range phase.Threads() {
+		th.Metadata = WithoutTotals(th.Metadata)
+	}
 }
 
 func subtrees(t *trial.Trial, name string) *Map {

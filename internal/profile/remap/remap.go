@@ -3,8 +3,10 @@ package remap
 
 import (
 	"errors"
+	"maps"
 	"slices"
 
+	"github.com/stint/stint/internal/profile/wellknown"
 	"github.com/stint/stint/trial"
 )
 
@@ -27,6 +29,19 @@ func EmptyLike(source *trial.Trial, shape trial.Shape) *trial.Trial {
 		t.AppendRegion(*source.Region(id))
 	}
 	return t
+}
+
+// WithoutTotals drops what is true only of the whole run.
+func WithoutTotals(metadata map[string]string) map[string]string {
+	kept := maps.Clone(metadata)
+	for _, key := range []string{
+		wellknown.MPIBeganKey, wellknown.MPIEndedKey, wellknown.OverheadKey, wellknown.CPUTimeKey, wellknown.TotalCPUTimeKey,
+		wellknown.ReplayedKey, wellknown.TransferEfficiencyKey, wellknown.ClockErrorKey,
+		wellknown.CoreWaitTimeKey, wellknown.CoreWaitInMPIKey, wellknown.ComputingTimeKey,
+	} {
+		delete(kept, key)
+	}
+	return kept
 }
 
 // New returns a Map in which no path counts yet.
@@ -97,6 +112,11 @@ func (m *Map) Finish(inclusiveTo []trial.ID) *trial.Trial {
 		metric := *original
 		metric.Load = loader(original)
 		m.AddMetric(metric)
+	}
+	for _, metric := range m.Metrics() {
+		if metric.Parent != nil {
+			metric.Parent = m.Metric(metric.Parent.Name)
+		}
 	}
 	return m.Trial
 }

@@ -3,6 +3,7 @@ package remap
 import (
 	"testing"
 
+	"github.com/stint/stint/internal/profile/wellknown"
 	"github.com/stint/stint/internal/testenv/trialtest"
 	"github.com/stint/stint/trial"
 )
@@ -43,6 +44,30 @@ func TestAPhaseGathersItsCallsFromEveryCaller(t *testing.T) {
 	}
 	if _, err := UnderPhase(trial.New(), "step"); err == nil {
 		t.Error("a flat profile has a phase")
+	}
+}
+
+func TestPairsOfCallsDoNotTellWhatRanUnderAFunction(t *testing.T) {
+	pairs := CallPairs(trialtest.Tree(t, threads{"0": {"step": 1, "step/solve": 2, "step/solve/kernel": 4}}))
+	if _, err := UnderPhase(pairs, "step"); err == nil {
+		t.Error("step is a phase, which would lack its kernel")
+	}
+}
+
+func TestAPhaseLacksTheTotalsOfTheWholeRun(t *testing.T) {
+	run := trialtest.Tree(t, threads{"0": {"step": 1, "solve": 8}})
+	run.Metadata[wellknown.WallTimeKey] = "9"
+	run.Threads()[0].SetMetadata(wellknown.CoreWaitTimeKey, "4")
+	run.AddMetric(trial.Metric{Name: "MPI", Parent: run.TimeMetric()})
+	phase := must(UnderPhase(run, "step"))
+	if len(phase.Metadata)+len(phase.Threads()[0].Metadata) > 0 {
+		t.Errorf("the phase has %v and %v", phase.Metadata, phase.Threads()[0].Metadata)
+	}
+	if len(run.Metadata) == 0 || len(run.Threads()[0].Metadata) == 0 {
+		t.Error("the run lost its own")
+	}
+	if phase.Metric("MPI").Parent != phase.TimeMetric() {
+		t.Error("a metric's parent is not one of the phase's metrics")
 	}
 }
 

@@ -11,7 +11,6 @@ import (
 	"github.com/stint/stint/internal/profile/aggregate"
 	"github.com/stint/stint/internal/profile/classify"
 	"github.com/stint/stint/internal/profile/filter"
-	"github.com/stint/stint/internal/profile/recorded"
 	"github.com/stint/stint/internal/profile/remap"
 	"github.com/stint/stint/internal/ui/terminal"
 	"github.com/stint/stint/trial"
@@ -80,7 +79,7 @@ func (r *report) title(extent string) {
 		line += ", " + extent
 	}
 	r.println(r.paint(bold, terminal.Line(r.subject)), terminal.Line(line))
-	if span := recorded.Sentence(r.source); span != "" {
+	if span := headline.Recorded(r.source); span != "" {
 		r.wrap("", 0, plain, span)
 	}
 }

@@ -39,7 +39,7 @@ func (r *report) list(m measure, view trial.View, notice string) body {
 		for i, id := range shown {
 			entries[i] = entry{sheet: sh, id: id, label: regionLabel(sh.region(id))}
 			entries[i].name = r.t.RowName(view, id)
-			if view == trial.Flat && sh.lead == trial.Exclusive && sh.region(id).Program && r.t.Len(view) > 1 {
+			if view == trial.Flat && sh.lead == trial.Exclusive && sh.region(id).Program && !isSampledRow(sh, id) && r.t.Len(view) > 1 {
 				entries[i].remark = outside
 			}
 		}

@@ -9,6 +9,8 @@ import (
 
 	"github.com/stint/stint/internal/profile/aggregate"
 	"github.com/stint/stint/internal/profile/filter"
+	"github.com/stint/stint/internal/profile/recorded"
+	"github.com/stint/stint/internal/profile/wellknown"
 	"github.com/stint/stint/internal/ui/terminal"
 	"github.com/stint/stint/trial"
 )
@@ -202,6 +204,27 @@ func TestOnlyTheChosenMetricIsLoaded(t *testing.T) {
 	}
 	if err := Write(io.Discard, r.Trial, Options{Metrics: []*trial.Metric{other}}); !errors.Is(err, broken) {
 		t.Errorf("got %v, want the metric's error", err)
+	}
+}
+
+func TestAPhaseHasItsOwnLength(t *testing.T) {
+	for want, describe := range map[string]func(run){
+		"4 ranks, 9.00 s wall time": func(r run) { r.Metadata[wellknown.WallTimeKey] = "10" },
+		"4 ranks, 9.00 s recorded":  func(r run) { recorded.Span{Length: 10, From: 2}.Store(r.Trial) },
+	} {
+		r := halo()
+		describe(r)
+		checkLines(t, render(t, r.Trial, Options{Phase: "solve"}), "halo, under solve: "+want)
+	}
+}
+
+func TestASampledPhaseKeepsItsOwnSamples(t *testing.T) {
+	r := newRun()
+	r.spend(r.rank(0), "app/solve", 3, 0)
+	r.spend(r.rank(0), "app/solve/kernel", 1, 0)
+	r.Region(r.AddRegion("solve")).Class.Sampled = true
+	if got := render(t, r.Trial, Options{Phase: "solve"}); strings.Contains(got, "not sampled") || !strings.Contains(got, "~solve") {
+		t.Errorf("the time in solve is that of its samples:\n%s", got)
 	}
 }
 
