@@ -18,17 +18,20 @@ import (
 const ranksParameter, threadsParameter = "p", "threads"
 
 var (
-	namedNumber = lazyregexp.New(`([A-Za-z]+)[=_-]?(\d+(?:\.\d+)?)`)
+	namedNumber = lazyregexp.New(`([A-Za-z]+)[=_-]?(\d+(?:\.\d+)?(?:e-?\d{1,2})?)(?:([kKMG])B?(?:[^A-Za-z\d]|$))?`)
 	tagLike     = lazyregexp.New(`^([a-z]\w*|[A-Z])$`) // stint's own keys are capitalised words
 	repetition  = lazyregexp.New(`(?i)^(r|rep|repeat|run|trial|try|job|seed)$`)
 )
+
+var multipliers = map[string]float64{"": 1, "k": 1e3, "K": 1e3, "M": 1e6, "G": 1e9}
 
 // parametersOf returns a run's numbers: those in its name, its metadata and its size.
 // A word p in the name gives way to the number of ranks, unless the profile has only one.
 func parametersOf(t *trial.Trial) map[string]float64 {
 	values := map[string]float64{}
 	for _, match := range namedNumber.FindAllStringSubmatch(t.Name, -1) {
-		values[match[1]], _ = strconv.ParseFloat(match[2], 64)
+		number, _ := strconv.ParseFloat(match[2], 64)
+		values[match[1]] = number * multipliers[match[3]]
 	}
 	for key, text := range t.Metadata {
 		if value, err := strconv.ParseFloat(strings.TrimSpace(text), 64); err == nil && finite(value) {

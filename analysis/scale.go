@@ -130,7 +130,10 @@ func (s *Scaling) addPoints(runs []*trial.Trial, places [][]float64) (repeats []
 }
 
 // A workload is what a processor does outside MPI, on average. A counter that was not measured is 0.
-type workload struct{ seconds, instructions, cycles float64 }
+type workload struct {
+	seconds, instructions, cycles float64
+	useful                        float64 // the seconds of one of its threads, less their waiting for each other
+}
 
 func (p *Point) measure(table *series, runs []int) (work workload, err error) {
 	n := float64(len(runs))
@@ -153,6 +156,11 @@ func (p *Point) measure(table *series, runs []int) (work workload, err error) {
 		times.MeanOutside, times.MaxOutside = times.MeanOutside+onCore.MeanOutside/n, times.MaxOutside+onCore.MaxOutside/n
 		times.Runtime += onCore.Runtime / n
 		p.Total, work.seconds = p.Total+own.Runtime/n, work.seconds+own.MeanOutside/n
+		useful := own.MeanOutside
+		if len(b.Threads) > len(b.Ranks) && !b.OnlyMPI() {
+			useful = b.Times().MeanUseful
+		}
+		work.useful += useful / n
 		for counter, sum := range map[trial.Counter]*float64{trial.Instructions: &work.instructions, trial.Cycles: &work.cycles} {
 			if metric := t.CounterMetric(counter); metric != nil {
 				if b, err = breakdown.Open(t, metric); err != nil {
@@ -196,7 +204,7 @@ func (s *Scaling) compare(work []workload, kind string, timed bool) {
 	for i, p := range s.Points {
 		references[i] = s.reference(p)
 		growth := math.Log(float64(p.Processors) / float64(s.Points[references[i]].Processors))
-		if shrinking := math.Log(work[references[i]].seconds / work[i].seconds); finite(shrinking) {
+		if shrinking := math.Log(work[references[i]].useful / work[i].useful); finite(shrinking) {
 			evidence, span = evidence+shrinking*growth, span+growth*growth
 		}
 	}
@@ -210,7 +218,7 @@ func (s *Scaling) compare(work []workload, kind string, timed bool) {
 		return
 	case kind != "":
 		s.Kind = kind
-	case evidence/span > 0.25: // a processor's work goes as p^-1 in the one, and p^0 in the other at best
+	case evidence/span > 0.1: // under weak scaling a processor's work never shrinks, so this only allows for noise
 		s.Kind = "strong"
 	default:
 		s.Kind = "weak"

@@ -182,3 +182,48 @@ func TestThePredictionLeavesOutWhatTheTotalsDo(t *testing.T) {
 		t.Errorf("the largest model is %+v", m)
 	}
 }
+
+func TestAProgramThatScalesBadlyIsNotTakenToScaleWeakly(t *testing.T) {
+	var replicated, idling []*trial.Trial
+	for _, p := range []float64{1, 2, 4} {
+		replicated = append(replicated, ranks(int(p), func(r run, th *trial.Thread, _ float64) {
+			r.spend(th, "solve", 7+3/p, 1)
+			r.spend(th, "MPI_Bcast", 0, 1)
+		}))
+		idling = append(idling, ranks(1, func(r run, main *trial.Thread, _ float64) {
+			r.spend(main, "setup", 9.6, 1)
+			r.spend(main, "solve", 0.4/p, 1)
+			for number := 1; number < int(p); number++ {
+				worker := r.AddThread(trial.ThreadID{Thread: number})
+				r.spend(worker, "OpenMP idle", 9.6, 1)
+				r.spend(worker, "solve", 0.4/p, 1)
+			}
+		}))
+	}
+	near(t, "the speed-up of ranks that repeat work", must(analysis.Scale(replicated, analysis.ScaleOptions{})).Points[2].Scaling.Speedup, 10/7.75, 1e-9)
+	near(t, "that of idle threads", must(analysis.Scale(idling, analysis.ScaleOptions{})).Points[2].Scaling.Speedup, 10/9.7, 1e-9)
+}
+
+func TestASizeInANameMayHaveAMultiplierOrAnExponent(t *testing.T) {
+	for names, want := range map[string][]float64{
+		"n500k n1M_rep1 n2G":         {5e5, 1e6, 2e9},
+		"n=64kB.r1 n=1.5MB.r1":       {64e3, 1.5e6},
+		"n5e5 n1e6":                  {5e5, 1e6},
+		"n1e-6 n1e-3":                {1e-6, 1e-3},
+		"n8k2 n16k2":                 {8, 16},
+		"n8Gauss-edge n16Gauss-edge": {8, 16},
+	} {
+		var runs []*trial.Trial
+		for name := range strings.FieldsSeq(names) {
+			runs = append(runs, ranks(1, func(r run, th *trial.Thread, _ float64) { r.spend(th, "solve", 1, 1) }))
+			runs[len(runs)-1].Name = name
+		}
+		var got []float64
+		for _, p := range must(analysis.Scale(runs, analysis.ScaleOptions{Parameters: []string{"n"}})).Points {
+			got = append(got, p.At[0])
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("%s: got %v, want %v", names, got, want)
+		}
+	}
+}
