@@ -3,7 +3,7 @@ package gptl
 import (
 	"fmt"
 	"maps"
-	"slices"
+	"math"
 
 	"github.com/stint/stint/internal/formats"
 	"github.com/stint/stint/trial"
@@ -88,7 +88,7 @@ func (b *builder) rankOf(file *formats.File) int {
 	return rank
 }
 
-// addTable stores both views, since the flat one must count a repeated row once.
+// addTable stores both views, since only the flat one has a timer's totals as GPTL printed them.
 func (b *builder) addTable(th *trial.Thread, table *table) {
 	flat, tree := b.columns(trial.Flat, table.layout), b.columns(trial.Tree, table.layout)
 	paths := make([]trial.ID, len(table.timers))
@@ -98,13 +98,10 @@ func (b *builder) addTable(th *trial.Thread, table *table) {
 			parent = paths[row.parent]
 		}
 		paths[i] = b.t.AddPath(parent, region)
-		tree.add(th, paths[i], row)
+		tree.add(th, paths[i], row, row.share)
 		if !row.repeat {
-			flat.add(th, region, row)
+			flat.add(th, region, row, 1)
 		}
-	}
-	if slices.ContainsFunc(table.timers, func(row timer) bool { return row.repeat }) {
-		b.t.Warn("GPTL repeats a timer's totals under each of its parents, and so does the tree; the flat view counts them once")
 	}
 }
 
@@ -115,7 +112,7 @@ func (b *builder) addSummary() {
 	th := b.t.AddThread(trial.ThreadID{})
 	flat := b.columns(trial.Flat, b.summary.summary.layout)
 	for _, row := range b.summary.summary.timers {
-		flat.add(th, b.t.AddRegion(row.name), row)
+		flat.add(th, b.t.AddRegion(row.name), row, 1)
 	}
 }
 
@@ -136,14 +133,18 @@ func (b *builder) columns(view trial.View, l *layout) columns {
 	return c
 }
 
-func (c columns) add(th *trial.Thread, id trial.ID, row timer) {
+func (c columns) add(th *trial.Thread, id trial.ID, row timer, share float64) {
 	if row.withheld {
 		c.t.Warn("GPTL printed no values for %q, which was still running", row.name)
 		return
 	}
-	c.calls.Add(th, id, row.calls)
+	c.calls.Add(th, id, math.Round(share*row.calls))
 	for i := range row.inclusive {
-		c.inclusive[i].Add(th, id, row.inclusive[i])
-		c.exclusive[i].Add(th, id, row.exclusive[i])
+		part := share
+		if c.inclusive[i].Rule != trial.Sum {
+			part = 1
+		}
+		c.inclusive[i].Add(th, id, part*row.inclusive[i])
+		c.exclusive[i].Add(th, id, part*row.exclusive[i])
 	}
 }

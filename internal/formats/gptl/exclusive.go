@@ -1,6 +1,7 @@
 package gptl
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/stint/stint/internal/base/lazyregexp"
@@ -66,23 +67,54 @@ func (t *table) markRepeats() (rowOf map[string]int) {
 	return rowOf
 }
 
+// divideRepeats gives each row its share of the timer: by its parents' calls, or evenly where the file lacks those.
+func (t *table) divideRepeats() {
+	parts := map[[2]string]float64{} // of a timer's calls, by its parent and itself
+	for name, callers := range t.callers {
+		all := allCalls(callers)
+		for _, c := range callers {
+			parts[[2]string{c.name, name}] = c.calls / all
+		}
+	}
+	sums, isRepeated := map[string]float64{}, map[string]bool{}
+	for i := range t.timers {
+		row, parent := &t.timers[i], timer{name: "GPTL_ROOT", share: 1}
+		if row.parent >= 0 {
+			parent = t.timers[row.parent]
+		}
+		row.share = parent.share * cmp.Or(parts[[2]string{parent.name, row.name}], 1)
+		sums[row.name], isRepeated[row.name] = sums[row.name]+row.share, isRepeated[row.name] || row.repeat
+	}
+	for i := range t.timers {
+		if row := &t.timers[i]; isRepeated[row.name] && sums[row.name] > 0 {
+			row.share /= sums[row.name]
+		} else {
+			row.share = 1
+		}
+	}
+}
+
+func allCalls(callers []caller) (calls float64) {
+	for _, c := range callers {
+		calls += c.calls
+	}
+	return calls
+}
+
 // subtractChildren works out the exclusive values. A timer with several parents
-// has only its totals, which are shared out among them by their calls. Where the
-// file does not list those calls, each parent that it is printed under bears it all.
+// has only its totals, which are shared out among them.
 func (t *table) subtractChildren() {
 	rowOf := t.markRepeats()
+	t.divideRepeats()
 	for _, child := range t.timers {
 		callers := t.callers[child.name]
-		if len(callers) == 0 && child.parent >= 0 && !t.timers[child.parent].repeat {
-			t.subtract(t.timers[child.parent], child, 1)
+		if len(callers) == 0 && child.parent >= 0 {
+			t.subtract(t.timers[child.parent], child, child.share)
 		}
 		if child.repeat {
 			continue
 		}
-		calls := 0.0
-		for _, c := range callers {
-			calls += c.calls
-		}
+		calls := allCalls(callers)
 		for _, c := range callers {
 			if row, ok := rowOf[c.name]; ok && c.name != child.name {
 				t.subtract(t.timers[row], child, c.calls/calls)

@@ -64,7 +64,6 @@ func TestRepeatedTimersAndEveryColumn(t *testing.T) {
 		flat | 3 | 7                     |         | calls     | 2e6
 		flat | 3 | fill (x) 2            |         | exclusive | 2
 		flat | 3 | solve                 |         | exclusive | 3
-		tree | 3 | top => solve => halo  |         | exclusive | 3
 		flat | 3 | top                   | usr     | exclusive | 1
 		flat | 3 | top                   | FP_OPS  | exclusive | 1e8
 		flat | 3 | top                   | wallmax | exclusive | 10
@@ -77,6 +76,22 @@ func TestRepeatedTimersAndEveryColumn(t *testing.T) {
 	if want := []string{"usr", "sys", "TIME", "wallmax", "wallmin", "FP_OPS"}; !slices.Equal(names, want) {
 		t.Errorf("got metrics %q, want %q", names, want)
 	}
+}
+
+func TestTheTreeDividesARepeatedTimerAmongItsParents(t *testing.T) {
+	formattest.CheckTable(t, formattest.Read(t, gptl.Reader, formattest.Text("timing.0", fullTree)), `
+		tree | 0 | top => solve => halo      |         | inclusive | 3
+		tree | 0 | top => solve => halo      |         | exclusive | 2.25
+		tree | 0 | top => solve => halo      |         | calls     | 3
+		tree | 0 | top => solve => halo      | wallmax | inclusive | 1.5
+		tree | 0 | top => solve => halo => 7 |         | exclusive | 0.75
+		tree | 0 | top => fill (x) 2 => halo |         | inclusive | 1`)
+
+	withoutCalls, _, _ := strings.Cut(fullTree, "Multiple parent info")
+	formattest.CheckTable(t, formattest.Read(t, gptl.Reader, formattest.Text("timing.0", withoutCalls)), `
+		tree | 0 | top => solve => halo | | inclusive | 2
+		flat | 0 | solve                | | exclusive | 4
+		flat | 0 | halo                 | | exclusive | 3`)
 }
 
 func TestVariants(t *testing.T) {

@@ -34,9 +34,10 @@ type table struct {
 // A timer is a row of a table.
 type timer struct {
 	name                 string
-	parent               int  // a row, or -1
-	repeat               bool // listed before, under another parent
-	withheld             bool // still running, so that GPTL 5 and a summary print no values
+	parent               int     // a row, or -1
+	repeat               bool    // listed before, under another parent
+	share                float64 // of the timer's totals, which each of its rows has in full
+	withheld             bool    // still running, so that GPTL 5 and a summary print no values
 	calls                float64
 	inclusive, exclusive []float64 // beside the layout's metrics
 }
