@@ -54,7 +54,7 @@ func TestValues(t *testing.T) {
 		flat | 0     | main                                 | PAPI_TOT_CYC   | inclusive | 1110
 		flat | 1     | MPI_Send                             | bytes sent     | exclusive | 128
 		flat | 1     | MPI_Recv                             | bytes received | exclusive | 128
-		flat | 1     | MPI_Recv                             | bytes sent     | exclusive | absent
+		flat | 1     | MPI_Recv                             | bytes sent     | exclusive | 0
 		flat | 1     | main                                 | bytes received | inclusive | 644
 		flat | 1     | MPI_Allreduce                        | bytes sent     | exclusive | 8
 		user | 0     | Message size sent to node 1          |                | numevents | 2

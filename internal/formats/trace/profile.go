@@ -187,7 +187,9 @@ func (p *Profile) storeNodes(th *trial.Thread, f *Fold, paths []trial.ID) {
 		if !present {
 			continue
 		}
-		store(trial.Exclusive, p.Trial.AddMetric(p.columns[column]), func(_ int, n *node) (float64, bool) {
+		metric := p.Trial.AddMetric(p.columns[column])
+		p.Trial.Store(view, trial.Exclusive, metric).Zeros = column < firstCounter // a call that moves nothing has no record of it
+		store(trial.Exclusive, metric, func(_ int, n *node) (float64, bool) {
 			if column >= len(n.values) {
 				return 0, false
 			}
