@@ -11,6 +11,7 @@ import (
 	"github.com/stint/stint/internal/analyze/headline"
 	"github.com/stint/stint/internal/profile/aggregate"
 	"github.com/stint/stint/internal/profile/classify"
+	"github.com/stint/stint/internal/profile/filter"
 	"github.com/stint/stint/internal/profile/humanize"
 	"github.com/stint/stint/internal/profile/recorded"
 	"github.com/stint/stint/internal/profile/wellknown"
@@ -169,7 +170,11 @@ func (s *Summary) examine(b *breakdown.Breakdown) error {
 		s.Time = &TimeSplit{split[trial.Computing], split[trial.Communicating], split[trial.Waiting], split[trial.InputOutput], split[trial.Starting], b.MeanCoreWait()}
 	}
 	if s.Device = deviceUse(b); b.Offloads() {
-		s.lack("The time split and the hot path leave out the GPU and helper threads; `stint report --group GPU` lists the kernels and copies.")
+		hint := ""
+		if slices.Contains(filter.Groups(b.Trial), classify.GPUGroup) {
+			hint = "; `stint report --group GPU` lists the kernels and copies"
+		}
+		s.lack("The time split and the hot path leave out the GPU and helper threads" + hint + ".")
 	}
 	var why string
 	if s.Efficiency, why = efficiency(b); s.Threads == 1 && breakdown.SummedRanks(b.Trial) == 0 {

@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	"github.com/stint/stint/analysis"
+	"github.com/stint/stint/format"
+	"github.com/stint/stint/internal/formats/formattest"
 	"github.com/stint/stint/internal/profile/classify"
 	"github.com/stint/stint/internal/profile/recorded"
 	"github.com/stint/stint/internal/profile/wellknown"
@@ -369,4 +371,13 @@ func TestAStrippedProgramGetsANoteButAStrippedLibraryDoesNot(t *testing.T) {
 			t.Errorf("%s: the notes are %q", module, s.Missing)
 		}
 	}
+}
+
+func TestTheStreamsOfAScorePProfileAreNoThreadsOfTheProgram(t *testing.T) {
+	s := must(analysis.Summarize(must(format.Open(formattest.Corpus(t, "cube", "lulesh-cuda-parameters", "data", "profile.cubex")))))
+	if s.Device == nil || s.HotPath[1].Event != "main" {
+		t.Fatalf("got the device %+v and the hot path %+v", s.Device, s.HotPath)
+	}
+	near(t, "the kernels' time", s.Device.Kernels, 2.78e-3, 0.005)
+	says(t, s.Missing, "--group GPU")
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/stint/stint/internal/formats"
+	"github.com/stint/stint/internal/profile/classify"
 	"github.com/stint/stint/trial"
 )
 
@@ -65,15 +66,19 @@ func newRegion(f fields) trial.Region {
 		return max(n, 0)
 	}
 	region := trial.Region{Name: f.take("name"), File: f.take("mod"), Line: line("begin"), EndLine: line("end")}
-	region.Groups, region.Attributes = groupsOf(f[own+"paradigm"]), f.orNil()
+	region.Groups, region.Attributes = groupsOf(f[own+"paradigm"], region.File), f.orNil()
 	return region
 }
 
-func groupsOf(paradigm string) []string {
+func groupsOf(paradigm, file string) []string {
 	if paradigm == "" || paradigm == "unknown" {
 		return nil
 	}
-	return []string{strings.ToUpper(paradigm)}
+	groups := []string{strings.ToUpper(paradigm)}
+	if file == groups[0]+"_KERNEL" { // Score-P's mark, as in CUDA_KERNEL
+		groups = append(groups, classify.GPUGroup)
+	}
+	return groups
 }
 
 func (r *report) readCnode(start xml.StartElement, parent *cnode) (*cnode, error) {

@@ -156,8 +156,11 @@ func (s *system) addThreads() error {
 				id.Context = contexts[g.rank]
 				contexts[g.rank]++
 			}
-			s.locations[l.column] = s.trial.AddThread(id)
-			s.locations[l.column].Metadata, s.locations[l.column].Host = l.metadata, blueGeneHost(l.metadata)
+			th := s.trial.AddThread(id)
+			s.locations[l.column], th.Metadata, th.Host = th, l.metadata, blueGeneHost(l.metadata)
+			if kind := l.metadata[cubemodel.LocationPrefix+"type"]; kind == "gpu" || strings.HasPrefix(kind, "accelerator") {
+				th.Kind = trial.GPUStream
+			}
 		}
 	}
 	return nil

@@ -110,7 +110,7 @@ func (e *export) noteLosses() {
 		e.drop("the file does not say that the run is incomplete, nor where its threads stopped")
 	}
 	for id := range trial.ID(t.Len(trial.Flat)) {
-		if r := t.Region(id); r.Phase || r.Module != "" && r.File != "" || !slices.Equal(r.Groups, groupsOf(cubemodel.ClassOf(r).Paradigm)) {
+		if r := t.Region(id); r.Phase || r.Module != "" && r.File != "" || !slices.Equal(r.Groups, groupsOf(cubemodel.ClassOf(r).Paradigm, r.File)) {
 			e.drop("regions get a paradigm and a role in place of their groups, phases and libraries")
 			break
 		}

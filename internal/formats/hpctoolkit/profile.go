@@ -49,7 +49,9 @@ func readSparse(metaFile, profileFile *formats.File) (*trial.Trial, error) {
 	taken := map[trial.ThreadID]int{}
 	for _, p := range threads {
 		th := addThread(t, p.id, taken)
-		th.Metadata, th.Host = p.metadata, p.host
+		if th.Metadata, th.Host = p.metadata, p.host; p.metadata["GPUSTREAM"] != "" {
+			th.Kind = trial.GPUStream
+		}
 		m.readValues(db, p.at, th, m.columns)
 	}
 	if len(threads) == 0 && summary != 0 {

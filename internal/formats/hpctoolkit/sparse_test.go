@@ -8,6 +8,7 @@ import (
 	"github.com/stint/stint/internal/formats"
 	"github.com/stint/stint/internal/formats/formattest"
 	"github.com/stint/stint/internal/formats/hpctoolkit"
+	"github.com/stint/stint/trial"
 )
 
 type (
@@ -103,6 +104,9 @@ func TestSparse(t *testing.T) {
 		flat |         | main                | | inclusive | 5`)
 	if main := read.Region(1); read.Name != "heat" || main.File != "heat.c" || main.Line != 9 || len(read.Threads()) != 2 {
 		t.Errorf("got %q with %d threads and %+v", read.Name, len(read.Threads()), main)
+	}
+	if thread, stream := read.Threads()[0], read.Threads()[1]; thread.Kind == trial.GPUStream || stream.Kind != trial.GPUStream {
+		t.Errorf("the thread is of kind %v, and the stream of kind %v", thread.Kind, stream.Kind)
 	}
 }
 

@@ -69,7 +69,7 @@ func joinThreads(whole *trial.Trial, part Part, index int) (threads []*trial.Thr
 			id.Context++
 		}
 		th := whole.AddThread(id)
-		th.Metadata = maps.Clone(part.Metadata)
+		th.Metadata, th.Kind = maps.Clone(part.Metadata), own.Kind
 		for key, value := range own.Metadata {
 			th.SetMetadata(key, value)
 		}

@@ -30,6 +30,7 @@ var reader = formats.Reader{Read: func(files []*formats.File, _ formats.Options)
 			}
 		}
 		t.Store(view, trial.Exclusive, t.AddMetric(trial.Metric{Name: "time"})).Set(t.AddThread(trial.ThreadID{Node: max(rank, 0)}), row, seconds)
+		t.Threads()[0].Kind = trial.MergedProcesses
 		return Part{t, rank >= 0}, nil
 	})
 }}
@@ -50,6 +51,9 @@ func TestFilesJoinByNameAndKeepTheirThreads(t *testing.T) {
 	for id, want := range map[trial.ThreadID]float64{{Node: 5}: 1, {Node: 1}: 2, {Node: 5, Context: 1}: 4} {
 		if got, _ := joined.Exclusive(id, "solve", "time"); got != want {
 			t.Errorf("thread %v has %g s in solve, want %g", id, got, want)
+		}
+		if kind := joined.Thread(id).Kind; kind != trial.MergedProcesses {
+			t.Errorf("thread %v has become of kind %v", id, kind)
 		}
 	}
 	if regions, paths := joined.Len(trial.Flat), joined.Len(trial.Tree); regions != 3 || paths != 4 {
