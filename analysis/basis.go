@@ -10,6 +10,7 @@ import (
 	"github.com/stint/stint/internal/analyze/headline"
 	"github.com/stint/stint/internal/profile/clock"
 	"github.com/stint/stint/internal/profile/cubemodel"
+	"github.com/stint/stint/internal/profile/recorded"
 	"github.com/stint/stint/trial"
 )
 
@@ -62,7 +63,16 @@ func newBasis(trials []*trial.Trial, metric string) (*basis, error) {
 	if b.byRank = slices.ContainsFunc(trials, func(t *trial.Trial) bool { return slices.ContainsFunc(t.Threads(), isStream) }); b.byRank {
 		b.notes = append(b.notes, "Each rank counts as one thread, with its threads and GPU streams added up.")
 	}
+	if i := slices.IndexFunc(trials, stoppedByClock); i >= 0 && len(trials) > 1 {
+		b.notes = append(b.notes, nameOf(trials[i])+" was recorded for a fixed time, so its times show where that time went, but not how fast the run was.")
+	}
 	return b, nil
+}
+
+// stoppedByClock reports whether a run's recording ended after a set time, however much work was done by then.
+func stoppedByClock(t *trial.Trial) bool {
+	span, _ := recorded.Of(t)
+	return span.Until > 0 && !span.Chosen
 }
 
 func (b *basis) chooseMetrics(name string) error {

@@ -3,6 +3,7 @@ package analysis
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/stint/stint/trial"
@@ -68,7 +69,8 @@ type Test struct {
 // Check decides from repeated runs whether a candidate is worse than a baseline. Each
 // region gets a Mann-Whitney test. Holm's method, weighted by the regions' shares,
 // keeps the chance of any false alarm below Alpha. Time that only moved between regions
-// is no regression. Without a baseline it checks the budgets alone.
+// is no regression. Without a baseline it checks the budgets alone. A run that did not
+// finish is an error, since it would pass as a fast one.
 func Check(baseline, candidate []*trial.Trial, o CheckOptions) (*Verdict, error) {
 	v := &Verdict{
 		Result: "pass", BaselineRuns: len(baseline), CandidateRuns: len(candidate),
@@ -83,7 +85,16 @@ func Check(baseline, candidate []*trial.Trial, o CheckOptions) (*Verdict, error)
 	case !(v.LargeEffect >= v.LeastEffect):
 		return nil, errors.New("the large effect must not be below the least effect")
 	}
-	runs, err := tabulateForCheck(slices.Concat(baseline, candidate), o.Metric)
+	trials := slices.Concat(baseline, candidate)
+	for _, t := range trials {
+		switch {
+		case t.Incomplete:
+			return nil, fmt.Errorf("%s did not finish, so its times say nothing of speed; run it again, or leave it out", nameOf(t))
+		case len(baseline) > 0 && stoppedByClock(t):
+			return nil, fmt.Errorf("%s was recorded for a fixed time, so its times say nothing of speed; run it again without --duration", nameOf(t))
+		}
+	}
+	runs, err := tabulateForCheck(trials, o.Metric)
 	if err != nil {
 		return nil, err
 	}

@@ -7,10 +7,12 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/stint/stint/analysis"
 	"github.com/stint/stint/cubepl"
+	"github.com/stint/stint/internal/profile/recorded"
 	"github.com/stint/stint/trial"
 )
 
@@ -205,4 +207,26 @@ func TestBudgets(t *testing.T) {
 	}
 	_, err := analysis.Check(nil, candidate, analysis.CheckOptions{Budgets: []analysis.Budget{{Event: "sovle"}}})
 	says(t, []string{fmt.Sprint(err)}, "no run has such a region")
+}
+
+func TestRunsCutShortSayNothingOfSpeed(t *testing.T) {
+	for want, cut := range map[string]func(*trial.Trial){
+		"did not finish":   func(run *trial.Trial) { run.Incomplete = true },
+		"for a fixed time": recorded.Span{Length: 6, Until: 6}.Store,
+	} {
+		runs := harmonic().runs(rand.New(rand.NewPCG(1, 1)), 10, 0.01)
+		cut(runs[9])
+		if _, err := analysis.Check(runs[:5], runs[5:], analysis.CheckOptions{}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("a run that %s: got %v", want, err)
+		}
+	}
+}
+
+func TestDiffNotesAFixedTime(t *testing.T) {
+	runs := harmonic().runs(rand.New(rand.NewPCG(1, 1)), 2, 0.01)
+	recorded.Span{Length: 6, Until: 6}.Store(runs[1])
+	d, err := analysis.Compare(runs[0], runs[1], analysis.CompareOptions{})
+	if err != nil || !strings.Contains(strings.Join(d.Missing, " "), "for a fixed time") {
+		t.Errorf("got %+v, %v", d, err)
+	}
 }

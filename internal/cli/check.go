@@ -2,9 +2,7 @@ package cli
 
 import (
 	"errors"
-	"fmt"
 	"io"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -105,12 +103,6 @@ func (f *checkFlags) judge(cmd *cobra.Command, baselinePaths, candidatePaths []s
 	var candidate []*trial.Trial
 	if candidate, options.Metric, err = f.openRepeats(cmd, candidatePaths); err != nil {
 		return nil, err
-	}
-	// A run that crashed early would pass as a fast one.
-	for _, t := range slices.Concat(baseline, candidate) {
-		if t.Incomplete {
-			return nil, fmt.Errorf("%s did not finish, so its times say nothing of speed; run it again, or leave it out", t.Name)
-		}
 	}
 	if options.Budgets, err = f.readBudgets(candidate[0]); err != nil {
 		return nil, err

@@ -94,6 +94,7 @@ func (s *Store) readOwn(ctx context.Context, subject Subject, e catalog.Entry, r
 	if err != nil {
 		return nil, err
 	}
+	t.Incomplete = false // Check would refuse it, but a history shows an unfinished run too
 	verdict, err := analysis.Check(nil, []*trial.Trial{t}, analysis.CheckOptions{Metric: subject.Metric, Budgets: []analysis.Budget{{Event: subject.Region}}})
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", Path(e.ID), err)
