@@ -123,3 +123,12 @@ func TestFormulaBringsWhatItNeeds(t *testing.T) {
 		t.Errorf("the warnings are %q, and the anchor is\n%s", copied.Warnings, anchor)
 	}
 }
+
+func TestGPUStreamStaysOne(t *testing.T) {
+	original := flatRun(t)
+	original.Threads()[0].Kind = trial.GPUStream
+	copied, anchor, _ := roundTrip(t, original, original.Metrics()...)
+	if kind := copied.Threads()[0].Kind; kind != trial.GPUStream || !strings.Contains(anchor, "<type>gpu<") {
+		t.Errorf("the stream became a thread of the kind %v", kind)
+	}
+}

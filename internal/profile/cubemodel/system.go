@@ -66,8 +66,11 @@ type elementKey struct {
 func NewSystem(t *trial.Trial) *System {
 	s := &System{trial: t, known: map[elementKey]*Element{}}
 	for _, th := range t.Threads() {
-		group := s.groupOf(th)
-		location := s.newElement(th, group, LocationPrefix, "type", "Thread "+strconv.Itoa(th.ID.Thread), "thread")
+		group, name, class := s.groupOf(th), "Thread ", "thread"
+		if th.Kind == trial.GPUStream {
+			name, class = "GPU stream ", "gpu"
+		}
+		location := s.newElement(th, group, LocationPrefix, "type", name+strconv.Itoa(th.ID.Thread), class)
 		location.Rank = th.ID.Thread
 		group.Locations, s.Locations = append(group.Locations, location), append(s.Locations, location)
 	}
