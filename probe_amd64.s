@@ -64,6 +64,12 @@ slow:
 // func stopQuickly(t *Timer)
 TEXT ·stopQuickly(SB), NOSPLIT, $0-8
 	MOVQ t+0(FP), DI
+	CMPL Timer_key(DI), $-1 // noKey
+	JEQ  slow
+
+	// Read first, so that the search overlaps with the reading and is no part of the timer's time.
+	READ_COUNTER
+	LEAQ -1(AX)(AX*1), R8
 	FIND_SLOT(slow)
 
 	// Lane.TryStop, unless that would leave a borrowed slot idle
@@ -76,9 +82,7 @@ TEXT ·stopQuickly(SB), NOSPLIT, $0-8
 
 stop:
 	MOVQ BX, const_slotTop(SI)
-	READ_COUNTER
-	LEAQ -1(AX)(AX*1), AX
-	ADDQ AX, const_nodeSpan(CX)
+	ADDQ R8, const_nodeSpan(CX)
 	RET
 
 borrowed:
