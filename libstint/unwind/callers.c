@@ -69,27 +69,33 @@ struct call_site *stint_rt_find_site(uint32_t id, struct caller caller) {
     return known_site(id, caller);
 }
 
-static struct call_site *allocate_site(uint32_t guards) {
-    size_t size = sizeof(struct call_site) + (guards + 1) * sizeof(struct guard);
+static size_t size_of_site(const struct unwinder *u) { return sizeof(struct call_site) + (u->guarded ? u->guard_count + 1 : 1) * sizeof(struct guard); }
+
+static bool has_room_for(size_t size) {
     struct cache *cache = own_cache();
     if (cache->used + size > FIRST_BYTES && !cache->more && (cache->more = memory_new(MORE_BYTES))) cache->used = 0;
-    if (cache->used + size > (cache->more ? MORE_BYTES : FIRST_BYTES)) memset(cache, 0, offsetof(struct cache, more)), stint_rt_callers.poll = NULL;
+    return cache->used + size <= (cache->more ? MORE_BYTES : FIRST_BYTES);
+}
+
+static struct call_site *allocate_site(size_t size) {
+    struct cache *cache = own_cache();
+    if (!has_room_for(size)) memset(cache, 0, offsetof(struct cache, more)), stint_rt_callers.poll = NULL;
     cache->used += size;
     return (struct call_site *)((cache->more ? cache->more : cache->first) + cache->used - size);
 }
 
 /* A site whose guards cannot be trusted is not listed, and so serves once. */
-static struct call_site *remember(const struct unwinder *u, struct caller caller, struct node *n, struct frame *end) {
-    struct call_site *site = allocate_site(u->guarded ? u->guard_count : 0), **bucket = bucket_of(caller);
+static struct call_site *remember(const struct unwinder *u, uint32_t id, struct caller caller, struct node *n, struct frame *end) {
+    struct call_site *site = allocate_site(size_of_site(u)), **bucket = bucket_of(caller);
     *site = (struct call_site){
-        .frame = caller.frame, .parent = stint_rt_lane.top, .id = n->id, .unloads = LOAD(stint_rt_unloads), .node = n, .end = end, .guard_count = u->guard_count,
+        .frame = caller.frame, .parent = stint_rt_lane.top, .id = id, .unloads = LOAD(stint_rt_unloads), .node = n, .end = end, .guard_count = u->guard_count,
     };
     if (!u->guarded) return site;
     bytes_copy((char *)site->guards, (const char *)u->guards, u->guard_count * sizeof *u->guards); /* a sanitizer would take memcpy for the program's */
     site->guards[u->guard_count] = (struct guard){&site->zero, 1};
 
     if (*bucket && (*bucket)->unloads != site->unloads) *bucket = NULL; /* the rest are older still */
-    struct call_site *elder = nearest_site(*bucket, n->id, caller.frame, &site->fork);
+    struct call_site *elder = nearest_site(*bucket, id, caller.frame, &site->fork);
     if (!elder)
         site->next = *bucket, *bucket = site;
     else if (site->fork < site->guard_count)
@@ -106,10 +112,10 @@ static struct call_site *take_stack(uint32_t id, struct caller caller) {
     struct node *n = end ? end->node : id & LEAF_FLAG ? NULL : lane_child(&stint_rt_lane, stint_rt_lane.top, id, KIND_NODE);
     if (!n) return NULL;
     if (tree->unwinder->has_script && !tree->unwinder->is_interrupted && tree->unwinder->guarded) {
-        if (!known_site(id, under_script(caller, 0))) remember(tree->unwinder, under_script(caller, 0), n, end);
+        if (!known_site(id, under_script(caller, 0))) remember(tree->unwinder, n->id, under_script(caller, 0), n, end);
         caller = under_own_script(caller);
     }
-    return remember(tree->unwinder, caller, n, end);
+    return remember(tree->unwinder, n->id, caller, n, end);
 }
 
 /* A recursive search may never make two calls from the same stack. So unwinding runs up a debt, which time pays off. */
@@ -124,8 +130,22 @@ bool callers_have_credit(void) {
     return paid_off == now || paid_off - now < ticks_for(SECONDS_OF_CREDIT);
 }
 
+static bool open_cache(void) { return own_cache() || (stint_rt_callers.buckets = memory_new(sizeof(struct cache))); }
+
+/* It never empties the cache, since the call that allocates may be using a site. Nor does it trust a script's frames to be sound. */
+struct frame *callers_aside(struct caller caller, uint32_t most) {
+    const uint32_t no_timer = UINT32_MAX;
+    const struct call_site *site = own_cache() && !interpreter.fingerprint ? known_site(no_timer, caller) : NULL;
+    if (site) return site->end;
+    struct unwinder *u = own_tree->unwinder;
+    unwind_callers(u, caller.frame);
+    struct frame *end = tree_add_aside(own_tree, stint_rt_lane.top->self, most);
+    if (end && u->whole && u->guarded && !interpreter.fingerprint && open_cache() && has_room_for(size_of_site(u))) remember(u, no_timer, caller, NULL, end);
+    return end;
+}
+
 struct call_site *callers_learn(uint32_t id, struct caller caller) {
-    if (!own_cache() && !(stint_rt_callers.buckets = memory_new(sizeof(struct cache)))) return NULL;
+    if (!open_cache()) return NULL;
     uint64_t began = nanoseconds(CLOCK_THREAD_CPUTIME_ID);
     lock_be_patient(true); /* a stack that was cut for want of the lock would stay so */
     struct call_site *site = take_stack(id, caller);

@@ -57,6 +57,9 @@ RUNTIME_API bool stint_rt_review_poll(struct call_site *site);
 bool callers_have_credit(void);
 struct call_site *callers_learn(uint32_t id, struct caller caller);
 
+/* As tree_add_aside, for the stack of a call that has no timer. The thread's tree must be open, and the sources hidden. It calls no other library. */
+struct frame *callers_aside(struct caller caller, uint32_t most);
+
 static ALWAYS_INLINE struct call_site **bucket_of(struct caller caller) {
     uint64_t key = (uintptr_t)caller.return_address + (uintptr_t)caller.frame;
     return &stint_rt_callers.buckets[key * UINT64_C(0x9e3779b97f4a7c15) >> (64 - BUCKET_BITS)];

@@ -93,13 +93,3 @@ void unwind_callers(struct unwinder *u, const void *frame) {
     if (modules_refresh() && leave_runtime(u, &w, (uintptr_t)frame)) walk_within_stack(u, &w);
     add_script(u);
 }
-
-void unwind_callers_once(struct unwinder *u, const void *frame) {
-    struct walk w = {0};
-    begin_here(&w);
-    clear(u);
-    if (!modules_refresh() || !leave_runtime(u, &w, (uintptr_t)frame)) return;
-    w.guarding = NULL;
-    walk_on(u, &w);
-    add_script(u);
-}

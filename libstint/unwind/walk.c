@@ -8,9 +8,13 @@
 #include "core/sys.h"
 #include "unwind/calls.h"
 
-static uintptr_t loader_base;
+static uintptr_t loader_base, page_size, first_stack_top;
 
-void walk_prepare(void) { STORE(loader_base, getauxval(AT_BASE)); }
+void walk_prepare(void) {
+    STORE(loader_base, getauxval(AT_BASE));
+    STORE(page_size, getauxval(AT_PAGESZ));
+    STORE(first_stack_top, getauxval(AT_RANDOM));
+}
 
 /* With one way, two calls of one stack would often evict each other. */
 static struct cfi_row *cached_row(struct unwinder *u, uintptr_t pc) {
@@ -51,7 +55,7 @@ REGISTER_SOURCE(hooks);
 
 /* The first thread's stack has no fixed size, but the kernel keeps a hole below it, which msync reports. */
 static bool is_in_threads_stack(uintptr_t from, uintptr_t to) {
-    uintptr_t top = getauxval(AT_RANDOM), page = from & -getauxval(AT_PAGESZ);
+    uintptr_t top = LOAD(first_stack_top), page = from & -LOAD(page_size);
     return (from >= stack_bottom && to <= stack_top) || (to <= top && sys(msync, page, top - page, MS_ASYNC) == 0);
 }
 

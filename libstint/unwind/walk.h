@@ -10,7 +10,7 @@ void walk_prepare(void);
 void walk_interrupted(struct unwinder *u, struct walk *w);
 /* Begins at a return address. */
 void walk_on(struct unwinder *u, struct walk *w);
-/* The same, but leaves no guard outside the stack. It calls the C library, so it is not for signal handlers. */
+/* The same, but leaves no guard outside the stack. */
 void walk_within_stack(struct unwinder *u, struct walk *w);
 
 /* Returns the rules of a call, given an address inside it, or null if it has none. They last until the next are asked for. */

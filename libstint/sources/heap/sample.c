@@ -10,12 +10,13 @@
 #include "core/process.h"
 #include "core/source.h"
 #include "sources/heap/blocks.h"
+#include "unwind/callers.h"
 #include "unwind/stacks.h"
 
 enum {
     SHORTEST_INTERVAL = 512 << 10, LONGEST_INTERVAL = 64 << 20, /* bytes from one sample to the next, on average */
     LIVE_SAMPLES = 4096,                                        /* a large heap gets a longer interval, so that the table has room */
-    /* Each sample runs up a debt, which time pays off. Past the credit, the interval doubles. One takes up to 10 µs. */
+    /* Each sample runs up a debt, which time pays off. Past the credit, the interval doubles. One from a new stack takes up to 10 µs. */
     NANOSECONDS_A_SAMPLE = 5 * 1000 * 1000, CREDIT = 256 * NANOSECONDS_A_SAMPLE,
 };
 
@@ -47,18 +48,22 @@ void heap_end_thread(void) {
 
 void heap_after_fork(void) {
     forking = 0;
-    for (int i = 0; paces && i < SIZE_CLASSES; i++) paces[i].site = NULL;
+    for (int i = 0; paces && i < SIZE_CLASSES; i++) paces[i].site = NULL, paces[i].paid_off = 0;
     blocks_after_fork();
 }
 
+/* It needs a ledger, but no system call. */
+static uint64_t nanoseconds_since(uint64_t then) { return (uint64_t)(1e9 * load_double(&ledger->seconds_per_tick) * (double)(ticks_in_handler() - then)); }
+
 /* The length varies, so that it keeps step with no loop. */
-static uint64_t draw(struct pace *pace, uint64_t now) {
+static uint64_t draw(struct pace *pace) {
+    uint64_t now = own_tree->root ? nanoseconds_since(ledger->started) : 0;
     uint64_t debt = pace->paid_off > now ? pace->paid_off - now : 0, least = SHORTEST_INTERVAL + blocks_live_bytes() / LIVE_SAMPLES;
     pace->paid_off = now + (debt > CREDIT ? CREDIT : debt) + NANOSECONDS_A_SAMPLE;
     uint64_t interval = debt > CREDIT ? 2 * pace->interval : debt < CREDIT / 2 ? pace->interval / 2 : pace->interval;
     pace->interval = interval < least ? least : interval;
     if (pace->interval > LONGEST_INTERVAL) pace->interval = LONGEST_INTERVAL;
-    return pace->drawn = pace->interval / 2 + (now * UINT64_C(0x9e3779b97f4a7c15) >> 32) % pace->interval;
+    return pace->drawn = pace->interval / 2 + (ticks_in_handler() * UINT64_C(0x9e3779b97f4a7c15) >> 32) % pace->interval;
 }
 
 static bool open_ledger(void) {
@@ -73,15 +78,15 @@ static bool open_ledger(void) {
 static struct heap_site *find_site(const void *frame, bool in_call) {
     struct stack_tree *tree = own_tree;
     if (!open_ledger() || !tree_open(tree)) return NULL;
-    if (!in_call) unwind_callers_once(tree->unwinder, frame);
-    const struct frame *end = tree_add_aside(tree, stint_rt_lane.top->self, in_call ? 0 : sites_are_scarce() ? 1 : MAX_DEPTH);
+    struct caller caller = {frame, ((const void *const *)frame)[1]};
+    const struct frame *end = in_call ? tree_add_aside(tree, stint_rt_lane.top->self, 0) : callers_aside(caller, sites_are_scarce() ? 1 : MAX_DEPTH);
     return end ? site_of(end->self) : NULL;
 }
 
 /* Asking for the CPU time would add much, so a sample that may have lost its core counts only up to a bound. */
 static void note_cost(uint64_t began) {
-    const double longest = 100e3, cost = 1e9 * load_double(&ledger->seconds_per_tick) * (double)(ticks_in_handler() - began);
-    __atomic_add_fetch(&ledger->overhead, (uint64_t)(cost < longest ? cost : longest), __ATOMIC_RELAXED);
+    const uint64_t longest = 100 * 1000, cost = nanoseconds_since(began);
+    __atomic_add_fetch(&ledger->overhead, cost < longest ? cost : longest, __ATOMIC_RELAXED);
 }
 
 static void record(struct pace *pace, void *block, size_t size, uint64_t weight, const void *frame) {
@@ -116,12 +121,11 @@ void *heap_sample(void *block, size_t size, const void *frame) {
         return block;
     }
     struct pace *pace = &paces[size_class(size)];
-    uint64_t now = nanoseconds(CLOCK_MONOTONIC);
     if (!pace->drawn) {
-        *left = draw(pace, now);
+        *left = draw(pace);
         if (heap_passes(size)) return block;
     }
     record(pace, block, size, pace->drawn - *left + size, frame);
-    *left = draw(pace, now);
+    *left = draw(pace);
     return block;
 }
