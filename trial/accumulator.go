@@ -32,6 +32,16 @@ func (a *accumulator) add(id ID, value float64, rule Rule) bool {
 	return true
 }
 
+func (a *accumulator) addRow(row Row, rule Rule) {
+	for i, id := range row.IDs {
+		if rule == Sum && a.has(id) { // the usual case, without a call
+			a.values[id] += row.Values[i]
+		} else {
+			a.add(id, row.Values[i], rule)
+		}
+	}
+}
+
 // sort reads the ids off the bits, unless the row is so sparse that comparing is quicker.
 func (a *accumulator) sort() {
 	if len(a.present) > 16*len(a.ids) {
@@ -55,10 +65,20 @@ func (a *accumulator) take(like []ID) Row {
 	default:
 		a.last = slices.Clip(slices.Clone(a.ids))
 	}
-	row := Row{a.last, make([]float64, len(a.ids))}
-	for i, id := range a.ids {
-		row.Values[i], a.present[id>>6] = a.values[id], 0
+	return Row{a.last, a.drain(make([]float64, 0, len(a.ids)))}
+}
+
+// appendTo is take for a row that goes behind others, and does not sort it.
+func (a *accumulator) appendTo(cells Row) Row {
+	cells.IDs = append(cells.IDs, a.ids...)
+	cells.Values = a.drain(cells.Values)
+	return cells
+}
+
+func (a *accumulator) drain(values []float64) []float64 {
+	for _, id := range a.ids {
+		values, a.present[id>>6] = append(values, a.values[id]), 0
 	}
 	a.ids = a.ids[:0]
-	return row
+	return values
 }

@@ -2,6 +2,7 @@ package trial
 
 import (
 	"cmp"
+	"iter"
 	"slices"
 )
 
@@ -40,6 +41,25 @@ type Column struct {
 	Aggregates Aggregates
 
 	rows []growingRow // by Thread.slot
+	flat *flattening  // if set, it has the rows instead
+}
+
+// isPending reports whether the rows are yet to be worked out.
+func (c *Column) isPending() bool { return c.flat != nil && !c.flat.kept.Load() }
+
+func (c *Column) all() []growingRow {
+	if c.flat != nil {
+		return c.flat.rows()
+	}
+	return c.rows
+}
+
+// pattern returns rows that have cells for the same threads as the column's, without working those out.
+func (c *Column) pattern() []growingRow {
+	if c.isPending() {
+		return c.flat.tree.pattern()
+	}
+	return c.all()
 }
 
 // Aggregates are a column's values for all threads together, where no [Rule] gives them.
@@ -58,15 +78,30 @@ type growingRow struct {
 
 // Empty reports whether the source has no such values at all.
 func (c *Column) Empty() bool {
-	return !c.Zeros && !slices.ContainsFunc(c.rows, func(r growingRow) bool { return len(r.IDs) > 0 })
+	return !c.Zeros && !slices.ContainsFunc(c.pattern(), func(r growingRow) bool { return len(r.IDs) > 0 })
 }
 
 // Row returns the cells that a thread has.
 func (c *Column) Row(th *Thread) Row {
-	if th.slot >= len(c.rows) {
-		return Row{}
+	if rows := c.all(); th.slot < len(rows) {
+		return rows[th.slot].settle(c.Rule)
 	}
-	return c.rows[th.slot].settle(c.Rule)
+	return Row{}
+}
+
+// Rows yields the cells of each of some threads, with its index among them. A row lasts only until the next.
+// For one pass over a large trial, this takes less memory than [Column.Row], which keeps all rows that it derives.
+func (c *Column) Rows(threads []*Thread) iter.Seq2[int, Row] {
+	if c.isPending() {
+		return c.flat.stream(threads, true)
+	}
+	return func(yield func(int, Row) bool) {
+		for i, th := range threads {
+			if !yield(i, c.Row(th)) {
+				return
+			}
+		}
+	}
 }
 
 // At returns one value, and whether it is present.
@@ -109,7 +144,7 @@ func (c *Column) Set(th *Thread, id ID, value float64) {
 
 // unshare gives the column rows that it can change without affecting another.
 func (c *Column) unshare() {
-	c.rows = slices.Clone(c.rows)
+	c.rows, c.flat = slices.Clone(c.all()), nil
 	for i := range c.rows {
 		row := c.rows[i].settle(c.Rule)
 		c.rows[i].Row = Row{slices.Clip(row.IDs), slices.Clone(row.Values)}
@@ -140,35 +175,45 @@ func (c *Column) Total() Row {
 	if c.Aggregates != nil {
 		return c.Aggregates.Total()
 	}
+	if c.Rule == Sum {
+		return c.sum()
+	}
 	return c.combineThreads(c.Rule)
 }
 
+func (c *Column) sum() Row {
+	if c.isPending() {
+		return c.flat.total()
+	}
+	return c.combineThreads(Sum)
+}
+
 // inThreadOrder keeps the last digit of a sum from depending on the order in which a reader met the threads.
-func (c *Column) inThreadOrder() []*growingRow {
-	rows := make([]*growingRow, 0, len(c.rows))
-	for i := range c.rows {
-		if c.rows[i].thread != nil {
-			rows = append(rows, &c.rows[i])
+func (c *Column) inThreadOrder() []*Thread {
+	rows := c.pattern()
+	threads := make([]*Thread, 0, len(rows))
+	for i := range rows {
+		if rows[i].thread != nil {
+			threads = append(threads, rows[i].thread)
 		}
 	}
-	slices.SortFunc(rows, func(a, b *growingRow) int { return a.thread.ID.Compare(b.thread.ID) })
-	return rows
+	slices.SortFunc(threads, func(a, b *Thread) int { return a.ID.Compare(b.ID) })
+	return threads
 }
 
 func (c *Column) combineThreads(rule Rule) Row {
 	var total accumulator
-	rows := c.inThreadOrder()
-	for i := range rows {
-		row := rows[i].settle(c.Rule)
-		if i > 0 && rule == Sum && row.sharesIDs(rows[i-1].Row) { // all are present already
+	var last Row
+	lasting := !c.isPending()
+	for _, row := range c.Rows(c.inThreadOrder()) {
+		if lasting && rule == Sum && row.sharesIDs(last) { // all are present already
 			for j, id := range row.IDs {
 				total.values[id] += row.Values[j]
 			}
 			continue
 		}
-		for j, id := range row.IDs {
-			total.add(id, row.Values[j], rule)
-		}
+		total.addRow(row, rule)
+		last = row
 	}
 	return total.take(nil)
 }
@@ -179,7 +224,7 @@ func (c *Column) Mean(threads int) Row {
 	if c.Aggregates != nil {
 		return c.Aggregates.Mean(threads)
 	}
-	mean := c.combineThreads(Sum)
+	mean := c.sum()
 	for i := range mean.Values {
 		mean.Values[i] /= float64(threads)
 	}
@@ -187,6 +232,9 @@ func (c *Column) Mean(threads int) Row {
 }
 
 func (c *Column) grow(th *Thread) *growingRow {
+	if c.flat != nil {
+		c.rows, c.flat = c.flat.rows(), nil
+	}
 	if missing := th.slot + 1 - len(c.rows); missing > 0 {
 		c.rows = append(c.rows, make([]growingRow, missing)...)
 	}

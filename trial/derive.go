@@ -1,9 +1,9 @@
 package trial
 
 import (
-	"runtime"
 	"slices"
-	"sync"
+
+	"github.com/stint/stint/internal/base/parallel"
 )
 
 // derive works out a column that the source does not store, where a full tree allows it.
@@ -24,7 +24,7 @@ func (t *Trial) derive(key columnKey) (*Column, error) {
 	return key.newColumn(), nil
 }
 
-func (t *Trial) deriveFrom(key columnKey, kind Kind, step func(*Column, Row, *accumulator)) (*Column, error) {
+func (t *Trial) deriveFrom(key columnKey, kind Kind, step step) (*Column, error) {
 	source := t.cached(t.stored, columnKey{Tree, kind, key.metric}, t.load)
 	if source.column == nil {
 		return key.newColumn(), source.err
@@ -32,54 +32,36 @@ func (t *Trial) deriveFrom(key columnKey, kind Kind, step func(*Column, Row, *ac
 	return source.column.transform(step, nil), nil
 }
 
+// A step gathers what one row of a column comes to in another.
+type step func(*Column, Row, *accumulator)
+
 // minBatch is the number of threads that is worth a core of its own.
 const minBatch = 64
 
 // transform makes a column of what step gathers from each row, on all cores. Where a row
 // has the ids of its fellow in like, it shares them.
-func (c *Column) transform(step func(*Column, Row, *accumulator), like *Column) *Column {
-	result := &Column{Rule: c.Rule, Zeros: c.Zeros, rows: make([]growingRow, len(c.rows))}
-	batch := max(minBatch, len(c.rows)/runtime.GOMAXPROCS(0)+1)
-	var workers sync.WaitGroup
-	for first := 0; first < len(c.rows); first += batch {
-		workers.Go(func() {
-			var scratch accumulator
-			for i := first; i < min(first+batch, len(c.rows)); i++ {
-				step(c, c.rows[i].settle(c.Rule), &scratch)
-				var fellow []ID
-				if like != nil && i < len(like.rows) {
-					fellow = like.rows[i].IDs
-				}
-				row := scratch.take(fellow)
-				result.rows[i] = growingRow{row, len(row.IDs), c.rows[i].thread}
+func (c *Column) transform(step step, like *Column) *Column {
+	rows := c.all()
+	result := &Column{Rule: c.Rule, Zeros: c.Zeros, rows: make([]growingRow, len(rows))}
+	size := max(minBatch, len(rows)/parallel.Many+1)
+	parallel.Do((len(rows)+size-1)/size, func(piece int) {
+		var scratch accumulator
+		for i := piece * size; i < min((piece+1)*size, len(rows)); i++ {
+			step(c, rows[i].settle(c.Rule), &scratch)
+			var fellow []ID
+			if like != nil && i < len(like.rows) {
+				fellow = like.rows[i].IDs
 			}
-		})
-	}
-	workers.Wait()
-	return result
-}
-
-func (t *Trial) flatten(tree *Column, kind Kind) *Column {
-	var outermost []bool
-	if kind == Inclusive {
-		outermost = t.Outermost()
-	}
-	flat := tree.transform(func(c *Column, row Row, into *accumulator) {
-		for i, id := range row.IDs {
-			if outermost == nil || outermost[id] {
-				into.add(t.paths[id].Region, row.Values[i], c.Rule)
-			}
+			row := scratch.take(fellow)
+			result.rows[i] = growingRow{row, len(row.IDs), rows[i].thread}
 		}
-	}, t.lastFlat.Load())
-	t.lastFlat.Store(flat)
-	return flat
+	})
+	return result
 }
 
 func (t *Trial) addDescendants(c *Column, row Row, into *accumulator) {
 	rule := c.Rule
-	for i, id := range row.IDs {
-		into.add(id, row.Values[i], rule)
-	}
+	into.addRow(row, rule)
 	// Ancestors without a value of their own join with the first descendant's,
 	// or with 0 in a sum, so that each path can then be folded into its parent once.
 	for i, id := range row.IDs {

@@ -1,10 +1,14 @@
 package trial
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
 	"math"
+	"slices"
+
+	"github.com/stint/stint/internal/base/parallel"
 )
 
 // Finish ends the building of a trial. It checks that the trial is consistent,
@@ -14,16 +18,25 @@ func (t *Trial) Finish() error {
 	if err := t.checkStructure(); err != nil {
 		return err
 	}
+	var keys []columnKey
 	for key, lazy := range t.stored {
-		if lazy.column == nil {
-			continue
+		if lazy.column != nil {
+			lazy.column.settle() // before the others read, as two keys may have one column
+			keys = append(keys, key)
 		}
-		if err := t.checkRows(key, lazy.column); err != nil {
-			return err
+	}
+	slices.SortFunc(keys, func(a, b columnKey) int {
+		return cmp.Or(cmp.Compare(a.view, b.view), cmp.Compare(a.kind, b.kind), slices.Index(t.metrics, a.metric)-slices.Index(t.metrics, b.metric))
+	})
+	faults := make([]error, len(keys))
+	parallel.Do(len(keys), func(i int) {
+		column := t.stored[keys[i]].column
+		if faults[i] = t.checkRows(keys[i], column); faults[i] == nil {
+			faults[i] = t.checkNumbers(keys[i], column)
 		}
-		if err := t.checkNumbers(key, lazy.column); err != nil {
-			return err
-		}
+	})
+	if err := cmp.Or(faults...); err != nil {
+		return err
 	}
 	t.hoistMetadata()
 	return nil

@@ -121,6 +121,11 @@ func (t *Trial) Values(view View, kind Kind, metric *Metric) (*Column, error) {
 func (t *Trial) Store(view View, kind Kind, metric *Metric) *Column {
 	key := t.key(view, kind, metric)
 	if len(t.derived) > 0 {
+		for _, lazy := range t.derived {
+			if lazy.column != nil {
+				lazy.column.all() // whoever holds it must not see the change
+			}
+		}
 		clear(t.derived)
 		t.lastFlat.Store(nil)
 	}

@@ -71,7 +71,7 @@ func SizeOf(ranks, threads int) string {
 // Whole returns all that some threads have of a metric that adds up, and what their shares
 // are taken of. Both are NaN if they have none of it.
 func Whole(t *trial.Trial, metric *trial.Metric, threads *aggregate.Set, mode aggregate.Mode) (whole, base float64, err error) {
-	exclusive, inclusive, err := flatColumns(t, metric)
+	exclusive, inclusive, err := columns(t, trial.Flat, metric)
 	if err != nil {
 		return 0, 0, err
 	}
@@ -84,20 +84,24 @@ func Whole(t *trial.Trial, metric *trial.Metric, threads *aggregate.Set, mode ag
 
 // ThreadWholes returns all that each thread has of a metric that adds up, in the order of the trial's threads.
 func ThreadWholes(t *trial.Trial, metric *trial.Metric) ([]float64, error) {
-	exclusive, inclusive, err := flatColumns(t, metric)
+	view := trial.Flat
+	if t.Shape == trial.FullTree && !t.Stores(view, trial.Exclusive, metric) && !t.Stores(view, trial.Inclusive, metric) {
+		view = trial.Tree // which comes to the same, with nothing to flatten
+	}
+	exclusive, inclusive, err := columns(t, view, metric)
 	if err != nil {
 		return nil, err
 	}
-	wholes, all := breakdown.NewWholes(t, trial.Flat), make([]float64, len(t.Threads()))
+	wholes, all := breakdown.NewWholes(t, view), make([]float64, len(t.Threads()))
 	for i, th := range t.Threads() {
 		all[i], _ = wholes.Of(exclusive.Row(th), inclusive.Row(th))
 	}
 	return all, nil
 }
 
-func flatColumns(t *trial.Trial, metric *trial.Metric) (exclusive, inclusive *trial.Column, err error) {
-	if exclusive, err = t.Values(trial.Flat, trial.Exclusive, metric); err == nil {
-		inclusive, err = t.Values(trial.Flat, trial.Inclusive, metric)
+func columns(t *trial.Trial, view trial.View, metric *trial.Metric) (exclusive, inclusive *trial.Column, err error) {
+	if exclusive, err = t.Values(view, trial.Exclusive, metric); err == nil {
+		inclusive, err = t.Values(view, trial.Inclusive, metric)
 	}
 	return exclusive, inclusive, err
 }

@@ -28,15 +28,26 @@ const Many = 64
 // Ahead yields the result of work on each item, in order, while other cores work on the next few, and on no more than most.
 func Ahead[T, R any](items []T, most int, work func(T) R) iter.Seq[R] {
 	return func(yield func(R) bool) {
-		window := min(4*runtime.GOMAXPROCS(0), most)
-		var results []chan R
-		for next := 0; next < len(items) || len(results) > 0; results = results[1:] {
-			for ; next < len(items) && len(results) <= window; next++ {
-				item, done := items[next], make(chan R, 1)
-				go func() { done <- work(item) }()
-				results = append(results, done)
+		window := min(4*runtime.GOMAXPROCS(0), most, len(items)) + 1
+		results, todo := make([]chan R, window), make(chan int, window)
+		for i := range results {
+			results[i] = make(chan R, 1)
+		}
+		var workers sync.WaitGroup
+		defer workers.Wait() // after a break, the caller may change what the work reads
+		defer close(todo)
+		for range min(window, len(items)) {
+			workers.Go(func() {
+				for i := range todo {
+					results[i%window] <- work(items[i])
+				}
+			})
+		}
+		for next, taken := 0, 0; taken < len(items); taken++ {
+			for ; next < min(taken+window, len(items)); next++ {
+				todo <- next
 			}
-			if !yield(<-results[0]) {
+			if !yield(<-results[taken%window]) {
 				return
 			}
 		}

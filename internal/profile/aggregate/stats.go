@@ -141,8 +141,7 @@ func (s *Set) Deviations(column *trial.Column, all []Stats) []float64 {
 		means[id] = all[id].Mean()
 		squares[id] = float64(all[id].zeros) * means[id] * means[id]
 	}
-	for _, th := range s.threads {
-		row := column.Row(th)
+	for _, row := range column.Rows(s.threads) {
 		for i, id := range row.IDs {
 			squares[id] += (row.Values[i] - means[id]) * (row.Values[i] - means[id])
 		}
@@ -172,9 +171,10 @@ func (s *Set) accumulate(view trial.View, column *trial.Column) []Stats {
 }
 
 func addThreads(all []Stats, column *trial.Column, threads []*trial.Thread) {
-	for i, th := range threads {
+	for i, row := range column.Rows(threads) {
+		th := threads[i]
 		alone := i > 0 && i+1 < len(threads) && threads[i-1].ID.Node != th.ID.Node && threads[i+1].ID.Node != th.ID.Node
-		AddRow(all, th, column.Row(th), alone)
+		AddRow(all, th, row, alone)
 	}
 }
 

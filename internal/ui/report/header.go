@@ -32,7 +32,7 @@ func (r *report) totals(m measure) (map[trial.ThreadID]threadTotal, error) {
 	if err != nil {
 		return nil, err
 	}
-	totals := map[trial.ThreadID]threadTotal{}
+	totals := make(map[trial.ThreadID]threadTotal, len(wholes))
 	for place, th := range r.t.Threads() {
 		total := threadTotal{whole: wholes[place]}
 		row := column.Row(th)

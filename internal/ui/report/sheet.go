@@ -98,7 +98,12 @@ func newSheet(t *trial.Trial, view trial.View, m measure, s scope, lead trial.Ki
 }
 
 func (sh *sheet) hasValues(column *trial.Column) bool {
-	return slices.ContainsFunc(sh.threads.Threads(), func(th *trial.Thread) bool { return len(column.Row(th).IDs) > 0 })
+	for _, row := range column.Rows(sh.threads.Threads()) {
+		if len(row.IDs) > 0 {
+			return true
+		}
+	}
+	return false
 }
 
 // namesake returns t's own metric for one of the trial from which t was made.

@@ -84,9 +84,11 @@ func (s *Site) Load(progress func(done, total int64)) error {
 	views, kinds, done := []trial.View{trial.Tree, trial.Flat}, trial.Calls+1, int64(0)
 	for _, view := range views {
 		for kind := range kinds {
-			if _, err := p.t.Values(view, kind, chosen.metric); err != nil {
+			column, err := p.t.Values(view, kind, chosen.metric)
+			if err != nil {
 				return err
 			}
+			column.Row(p.t.Threads()[0]) // which derives them all
 			if done++; progress != nil {
 				progress(done, int64(len(views)*int(kinds)+1))
 			}
