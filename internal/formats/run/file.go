@@ -178,7 +178,7 @@ func (h *Header) decodeHeader(r *bufio.Reader) error {
 }
 
 func (p *Part) decodeLedgers(r io.Reader) error {
-	packed, err := gzip.NewReader(r)
+	packed, err := gzip.NewReader(bufio.NewReaderSize(r, 64<<10))
 	if err != nil {
 		return err
 	}

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"sync"
 
 	"github.com/stint/stint/internal/profile/sampled"
 	"github.com/stint/stint/internal/profile/wellknown"
@@ -45,13 +46,14 @@ type decoder struct {
 	process Process
 	rate    float64
 	end     uint64
-	timers  map[uint32]*timer
+	timers  []numberedTimer // by id
 	events  map[uint32]event
 	nodes   []uint32 // the cells that may have a tally
 	tallies []tally  // by cell
 
-	program        string
-	programIsTimer bool // a timer has that name too
+	program string
+	root    trial.ID // None until rootPath is asked
+	history []reading
 
 	mainRoot   uint32
 	lanes      int
@@ -75,15 +77,15 @@ func (im Image) Prepare(timers *TimerSet) *Prepared {
 	d := newDecoder(im, timers)
 	d.mainRoot, d.lanes = d.roots()
 	d.stacks = d.callTree(d.mainRoot)
+	d.history = withoutPurged(d.readings())
 	return &Prepared{d}
 }
 
 func newDecoder(im Image, timers *TimerSet) *decoder {
 	im = im.indexed()
 	d := &decoder{
-		Image: im, process: im.Process(), rate: im.header().rate(), end: im.lastAlive(), device: im.deviceTotals(),
-		nodes:   slices.Collect(im.ofKind(kindThread, kindLane, kindNode, kindLeaf)),
-		tallies: make([]tally, len(im.cells)), sampledThreads: map[uint32]*trial.Thread{},
+		Image: im, root: trial.None, process: im.Process(), rate: im.header().rate(), end: im.lastAlive(), device: im.deviceTotals(),
+		nodes: slices.AppendSeq(make([]uint32, 0, im.count(kindNode)+1), im.ofKind(kindThread, kindLane, kindNode, kindLeaf)), sampledThreads: map[uint32]*trial.Thread{},
 	}
 	d.readNames(timers)
 	return d
@@ -92,12 +94,15 @@ func newDecoder(im Image, timers *TimerSet) *decoder {
 // AddTo prepares the image and adds it.
 func (im Image) AddTo(t *trial.Trial, place Placement) { im.Prepare(new(TimerSet)).AddTo(t, place) }
 
-// AddTo adds the process's threads to a trial, counting open timers up to the
+// AddTo adds the process's threads to a trial, once, counting open timers up to the
 // last moment at which it is known to have lived. Cells that refer to something
 // newer than the image are passed over.
 func (p *Prepared) AddTo(t *trial.Trial, place Placement) {
 	d := p.d
 	d.t, d.place, t.Shape = t, place, trial.FullTree
+	tallies := spareTallies.Get().(*[]tally)
+	*tallies = append((*tallies)[:0], make([]tally, len(d.cells))...)
+	d.tallies = *tallies
 	d.placeCells()
 	d.addTicks()
 	d.addStacks(d.lanes)
@@ -113,10 +118,17 @@ func (p *Prepared) AddTo(t *trial.Trial, place Placement) {
 	d.addContexts()
 	d.describe()
 	d.describeMachine()
-	d.addLogs()
+	logging := d.addLogs()
 	d.addTimelines()
 	d.addTraces()
+	if !logging {
+		d.tallies = nil
+		spareTallies.Put(tallies)
+	}
 }
+
+// spareTallies saves most of what decoding a ledger of timers would allocate.
+var spareTallies = sync.Pool{New: func() any { return new([]tally) }}
 
 func (im Image) lastAlive() uint64 {
 	h := im.header()

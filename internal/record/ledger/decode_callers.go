@@ -89,6 +89,9 @@ func (d *decoder) storeCallSites(grafts map[*trunk]graft) {
 
 // callSiteLines has the time of each call at the line that made it, in the order of the cells.
 func (d *decoder) callSiteLines(add func(*trial.Thread, trial.ID, *sampled.Source, float64)) {
+	if len(d.stacks.sites) == 0 {
+		return
+	}
 	for i, own := range d.placed {
 		if own.dissolved {
 			continue

@@ -111,7 +111,7 @@ func (d *decoder) placeLeaves(grafts map[*trunk]graft) {
 			continue
 		}
 		for _, cell := range t.leaves {
-			timer := d.timers[as[node](&d.cells[cell]).ID] // tallyLeaves has seen its name
+			timer := d.timer(as[node](&d.cells[cell]).ID) // tallyLeaves has seen its name
 			d.addTimer(timer)
 			d.tallies[cell].thread, d.tallies[cell].path = g.thread, timer.pathFrom(d.t, d.pathOf(d.stacks.sites[cell].call))
 		}

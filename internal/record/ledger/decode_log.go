@@ -91,14 +91,16 @@ type logReader struct {
 }
 
 // addLogs must be the last step that changes the paths of tallies and calls, or the threads' halts.
-func (d *decoder) addLogs() {
+// It reports whether the decoder is then in use on another core.
+func (d *decoder) addLogs() bool {
 	all := d.place.Logs
 	if all == nil || d.process.Ranks == 0 || d.count(kindLogged) == 0 {
-		return
+		return false
 	}
 	logs, clock, matcher := new([]*waits.Thread), all.clockOf(d.place.Host, d.header()), newMatcher(d)
 	all.byProcess = append(all.byProcess, logs)
 	all.reading.Go(func() { *logs = d.readLogs(clock, matcher) })
+	return true
 }
 
 // readLogs does not touch the trial, to which other processes are being added.

@@ -115,7 +115,7 @@ func (im Image) AddSamplesAside(t *trial.Trial, place Placement) {
 		return
 	}
 	d := newDecoder(im, new(TimerSet))
-	d.t, d.place, t.Shape = t, place, trial.FullTree
+	d.t, d.place, d.tallies, t.Shape = t, place, make([]tally, len(d.cells)), trial.FullTree
 	if d.stacks = d.callTree(0); len(d.stacks.calls) == 0 {
 		return
 	}

@@ -66,11 +66,7 @@ type timelineReader struct {
 
 func (d *decoder) addTimelines() {
 	all, h := d.place.Timelines, d.header()
-	if all == nil {
-		return
-	}
-	readings := withoutPurged(d.readings())
-	if len(readings) == 0 {
+	if all == nil || len(d.history) == 0 {
 		return
 	}
 	recorded := timeline.Span{Until: math.Inf(1)}
@@ -80,7 +76,7 @@ func (d *decoder) addTimelines() {
 	r := timelineReader{decoder: d, drafts: map[*trial.Thread]*draft{}, own: make([]float64, len(d.cells)), sampled: make([]float64, len(d.cells))}
 	r.inRegions = map[uint32]float64{}
 	var whole timeline.Span
-	for _, next := range readings {
+	for _, next := range d.history {
 		whole = timeline.Span{From: whole.Until, Until: d.seconds(less(next.at, h.Started))}
 		if bin := whole.Within(recorded); bin.Length() > 0 {
 			r.addBin(bin, next.changes, bin.Length()/whole.Length())

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"cmp"
 	"iter"
+	"slices"
+	"sort"
 	"strings"
 	"sync"
 
@@ -18,8 +20,12 @@ import (
 // A TimerSet has the timers of all the ledgers that go into one trial, which mostly repeat each other's. So only
 // the first ledger with a timer has to find its place in the trial. The zero value is ready, for any number of goroutines.
 type TimerSet struct {
-	mu     sync.Mutex
+	mu     sync.RWMutex
 	byText [2]map[string]*timer // by whether it is a phase
+
+	// New timers come from here. Scattered among short-lived objects, each would cost a cache miss.
+	spare []timer
+	texts strings.Builder
 }
 
 // A timer is spelled as in the ledger.
@@ -32,33 +38,46 @@ type timer struct {
 	caller, path trial.ID // on which it was last met
 }
 
-// intern returns a ledger's timers by their ids.
-func (s *TimerSet) intern(im Image) map[uint32]*timer {
-	timers := make(map[uint32]*timer, im.count(kindTimer))
+// A numberedTimer is a timer with its id in one ledger.
+type numberedTimer struct {
+	*timer
+	id uint32
+}
+
+// find needs the lock for reading.
+func (s *TimerSet) find(flags uint32, text []byte) *timer {
+	return s.byText[flags&timerIsPhase][string(text)]
+}
+
+func (s *TimerSet) add(flags uint32, text []byte) *timer {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if known := s.find(flags, text); known != nil {
+		return known
+	}
 	if s.byText[0] == nil {
 		s.byText = [2]map[string]*timer{{}, {}}
 	}
-	for head, content := range im.rawTexts(kindTimer) {
-		byText := s.byText[head.Flags&timerIsPhase]
-		known := byText[string(content)]
-		if known == nil {
-			text := string(content)
-			known = &timer{phase: head.Flags&timerIsPhase != 0, region: trial.None, path: trial.None}
-			known.name, known.groups, _ = strings.Cut(text, "\x00")
-			byText[text] = known
-		}
-		timers[head.ID] = known
+	const together = 128
+	if len(s.spare) == 0 {
+		s.spare = make([]timer, together)
+		s.texts.Reset()
+		s.texts.Grow(32 * together)
 	}
-	return timers
+	s.texts.Write(text)
+	key, added := s.texts.String()[s.texts.Len()-len(text):], &s.spare[0]
+	*added = timer{phase: flags&timerIsPhase != 0, region: trial.None, path: trial.None}
+	added.name, added.groups, _ = strings.Cut(key, "\x00")
+	s.byText[flags&timerIsPhase][key], s.spare = added, s.spare[1:]
+	return added
 }
 
 // timersOf yields the id and the name of each timer that has only this group.
 func (im Image) timersOf(group string) iter.Seq2[uint32, string] {
 	return func(yield func(uint32, string) bool) {
+		suffix := []byte("\x00" + group)
 		for head, content := range im.rawTexts(kindTimer) {
-			if name, groups, _ := bytes.Cut(content, []byte{0}); string(groups) == group && !yield(head.ID, string(name)) {
+			if name, found := bytes.CutSuffix(content, suffix); found && !yield(head.ID, string(name)) {
 				return
 			}
 		}
@@ -67,17 +86,45 @@ func (im Image) timersOf(group string) iter.Seq2[uint32, string] {
 
 func (d *decoder) readNames(set *TimerSet) {
 	d.program = cmp.Or(d.process.Attributes[wellknown.ProgramKey], "program")
-	d.timers, d.events = set.intern(d.Image), map[uint32]event{}
+	d.readTimers(set)
+	d.events = map[uint32]event{}
 	for head, fields := range d.texts(kindEvent) {
 		d.events[head.ID] = event{fields[0], CounterKind(head.Flags)}
 	}
-	for _, timer := range d.timers {
-		d.programIsTimer = d.programIsTimer || timer.name == d.program
+}
+
+func (d *decoder) readTimers(set *TimerSet) {
+	d.timers = make([]numberedTimer, 0, d.count(kindTimer))
+	set.mu.RLock()
+	for head, text := range d.rawTexts(kindTimer) {
+		known := set.find(head.Flags, text)
+		if known == nil {
+			set.mu.RUnlock()
+			known = set.add(head.Flags, text)
+			set.mu.RLock()
+		}
+		d.timers = append(d.timers, numberedTimer{known, head.ID})
+	}
+	set.mu.RUnlock()
+	if byID := func(a, b numberedTimer) int { return cmp.Compare(a.id, b.id) }; !slices.IsSortedFunc(d.timers, byID) {
+		slices.SortStableFunc(d.timers, byID)
 	}
 }
 
-// timer returns one without a name if the id is newer than the image.
-func (d *decoder) timer(id uint32) *timer { return cmp.Or(d.timers[id], &unnamedTimer) }
+// namedTimer returns nil if the id is newer than the image. Of two names for an id, the later holds.
+func (d *decoder) namedTimer(id uint32) *timer {
+	after := int(min(id, uint32(len(d.timers)))) // ids mostly count from 1
+	if after == 0 || d.timers[after-1].id != id || after < len(d.timers) && d.timers[after].id == id {
+		after = sort.Search(len(d.timers), func(i int) bool { return d.timers[i].id > id })
+	}
+	if after == 0 || d.timers[after-1].id != id {
+		return nil
+	}
+	return d.timers[after-1].timer
+}
+
+// timer returns one without a name where namedTimer has none.
+func (d *decoder) timer(id uint32) *timer { return cmp.Or(d.namedTimer(id), &unnamedTimer) }
 
 var unnamedTimer timer
 
@@ -140,12 +187,15 @@ func (timer *timer) pathFrom(t *trial.Trial, caller trial.ID) trial.ID {
 
 // rootPath is named after the program, unless a timer is too.
 func (d *decoder) rootPath() trial.ID {
+	if d.root != trial.None {
+		return d.root
+	}
 	name := d.program
 	id, known := d.t.FindRegion(name)
-	if known && !d.t.Region(id).Program || d.programIsTimer {
+	if known && !d.t.Region(id).Program || slices.ContainsFunc(d.timers, func(t numberedTimer) bool { return t.name == name }) {
 		name += " (program)"
 	}
 	id = d.t.AddRegion(name)
-	d.t.Region(id).Program = true
-	return d.t.AddPath(trial.None, id)
+	d.t.Region(id).Program, d.root = true, d.t.AddPath(trial.None, id)
+	return d.root
 }

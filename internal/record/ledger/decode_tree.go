@@ -64,7 +64,7 @@ func (d *decoder) placeCell(i int, root trial.ID) {
 		if parent == nil || n.Calls == 0 && !n.isOpen() || d.placeInTeam(i, parent) {
 			return
 		}
-		if timer := d.timers[n.ID]; timer != nil {
+		if timer := d.namedTimer(n.ID); timer != nil {
 			d.addTimer(timer)
 			d.tallies[i] = tally{thread: parent.thread, path: timer.pathFrom(d.t, d.callerPath(i, parent)), open: parent.open && n.isOpen()}
 		}
@@ -138,14 +138,19 @@ func (d *decoder) storeValues() {
 		d.t.Store(trial.Tree, trial.Calls, nil), d.t.Store(trial.Tree, trial.Subroutines, nil),
 	}
 	cellsOf := map[*trial.Thread]*[]uint64{} // each below its path, to be sorted by that
+	var last *trial.Thread
+	var cells *[]uint64
+	room := len(d.nodes) // mostly one thread has them all
 	for i, own := range d.placed {
 		if own.dissolved {
 			continue
 		}
-		cells := cellsOf[own.thread]
-		if cells == nil {
-			cells = new([]uint64)
-			cellsOf[own.thread] = cells
+		if own.thread != last {
+			if last, cells = own.thread, cellsOf[own.thread]; cells == nil {
+				list := make([]uint64, 0, room)
+				cells, room = &list, 0
+				cellsOf[last] = cells
+			}
 		}
 		*cells = append(*cells, uint64(own.path)<<32|uint64(i))
 		if n := as[node](&d.cells[i]); n.Sent != 0 || n.Received != 0 {
@@ -156,8 +161,9 @@ func (d *decoder) storeValues() {
 	for thread, cells := range cellsOf {
 		slices.Sort(*cells)
 		ids, values := make([]trial.ID, len(*cells)), [len(columns)][]float64{}
+		all := make([]float64, len(values)*len(ids))
 		for c := range values {
-			values[c] = make([]float64, len(ids))
+			values[c] = all[c*len(ids):][:len(ids)]
 		}
 		for i, cell := range *cells {
 			own := &d.tallies[uint32(cell)]
