@@ -32,6 +32,7 @@ var steps = []string{
 	"report run",
 	"report --view tree run",
 	"summary run",
+	"diff run run",
 	"view run",
 	"export --to csv --view tree run",
 	"export --to trial -o run.stint run",

@@ -97,15 +97,56 @@ func (f *File) Open() (io.ReadCloser, error) {
 	if err != nil {
 		return nil, err
 	}
-	buffered := bufio.NewReader(&watchedReader{r: raw, onRead: f.OnRead})
+	buffered := spareReaders.Get().(*bufio.Reader)
+	buffered.Reset(&watchedReader{r: raw, onRead: f.OnRead})
+	opened := &openFile{buffered, raw}
 	if magic, _ := buffered.Peek(2); string(magic) != "\x1f\x8b" {
-		return readCloser{buffered, raw}, nil
+		return opened, nil
 	}
 	inflated, err := gzip.NewReader(buffered)
 	if err != nil {
 		return nil, errors.Join(f.Errorf("%w", err), raw.Close())
 	}
 	return readCloser{Limit(inflated, MaxInflated), raw}, nil
+}
+
+// spareReaders keeps a run of thousands of files from leaving a buffer behind for each.
+var spareReaders = sync.Pool{New: func() any { return bufio.NewReader(nil) }}
+
+// An openFile must not be closed while it is being read.
+type openFile struct {
+	buffered *bufio.Reader // nil once it is closed
+	raw      io.Closer
+}
+
+func (o *openFile) Read(p []byte) (int, error) {
+	if o.buffered == nil {
+		return 0, os.ErrClosed
+	}
+	return o.buffered.Read(p)
+}
+
+func (o *openFile) Close() error {
+	if o.buffered != nil {
+		o.buffered.Reset(nil)
+		spareReaders.Put(o.buffered)
+		o.buffered = nil
+	}
+	return o.raw.Close()
+}
+
+// DecodeText is what [File.OpenText] makes of what [File.Open] gives. The result may be the same memory.
+func DecodeText(content []byte) []byte {
+	if !mayHaveMark(content) {
+		return content
+	}
+	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), content) // it replaces what it cannot decode
+	return text
+}
+
+// mayHaveMark goes by the first byte of a byte-order mark.
+func mayHaveMark(content []byte) bool {
+	return len(content) > 0 && (content[0] == 0xef || content[0] >= 0xfe)
 }
 
 // OpenText is Open for text: a byte-order mark is honoured and dropped.
@@ -170,10 +211,15 @@ var headBuffers = sync.Pool{New: func() any { return new([HeadSize]byte) }}
 // is no longer than that. The file itself keeps nothing, as a run has thousands.
 func (f *File) WithHead(buffer []byte) *File {
 	peeked := &File{Path: f.Path, content: f.content, head: buffer[:0]}
-	if r, err := peeked.OpenText(); err == nil {
-		defer r.Close()
-		n, _ := io.ReadFull(r, buffer)
-		peeked.head = buffer[:n]
+	read := func(open func() (io.ReadCloser, error)) {
+		if r, err := open(); err == nil {
+			defer r.Close()
+			n, _ := io.ReadFull(r, buffer)
+			peeked.head = buffer[:n]
+		}
+	}
+	if read(peeked.Open); mayHaveMark(peeked.head) {
+		read(peeked.OpenText)
 	}
 	FixLineEnds(peeked.head)
 	return peeked

@@ -1,21 +1,32 @@
 package tau
 
 import (
+	"bytes"
 	"html"
 	"strings"
 )
 
-type attribute struct{ key, value string }
+// An attribute also has the text that it was read from, up to and with its end tag.
+type attribute struct{ key, value, text string }
 
-// attributes reads a file's metadata. TAU does not always write well-formed
-// XML, and a decoder would take longer than all the rest of the file.
-func attributes(xml string) []attribute {
-	var list []attribute
-	for element := range strings.SplitSeq(xml, "</attribute>") {
-		key, rest, hasKey := elementText(element, "<name>", "</name>")
+// appendAttributes reads a file's metadata. TAU does not always write well-formed XML, and a decoder
+// would take longer than all the rest of the file. Most attributes are as in any other file of the run.
+func appendAttributes(list []attribute, xml []byte, other []attribute) []attribute {
+	const end = "</attribute>"
+	for len(xml) > 0 {
+		if i := len(list); i < len(other) && hasPrefix(xml, other[i].text) && strings.HasSuffix(other[i].text, end) {
+			list, xml = append(list, other[i]), xml[len(other[i].text):]
+			continue
+		}
+		length := len(xml)
+		if at := bytes.Index(xml, []byte(end)); at >= 0 {
+			length = at + len(end)
+		}
+		text := string(xml[:length])
+		key, rest, hasKey := elementText(text, "<name>", "</name>")
 		value, _, hasValue := elementText(rest, "<value>", "</value>")
-		if hasKey && hasValue {
-			list = append(list, attribute{key, value})
+		if xml = xml[length:]; hasKey && hasValue {
+			list = append(list, attribute{key, value, text})
 		}
 	}
 	return list

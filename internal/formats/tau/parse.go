@@ -5,9 +5,6 @@ import (
 	"errors"
 	"sync"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/stint/stint/internal/formats"
 	"github.com/stint/stint/trial"
 )
@@ -23,6 +20,8 @@ type Profile struct {
 
 	Events  []*Label
 	Samples []trial.Samples
+
+	attributes []attribute // of the Metadata, for a reader that wants them
 
 	damage error // why the rest of the file could not be read
 	doubt  error // about its last number
@@ -48,19 +47,14 @@ type Parser struct {
 	profiles, buffers sync.Pool
 }
 
-type buffers struct {
-	raw  bytes.Buffer
-	text []byte
-}
-
 // Parse reads a file. It fails if not one row can be read.
 func (p *Parser) Parse(file *formats.File) (*Profile, error) {
-	b, _ := p.buffers.Get().(*buffers)
+	b, _ := p.buffers.Get().(*bytes.Buffer)
 	if b == nil {
-		b = &buffers{}
+		b = new(bytes.Buffer)
 	}
 	defer p.buffers.Put(b)
-	readErr := b.read(file)
+	text, readErr := readText(file, b)
 	if errors.Is(readErr, formats.ErrOverLimit) {
 		return nil, readErr
 	}
@@ -69,7 +63,7 @@ func (p *Parser) Parse(file *formats.File) (*Profile, error) {
 	if profile == nil {
 		profile = &Profile{}
 	}
-	s := scanner{Profile: profile, parser: p, path: file.Path, text: b.text}
+	s := scanner{Profile: profile, parser: p, path: file.Path, text: text}
 	if profile.damage = s.scan(); readErr != nil {
 		profile.damage = readErr
 	}
@@ -82,29 +76,26 @@ func (p *Parser) Parse(file *formats.File) (*Profile, error) {
 // Release lets the parser use a profile's memory again.
 func (p *Parser) Release(old *Profile) {
 	*old = Profile{
-		Metadata: old.Metadata[:0], Timers: old.Timers[:0], Calls: old.Calls[:0], Subroutines: old.Subroutines[:0],
+		Metadata: old.Metadata[:0], attributes: old.attributes[:0], Timers: old.Timers[:0], Calls: old.Calls[:0], Subroutines: old.Subroutines[:0],
 		Exclusive: old.Exclusive[:0], Inclusive: old.Inclusive[:0], Events: old.Events[:0], Samples: old.Samples[:0],
 	}
 	p.profiles.Put(old)
 }
 
-// read leaves as much of the file's text in b.text as can be read.
-func (b *buffers) read(file *formats.File) error {
-	b.raw.Reset()
-	b.text = b.text[:0]
+// readText returns as much of the file's text as can be read. It lasts until the buffer is used again.
+func readText(file *formats.File, b *bytes.Buffer) ([]byte, error) {
+	b.Reset()
 	r, err := file.Open()
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer r.Close()
-	_, err = b.raw.ReadFrom(file.Held(r))
-	if errors.Is(err, formats.ErrOverLimit) {
-		return file.Errorf("%w", err)
+	if _, err = b.ReadFrom(file.Held(r)); errors.Is(err, formats.ErrOverLimit) {
+		return nil, file.Errorf("%w", err)
+	} else if err != nil {
+		err = file.Errorf("offset %d: %w", b.Len(), err)
 	}
-	b.text, _, _ = transform.Append(unicode.BOMOverride(transform.Nop), b.text, b.raw.Bytes()) // it replaces what it cannot decode
-	formats.FixLineEnds(b.text)
-	if err != nil {
-		return file.Errorf("offset %d: %w", b.raw.Len(), err)
-	}
-	return nil
+	text := formats.DecodeText(b.Bytes())
+	formats.FixLineEnds(text)
+	return text, err
 }

@@ -167,7 +167,11 @@ func lostDigits(s trial.Samples) bool { return s.SumSqr < s.Count*s.Mean*s.Mean*
 
 // row reads a row's numbers into values and returns its label, or nil.
 func (s *scanner) row(previous *Label, values []float64) *Label {
-	if guess := previous.next.Load(); guess != nil && hasPrefix(s.text[s.at:], guess.before) {
+	const guesses = 5 // a rank may lack a few rows that others have
+	for i, guess := 0, previous.next.Load(); i < guesses && guess != nil; i, guess = i+1, guess.next.Load() {
+		if !hasPrefix(s.text[s.at:], guess.before) {
+			continue
+		}
 		rest := s.text[s.at+len(guess.before):]
 		if n := readNumbers(rest, values); n >= 0 && hasPrefix(rest[n:], guess.after) {
 			s.start, s.at = s.at, s.at+len(guess.before)+n+len(guess.after)

@@ -4,6 +4,8 @@ package tau
 
 import (
 	"fmt"
+	"slices"
+	"sync/atomic"
 
 	"github.com/stint/stint/internal/formats"
 	"github.com/stint/stint/internal/formats/tau/taurows"
@@ -42,11 +44,6 @@ type loader struct {
 	sampled int                      // and the most user events
 }
 
-type parsed struct {
-	*Profile
-	attributes []attribute
-}
-
 func read(files []*formats.File, _ formats.Options) (*trial.Trial, error) {
 	l := loader{Builder: taurows.New(), sources: map[*trial.Metric]string{}}
 	l.timers.Make = func(label *Label) taurows.Timer { return l.Timer(label.Name, label.Groups) }
@@ -57,15 +54,22 @@ func read(files []*formats.File, _ formats.Options) (*trial.Trial, error) {
 		l.Trial.Warn("not all file names end in node.context.thread, so ranks are numbered in the order of the files")
 	}
 	var parser Parser
-	parse := func(file *formats.File) (parsed, error) {
-		profile, err := parser.Parse(file)
+	var fullest atomic.Pointer[[]attribute] // of the files so far
+	fullest.Store(new([]attribute))
+	parse := func(file *formats.File) (*Profile, error) {
+		p, err := parser.Parse(file)
 		if err != nil {
-			return parsed{}, err
+			return nil, err
 		}
-		return parsed{profile, attributes(string(profile.Metadata))}, nil
+		other := *fullest.Load()
+		if p.attributes = appendAttributes(p.attributes, p.Metadata, other); len(p.attributes) > len(other) {
+			longest := slices.Clone(p.attributes)
+			fullest.Store(&longest)
+		}
+		return p, nil
 	}
-	err := formats.ReadEach(l.Trial, files, parse, func(i int, p parsed) error {
-		defer parser.Release(p.Profile)
+	err := formats.ReadEach(l.Trial, files, parse, func(i int, p *Profile) error {
+		defer parser.Release(p)
 		return l.add(files[i].Path, ids[i], p)
 	})
 	if err != nil {
@@ -74,7 +78,7 @@ func read(files []*formats.File, _ formats.Options) (*trial.Trial, error) {
 	return l.Finish(), nil
 }
 
-func (l *loader) add(path string, id trial.ThreadID, p parsed) error {
+func (l *loader) add(path string, id trial.ThreadID, p *Profile) error {
 	th := l.Trial.AddThread(id)
 	if th != l.thread {
 		l.thread, l.counted, l.sampled = th, 0, 0

@@ -2,6 +2,7 @@ package taurows_test
 
 import (
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/stint/stint/internal/formats/formattest"
@@ -106,5 +107,30 @@ func TestMetadataThatAllProcessesShareIsTheTrials(t *testing.T) {
 	shared := b.Finish().Metadata
 	if len(shared) != 1 || shared["os"] != "Linux" || first.Metadata["host"] != "east" || second.Metadata["host"] != "west" || worker.Metadata["tid"] != "7" {
 		t.Errorf("the trial has %q, and its threads %q, %q and %q", shared, first.Metadata, worker.Metadata, second.Metadata)
+	}
+}
+
+func TestEachOfManyRanksGetsItsOwnRoot(t *testing.T) {
+	ranks := make([][]row, 2500)
+	for rank := range ranks {
+		own := float64(rank)
+		ranks[rank] = []row{{"f", 2, 1, own + 3, own + 3}, {"f => f", 1, 0, 3, 3}}
+		if rank%3 == 0 {
+			ranks[rank] = append(ranks[rank], row{"alone", 1, 0, 2, 2})
+		}
+	}
+	tr := build(t, ranks...)
+	column, err := tr.Values(trial.Tree, trial.Exclusive, tr.Metric("ops"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for rank, th := range tr.Threads() {
+		want := []float64{float64(rank), 3}
+		if rank%3 == 0 {
+			want = append(want, 2)
+		}
+		if got := column.Row(th).Values; !slices.Equal(got, want) {
+			t.Fatalf("rank %d has %v, want %v", rank, got, want)
+		}
 	}
 }

@@ -1,6 +1,7 @@
 package taurows
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/stint/stint/trial"
@@ -67,13 +68,20 @@ func (m *metadata) finish(t *trial.Trial) {
 			processes++
 		}
 	}
+	var counted []*trial.Thread // most attributes have the same holders
 	holders := map[*trial.Thread]bool{}
 	for _, a := range m.attributes {
-		clear(holders)
-		for _, th := range a.holders {
-			if th.ID.Thread == 0 {
-				holders[th] = true
+		if a.varies {
+			continue
+		}
+		if !slices.Equal(a.holders, counted) {
+			clear(holders)
+			for _, th := range a.holders {
+				if th.ID.Thread == 0 {
+					holders[th] = true
+				}
 			}
+			counted = a.holders
 		}
 		if _, taken := t.Metadata[a.key]; !taken && processes > 0 && len(holders) == processes {
 			t.Metadata[a.key] = a.value

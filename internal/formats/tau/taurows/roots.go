@@ -1,30 +1,64 @@
 package taurows
 
 import (
+	"runtime"
 	"slices"
 
+	"github.com/stint/stint/internal/base/parallel"
 	"github.com/stint/stint/trial"
 )
 
 // roots works out the values of a whole tree's roots, for which TAU writes only
 // a flat row: a root has what the paths that end in its region leave of that row.
 type roots struct {
-	trial     *trial.Trial
 	paths     []trial.ID // by region: its root, or None
+	takesFrom []trial.ID // by path: the root of its region, or None
 	outermost []bool
-	left      []float64  // by path: scratch space for one row
-	ids       []trial.ID // of the last row, shared when they come again
+}
+
+// A rootFiller works on some of the threads.
+type rootFiller struct {
+	*roots
+	left        []float64 // by path: scratch space for one row
+	found, next []trial.ID
+	ids         []trial.ID // of the last row, shared when they come again
+}
+
+type columnPair struct {
+	kind       trial.Kind
+	flat, tree *trial.Column
 }
 
 func addRoots(t *trial.Trial) {
-	r := roots{trial: t, paths: rootPaths(t)}
-	r.outermost, r.left = t.Outermost(), make([]float64, t.Len(trial.Tree))
-	for _, th := range t.Threads() {
-		r.fill(th, trial.Calls, nil)
-		r.fill(th, trial.Subroutines, nil)
-		for _, metric := range t.Metrics() {
-			r.fill(th, trial.Exclusive, metric)
-			r.fill(th, trial.Inclusive, metric)
+	r := roots{paths: rootPaths(t), outermost: t.Outermost()}
+	for id := range trial.ID(t.Len(trial.Tree)) {
+		r.takesFrom = append(r.takesFrom, r.paths[t.Path(id).Region])
+	}
+	pair := func(kind trial.Kind, metric *trial.Metric) columnPair {
+		return columnPair{kind, t.Store(trial.Flat, kind, metric), t.Store(trial.Tree, kind, metric)}
+	}
+	pairs := []columnPair{pair(trial.Calls, nil), pair(trial.Subroutines, nil)}
+	for _, metric := range t.Metrics() {
+		pairs = append(pairs, pair(trial.Exclusive, metric), pair(trial.Inclusive, metric))
+	}
+	// The threads go in rounds, so that few have both their old rows and their new.
+	const round = 1024
+	fillers, rows := make([]rootFiller, min(runtime.GOMAXPROCS(0), len(t.Threads())/64+1)), make([]trial.Row, min(round, len(t.Threads()))*len(pairs))
+	for i := range fillers {
+		fillers[i] = rootFiller{roots: &r, left: make([]float64, t.Len(trial.Tree))}
+	}
+	for threads := range slices.Chunk(t.Threads(), round) {
+		parallel.Do(len(fillers), func(f int) {
+			for i := f * len(threads) / len(fillers); i < (f+1)*len(threads)/len(fillers); i++ {
+				for p, pair := range pairs {
+					rows[i*len(pairs)+p] = fillers[f].fill(pair.kind, pair.flat.Row(threads[i]), pair.tree.Row(threads[i]))
+				}
+			}
+		})
+		for i, th := range threads {
+			for p, pair := range pairs {
+				pair.tree.SetRow(th, rows[i*len(pairs)+p])
+			}
 		}
 	}
 }
@@ -48,41 +82,38 @@ func rootPaths(t *trial.Trial) []trial.ID {
 	return paths
 }
 
-func (r *roots) fill(th *trial.Thread, kind trial.Kind, metric *trial.Metric) {
-	flat := r.trial.Store(trial.Flat, kind, metric).Row(th)
-	column := r.trial.Store(trial.Tree, kind, metric)
-	tree := column.Row(th)
-
-	var found []trial.ID
+// fill returns a thread's row of the tree with its roots.
+func (r *rootFiller) fill(kind trial.Kind, flat, tree trial.Row) trial.Row {
+	r.found = r.found[:0]
 	for i, region := range flat.IDs {
 		if root := r.paths[region]; root != trial.None {
-			found, r.left[root] = append(found, root), flat.Values[i]
+			r.found, r.left[root] = append(r.found, root), flat.Values[i]
 		}
 	}
 	for i, id := range tree.IDs {
-		root := r.paths[r.trial.Path(id).Region]
-		if root != trial.None && (kind != trial.Inclusive || r.outermost[id]) {
+		if root := r.takesFrom[id]; root != trial.None && (kind != trial.Inclusive || r.outermost[id]) {
 			before := r.left[root]
 			if r.left[root] -= tree.Values[i]; r.left[root] < rounding*before {
 				r.left[root] = 0
 			}
 		}
 	}
-	slices.Sort(found)
-	column.SetRow(th, r.merge(found, tree))
+	slices.Sort(r.found)
+	return r.merge(tree)
 }
 
-// merge returns a row with the roots put in their places.
-func (r *roots) merge(found []trial.ID, tree trial.Row) trial.Row {
-	n := len(found) + len(tree.IDs)
-	row := trial.Row{IDs: make([]trial.ID, 0, n), Values: make([]float64, 0, n)}
-	done := 0
-	for _, root := range found {
+// merge returns a row with the roots that were found put in their places.
+func (r *rootFiller) merge(tree trial.Row) trial.Row {
+	ids, values, done := r.next[:0], make([]float64, 0, len(r.found)+len(tree.IDs)), 0
+	for _, root := range r.found {
 		at, _ := slices.BinarySearch(tree.IDs, root)
-		row.IDs = append(append(row.IDs, tree.IDs[done:at]...), root)
-		row.Values = append(append(row.Values, tree.Values[done:at]...), r.left[root])
+		ids = append(append(ids, tree.IDs[done:at]...), root)
+		values = append(append(values, tree.Values[done:at]...), r.left[root])
 		done = at
 	}
-	row.IDs, row.Values = append(row.IDs, tree.IDs[done:]...), append(row.Values, tree.Values[done:]...)
-	return share(row, &r.ids)
+	ids = append(ids, tree.IDs[done:]...)
+	if r.next = ids; !slices.Equal(r.next, r.ids) {
+		r.ids = slices.Clone(r.next)
+	}
+	return trial.Row{IDs: r.ids, Values: append(values, tree.Values[done:]...)}
 }
