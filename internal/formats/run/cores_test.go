@@ -70,3 +70,24 @@ func TestTheCoresMakeNoDifference(t *testing.T) {
 		formattest.CheckSame(t, formattest.Describe(formattest.Read(t, Reader, files...)), formattest.Describe(alone))
 	}
 }
+
+func TestAGlanceUnpacksTheFirstNodes(t *testing.T) {
+	const nodes, ranksANode = 24, overviewLedgers / 4
+	folder, random := t.TempDir(), rand.New(rand.NewPCG(1, 2))
+	for node := range nodes {
+		images := make([]ledger.Image, ranksANode)
+		for i := range images {
+			images[i], _ = nestedImage(t, node*ranksANode+i, random)
+		}
+		must(t, WriteNode(folder, Description{ID: "id"}, fmt.Sprintf("node%02d", node), images))
+	}
+	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(16))
+	for range 10 {
+		overview, err := Glance(folder)
+		must(t, err)
+		threads := overview.Trial.Threads()
+		if last := threads[len(threads)-1].ID.Node; !overview.Sampled || len(threads) != overviewLedgers || last != overviewLedgers-1 {
+			t.Fatalf("it has %d ranks up to %d, want the first %d", len(threads), last, overviewLedgers)
+		}
+	}
+}

@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"sync/atomic"
 
 	"github.com/stint/stint/internal/base/parallel"
 	"github.com/stint/stint/internal/base/private"
@@ -152,8 +151,13 @@ func Glance(path string) (Overview, error) {
 	for i, path := range paths {
 		files[i] = formats.NewFile(path)
 	}
-	var unpacked atomic.Int64
-	b, err := read(files, func(h *Header) bool { return unpacked.Add(int64(h.Ledgers))-int64(h.Ledgers) < overviewLedgers })
+	chosen, ledgers := map[string]bool{}, 0 // beforehand, as the files are then read in any order
+	for i := 0; i < len(files) && ledgers < overviewLedgers; i++ {
+		if p, err := decode(files[i], headerOnly); err == nil {
+			chosen[p.Node], ledgers = true, ledgers+p.Ledgers
+		}
+	}
+	b, err := read(files, func(h *Header) bool { return chosen[h.Node] })
 	if err != nil {
 		return Overview{}, err
 	}

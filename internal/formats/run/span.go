@@ -52,7 +52,7 @@ func (r *recording) add(p *Part) {
 func (b *builder) describeSpan() {
 	r := b.recording
 	if !r.clipped {
-		if b.run != nil && b.run.Delay > 0 && b.recorded {
+		if b.run.Delay > 0 && b.recorded {
 			b.t.Warn("--delay had no effect, since stint could not run beside the program")
 		}
 		return
