@@ -113,7 +113,7 @@ func TestPythonsGlobalLockHasAHolder(t *testing.T) {
 func TestPythonsNamesakesStayApart(t *testing.T) {
 	s := pythonSite(t)
 	p := s.sample(pythonOf(t, "3.11"), s.script("faults.py"), "namesakes")
-	for _, name := range []string{`rest`, `rest \(util.py\)`, `rest \([abc]/util.py\)`} {
+	for _, name := range []string{`rest`, `rest \(util.py\)`, `rest \([abc]/util.py\)`, `<lambda>`, `<lambda> \(line \d+\)`} {
 		p.callsOn(name+` => .*nanosleep\(\)$`, 1)
 	}
 }

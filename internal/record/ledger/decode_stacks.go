@@ -267,6 +267,10 @@ func (d *decoder) sampledRegion(region trial.Region) trial.ID {
 			id, known = d.t.FindRegion(region.Name)
 		}
 	}
+	if known && isRedefinition(&region, d.t.Region(id)) {
+		region.Name += " (line " + strconv.Itoa(region.Line) + ")"
+		id, known = d.t.FindRegion(region.Name)
+	}
 	if d.hasTimer(region.Name) || known && !d.t.Region(id).Class.Sampled {
 		region.Name += " (sampled)"
 		id, known = d.t.FindRegion(region.Name)

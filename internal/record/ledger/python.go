@@ -3,6 +3,8 @@ package ledger
 import (
 	"cmp"
 	"path"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/stint/stint/internal/base/lazyregexp"
@@ -46,16 +48,17 @@ func packageOf(file string) string {
 
 // A pythonProgram is what a process with Python's frames tells of its libraries.
 type pythonProgram struct {
-	libraries   string          // the folder of those that were installed with the interpreter
-	ownPackages map[string]bool // are installed, and yet are the program
-	hasOwnFile  bool            // without one, the program is the text after `python -c`
+	libraries   string              // the folder of those that were installed with the interpreter
+	firstLines  map[[2]string][]int // by file and function, since one name may be defined many times
+	ownPackages map[string]bool     // are installed, and yet are the program
+	hasOwnFile  bool                // without one, the program is the text after `python -c`
 }
 
 // pythonProgram returns nil if the process has no Python frames. It adds their places.
 func (im Image) pythonProgram(modules map[uint32]Module, places map[site][]Place) (p *pythonProgram) {
 	for _, m := range modules {
 		if m.Function != "" {
-			p = &pythonProgram{libraries: "/usr/lib", ownPackages: map[string]bool{}}
+			p = &pythonProgram{libraries: "/usr/lib", firstLines: map[[2]string][]int{}, ownPackages: map[string]bool{}}
 			break
 		}
 	}
@@ -77,8 +80,23 @@ func (im Image) pythonProgram(modules map[uint32]Module, places map[site][]Place
 	}
 	for _, m := range modules {
 		p.hasOwnFile = p.hasOwnFile || m.Function != "" && m.Path != commandFile && !p.isLibrary(m.Path)
+		key := [2]string{m.Path, withoutLocals(m.Function)}
+		p.firstLines[key] = append(p.firstLines[key], m.FirstLine)
 	}
 	return p
+}
+
+func withoutLocals(function string) string { return strings.ReplaceAll(function, ".<locals>", "") }
+
+// around returns the place of the function with that name whose text holds another. Its line is 0 if no stack has it.
+func (p *pythonProgram) around(inner Place, function string) Place {
+	outer := Place{Function: function, Home: inner.Home}
+	for _, line := range p.firstLines[[2]string{inner.Home, function}] {
+		if line <= inner.FirstLine {
+			outer.FirstLine = max(outer.FirstLine, line)
+		}
+	}
+	return outer
 }
 
 // startsProgram reports whether a call is that of `python -m`, or of the script that pip has installed for a package.
@@ -103,7 +121,7 @@ func (p *pythonProgram) isLibrary(file string) bool {
 
 // pythonFunction gives a library's function the name of its module too. A file's top level is named after the file.
 func (dir *directory) pythonFunction(p Place) *function {
-	name, role, module := strings.ReplaceAll(p.Function, ".<locals>", ""), ordinary, importName(p.Home)
+	name, role, module := withoutLocals(p.Function), ordinary, importName(p.Home)
 	isLibrary := dir.python.isLibrary(p.Home) && name != classify.SmallObjects
 	var host *function
 	switch {
@@ -118,12 +136,15 @@ func (dir *directory) pythonFunction(p Place) *function {
 	case comprehension.MatchString(name):
 		// A generator expression may run far from the function that has its text. Python 3.10 does not name that.
 		if role = inline; comprehension.ReplaceAllString(name, "") != "" {
-			host = dir.pythonFunction(Place{Function: comprehension.ReplaceAllString(name, ""), Home: p.Home})
+			host = dir.pythonFunction(dir.python.around(p, comprehension.ReplaceAllString(name, "")))
 		}
 	case isLibrary && module != "":
 		name = module + "." + name
 	}
 	key := p.Home + "\x00\x00" + name
+	if !isLibrary {
+		key += "\x00" + strconv.Itoa(p.FirstLine)
+	}
 	if dir.functions[key] == nil {
 		region := trial.Region{Name: name, Groups: []string{classify.SampledGroup, classify.PythonGroup}, File: p.Home, Line: p.FirstLine,
 			Class: trial.Class{Sampled: true, Activity: trial.Computing, Role: trial.RoleFunction}}
@@ -132,9 +153,7 @@ func (dir *directory) pythonFunction(p Place) *function {
 			dir.functions[key].markAsLibrary()
 		}
 	}
-	f := dir.functions[key]
-	f.region.Line = cmp.Or(f.region.Line, p.FirstLine) // it may have been met as a host first
-	return f
+	return dir.functions[key]
 }
 
 func (f *function) markAsLibrary() {
@@ -183,4 +202,9 @@ func (im Image) timeOutsideScript() (seconds float64) {
 		}
 	}
 	return seconds
+}
+
+// isRedefinition reports whether one of the program's files has two functions of this name, as with lambdas.
+func isRedefinition(a, b *trial.Region) bool {
+	return a.File == b.File && a.Line != b.Line && min(a.Line, b.Line) > 0 && classify.IsPython(a) && !slices.Contains(a.Groups, classify.LibraryGroup)
 }

@@ -53,13 +53,17 @@ def daemons():
 
 
 def idle():
+    began = time.monotonic()
     import asyncio
-    asyncio.run(asyncio.sleep(1))
+    asyncio.run(asyncio.sleep(1 + time.monotonic() - began))  # a good share of the run, however busy the machine is
 
 
 def namesakes():
     for folder in "abc":
         exec(compile("def rest(): time.sleep(0.01)\nrest()", f"/src/{folder}/util.py", "exec"), {"time": time})
+    for nap in (lambda: time.sleep(0.01),
+                   lambda: time.sleep(0.02)):
+        nap()
 
 
 def deep(depth=3000):
