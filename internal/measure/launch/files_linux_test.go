@@ -70,6 +70,12 @@ func TestFilesAreCountedByCallPathAndByName(t *testing.T) {
 	}
 }
 
+func TestWhatAStreamHoldsAtExitCounts(t *testing.T) {
+	if file := newSite(t).sample(fileUses(t, "plain", "-U_FORTIFY_SOURCE"), "unclosed").quiet().files()["unclosed"]; file.Written != 5000 {
+		t.Errorf("got %+v", file)
+	}
+}
+
 func TestVeryManyFilesAreGrouped(t *testing.T) {
 	files := newSite(t).sample(fileUses(t, "plain", "-U_FORTIFY_SOURCE"), "many").files()
 	var written float64

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "core/ledger.h"
 #include "sources/files/call.h"
 
 #ifdef __GLIBC__
@@ -211,5 +212,20 @@ WRAPPER(int, fclose, (FILE *stream)) {
 }
 
 WRAPPER(int, pclose, (FILE *stream)) { return descriptor_forget(descriptor_of(stream)), REAL(pclose)(stream); }
+
+extern FILE *_IO_list_all;
+void _IO_list_lock(void), _IO_list_unlock(void);
+
+/* exit writes what the streams still hold only after all destructors. Flushing them now would change the order of the output. */
+__attribute__((destructor)) static void count_unwritten(void) {
+    static struct leaf_timer timer = {.name = "exit()", .group = "IO"};
+    if (!LOAD(files_are_wanted) || !is_watched() || !LOAD(ledger)) return;
+    _IO_list_lock(); /* as exit is about to */
+    for (const FILE *stream = _IO_list_all; stream; stream = stream->_chain) {
+        int fd = descriptor_of(stream);
+        if (unwritten(stream) > 0 && descriptor_known(fd) >= UNNAMED) call_end(call_begin(&timer, CALLER), fd, unwritten(stream), 0);
+    }
+    _IO_list_unlock();
+}
 
 #endif

@@ -177,8 +177,14 @@ SEPARATE static void forking(void) {
     work();
 }
 
+static void unclosed(void) {
+    FILE *stream = fopen("unclosed", "w");
+    for (int i = 0; i < 1000; i++) fprintf(stream, "%5d", i);
+    work();
+}
+
 int main(int argc, char **argv) {
 #define CASE(name) if (argc > 1 && !strcmp(argv[1], #name)) name()
-    CASE(counts); CASE(many); CASE(errors); CASE(leaving); CASE(forking);
+    CASE(counts); CASE(many); CASE(errors); CASE(leaving); CASE(forking); CASE(unclosed);
     return 0;
 }
