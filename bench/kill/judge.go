@@ -55,6 +55,9 @@ func (r *round) compare() error {
 			return errors.New("the run counts as complete")
 		}
 	}
+	if _, found := t.FindRegion(r.region); !found && r.region != "" && acknowledged[0] > 64 {
+		return fmt.Errorf("the run lacks %s", r.region)
+	}
 	if acknowledged[0] > 0 {
 		_, err = analysis.Summarize(t)
 	}

@@ -6,6 +6,7 @@ import (
 	"os"
 	"testing"
 
+	"github.com/stint/stint/internal/testenv"
 	"github.com/stint/stint/internal/testenv/mpitest"
 )
 
@@ -13,6 +14,9 @@ func TestKilledRunsKeepTheirCalls(t *testing.T) {
 	for _, mpi := range mpitest.All {
 		mpitest.Need(t, mpi.Tool("mpicc"), mpi.Tool("mpirun"))
 	}
+	mpitest.Need(t, "/usr/bin/python3")
+	_, err := os.Stat("/usr/include/CL/cl.h")
+	testenv.Require(t, err)
 	mpitest.ShareCache()
 	bin := t.TempDir()
 	if err := build(bin); err != nil {

@@ -26,7 +26,10 @@ func build(bin string) error {
 	script := `set -e
 		go build -C "$1" -o "$0" ./worker
 		flags="-Wall -Wextra -Werror -fopenmp $("$0/stint" config --cflags --libs)"
-		cc -o "$0/worker-c" "$1/worker.c" $flags`
+		cc -o "$0/worker-c" "$1/worker.c" $flags
+		cc -DWITH_OPENCL -o "$0/worker-opencl" "$1/worker.c" $flags -lOpenCL
+		ln -s /usr/bin/python3 "$0/worker-python"
+		cp "$1/worker.py" "$0"`
 	for _, mpi := range mpitest.All {
 		script += fmt.Sprintf(`
 			%[1]s -DWITH_MPI -o "$0/worker-%[2]s" "$1/worker.c" $flags
@@ -54,6 +57,7 @@ type round struct {
 	dir     string
 	what    string
 	command []string
+	region  string // that only the round's own source records, and does so early
 	victims string
 	signal  syscall.Signal
 	struck  []int // those that were sent a signal, and may not have died yet
@@ -75,12 +79,16 @@ func newRound(bin string, seed uint64) *round {
 	}
 	mpi := pick(random, mpitest.All...)
 	ranks := filepath.Join(bin, "worker-"+mpi.Name)
-	switch random.IntN(4) {
+	switch random.IntN(6) {
 	case 0:
 		r.what, r.command = "C", stint(filepath.Join(bin, "worker-c"))
 	case 1:
 		r.what, r.command = "Go", stint(filepath.Join(bin, "worker"))
 	case 2:
+		r.what, r.region, r.command = "Python", "use_everything", stint(filepath.Join(bin, "worker-python"), filepath.Join(bin, "worker.py"))
+	case 3:
+		r.what, r.region, r.command = "OpenCL", "shift", stint(filepath.Join(bin, "worker-opencl"))
+	case 4:
 		r.what, r.command = "outside "+mpi.Name, stint(mpi.Launch(2, ranks)...)
 	default:
 		r.what, r.command = "inside "+mpi.Name, mpi.Launch(2, stint(ranks)...)
@@ -105,6 +113,9 @@ func (r *round) start(command ...string) (*exec.Cmd, error) {
 	// What a killed launcher leaves behind stays in the round's folder too.
 	cmd.Env = append(os.Environ(), "STINT_LOCAL_DIR="+r.path("local"), "TMPDIR="+r.dir, "OMP_WAIT_POLICY=passive",
 		"OMPI_MCA_btl_vader_backing_directory="+r.dir, "UCX_POSIX_DIR="+r.dir, "MPIR_CVAR_NOLOCAL=1")
+	if r.what == "OpenCL" { // elsewhere hwloc would load the driver too
+		cmd.Env = append(cmd.Env, "OCL_ICD_VENDORS=libpocl.so.2", "POCL_CACHE_DIR="+filepath.Join(r.bin, "pocl"))
+	}
 	return cmd, cmd.Start()
 }
 
