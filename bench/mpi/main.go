@@ -48,16 +48,16 @@ func main() {
 			subjectTime, floorTime := measure.Pair(rounds, next, next)
 			measure.Ratio(what, subjectTime, floorTime, 2*trips)
 		}
+		checkEstimate(mpi, stint, dir)
 	}
-	checkEstimate(stint, dir)
 }
 
 // checkEstimate holds the overhead that a run states against what it was.
-func checkEstimate(stint, dir string) {
-	mpi, program, profile := mpitest.OpenMPI, filepath.Join(dir, "alone"), filepath.Join(dir, "estimate")
+func checkEstimate(mpi mpitest.MPI, stint, dir string) {
+	program, profile := filepath.Join(dir, "alone"), filepath.Join(dir, "estimate-"+mpi.Name)
 	measure.Command(mpi.Tool("mpicc"), "-O2", "-o", program, measure.InCheckout("bench", "mpi", "testdata", "alone.c")).Run()
 	output := measure.Must(exec.Command(stint, append([]string{"run", "-q", "-o", profile, "--"}, mpi.Launch(1, program)...)...).Output())
 	longer := measure.Must(strconv.ParseFloat(string(bytes.TrimSpace(output)), 64))
 	stated := measure.Must(analysis.Summarize(measure.Must(format.Open(profile)))).Overhead
-	measure.Ratio("the overhead that 6 million MPI calls state, over the true one", time.Duration(stated*1e9), time.Duration(longer*1e9), 1)
+	measure.Ratio("the overhead that 6 million MPI calls state, over the true one, "+mpi.Name, time.Duration(stated*1e9), time.Duration(longer*1e9), 1)
 }

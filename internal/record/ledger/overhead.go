@@ -10,7 +10,8 @@ import (
 // What measuring takes besides reading the clock, in seconds. bench/mpi compares the estimate with the truth.
 const (
 	timerCost     = 1e-9
-	wrapperCost   = 15e-9 // finding the callers, and counting bytes
+	leafCost      = 15e-9 // finding the callers, and counting bytes
+	mpiCost       = 28e-9 // also sizes, peers, requests and what the call waits for
 	pollCost      = 4e-9  // of one that is not timed
 	interruptCost = 5e-6  // the kernel's part of a sample
 )
@@ -31,8 +32,10 @@ func (d *decoder) describeOverhead(first *trial.Thread) {
 		if site := d.stacks.sites[i]; site != nil && site.timed > 0 {
 			timed = min(timed, site.timed)
 		}
-		if n.Kind == kindLeaf || d.t.Region(d.t.Path(own.path).Region).Class.IsMPI() {
-			each = wrapperCost
+		if n.Kind == kindLeaf {
+			each = leafCost
+		} else if d.t.Region(d.t.Path(own.path).Region).Class.IsMPI() {
+			each = mpiCost
 		}
 		probes[own.thread] += float64(timed)*(each+2e-12*float64(h.ClockCost)) + float64(n.Calls-timed)*pollCost
 		busiest = max(busiest, probes[own.thread])
