@@ -11,7 +11,7 @@ stint_event *peer_event(int rank, enum direction direction) {
 }
 
 static void trigger(const stint_event *event, uint64_t bytes) {
-    if (event) lane_trigger(&stint_rt_lane, event, (double)(int64_t)bytes); /* one instruction, unlike from unsigned */
+    if (LIKELY(event)) lane_trigger(&stint_rt_lane, event, (double)(int64_t)bytes); /* one instruction, unlike from unsigned */
 }
 
 void record_size(enum size_event event, uint64_t bytes) {
@@ -41,7 +41,7 @@ void record_size(enum size_event event, uint64_t bytes) {
 }
 
 void record_sent(struct transfer *t, uint64_t bytes, const stint_event *peer, uint32_t communicator) {
-    if (!t->timing.node) return;
+    if (!LIKELY(t->timing.node)) return;
     node_add_bytes(t->timing.node, bytes, 0);
     note_message(t, bytes, communicator);
     record_size(SEND, bytes);
@@ -49,7 +49,7 @@ void record_sent(struct transfer *t, uint64_t bytes, const stint_event *peer, ui
 }
 
 void record_received(struct transfer *t, uint64_t bytes, const stint_event *peer, uint32_t communicator) {
-    if (!t->timing.node) return;
+    if (!LIKELY(t->timing.node)) return;
     node_add_bytes(t->timing.node, 0, bytes);
     note_message(t, bytes, communicator);
     record_size(RECEIVE, bytes);
@@ -57,7 +57,7 @@ void record_received(struct transfer *t, uint64_t bytes, const stint_event *peer
 }
 
 void record_collective(struct transfer *t, enum size_event event, uint64_t size, uint64_t sent, uint64_t received, uint32_t communicator) {
-    if (!t->timing.node) return;
+    if (!LIKELY(t->timing.node)) return;
     node_add_bytes(t->timing.node, sent, received);
     note_message(t, size, communicator);
     record_size(event, size);
@@ -79,7 +79,7 @@ uint64_t transfer_stop(struct transfer *t) {
     } else {
         now = stop_slowly(n, t->timing.timer);
     }
-    if (t->messages) {
+    if (LIKELY(t->messages)) {
         uint32_t id = SIZE_CLASS_FLAG | t->communicator << CLASS_BITS | class_of_size(t->largest);
         struct node *class = lane_find(&stint_rt_lane, n, id);
         if (LIKELY(class) || (class = stint_rt_child(n, id, KIND_SIZE_CLASS))) {

@@ -28,7 +28,7 @@ static inline void transfer_returned(struct transfer *t) {
 }
 
 static inline void note_message(struct transfer *t, uint64_t bytes, uint32_t communicator) {
-    bool is_first = t->messages++ == 0;
+    bool is_first = LIKELY(t->messages++ == 0);
     if (is_first || bytes > t->largest) t->largest = bytes, t->communicator = communicator;
     t->bytes = bytes + (is_first ? 0 : t->bytes);
 }

@@ -8,9 +8,9 @@ void call_begin(struct call *call, struct call_timer *timer, enum binding bindin
 }
 
 void call_end(struct call *call) {
-    if (call->watched_count) stop_watching(call);
+    if (!LIKELY(!call->watched_count)) stop_watching(call);
     uint64_t now = transfer_stop(&call->transfer);
-    if (call->has_operations) log_call_ended(call->transfer.timing.node, now);
+    if (LIKELY(call->has_operations)) log_call_ended(call->transfer.timing.node, now);
     unhide(call->transfer.timing.outer);
 }
 

@@ -54,7 +54,7 @@ struct call {
     MPI_Status few_statuses[FEW_REQUESTS];
 };
 
-static inline bool counts(const struct call *call) { return call->transfer.timing.node != NULL; }
+static inline bool counts(const struct call *call) { return LIKELY(call->transfer.timing.node); }
 
 /* It is true of the C half of a Fortran call, and of the library's calls of itself. */
 static inline bool is_nested(const struct call *call) { return call->transfer.timing.outer & mpi_source.observes; }
@@ -142,7 +142,7 @@ void settle_wildcard(const struct call *call, struct posted *posted, const void 
 /* A receive from any rank or with any tag is counted when its status tells what came. That is null if it cannot be trusted. */
 static inline void settle(const struct call *call, struct posted *posted, const void *status) {
     const struct operation *op = &posted->operation;
-    if (posted->counted && op->kind == OPERATION_RECEIVE && (op->peer | op->tag) < 0) settle_wildcard(call, posted, status);
+    if (LIKELY(posted->counted) && !LIKELY((op->peer | op->tag) >= 0) && op->kind == OPERATION_RECEIVE) settle_wildcard(call, posted, status);
 }
 
 /* These also record that the thread waits for the operation. */
@@ -173,7 +173,7 @@ void log_last(struct call *call);
 /* Logs that the call posts an operation, completes it, or both. A receive must have been settled.
  * A trace gives the operation the bytes that the call has counted since its last. */
 static inline void log_operation(struct call *call, const struct posted *posted, uint32_t flags) {
-    if (!counts(call) || !call->transfer.timing.timer || !posted->counted) return;
+    if (!counts(call) || !LIKELY(call->transfer.timing.timer) || !LIKELY(posted->counted)) return;
     if (!LIKELY(!log_is_due(call->transfer.returned))) log_slowly(call, posted, flags);
     call->has_operations = true;
 }
@@ -305,13 +305,13 @@ static inline void *keep_status(struct call *call, void *status) {
 #ifdef HAS_FORTRAN
 /* A Fortran status is converted into the space given. */
 static inline const MPI_Status *c_status(const struct call *call, const void *status, MPI_Status *space) {
-    if (call->binding == C_BINDING) return status;
+    if (LIKELY(call->binding == C_BINDING)) return status;
     PMPI_Status_f2c(status, space);
     return space;
 }
 
 #define HANDLE_AT(call, Kind, f2c, array, i) \
-    ((call)->binding == C_BINDING ? ((const Kind *)(array))[i] : f2c(((const MPI_Fint *)(array))[i]))
+    (LIKELY((call)->binding == C_BINDING) ? ((const Kind *)(array))[i] : f2c(((const MPI_Fint *)(array))[i]))
 #else /* as in the standard ABI of MPI 5 */
 static inline const MPI_Status *c_status(const struct call *call UNUSED, const void *status, MPI_Status *space UNUSED) { return status; }
 

@@ -11,7 +11,7 @@ struct map_slot {
 
 enum { FIRST_SIZE = 8 };
 
-static bool lock_map(struct map *map) { return LOAD(threaded) && pthread_mutex_lock(&map->mutex) == 0; }
+static bool lock_map(struct map *map) { return !LIKELY(!LOAD(threaded)) && pthread_mutex_lock(&map->mutex) == 0; }
 
 static void *unlock_map(struct map *map, bool locked, void *result) {
     if (locked) pthread_mutex_unlock(&map->mutex);

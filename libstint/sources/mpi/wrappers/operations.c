@@ -5,7 +5,7 @@
 #include "sources/mpi/wrappers/contexts.h"
 
 static ALWAYS_INLINE uint16_t add_to(uint16_t *count, int amount) {
-    if (LOAD(threaded)) return __atomic_add_fetch(count, (uint16_t)amount, __ATOMIC_RELAXED);
+    if (!LIKELY(!LOAD(threaded))) return __atomic_add_fetch(count, (uint16_t)amount, __ATOMIC_RELAXED);
     uint16_t sum = (uint16_t)(*count + amount);
     STORE(*count, sum);
     return sum;
@@ -55,7 +55,10 @@ static ALWAYS_INLINE bool count_quickly(const struct call *call, struct counted 
     struct channel *channel = LIKELY(counted) ? channel_lately(counted, peer, kind == OPERATION_RECEIVE) : NULL;
     if (!LIKELY(channel && tag >= 0 && counts(call))) return false;
     STORE(channel->tag, tag);
-    *op = (struct operation){channel->context, peer, tag, kind, add_to(&channel->counts[(uint32_t)tag % TAG_CLASSES], 1)};
+    uint32_t number = add_to(&channel->counts[(uint32_t)tag % TAG_CLASSES], 1);
+    /* It is about to be copied whole, and that would stall until separate stores had reached the cache. */
+    typedef uint32_t __attribute__((vector_size(sizeof *op), aligned(4), may_alias)) whole_operation;
+    *(whole_operation *)op = (whole_operation){channel->context, (uint32_t)peer, (uint32_t)tag, kind | number << 16};
     return true;
 }
 

@@ -57,7 +57,7 @@ static COLD struct peers *peers_of(struct map *owners, uintptr_t handle, bool *i
 }
 
 static struct peers *peers_of_comm(MPI_Comm comm) {
-    if (comm == MPI_COMM_WORLD) return &world_peers;
+    if (LIKELY(comm == MPI_COMM_WORLD)) return &world_peers;
     bool is_new = false;
     struct peers *peers = peers_of(&comms, (uintptr_t)comm, &is_new);
     if (is_new) PMPI_Comm_set_attr(comm, comm_key, NULL);

@@ -43,7 +43,7 @@ static struct pending *take(MPI_Request handle) { return map_take(shard(handle),
 
 static void discard(struct pending *pending) {
     if (!pending) return;
-    if (LOAD(threaded)) return free(pending);
+    if (!LIKELY(!LOAD(threaded))) return free(pending);
     pending->next_spare = spare;
     spare = pending;
 }
@@ -75,7 +75,8 @@ static struct pending *post(struct call *call, const void *request, enum size_ev
     pending->active = true;
     pending->communicator = communicator;
     pending->bytes = bytes;
-    pending->posted = call->posted;
+    pending->posted.counted = call->posted.counted;
+    pending->posted.operation = call->posted.operation;
     return put(request_at(call, request, 0), pending) ? pending : NULL;
 }
 
@@ -221,22 +222,22 @@ static void count_completed(struct call *call, const struct pending *pending, co
     bool may_be_cancelled = pending->cancelled || LOAD(threaded); /* another thread cannot mark a record that a wait has claimed */
     if (pending->sizing == COUNTED_ALREADY)
         note_message(&call->transfer, pending->bytes, pending->communicator);
-    else if (pending->sizing == UNTOLD)
+    else if (!LIKELY(pending->sizing != UNTOLD))
         stint_rt_warn(&warned, "this MPI library does not tell how much MPI_Isendrecv receives, so those bytes count only as sent");
-    else if (pending->kind != RECEIVE || !may_be_cancelled || !was_cancelled(call, status)) /* a file's status does not say whether it was cancelled */
+    else if (pending->kind != RECEIVE || LIKELY(!may_be_cancelled) || !was_cancelled(call, status)) /* a file's status does not say whether it was cancelled */
         count_transfer(call, pending->kind, status, pending->communicator);
 }
 
 static void complete(struct call *call, int i, const void *status) {
     struct pending *pending = i >= 0 && i < call->watched_count ? claim(call, i) : NULL;
-    if (!pending) return;
-    if (counts(call) && pending->active) count_completed(call, pending, status);
+    if (!LIKELY(pending)) return;
+    if (counts(call) && LIKELY(pending->active)) count_completed(call, pending, status);
     if (LIKELY(pending->active && !pending->cancelled)) {
         struct posted posted = pending->posted; /* a persistent wildcard stays one */
         settle(call, &posted, pending->sizing == UNTOLD ? NULL : status);
         log_operation(call, &posted, LOGGED_COMPLETES);
     }
-    if (pending->persistent) {
+    if (!LIKELY(!pending->persistent)) {
         pending->active = false;
         put(call->watched[i].handle, pending);
     } else {
@@ -266,10 +267,10 @@ static void complete_each(struct call *call, int result, int count, const int *i
 }
 
 void completed_all(struct call *call, int result, const void *statuses) {
-    if (result == MPI_SUCCESS || statuses_tell(call, result)) complete_each(call, result, call->watched_count, NULL, statuses);
-    if (result != MPI_SUCCESS)
+    if (LIKELY(result == MPI_SUCCESS) || statuses_tell(call, result)) complete_each(call, result, call->watched_count, NULL, statuses);
+    if (!LIKELY(result == MPI_SUCCESS))
         drop_failed(call);
-    else if (call->watched_count && !call->heap)
+    else if (LIKELY(call->watched_count && !call->heap))
         call->watched_count = 0; /* nothing is left to give back */
 }
 

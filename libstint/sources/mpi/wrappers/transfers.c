@@ -45,6 +45,8 @@ void count_get(struct call *call, MPI_Count count, MPI_Datatype type, int target
 static uint64_t bytes_in(const MPI_Status *status) {
 #if defined(OPEN_MPI) && !defined(MPI_ABI_VERSION)
     return status->_ucount; /* asking would add a tenth to the latency */
+#elif defined(MPICH_NUMVERSION) && !defined(MPI_ABI_VERSION)
+    return (uint64_t)((uint32_t)status->count_hi_and_cancelled >> 1) << 32 | (uint32_t)status->count_lo; /* as its ABI fixes it */
 #else
     int few = 0;
     MPI_Count many = 0;
@@ -64,5 +66,5 @@ void count_receive(struct call *call, const void *status, uint32_t communicator)
     if (!counts(call)) return;
     MPI_Status space;
     const MPI_Status *received = c_status(call, status, &space);
-    if (received->MPI_SOURCE != MPI_PROC_NULL) add_transfer(call, RECEIVE, bytes_in(received), communicator);
+    if (LIKELY(received->MPI_SOURCE != MPI_PROC_NULL)) add_transfer(call, RECEIVE, bytes_in(received), communicator);
 }
