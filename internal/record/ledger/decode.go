@@ -118,13 +118,9 @@ func (p *Prepared) AddTo(t *trial.Trial, place Placement) {
 	d.addContexts()
 	d.describe()
 	d.describeMachine()
-	logging := d.addLogs()
 	d.addTimelines()
 	d.addTraces()
-	if !logging {
-		d.tallies = nil
-		spareTallies.Put(tallies)
-	}
+	d.addLogs(func() { spareTallies.Put(tallies) })
 }
 
 // spareTallies saves most of what decoding a ledger of timers would allocate.

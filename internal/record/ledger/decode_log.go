@@ -90,17 +90,19 @@ type logReader struct {
 	last *logged
 }
 
-// addLogs must be the last step that changes the paths of tallies and calls, or the threads' halts.
-// It reports whether the decoder is then in use on another core.
-func (d *decoder) addLogs() bool {
+// addLogs must be the last step. It calls done, perhaps later and on another core, when the decoder is no longer in use.
+func (d *decoder) addLogs(done func()) {
 	all := d.place.Logs
 	if all == nil || d.process.Ranks == 0 || d.count(kindLogged) == 0 {
-		return false
+		done()
+		return
 	}
 	logs, clock, matcher := new([]*waits.Thread), all.clockOf(d.place.Host, d.header()), newMatcher(d)
 	all.byProcess = append(all.byProcess, logs)
-	all.reading.Go(func() { *logs = d.readLogs(clock, matcher) })
-	return true
+	all.reading.Go(func() {
+		defer done()
+		*logs = d.readLogs(clock, matcher)
+	})
 }
 
 // readLogs does not touch the trial, to which other processes are being added.

@@ -159,7 +159,7 @@ func (d *decoder) storeValues() {
 		}
 	}
 	for thread, cells := range cellsOf {
-		slices.Sort(*cells)
+		sortByPath(*cells)
 		ids, values := make([]trial.ID, len(*cells)), [len(columns)][]float64{}
 		all := make([]float64, len(values)*len(ids))
 		for c := range values {
@@ -178,6 +178,31 @@ func (d *decoder) storeValues() {
 			column.SetRow(thread, row)
 		}
 	}
+}
+
+// sortByPath sorts by the upper half, a byte at a time, and keeps the order of equals.
+func sortByPath(cells []uint64) {
+	var used uint64
+	for _, cell := range cells {
+		used |= cell
+	}
+	from, to := cells, make([]uint64, len(cells))
+	for shift := 32; used>>shift != 0; shift += 8 {
+		var next [256]int32
+		for _, cell := range from {
+			next[byte(cell>>shift)]++
+		}
+		before := int32(0)
+		for digit, count := range next {
+			next[digit], before = before, before+count
+		}
+		for _, cell := range from {
+			to[next[byte(cell>>shift)]] = cell
+			next[byte(cell>>shift)]++
+		}
+		from, to = to, from
+	}
+	copy(cells, from)
 }
 
 func (d *decoder) addBytes(own tally, name string, bytes uint64) {
