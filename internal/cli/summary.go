@@ -36,7 +36,9 @@ each could save. A healthy run has none.`,
 				return err
 			}
 			return output.print(cmd, summary, func(w io.Writer, screen terminal.Screen) error {
-				return report.Summary(w, t, summary, data.source(paths), screen)
+				return data.progress.untilOutput(cmd, "adding up", w, func(w io.Writer) error {
+					return report.Summary(w, t, summary, data.source(paths), screen)
+				})
 			})
 		},
 	}
