@@ -37,9 +37,7 @@ static inline void lane_stop(struct stint_lane *lane, stint_timer *timer) {
     }
 }
 
-static inline void lane_trigger(struct stint_lane *lane, const stint_event *event, double value) {
-    struct node *n = lane_find(lane, lane->root, event->id);
-    if (!LIKELY(n) && !(n = stint_rt_samples(lane, event))) return;
+static inline void node_trigger(struct node *n, double value) {
     if (!LIKELY(n->count && value >= n->min && value <= n->max)) {
         if (n->count == 0 || value < n->min) store_double(&n->min, value);
         if (n->count == 0 || value > n->max) store_double(&n->max, value);
@@ -47,6 +45,11 @@ static inline void lane_trigger(struct stint_lane *lane, const stint_event *even
     store_double(&n->sum, n->sum + value);
     store_double(&n->sum_sqr, n->sum_sqr + value * value);
     STORE(n->count, n->count + 1);
+}
+
+static inline void lane_trigger(struct stint_lane *lane, const stint_event *event, double value) {
+    struct node *n = lane_find(lane, lane->root, event->id);
+    if (LIKELY(n) || (n = stint_rt_samples(lane, event))) node_trigger(n, value);
 }
 
 #endif

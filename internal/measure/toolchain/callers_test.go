@@ -210,6 +210,26 @@ func TestPollsAreCountedExactly(t *testing.T) {
 	})
 }
 
+// checkSizes compares a rank's classes of size, which must also hold all the time of their calls.
+func (j job) checkSizes(t *testing.T, rank int, want tallies) {
+	t.Helper()
+	got, seconds, th := tallies{}, map[string]float64{}, j.Thread(trial.ThreadID{Node: rank})
+	for id := range trial.ID(j.Len(trial.User)) {
+		samples, found := j.Samples(th, id)
+		if class, unit := sizeclass.Parse(j.RowName(trial.User, id)); found && unit == trial.Bytes {
+			got[strings.TrimPrefix(class.BytesEvent(), "Bytes of ")] = tally{samples.Count, samples.Count * samples.Mean, 0}
+		} else if found && unit == trial.Seconds {
+			seconds[class.Call] += samples.Count * samples.Mean
+		}
+	}
+	checkTallies(t, rank, got, want)
+	for call, sum := range seconds {
+		if whole, _ := j.Exclusive(th.ID, call, wellknown.TimeMetric); math.Abs(sum-whole) > 1e-9 {
+			t.Errorf("rank %d has %g s in %s, and %g s in its classes", rank, whole, call, sum)
+		}
+	}
+}
+
 func TestTimeIsKeptBySizeAndCommunicator(t *testing.T) {
 	mpitest.Each(t, func(t *testing.T, mpi mpitest.MPI) {
 		j := measure(t, mpi.Launch(4, mpi.Compile(t, "testdata/sizes.c"))...)
@@ -231,21 +251,24 @@ func TestTimeIsKeptBySizeAndCommunicator(t *testing.T) {
 			want["MPI_Bcast(), 1 to 8 bytes, on MPI_COMM_WORLD"] = tally{1, 8, 0}
 			want["MPI_Bcast(), 9 to 64 bytes, on MPI_COMM_WORLD"] = tally{2, 73, 0}
 			want["MPI_Barrier(), 0 to 0 bytes, on ranks 0-3"] = tally{3, 0, 0}
-			got, seconds, th := tallies{}, map[string]float64{}, j.Thread(trial.ThreadID{Node: rank})
-			for id := range trial.ID(j.Len(trial.User)) {
-				samples, found := j.Samples(th, id)
-				if class, unit := sizeclass.Parse(j.RowName(trial.User, id)); found && unit == trial.Bytes {
-					got[strings.TrimPrefix(class.BytesEvent(), "Bytes of ")] = tally{samples.Count, samples.Count * samples.Mean, 0}
-				} else if found && unit == trial.Seconds {
-					seconds[class.Call] += samples.Count * samples.Mean
-				}
-			}
-			checkTallies(t, rank, got, want)
-			for call, sum := range seconds {
-				if whole, _ := j.Exclusive(th.ID, call, wellknown.TimeMetric); math.Abs(sum-whole) > 1e-9 {
-					t.Errorf("rank %d has %g s in %s, and %g s in its classes", rank, whole, call, sum)
-				}
-			}
+			j.checkSizes(t, rank, want)
 		}
+	})
+}
+
+// Sends and receives have short ways, which only a call that is often repeated takes.
+func TestRepeatedMessagesAreExact(t *testing.T) {
+	mpitest.Each(t, func(t *testing.T, mpi mpitest.MPI) {
+		j := measure(t, mpi.Launch(1, mpitest.Compile(t, mpi.Tool("mpicxx"), "testdata/repeats.cc", "-O2", "-DOMPI_SKIP_MPICXX", "-DMPICH_SKIP_MPICXX"))...)
+		const calls, bytes = 50000, 49950*8 + 50*100
+		rows := j.rows(0, trial.Flat)
+		checkTallies(t, 0, tallies{"received": rows["MPI_Recv()"], "failed": rows["MPI_Send()"], "sizes": j.events(0)["Message size received from all nodes"]},
+			tallies{"received": {calls, 0, bytes}, "failed": {calls, 0, 0}, "sizes": {calls, bytes, 0}})
+		want := tallies{}
+		for _, call := range []string{"MPI_Bsend()", "MPI_Recv()"} {
+			want[call+", 1 to 8 bytes, on MPI_COMM_WORLD"] = tally{49950, 49950 * 8, 0}
+			want[call+", 65 to 512 bytes, on MPI_COMM_WORLD"] = tally{50, 50 * 100, 0}
+		}
+		j.checkSizes(t, 0, want)
 	})
 }

@@ -7,6 +7,7 @@
 enum size_event {
     SEND, RECEIVE, WRITE, READ, ALLOCATE,
     BROADCAST, GATHER, SCATTER, ALLGATHER, ALLTOALL, REDUCE, ALLREDUCE, REDUCE_SCATTER, SCAN, NEIGHBOR_ALLGATHER, NEIGHBOR_ALLTOALL,
+    SIZE_EVENTS,
 };
 
 enum direction { TO_PEER, FROM_PEER, DIRECTIONS };
@@ -35,6 +36,16 @@ static inline void note_message(struct transfer *t, uint64_t bytes, uint32_t com
 
 /* Stops the call's timer, and returns when that was. What the call hides stays hidden. */
 uint64_t transfer_stop(struct transfer *t);
+
+/* The cells that a receive adds to if its message has the usual size. They are found while it is still on its way. */
+struct receipt {
+    uint64_t bytes;
+    struct node *sizes, *class; /* the second is null if either is not known */
+};
+
+struct receipt transfer_foresee(const struct transfer *t, uint32_t communicator);
+/* As record_collective and transfer_stop, for a call that has returned with just that message. If it fails, it has done nothing. */
+bool transfer_stop_foreseen(const struct transfer *t, const struct receipt *receipt);
 
 /* Returns the event for what is sent to, or fetched from, a rank of those that were started together. */
 stint_event *peer_event(int rank, enum direction direction);

@@ -13,7 +13,7 @@
 //	    before STATEMENT            runs before those calls,
 //	    done STATEMENT              if they succeed,
 //	    after STATEMENT             or however they end, with their `result`
-//	    late CONDITION              says when a hot call's callers may be checked after it, since it will not block
+//	    late CONDITION              says when a hot call will not block; it then skips `before`, and checks its callers afterwards
 //	    quick COUNT, REQUESTS, FLAG, STATUSES  gives a hot poll a short way for when it finds nothing
 //
 // A call with {SET} in its name is one call for each member, for which $ stands in

@@ -78,16 +78,6 @@ void call_begin(struct call *call, struct call_timer *timer, enum binding bindin
 void call_end(struct call *call);
 uint64_t bytes_of(int64_t count, MPI_Datatype type);
 
-/* As BEGIN_CALL. If the condition holds, it may set `presumed`, and leave the check of the callers to END_LATE_CALL. */
-#define BEGIN_LATE_CALL(timer, condition)                                                                                       \
-    struct call this_call __attribute__((cleanup(call_end))), *call = &this_call;                                               \
-    const struct call_site *presumed = LIKELY(condition) ? timing_presume(&call->transfer.timing, &mpi_source, &timer, CALLER) : NULL; \
-    if (!LIKELY(presumed)) call_begin(call, &timer, C_BINDING, CALLER);                                                         \
-    else call_prepare(call, C_BINDING)
-
-#define END_LATE_CALL() \
-    if (presumed) timing_confirm(&call->transfer.timing, presumed, CALLER)
-
 /* A type that was sent lately, and how many of it every library sends at once, whatever the receiver does. */
 extern struct small_type {
     MPI_Datatype type;
@@ -112,6 +102,10 @@ void note_probed(const struct call *call, const void *message, MPI_Comm comm);
 bool find_probed(const struct call *call, const void *message, uint32_t *communicator);
 void count_send(struct call *call, MPI_Count count, MPI_Datatype type, int dest, MPI_Comm comm);
 void count_receive(struct call *call, const void *status, uint32_t communicator);
+/* What follows a message's arrival delays the answer to it. So the first does the searching beforehand,
+ * and the second reports whether that has let it count the message and end the call. */
+struct receipt foresee_receive(const struct call *call);
+bool end_as_foreseen(struct call *call, const struct receipt *receipt, const void *status);
 /* The kind is RECEIVE, READ or WRITE. */
 void add_transfer(struct call *call, enum size_event kind, uint64_t bytes, uint32_t communicator);
 void count_transfer(struct call *call, enum size_event kind, const void *status, uint32_t communicator);
@@ -147,8 +141,8 @@ static inline void settle(const struct call *call, struct posted *posted, const 
 
 /* These also record that the thread waits for the operation. */
 void await_send(struct call *call, int dest, int tag, MPI_Comm comm);
-/* For a send that will not block, and is posted afterwards. */
-void await_unknown(void);
+/* Follows a send that was awaited, lest the next from that place, which may be a late one, seem to wait for the same. */
+void await_ended(void);
 void await_receive(struct call *call, int source, int tag, MPI_Comm comm);
 void await_exchange(struct call *call, int dest, int sendtag, int source, int recvtag, MPI_Comm comm);
 void await_probe(struct call *call, int source, int tag, MPI_Comm comm);

@@ -55,10 +55,7 @@ static ALWAYS_INLINE bool count_quickly(const struct call *call, struct counted 
     struct channel *channel = LIKELY(counted) ? channel_lately(counted, peer, kind == OPERATION_RECEIVE) : NULL;
     if (!LIKELY(channel && tag >= 0 && counts(call))) return false;
     STORE(channel->tag, tag);
-    uint32_t number = add_to(&channel->counts[(uint32_t)tag % TAG_CLASSES], 1);
-    /* It is about to be copied whole, and that would stall until separate stores had reached the cache. */
-    typedef uint32_t __attribute__((vector_size(sizeof *op), aligned(4), may_alias)) whole_operation;
-    *(whole_operation *)op = (whole_operation){channel->context, (uint32_t)peer, (uint32_t)tag, kind | number << 16};
+    *op = (struct operation){channel->context, peer, tag, kind, add_to(&channel->counts[(uint32_t)tag % TAG_CLASSES], 1)};
     return true;
 }
 
@@ -123,7 +120,7 @@ static ALWAYS_INLINE void await_message(struct call *call, int peer, int tag, MP
 
 void await_send(struct call *call, int dest, int tag, MPI_Comm comm) { await_message(call, dest, tag, comm, OPERATION_SEND); }
 
-void await_unknown(void) {
+void await_ended(void) {
     if (LIKELY(stint_rt_awaited)) stint_rt_awaited->node = 0;
 }
 

@@ -75,8 +75,7 @@ static struct pending *post(struct call *call, const void *request, enum size_ev
     pending->active = true;
     pending->communicator = communicator;
     pending->bytes = bytes;
-    pending->posted.counted = call->posted.counted;
-    pending->posted.operation = call->posted.operation;
+    pending->posted = call->posted;
     return put(request_at(call, request, 0), pending) ? pending : NULL;
 }
 

@@ -1,5 +1,5 @@
 /* The bytes of point-to-point, one-sided and I/O calls. */
-#include "sources/mpi/wrappers/call.h"
+#include "sources/mpi/wrappers/contexts.h"
 
 /* A probe and its receive nearly always follow each other in one thread. */
 static __thread struct {
@@ -67,4 +67,20 @@ void count_receive(struct call *call, const void *status, uint32_t communicator)
     MPI_Status space;
     const MPI_Status *received = c_status(call, status, &space);
     if (LIKELY(received->MPI_SOURCE != MPI_PROC_NULL)) add_transfer(call, RECEIVE, bytes_in(received), communicator);
+}
+
+struct receipt foresee_receive(const struct call *call) {
+    const struct posted *posted = &call->posted;
+    bool is_plain = call->binding == C_BINDING && posted->counted && (posted->operation.peer | posted->operation.tag) >= 0;
+    return LIKELY(is_plain) ? transfer_foresee(&call->transfer, LOAD(posted->counted->cell->communicator)) : (struct receipt){0};
+}
+
+bool end_as_foreseen(struct call *call, const struct receipt *receipt, const void *status) {
+    const struct node *n = call->transfer.timing.node;
+    uint64_t now = call->transfer.returned;
+    if (!LIKELY(receipt->class) || !LIKELY(bytes_in(status) == receipt->bytes) || !LIKELY(!log_is_due(now))) return false;
+    if (!LIKELY(transfer_stop_foreseen(&call->transfer, receipt))) return false;
+    log_call_ended(n, now);
+    call_prepare(call, C_BINDING), call->transfer.timing.node = NULL; /* so the compiler sees that call_end has nothing left to count */
+    return true;
 }
