@@ -190,7 +190,7 @@ func (f *elfFile) addressOf(offset uint64) uint64 {
 
 func (b *binaries) function(f *elfFile, address uint64) (string, error) {
 	places, err := b.resolver.Functions(f.Module, address)
-	if len(places) == 0 {
+	if len(places) == 0 || places[0].Function == "" {
 		stubs := f.stubs()
 		return stubs.find(address).name, err
 	}

@@ -7,7 +7,7 @@ import (
 )
 
 // Reach is how many bytes on either side of an instruction are worth passing to [Holds].
-const Reach = 192
+const Reach = 256
 
 // Holds reports whether the instruction at an offset in some code is a part of such a loop.
 func Holds(machine elf.Machine, code []byte, at int) bool {
@@ -15,8 +15,8 @@ func Holds(machine elf.Machine, code []byte, at int) bool {
 	case at < 0 || at >= len(code):
 		return false
 	case machine == elf.EM_X86_64:
-		s := search{code: code, start: at, steps: 256}
-		return followsPause(code, at) || s.from(at, effects{})
+		s := search{code: code, start: at, steps: 1024, onPath: map[int]bool{}}
+		return followsPause(code, at) || s.from(at)
 	case machine == elf.EM_AARCH64:
 		return isArmHint(code, at) || isArmHint(code, at-4)
 	}

@@ -124,13 +124,18 @@ func (mod *module) places(q question) []ledger.Place {
 	return places
 }
 
-// markSpinning reads the code around an address.
+// markSpinning reads the code around an address. Where that has no symbol, a place without a name carries the mark.
 func (mod *module) markSpinning(places []ledger.Place, address uint64) []ledger.Place {
 	for _, segment := range mod.file.Progs {
-		if at := address - segment.Vaddr; len(places) > 0 && segment.Type == elf.PT_LOAD && segment.Flags&elf.PF_X != 0 && at < segment.Filesz {
+		if at := address - segment.Vaddr; segment.Type == elf.PT_LOAD && segment.Flags&elf.PF_X != 0 && at < segment.Filesz {
 			code, before := make([]byte, 2*spinloop.Reach), min(at, spinloop.Reach)
 			_, _ = segment.ReadAt(code, int64(at-before)) // past the end it stays zero
-			places[0].Spins = spinloop.Holds(mod.file.Machine, code, int(before))
+			if spinloop.Holds(mod.file.Machine, code, int(before)) {
+				if len(places) == 0 {
+					places = make([]ledger.Place, 1)
+				}
+				places[0].Spins = true
+			}
 		}
 	}
 	return places

@@ -95,6 +95,14 @@ func TestSpinningIsWaiting(t *testing.T) {
 	}
 }
 
+func TestSpinningIsFoundWithoutSymbols(t *testing.T) {
+	if runtime.GOARCH != "amd64" {
+		t.Skip("elsewhere a loop is known only by its hints")
+	}
+	s := newSite(t)
+	s.sample(build(t, "stripped", `g++ -O2 -s -pthread -o "$0" testdata/waits/waiting.cc`), "spins").has(`stripped\+0x[0-9a-f]+ => \(spinning\)$`)
+}
+
 func TestThreadsOnOneCoreAreCrowded(t *testing.T) {
 	s := newSite(t)
 	s.env = append(s.env, "STINT_WITHOUT=")

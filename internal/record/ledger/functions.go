@@ -81,6 +81,7 @@ type instruction struct {
 type directory struct {
 	modules      map[uint32]Module
 	places       map[site][]Place
+	spinning     map[site]bool
 	instructions map[site]*instruction
 	functions    map[string]*function
 	intercepted  bool           // the process's MPI is a shared library, whose calls were timed
@@ -89,7 +90,7 @@ type directory struct {
 
 func (im Image) directory() *directory {
 	modules, places := im.modules(), im.places()
-	return &directory{modules, places, map[site]*instruction{}, map[string]*function{}, im.header().Ranks > 0, im.pythonProgram(modules, places)}
+	return &directory{modules, places, im.spinningSites(), map[site]*instruction{}, map[string]*function{}, im.header().Ranks > 0, im.pythonProgram(modules, places)}
 }
 
 func (dir *directory) instruction(f *frame) *instruction {
@@ -98,7 +99,7 @@ func (dir *directory) instruction(f *frame) *instruction {
 		return known
 	}
 	module, places := dir.modules[f.Module].Path, dir.places[at]
-	in := &instruction{unnamed: len(places) == 0}
+	in := &instruction{unnamed: len(places) == 0, spins: dir.spinning[at]}
 	switch {
 	case dir.modules[f.Module].Function != "" && !in.unnamed:
 		f := dir.pythonFunction(places[0])
@@ -110,7 +111,7 @@ func (dir *directory) instruction(f *frame) *instruction {
 		places = []Place{{Function: nameByOffset(module, f.Address-uint64(f.Into))}}
 	}
 	for _, p := range places {
-		in.functions, in.spins = append(in.functions, dir.function(p, module)), in.spins || p.Spins
+		in.functions = append(in.functions, dir.function(p, module))
 		// What is inlined from a system header counts toward the user's line, which is the one that can be changed.
 		if in.source.Line == 0 || !sampled.IsSystemFile(p.File) || sampled.IsSystemFile(in.source.File) {
 			in.source = sampled.Source{Function: p.Function, File: p.File, Line: p.Line}

@@ -13,7 +13,7 @@ type Place struct {
 }
 
 // A Namer gives an instruction's place in its function, and then in each function
-// that was inlined there. It gives none for code that has no symbol.
+// that was inlined there. For code that has no symbol it gives none, or one that only tells that it spins.
 type Namer func(m Module, address uint64) ([]Place, error)
 
 // A place is a Place in a cell. Those of one instruction lie side by side, in order.
@@ -134,6 +134,17 @@ func (n *naming) appendPlaces(at site, places []Place) {
 		}
 	}
 	n.cells = append(n.cells, cells...)
+}
+
+// spinningSites also has those without a name, which places leaves out.
+func (im Image) spinningSites() map[site]bool {
+	sites := map[site]bool{}
+	for _, p := range each[place](im, kindPlace) {
+		if p.Spins != 0 {
+			sites[site{p.Module, p.Address}] = true
+		}
+	}
+	return sites
 }
 
 func (im Image) places() map[site][]Place {
