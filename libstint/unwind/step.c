@@ -2,7 +2,8 @@
 
 bool walk_load(struct walk *w, uintptr_t address, uintptr_t *value) {
     uintptr_t page = address | 4095;
-    if (address % sizeof *value != 0 || (page != w->good_page && !is_readable(address, sizeof *value))) return false;
+    bool is_known = page == w->good_page || (address >= w->live_from && address < w->live_to);
+    if (address % sizeof *value != 0 || (!is_known && !is_readable(address, sizeof *value))) return false;
     w->good_page = page;
     *value = *(const uintptr_t *)address;
     return true;

@@ -15,6 +15,7 @@ struct walk {
     uintptr_t pc;
     struct registers registers;
     uintptr_t good_page; /* the last that was found readable */
+    uintptr_t live_from, live_to; /* a part of the stack that needs no test */
     struct unwinder *guarding; /* null unless the walk takes guards */
     uintptr_t floor;           /* the stack below this is gone when the guards are checked */
     bool is_guess;             /* it began at what may be no return address */

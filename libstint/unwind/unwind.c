@@ -69,6 +69,7 @@ void unwind(struct unwinder *u, const ucontext_t *context) {
     clear(u);
     if (modules_refresh()) walk_interrupted(u, &w);
     if (u->depth == 1 && !u->whole && w.pc == u->spots[0].pc && !row_of_call(u, w.pc)) search_for_callers(u, &w);
+    u->is_interrupted = true;
     if (u->depth > 0) add_script(u);
 }
 

@@ -29,7 +29,7 @@ struct unwinder {
     struct site sites[MAX_DEPTH]; /* innermost first */
 
     /* For interpreter.h. */
-    bool is_interrupted; /* the stack leads through a signal handler */
+    bool is_interrupted; /* the stack is a sample's, or leads through a signal handler */
     bool has_script;
     struct {
         uintptr_t pc, top; /* top is where the frame's part of the stack ends, or 0 if unknown */

@@ -53,25 +53,27 @@ static void note_stack(uint32_t thread, size_t size) {
 static const struct source hooks = {.name = "unwind", .thread_begin = note_stack};
 REGISTER_SOURCE(hooks);
 
-/* The first thread's stack has no fixed size, but the kernel keeps a hole below it, which msync reports. */
-static bool is_in_threads_stack(uintptr_t from, uintptr_t to) {
+/* Returns 0 for an address in another stack. The first thread's has no fixed size, but the kernel keeps a hole below it, which msync reports. */
+static uintptr_t top_of_threads_stack(uintptr_t from) {
     uintptr_t top = LOAD(first_stack_top), page = from & -LOAD(page_size);
-    return (from >= stack_bottom && to <= stack_top) || (to <= top && sys(msync, page, top - page, MS_ASYNC) == 0);
+    if (from >= stack_bottom && from < stack_top) return stack_top;
+    return from < top && sys(msync, page, top - page, MS_ASYNC) == 0 ? top : 0;
 }
 
 /* A coroutine's outermost frame may lead to another stack, which can be freed first. Memory often ends just above
  * that frame. Where it does not, a pointer that leads far away is trusted only within the thread's own stack. */
-static bool leaves_stack(struct rule cfa, uintptr_t from, uintptr_t to) {
+static bool leaves_stack(const struct walk *w, struct rule cfa, uintptr_t from, uintptr_t to) {
+    if (from >= w->live_from && from <= to && to <= w->live_to) return false;
     for (uintptr_t page = (from | 4095) + 1; page < to && page <= from + 2 * 4096; page += 4096)
         if (!is_readable(page, 1)) return true;
     bool has_fixed_size = cfa.how == REGISTER_PLUS && cfa.base == STACK_POINTER;
-    return to < from || (to - from > 4096 && !has_fixed_size && !is_in_threads_stack(from, to));
+    return to < from || (to - from > 4096 && !has_fixed_size && to > top_of_threads_stack(from));
 }
 
 static bool step_within_stack(struct walk *w, const struct cfi_row *row, uintptr_t cfa) {
     uintptr_t from = w->registers.of[STACK_POINTER];
     uint32_t guards = w->guarding->guard_count;
-    if (leaves_stack(row->rules.cfa, from, cfa) || !walk_step(w, row, cfa)) return false;
+    if (leaves_stack(w, row->rules.cfa, from, cfa) || !walk_step(w, row, cfa)) return false;
     /* Code that switches stacks seldom says so in its rules, which then point past the top, to a word that is no return address. */
     if (((from - 1) | 4095) != ((cfa - 1) | 4095) && !(w->pc && module_at(w->pc - 1))) w->guarding->guard_count = guards;
     return true;
@@ -104,4 +106,8 @@ static ALWAYS_INLINE void walk(struct unwinder *u, struct walk *w, bool interrup
 
 void walk_interrupted(struct unwinder *u, struct walk *w) { walk(u, w, true, walk_step); }
 void walk_on(struct unwinder *u, struct walk *w) { walk(u, w, false, walk_step); }
-void walk_within_stack(struct unwinder *u, struct walk *w) { walk(u, w, false, step_within_stack); }
+
+void walk_within_stack(struct unwinder *u, struct walk *w) {
+    w->live_from = w->registers.of[STACK_POINTER], w->live_to = top_of_threads_stack(w->live_from);
+    walk(u, w, false, step_within_stack);
+}

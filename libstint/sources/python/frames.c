@@ -105,7 +105,8 @@ static uint32_t merge(const struct unwinder *u, struct script *s) {
 bool frames_interleave(struct unwinder *u) {
     if (!u->script && !(u->script = sys_map_zeros(sizeof *u->script))) return false;
     struct script *s = u->script;
-    for (size_t i = 0; i < sizeof s->pages.known / sizeof *s->pages.known; i++) STORE(s->pages.known[i], 0); /* a plain store would become memset */
+    /* Python makes no call while it links a frame. So a call's walk may trust the pages that were tested since the last signal. */
+    for (size_t i = 0; u->is_interrupted && i < sizeof s->pages.known / sizeof *s->pages.known; i++) STORE(s->pages.known[i], 0); /* a plain store would become memset */
     s->depth = 0;
     uintptr_t thread = python.is_initialized() ? python.thread_state() : 0;
     s->end = thread ? walk(s, thread) : WHOLE;

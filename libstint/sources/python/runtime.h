@@ -30,9 +30,9 @@ bool python_find(void);
 
 static inline uint64_t mix(uint64_t hash, uint64_t word) { return (hash ^ hash >> 32 ^ word) * UINT64_C(0x9e3779b97f4a7c15); }
 
-/* The pages that one walk has found readable, since asking takes a system call. */
+/* The pages that were found readable, since asking takes a system call. */
 struct pages {
-    uintptr_t known[64];
+    uintptr_t known[512];
 };
 
 static inline bool pages_have(struct pages *pages, uintptr_t address, size_t size) {
