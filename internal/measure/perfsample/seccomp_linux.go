@@ -49,7 +49,7 @@ func survivesInChild() bool {
 	}
 	var status unix.WaitStatus
 	for {
-		if _, err := unix.Wait4(int(child), &status, unix.WALL, nil); err != unix.EINTR { //nolint:errorlint // a bare errno
+		if _, err := unix.Wait4(int(child), &status, unix.WALL, nil); err != unix.EINTR {
 			return err == nil && status == 0
 		}
 	}
