@@ -134,7 +134,7 @@ static bool open_cache(void) { return own_cache() || (stint_rt_callers.buckets =
 
 /* It never empties the cache, since the call that allocates may be using a site. Nor does it trust a script's frames to be sound. */
 struct frame *callers_aside(struct caller caller, uint32_t most) {
-    const uint32_t no_timer = UINT32_MAX;
+    const uint32_t no_timer = NO_KEY - 1; /* NO_KEY itself is what a timer on its slow path looks for */
     const struct call_site *site = own_cache() && !interpreter.fingerprint ? known_site(no_timer, caller) : NULL;
     if (site) return site->end;
     struct unwinder *u = own_tree->unwinder;

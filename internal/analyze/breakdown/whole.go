@@ -2,6 +2,7 @@ package breakdown
 
 import (
 	"math"
+	"sync"
 
 	"github.com/stint/stint/trial"
 )
@@ -15,12 +16,13 @@ type Wholes struct {
 // NewWholes serves the rows of one view.
 func NewWholes(t *trial.Trial, view trial.View) Wholes {
 	w := Wholes{repeats: make([]bool, t.Len(view))}
+	outermost := sync.OnceValue(t.Outermost) // a phase may be a recursive region
 	for id := range trial.ID(len(w.repeats)) {
 		region := id
 		if view == trial.Tree {
 			region = t.Path(id).Region
 		}
-		if w.repeats[id] = t.Region(region).Repeats; t.Region(region).Program {
+		if w.repeats[id] = t.Region(region).Repeats; t.Region(region).Program && (view != trial.Tree || t.Path(id).Parent == trial.None || outermost()[id]) {
 			w.programs = append(w.programs, id)
 		}
 	}

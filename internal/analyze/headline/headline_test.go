@@ -4,6 +4,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/stint/stint/internal/profile/remap"
 	"github.com/stint/stint/internal/profile/wellknown"
 	"github.com/stint/stint/internal/testenv/trialtest"
 )
@@ -37,5 +38,16 @@ func TestSizeTotalAndMeaning(t *testing.T) {
 		if size, meaning := Size(run), Meaning(run, run.TimeMetric()); size != c.size || meaning != c.meaning || total != c.total {
 			t.Errorf("%s: %s, %g s %s; want %s, %g s %s", name, size, total, meaning, c.size, c.total, c.meaning)
 		}
+	}
+}
+
+func TestARecursivePhaseCountsOnce(t *testing.T) {
+	run := trialtest.Tree(t, map[string]trialtest.Seconds{"0": {"": 8, "cycle": 1, "cycle/cycle": 2, "cycle/cycle/cycle": 4}})
+	phase, err := remap.UnderPhase(run, "cycle")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if wholes, err := ThreadWholes(phase, phase.TimeMetric()); err != nil || !slices.Equal(wholes, []float64{7}) {
+		t.Errorf("got %v, %v", wholes, err)
 	}
 }

@@ -100,7 +100,7 @@ func TestSpinningIsFoundWithoutSymbols(t *testing.T) {
 		t.Skip("elsewhere a loop is known only by its hints")
 	}
 	s := newSite(t)
-	s.sample(build(t, "stripped", `g++ -O2 -s -pthread -o "$0" testdata/waits/waiting.cc`), "spins").has(`stripped\+0x[0-9a-f]+ => \(spinning\)$`)
+	s.sample(build(t, "nameless", `g++ -O2 -s -pthread -o "$0" testdata/waits/waiting.cc`), "spins").has(`nameless\+0x[0-9a-f]+ => \(spinning\)$`)
 }
 
 func TestThreadsOnOneCoreAreCrowded(t *testing.T) {

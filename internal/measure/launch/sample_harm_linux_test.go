@@ -173,7 +173,10 @@ func TestAFilterEndsSamplingOnlyIfItMust(t *testing.T) {
 }
 
 func TestAProgramThatInheritsADeadlyFilterSurvives(t *testing.T) {
-	newSite(t).run("stint", "run", "-o", "out", "--", container(t), "kill-timers", "echo", "ok").expect(0).prints("ok\n")
+	s := newSite(t)
+	for _, filters := range []string{"kill-timers", "refuse-then-kill"} {
+		s.run("stint", "run", "-o", filters, "--", container(t), filters, "echo", "ok").expect(0).prints("ok\n")
+	}
 }
 
 func TestTimeThatEscapesIsReported(t *testing.T) {

@@ -21,6 +21,7 @@ func (im Image) AddTotals(reading *timeseries.Reading) {
 
 // Totals adds up the process over its threads. It is far cheaper than AddTo.
 func (im Image) Totals() map[timeseries.Total]float64 {
+	im = im.indexed()
 	h, end := im.header(), im.lastAlive()
 	classes, events, marks := map[uint32]*trial.Class{}, map[uint32]event{}, map[uint32]timeseries.Total{}
 	for head, fields := range im.texts(kindTimer, kindEvent, kindMarkName) {

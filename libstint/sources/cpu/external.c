@@ -24,6 +24,8 @@ void external_prepare(void) {
     if (dir && strlen(dir) < sizeof ledger_dir) strcpy(ledger_dir, dir);
 }
 
+void external_stop(void) { STORE(ledger_dir[0], '\0'); }
+
 static bool read_at(int fd, void *into, size_t size, uint64_t offset) { return pread(fd, into, size, (off_t)offset) == (ssize_t)size; }
 
 static bool read_header(int fd, Elf64_Ehdr *header) {
@@ -116,7 +118,7 @@ static void consider_in_path(const char *name) {
 
 void external_request(const char *file, bool search) {
     const char *own = getenv("STINT_BUILDER"); /* stint itself, which builds wrappers and reads selection files for us */
-    if (!ledger_dir[0] || LOAD(is_sandboxed) || !file || (own && strcmp(file, own) == 0)) return;
+    if (!LOAD(ledger_dir[0]) || !file || (own && strcmp(file, own) == 0)) return;
     int saved_errno = errno, cancel_state;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     if (search && !strchr(file, '/'))

@@ -17,8 +17,8 @@
 
 /* All that the runtime makes, but for those that filter_may_kill guards. A test compares the list with the code. */
 static const uint32_t calls[] = {
-    SYS_clock_getres, SYS_clock_gettime, SYS_close, SYS_dup3, SYS_fallocate, SYS_fcntl, SYS_flock, SYS_futex, SYS_getpid, SYS_getrusage,
-    SYS_gettid, SYS_kill, SYS_madvise, SYS_mkdirat, SYS_mmap, SYS_msync, SYS_munmap, SYS_nanosleep, SYS_newfstatat, SYS_openat, SYS_prctl,
+    SYS_clock_getres, SYS_clock_gettime, SYS_close, SYS_dup3, SYS_fallocate, SYS_fcntl, SYS_flock, SYS_futex, SYS_geteuid, SYS_getpid,
+    SYS_getrusage, SYS_gettid, SYS_kill, SYS_madvise, SYS_mkdirat, SYS_mmap, SYS_msync, SYS_munmap, SYS_nanosleep, SYS_newfstatat, SYS_openat, SYS_prctl,
     SYS_prlimit64, SYS_pwrite64, SYS_read, SYS_readlinkat, SYS_rt_sigaction, SYS_rt_sigprocmask, SYS_rt_sigqueueinfo, SYS_rt_sigreturn,
     SYS_rt_tgsigqueueinfo, SYS_sched_getscheduler, SYS_sigaltstack, SYS_timer_create, SYS_timer_delete, SYS_timer_settime, SYS_uname,
     SYS_unlinkat, SYS_write,

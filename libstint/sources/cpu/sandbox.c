@@ -14,13 +14,14 @@
 #include "interpose/next.h"
 #include "interpose/seccomp.h"
 #include "sources/cpu/action.h"
+#include "sources/cpu/external.h"
 #include "sources/cpu/filter.h"
 #include "sources/cpu/sampler.h"
 
 /* A filter passes to the programs that this one starts. The variable is changed in place, since main's envp has it too. */
 static void stop_preloading(void) {
     char *list = getenv("LD_PRELOAD"), *kept = list;
-    if (!list) return;
+    if (!list || !strstr(list, "libstint")) return; /* the program's own value may be a constant */
     for (size_t length; *list; list += length + (list[length] != '\0')) {
         length = strcspn(list, ": ");
         const char *slash = memrchr(list, '/', length);
@@ -32,11 +33,13 @@ static void stop_preloading(void) {
 }
 
 void sandbox_enter(const void *filter) {
-    if (!sampling_is_on() || LOAD(is_sandboxed) || !process_is_own()) return;
+    static bool was_deadly; /* and then no call is safe */
+    if (!sampling_is_on() || LOAD(was_deadly) || !process_is_own()) return;
     filter_added();
+    external_stop();
     enum verdict verdict = filter ? filter_verdict(filter) : KILLS;
-    if (verdict == ALLOWS) return;
-    if (verdict == KILLS) stop_preloading();
+    if (verdict == KILLS) STORE(was_deadly, true), stop_preloading();
+    if (verdict == ALLOWS || LOAD(is_sandboxed)) return;
     sampling_stop();
     STORE(is_sandboxed, true);
     signal_announce_actions();

@@ -220,12 +220,13 @@ void _IO_list_lock(void), _IO_list_unlock(void);
 __attribute__((destructor)) static void count_unwritten(void) {
     static struct leaf_timer timer = {.name = "exit()", .group = "IO"};
     if (!LOAD(files_are_wanted) || !is_watched() || !LOAD(ledger)) return;
+    static struct { int fd; int64_t bytes; } held[1024]; /* recorded later, since fork takes our lock before the list's */
+    size_t count = 0;
     _IO_list_lock(); /* as exit is about to */
-    for (const FILE *stream = _IO_list_all; stream; stream = stream->_chain) {
-        int fd = descriptor_of(stream);
-        if (unwritten(stream) > 0 && descriptor_known(fd) >= UNNAMED) call_end(call_begin(&timer, CALLER), fd, unwritten(stream), 0);
-    }
+    for (const FILE *stream = _IO_list_all; stream && count < sizeof held / sizeof *held; stream = stream->_chain)
+        if (unwritten(stream) > 0 && descriptor_known(descriptor_of(stream)) >= UNNAMED) held[count].fd = descriptor_of(stream), held[count++].bytes = unwritten(stream);
     _IO_list_unlock();
+    for (size_t i = 0; i < count; i++) call_end(call_begin(&timer, CALLER), held[i].fd, held[i].bytes, 0);
 }
 
 #endif

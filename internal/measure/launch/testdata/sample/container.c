@@ -10,6 +10,7 @@ int main(int argc, char **argv) {
     else if (strcmp(argv[1], "kill-perf") == 0) filter_call(SYS_perf_event_open, SECCOMP_RET_KILL_PROCESS);
     else if (strcmp(argv[1], "kill-timers") == 0) filter_call(SYS_timer_create, SECCOMP_RET_KILL_PROCESS);
     else if (strcmp(argv[1], "kill-reboot") == 0) filter_call(SYS_reboot, SECCOMP_RET_KILL_PROCESS);
+    else if (strcmp(argv[1], "refuse-then-kill") == 0) filter_call(SYS_uname, SECCOMP_RET_ERRNO | EPERM), filter_call(SYS_timer_create, SECCOMP_RET_KILL_PROCESS);
     else return 2;
     execvp(argv[2], argv + 2);
     return 1;
