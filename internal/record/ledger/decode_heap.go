@@ -145,9 +145,9 @@ func (d *decoder) placeTrunk(t *trunk) *trial.Thread {
 // noteLine gives a path an attribute with the innermost line of the program's own on a stack, if there is one.
 func (d *decoder) noteLine(path trial.ID, key string, frame uint32) {
 	for _, f := range d.framesFrom(frame) {
-		functions := d.stacks.instruction(f).functions
-		for i, p := range slices.Backward(d.stacks.directory.places[site{f.Module, f.Address}]) {
-			if p.Line > 0 && functions[i].role != ours && !sampled.IsSystemFile(p.File) && !classify.IsLibrary(&functions[i].region) {
+		in := d.stacks.instruction(f)
+		for i, p := range slices.Backward(in.places) {
+			if p.Line > 0 && in.functions[i].role != ours && !sampled.IsSystemFile(p.File) && !classify.IsLibrary(&in.functions[i].region) {
 				d.t.SetPathAttributes(path, map[string]string{key: p.File + ":" + strconv.Itoa(p.Line)})
 				return
 			}

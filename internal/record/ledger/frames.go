@@ -79,7 +79,7 @@ func (dir *directory) stackOf(frames []*frame, executable string) (stack *trial.
 		case called.isLibrary || called.role != ordinary && called.role != outlined && called.role != inline || runtimeModules.MatchString(path.Base(module)):
 			b.addLibrary(called.region.Name, called.role == opaque)
 		default:
-			b.addInstruction(in, dir.places[site{f.Module, f.Address}])
+			b.addInstruction(in)
 		}
 	}
 	if b.stack == nil && b.innermost != "" {
@@ -89,11 +89,11 @@ func (dir *directory) stackOf(frames []*frame, executable string) (stack *trial.
 }
 
 // addInstruction adds a function, and those inlined into it.
-func (b *stackBuilder) addInstruction(in *instruction, places []Place) {
+func (b *stackBuilder) addInstruction(in *instruction) {
 	for i, f := range in.functions {
 		var at Place
-		if i < len(places) {
-			at = places[i]
+		if i < len(in.places) {
+			at = in.places[i]
 		}
 		if sampled.IsSystemFile(at.File) {
 			b.addLibrary(f.region.Name, false)

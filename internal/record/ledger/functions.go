@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/stint/stint/internal/base/lazyregexp"
@@ -71,6 +72,7 @@ func roleOf(name, module string, isCall bool) role {
 // An instruction is a frame's address, as the reader sees it.
 type instruction struct {
 	functions []*function // the one that was called, then those inlined into it
+	places    []Place     // of those, unless it is unnamed
 	source    sampled.Source
 	unnamed   bool
 	spins     bool
@@ -81,7 +83,6 @@ type instruction struct {
 type directory struct {
 	modules      map[uint32]Module
 	places       map[site][]Place
-	spinning     map[site]bool
 	instructions map[site]*instruction
 	functions    map[string]*function
 	intercepted  bool           // the process's MPI is a shared library, whose calls were timed
@@ -90,7 +91,7 @@ type directory struct {
 
 func (im Image) directory() *directory {
 	modules, places := im.modules(), im.places()
-	return &directory{modules, places, im.spinningSites(), map[site]*instruction{}, map[string]*function{}, im.header().Ranks > 0, im.pythonProgram(modules, places)}
+	return &directory{modules, places, map[site]*instruction{}, map[string]*function{}, im.header().Ranks > 0, im.pythonProgram(modules, places)}
 }
 
 func (dir *directory) instruction(f *frame) *instruction {
@@ -99,7 +100,11 @@ func (dir *directory) instruction(f *frame) *instruction {
 		return known
 	}
 	module, places := dir.modules[f.Module].Path, dir.places[at]
-	in := &instruction{unnamed: len(places) == 0, spins: dir.spinning[at]}
+	spins := slices.ContainsFunc(places, func(p Place) bool { return p.Spins })
+	if spins {
+		places = slices.DeleteFunc(slices.Clone(places), func(p Place) bool { return p.Function == "" })
+	}
+	in := &instruction{places: places, unnamed: len(places) == 0, spins: spins}
 	switch {
 	case dir.modules[f.Module].Function != "" && !in.unnamed:
 		f := dir.pythonFunction(places[0])

@@ -58,3 +58,13 @@ func TestMergeKeepsTheTimeOfEachFunction(t *testing.T) {
 		}
 	}
 }
+
+func TestMergeKeepsSpinningInCodeWithoutSymbols(t *testing.T) {
+	w, _ := NewWriter("", 0)
+	w.Stacks().Add(Stack{Sites: []Site{{Module: Module{Path: "/a"}, Address: 16}, {Module: Module{Path: "/a"}, Address: 32}}, Whole: true, CPU: time.Second})
+	image := w.Image().WithNames(func(Module, uint64) ([]Place, error) { return []Place{{Spins: true}}, nil })
+	merged := decode(t, Merge([]Image{image}, nil))
+	if got, _ := merged.Inclusive(merged.Threads()[0].ID, spinning.region.Name, wellknown.TimeMetric); got != 1 {
+		t.Errorf("%g s is spinning", got)
+	}
+}

@@ -136,17 +136,7 @@ func (n *naming) appendPlaces(at site, places []Place) {
 	n.cells = append(n.cells, cells...)
 }
 
-// spinningSites also has those without a name, which places leaves out.
-func (im Image) spinningSites() map[site]bool {
-	sites := map[site]bool{}
-	for _, p := range each[place](im, kindPlace) {
-		if p.Spins != 0 {
-			sites[site{p.Module, p.Address}] = true
-		}
-	}
-	return sites
-}
-
+// places has one without a name only where that tells of spinning.
 func (im Image) places() map[site][]Place {
 	names := make(map[uint32]string, im.count(kindName))
 	for head, fields := range im.texts(kindName) {
@@ -154,7 +144,7 @@ func (im Image) places() map[site][]Place {
 	}
 	places := make(map[site][]Place, im.count(kindPlace))
 	for _, p := range each[place](im, kindPlace) {
-		if names[p.Function] != "" {
+		if names[p.Function] != "" || p.Spins != 0 {
 			at := site{p.Module, p.Address}
 			places[at] = append(places[at], Place{names[p.Function], names[p.File], int(p.Line), names[p.Home], int(p.FirstLine), p.Spins != 0})
 		}
