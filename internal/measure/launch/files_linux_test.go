@@ -71,7 +71,7 @@ func TestFilesAreCountedByCallPathAndByName(t *testing.T) {
 }
 
 func TestWhatAStreamHoldsAtExitCounts(t *testing.T) {
-	if file := newSite(t).sample(fileUses(t, "plain", "-U_FORTIFY_SOURCE"), "unclosed").quiet().files()["unclosed"]; file.Written != 5000 {
+	if file := newSite(t).sample(fileUses(t, "plain", "-U_FORTIFY_SOURCE"), "unclosed").quiet().files()["unclosed"]; file.Written != 5000+2000*4 {
 		t.Errorf("got %+v", file)
 	}
 }

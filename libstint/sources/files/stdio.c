@@ -216,17 +216,33 @@ WRAPPER(int, pclose, (FILE *stream)) { return descriptor_forget(descriptor_of(st
 extern FILE *_IO_list_all;
 void _IO_list_lock(void), _IO_list_unlock(void);
 
+enum { STREAMS_AT_ONCE = 256 };
+struct held { int fd; int64_t bytes; };
+
+/* Lists the streams that hold output, after passing over some of them. */
+static size_t list_unwritten(struct held held[STREAMS_AT_ONCE], size_t passed) {
+    size_t count = 0;
+    _IO_list_lock(); /* as exit is about to */
+    for (const FILE *stream = _IO_list_all; stream && count < STREAMS_AT_ONCE; stream = stream->_chain) {
+        if (unwritten(stream) <= 0 || descriptor_known(descriptor_of(stream)) < UNNAMED) continue;
+        if (passed > 0)
+            passed--;
+        else
+            held[count++] = (struct held){descriptor_of(stream), unwritten(stream)};
+    }
+    _IO_list_unlock();
+    return count;
+}
+
 /* exit writes what the streams still hold only after all destructors. Flushing them now would change the order of the output. */
 __attribute__((destructor)) static void count_unwritten(void) {
     static struct leaf_timer timer = {.name = "exit()", .group = "IO"};
     if (!LOAD(files_are_wanted) || !is_watched() || !LOAD(ledger)) return;
-    static struct { int fd; int64_t bytes; } held[1024]; /* recorded later, since fork takes our lock before the list's */
-    size_t count = 0;
-    _IO_list_lock(); /* as exit is about to */
-    for (const FILE *stream = _IO_list_all; stream && count < sizeof held / sizeof *held; stream = stream->_chain)
-        if (unwritten(stream) > 0 && descriptor_known(descriptor_of(stream)) >= UNNAMED) held[count].fd = descriptor_of(stream), held[count++].bytes = unwritten(stream);
-    _IO_list_unlock();
-    for (size_t i = 0; i < count; i++) call_end(call_begin(&timer, CALLER), held[i].fd, held[i].bytes, 0);
+    static struct held held[STREAMS_AT_ONCE]; /* recorded outside the list's lock, since fork takes ours first */
+    for (size_t done = 0, count = STREAMS_AT_ONCE; count == STREAMS_AT_ONCE; done += count) {
+        count = list_unwritten(held, done);
+        for (size_t i = 0; i < count; i++) call_end(call_begin(&timer, CALLER), held[i].fd, held[i].bytes, 0);
+    }
 }
 
 #endif

@@ -180,6 +180,7 @@ SEPARATE static void forking(void) {
 static void unclosed(void) {
     FILE *stream = fopen("unclosed", "w");
     for (int i = 0; i < 1000; i++) fprintf(stream, "%5d", i);
+    for (int i = 0; i < 2000; i++) fputs("more", fdopen(fileno(stream), "w"));
     work();
 }
 
