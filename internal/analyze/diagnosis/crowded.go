@@ -48,11 +48,15 @@ func (w waitTimes) crowded() bool {
 	if cause.isOwn {
 		saving = max(computing, w.lostToSharing(busy))
 	}
+	var knockOn string
+	if saving > 1.05*worst.CoreWait.All {
+		knockOn = fmt.Sprintf(" With the waits for each other that this causes, %s is lost.", seconds(min(saving, w.times.Runtime)))
+	}
 	w.add(Finding{
 		Kind: "crowded", Saving: saving, Threads: w.toBlame(starved), Command: []string{"info"}, Advice: cause.advice,
 		Title: fmt.Sprintf("Waiting for a core takes %s of the run: %s", w.share(saving), cause.title),
 		Evidence: []string{
-			sentence("%s was ready to run, but had no core, for %s.", cmp.Or(w.toBlame([]*breakdown.Thread{worst}), "the program"), seconds(worst.CoreWait.All)),
+			sentence("%s was ready to run, but had no core, for %s.", cmp.Or(w.toBlame([]*breakdown.Thread{worst}), "the program"), seconds(worst.CoreWait.All)) + knockOn,
 			cause.evidence,
 		},
 	})

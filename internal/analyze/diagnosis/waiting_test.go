@@ -181,7 +181,7 @@ func TestARankWithoutItsCoreIsNotImbalanced(t *testing.T) {
 	for _, th := range run.Threads() {
 		starve(th, "0", 4.5, 4.5, 5)
 	}
-	expect(t, run, "crowded||ranks 0-1|5")
+	mentions(t, expect(t, run, "crowded||ranks 0-1|5")[0], "no core, for 4.50 s. With the waits for each other that this causes, 5.00 s is lost.")
 
 	// What all ranks lose alike hides no imbalance.
 	run = solvers(t, 10, 5)
