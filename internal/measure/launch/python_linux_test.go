@@ -136,6 +136,12 @@ func TestTheTextOfPythonsCommandIsTheProgram(t *testing.T) {
 	s.run("stint", "summary", "out").shows(`Lines +[\d.]+% at <string>:3, of`)
 }
 
+func TestALinesShareIsOfWhatALibrarysPoolComputesToo(t *testing.T) {
+	s := pythonSite(t)
+	s.sample(pythonOf(t, "3.11"), s.script("faults.py"), "delegate")
+	s.run("stint", "summary", "out").shows(`Lines +[1-3]?\d\.\d% at faults.py:\d+,[^;]*; [6-9]\d\.\d% is in libraries`)
+}
+
 func TestPythonsEndsAreFoundAndLeftAsTheyWere(t *testing.T) {
 	eachPython(t, func(s *site, python string) {
 		s.run("stint", "run", "-q", "-o", "crash", "--", python, s.script("faults.py"), "crash").expect(killedBy(syscall.SIGSEGV))

@@ -26,7 +26,8 @@ func (p *printer) scriptLines(t *trial.Trial) {
 	lines := source.NewLocator(t, t.TimeMetric(), aggregate.All(t)).On(func(id trial.ID) bool {
 		return id != trial.None && classify.IsSampled(t.Region(t.Path(id).Region)) && !classify.IsInstalled(t.Region(t.Path(users[id]).Region))
 	})
-	var whole float64
+	uncalled := uncalledComputing(t, users)
+	whole := uncalled
 	byLine := map[sampled.Source]float64{} // a lambda shares its line with another function
 	for _, line := range lines {
 		whole += line.Seconds
@@ -41,7 +42,27 @@ func (p *printer) scriptLines(t *trial.Trial) {
 			parts = append(parts, fmt.Sprintf("%s at %s:%d", humanize.Percent(byLine[line]/whole), path.Base(line.File), line.Line))
 		}
 	}
-	if len(parts) > 0 {
-		p.field("Lines", strings.Join(parts, ", ")+", of the program's own computing")
+	if len(parts) == 0 {
+		return
 	}
+	text := strings.Join(parts, ", ") + ", of the computing"
+	if uncalled >= max(least*whole, leastSeconds) {
+		text += "; " + humanize.Percent(uncalled/whole) + " is in libraries, below no line of yours"
+	}
+	p.field("Lines", text)
+}
+
+// uncalledComputing is that of libraries with none of the program's functions above them, as in their pools of threads or processes.
+func uncalledComputing(t *trial.Trial, users []trial.ID) (seconds float64) {
+	column, err := t.Values(trial.Tree, trial.Exclusive, t.TimeMetric())
+	if err != nil { // the summary has reported it
+		return 0
+	}
+	total, classes := column.Total(), classify.Regions(t)
+	for i, id := range total.IDs {
+		if class := classes[t.Path(id).Region]; class.Sampled && class.Activity == trial.Computing && classify.IsInstalled(t.Region(t.Path(users[id]).Region)) {
+			seconds += total.Values[i]
+		}
+	}
+	return seconds
 }

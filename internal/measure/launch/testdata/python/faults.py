@@ -39,6 +39,15 @@ def compete():
         threading.Thread(target=burn).start()
 
 
+def delegate():
+    from concurrent.futures import ThreadPoolExecutor
+    from hashlib import pbkdf2_hmac
+    burn()
+    with ThreadPoolExecutor(1) as pool:
+        while time.process_time() < 1:
+            pool.submit(pbkdf2_hmac, "sha256", b"", b"", 100000).result()
+
+
 def daemons():
     """At its end, Python frees the state of threads that still make calls."""
     def scribble(depth):
