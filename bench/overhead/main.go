@@ -45,7 +45,7 @@ type application struct {
 var applications = []application{
 	{apps.Lammps, "lmp", "Step ", "Loop time of", "steps=1000000"},
 	{apps.Gromacs, "gmx_mpi", "starting mdrun", "Core t (s)", "steps=100000"},
-	{apps.Espresso, "pw.x", "Self-consistent Calculation", "End of self-consistent", "k-points=7 7 7 0 0 0"},
+	{apps.Espresso, "pw.x", "Self-consistent Calculation", "End of self-consistent", "k-points=10 10 10 0 0 0"},
 }
 
 type tool struct {

@@ -111,6 +111,11 @@ func toolsShare(a application, cmd *exec.Cmd) float64 {
 	before := cpuTime(j.tools)
 	time.Sleep(*alone)
 	share := (cpuTime(j.tools) - before).Seconds() / alone.Seconds()
+	select {
+	case <-j.drained: // and its processes have taken their times with them
+		log.Fatalf("%s ended within %s; give a shorter -alone", cmd, *alone)
+	default:
+	}
 	j.signal(syscall.SIGKILL)
 	<-j.drained
 	_ = cmd.Wait() // it reports the kill
