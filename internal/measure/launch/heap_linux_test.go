@@ -87,6 +87,15 @@ func TestThreadsAndForksLeaveNothingOnTheHeap(t *testing.T) {
 	}
 }
 
+func TestATracedCallIsNotTakenForAnAllocationWithItsStack(t *testing.T) {
+	s, mpi := newSite(t), mpitest.MPICH
+	job := mpi.Launch(1, optimised(t, "dispatch", mpi.Tool("mpicc"), "../heap/dispatch.c"))
+	s.run(append([]string{"stint", "run", "--trace", "-o", "out", "--"}, job...)...).expect(0)
+	if got := s.open("out").called(`main => MPI_Send\(\)$`, 10).own(wellknown.HeapAllocatedMetric, "main$"); got < 40*mebibyte {
+		t.Errorf("%g bytes were allocated", got)
+	}
+}
+
 func TestTheHeapCanBeLeftAlone(t *testing.T) {
 	s := newSite(t)
 	s.run("stint", "run", "-o", "out", "--without", "heap", heapUses(t, "glibc", ""), "kinds").expect(0)

@@ -174,7 +174,7 @@ func TestAFilterEndsSamplingOnlyIfItMust(t *testing.T) {
 
 func TestAProgramThatInheritsADeadlyFilterSurvives(t *testing.T) {
 	s := newSite(t)
-	for _, filters := range []string{"kill-timers", "refuse-then-kill"} {
+	for _, filters := range []string{"kill-timers", "refuse-then-kill", "own-preload"} {
 		s.run("stint", "run", "-o", filters, "--", container(t), filters, "echo", "ok").expect(0).prints("ok\n")
 	}
 }
