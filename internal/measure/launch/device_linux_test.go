@@ -69,6 +69,10 @@ func TestOpenCLIsMeasuredUnseen(t *testing.T) {
 		t.Errorf("%d streams have come back, and a copy as %+v", len(back.streams()), back.Region(copied).Class)
 	}
 	back.sums("", map[string]float64{"^scale$": 1012})
+	// A trace gives no length to a kernel that seems to run during another. Seven may really do so.
+	if covered := strings.Count(s.run("grep", `"name":"scale"`, "out.json").stdout, `"dur":0}`); covered > 10 {
+		t.Errorf("%d kernels have no length", covered)
+	}
 
 	s.run("stint", "run", "--without", "opencl", "-o", "without", program).expect(0).prints(plain)
 	if off := s.open("without"); len(off.streams()) > 0 || off.Metric(wellknown.DeviceTimeMetric) != nil {

@@ -1,6 +1,7 @@
 #include "sources/opencl/commands.h"
 
 #include <string.h>
+#include <time.h>
 
 #include "core/memory.h"
 #include "core/sys.h"
@@ -9,7 +10,7 @@
 /* What a callback needs to know. */
 struct pending {
     struct device_work work;
-    uint64_t began;
+    uint64_t began, returned; /* the call that enqueued it */
     char name[];
 };
 
@@ -27,14 +28,24 @@ static uint64_t time_of(handle event, uint32_t what) {
     return driver.clGetEventProfilingInfo(event, what, sizeof time, &time, NULL) == SUCCESS ? time : 0;
 }
 
-/* A device has a clock of its own. The moment of enqueueing is known by both. */
+/* A device has a clock of its own, by which a command was queued at some moment of the call. The offset between the clocks
+ * moves only as far as that demands. Were each command placed by itself, the jitter would make those of one queue overlap. */
+static uint64_t when_queued(const struct pending *p, uint64_t queued) {
+    enum { DEVICES = 64 };
+    static uint64_t offsets[DEVICES];
+    uint64_t *offset = &offsets[p->work.device % DEVICES], known = LOAD(*offset), time = known ? queued + known : p->began;
+    time = (int64_t)(time - p->began) < 0 ? p->began : time > p->returned ? p->returned : time;
+    STORE(*offset, time - queued);
+    return time;
+}
+
 static void on_end(handle event, int32_t status, void *data) {
     struct pending *p = data;
     uint32_t outer = hide(DEVICE_HIDES);
     if (status == COMPLETE) {
         uint64_t queued = time_of(event, PROFILING_COMMAND_QUEUED), start = time_of(event, PROFILING_COMMAND_START), end = time_of(event, PROFILING_COMMAND_END);
         if (start && end >= start) {
-            p->work.start = p->began + (queued && queued < start ? start - queued : 0);
+            p->work.start = queued && queued <= start ? when_queued(p, queued) + (start - queued) : p->began;
             p->work.end = p->work.start + (end - start);
         }
         stint_rt_device_complete(&p->work);
@@ -51,7 +62,9 @@ static void follow(const struct command *c, struct pending *p, bool is_copy, uin
     struct stream stream = stream_of_queue(c->queue);
     if (p) {
         p->work = (struct device_work){.id = c->id, .name = p->name, .is_copy = is_copy, .device = stream.device, .stream = stream.number, .bytes = bytes};
-        p->began = c->began;
+        struct timespec now;
+        clock_gettime(CLOCK_MONOTONIC, &now);
+        p->began = c->began, p->returned = (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
     }
     __atomic_add_fetch(&owed, 1, __ATOMIC_RELAXED);
     if (!p || driver.clSetEventCallback(*c->event, COMPLETE, on_end, p) != SUCCESS) {
