@@ -119,6 +119,14 @@ func TestPyTorch(t *testing.T) {
 	}
 }
 
+func TestAKernelWithoutLengthIsNotCalledByTheNext(t *testing.T) {
+	tr := read(t, `[{"ph":"M","pid":1,"tid":2,"name":"thread_name","args":{"name":"stream","gpu_stream":true}},
+{"ph":"X","pid":1,"tid":2,"cat":"GPU","name":"scale","ts":5,"dur":0},{"ph":"X","pid":1,"tid":2,"cat":"GPU","name":"scale","ts":5,"dur":3}]`)
+	if tr.Len(trial.Tree) != 1 || len(tr.Warnings) > 0 {
+		t.Errorf("there are %d paths, and the warnings %q", tr.Len(trial.Tree), tr.Warnings)
+	}
+}
+
 func TestProcessesThatCallMPIAreRanks(t *testing.T) {
 	formattest.CheckTable(t, read(t, `[{"ph":"X","pid":10,"name":"MPI_Recv","ts":0,"dur":1},{"ph":"X","pid":9,"name":"MPI_Send","ts":0,"dur":1},
 {"ph":"X","pid":1,"name":"mpirun","ts":0,"dur":1},{"ph":"X","pid":2,"name":"idle","ts":0,"dur":1},{"ph":"M","pid":2,"name":"process_name","args":{"name":"Rank 5"}}]`), `

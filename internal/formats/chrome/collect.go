@@ -114,7 +114,7 @@ func (c *collector) addSpan(e *event, t *track, start int64) error {
 			end = start + duration
 		}
 	}
-	t.spans = append(t.spans, trace.Span{Start: start, End: end, Region: c.region(e, t), Leaf: deviceRegion(e) != nil})
+	t.spans = append(t.spans, trace.Span{Start: start, End: end, Region: c.region(e, t), Leaf: deviceRegion(e, t) != nil})
 	return nil
 }
 
@@ -126,9 +126,13 @@ func repeatsOthers(e *event) bool {
 
 const copyCategory = "gpu_memcpy"
 
-// deviceRegion goes by PyTorch's categories. It is nil for an event that is not known to run on a GPU.
-func deviceRegion(e *event) func(name string) trial.Region {
+// deviceRegion goes by PyTorch's categories, and by stint's. It is nil for an event that is not known to run on a GPU.
+func deviceRegion(e *event, t *track) func(name string) trial.Region {
 	switch string(e.category) {
+	case classify.GPUGroup:
+		if t.stream {
+			return classify.Kernel
+		}
 	case "kernel", "Kernel":
 		if bytes.Contains(e.args, []byte(`"stream"`)) { // others mean the operating system
 			return classify.Kernel
@@ -142,7 +146,7 @@ func deviceRegion(e *event) func(name string) trial.Region {
 // region counts a call, and notes what it tells of its track.
 func (c *collector) region(e *event, t *track) trace.Region {
 	c.calls++
-	onDevice := deviceRegion(e)
+	onDevice := deviceRegion(e, t)
 	t.stream = t.stream || onDevice != nil || string(e.category) == "gpu_user_annotation"
 	region, known := c.profile.Find(e.name)
 	switch {
