@@ -126,7 +126,7 @@ func TestAnIdleEventLoopBlamesNoLine(t *testing.T) {
 
 func TestPythonsChildrenHaveTheirFrames(t *testing.T) {
 	eachPython(t, func(s *site, python string) {
-		s.sample(python, s.script("children.py")).has(`=> fork => burn$`, `=> spawn => burn$`, `=> forkserver => burn$`)
+		s.sample(python, s.script("children.py")).has(`=> by_fork => burn$`, `=> by_spawn => burn$`, `=> by_forkserver => burn$`)
 	})
 }
 

@@ -9,12 +9,13 @@ def burn():
         sum(range(20000))
 
 
-def fork(): burn()
-def spawn(): burn()
-def forkserver(): burn()
+# A function called fork would get its file's name whenever a sample met the C library's.
+def by_fork(): burn()
+def by_spawn(): burn()
+def by_forkserver(): burn()
 
 
 if __name__ == "__main__":
-    for work in fork, spawn, forkserver:
-        child = multiprocessing.get_context(work.__name__).Process(target=work)
+    for work in by_fork, by_spawn, by_forkserver:
+        child = multiprocessing.get_context(work.__name__[3:]).Process(target=work)
         child.start(), child.join()
