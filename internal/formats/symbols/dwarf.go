@@ -159,9 +159,15 @@ func (info *debugInfo) readLines(u *unit) {
 // path completes a name that DWARF 5 leaves relative to the folder of the compilation.
 func (u *unit) path(file *dwarf.LineFile) string {
 	if u.paths[file] == "" {
-		u.paths[file] = file.Name
-		if path.IsAbs(u.folder) && !path.IsAbs(file.Name) {
+		own, _ := u.entry.Val(dwarf.AttrName).(string)
+		folder, _ := u.entry.Val(dwarf.AttrCompDir).(string)
+		switch {
+		case path.IsAbs(own) && file.Name == path.Join(folder, own): // debug/dwarf completes even an absolute name, as Clang writes it
+			u.paths[file] = own
+		case path.IsAbs(u.folder) && !path.IsAbs(file.Name):
 			u.paths[file] = path.Join(u.folder, file.Name)
+		default:
+			u.paths[file] = file.Name
 		}
 	}
 	return u.paths[file]

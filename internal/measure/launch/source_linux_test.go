@@ -3,6 +3,7 @@ package launch_test
 import (
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"syscall"
@@ -40,6 +41,19 @@ func TestSourceIsFoundFromAnyFolder(t *testing.T) {
 			s.run(view...).shows("the file was not found", "--source-dir")
 			s.run(append(view, "--source-dir", ".")...).shows(c.hot, "read from moved/"+c.file, "newer than the run")
 			s.run(append(view, "--source-dir", "src")...).expect(2, "is not a folder")
+		})
+	}
+}
+
+func TestSourceIsFoundWhenCompiledByItsAbsolutePath(t *testing.T) {
+	for _, compiler := range []string{"gcc", "clang"} {
+		t.Run(compiler, func(t *testing.T) {
+			mpitest.Need(t, compiler)
+			s := newSite(t)
+			s.copySamples("split.c", "busy.h")
+			s.shell("cd /usr && " + compiler + " -O2 -g -o " + s.dir + "/app " + s.dir + "/src/split.c").expect(0)
+			s.sample("./app")
+			s.run("stint", "report", "--view", "source", "out").shows(`(?m)^`+regexp.QuoteMeta(s.dir)+`/src/split\.c: `, "the hot line")
 		})
 	}
 }
