@@ -32,7 +32,7 @@ var studies = []study{
 	{"meep-output", "a field written at every 8th step", apps.Meep, []string{"interval=0.1"}, "io", `save|output`},
 	{"meep-probes", "200 points read singly at each step", apps.Meep.With("probe=line"), []string{"probe=points"}, "small-messages", `probe|get_field`},
 	{"cp2k-restart", "a restart file at each step", apps.CP2K, []string{"interval=1"}, "io", `Writing output`},
-	{"cp2k-threads", "threads for a method that has few", apps.CP2K, []string{"launch=-np 1 --bind-to none", "threads=2"}, "serial", `one thread`},
+	{"cp2k-threads", "threads for a method that has few", apps.CP2K, []string{"launch=-np 1 --bind-to none", "threads=2"}, "serial synchronization", `one thread|Atomic`},
 	{"gromacs-threads", "3 threads on each of 2 ranks", apps.Gromacs.With("steps=300", "launch=-np 2 --bind-to none"), []string{"flags=-ntomp 3"}, "crowded", `more threads than cores`},
 	{"openfoam-tcp", "TCP in place of shared memory", apps.OpenFOAM, []string{"transport=tcp"}, "communication small-messages", `MPI_`},
 }

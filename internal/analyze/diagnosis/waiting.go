@@ -44,6 +44,9 @@ func (e *examiner) waitsOutsideMPI() error {
 	if !sharesCores { // threads spin for as long as the one that they wait for has no core
 		w.spinning()
 	}
+	if err := w.atomics(); err != nil {
+		return err
+	}
 	w.output()
 	if err := w.devices(); err != nil {
 		return err

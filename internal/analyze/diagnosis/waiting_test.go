@@ -171,6 +171,18 @@ func TestSpinnersThatCrowdOthersOutGetOneFinding(t *testing.T) {
 	mentions(t, expect(t, run, "crowded||threads 0.0.0-1,1.0.0-1|4")[0], "more threads than cores", "on those cores could save up to 3.50 s")
 }
 
+func TestAtomicUpdatesAreAFaultOnlyBetweenThreads(t *testing.T) {
+	updating := func(first, second float64) *trial.Trial {
+		run := waiting(t, threads{"0": {"tally": 10}, "0.0.1": {"tally": 10}})
+		run.SetPathAttributes(trialtest.Path(run, "tally"), map[string]string{wellknown.AtomicAtKey: "/src/sum.c:7"})
+		blamed(t, run, wellknown.AtomicMetric, "0", trialtest.Seconds{"tally": first})
+		return blamed(t, run, wellknown.AtomicMetric, "0.0.1", trialtest.Seconds{"tally": second})
+	}
+	mentions(t, expect(t, updating(6, 8), "synchronization|tally||6")[0], "Atomic updates take 60.0%", "about 7.00 s", "at sum.c:7", "/src/sum.c:7")
+	expect(t, updating(1.5, 1.5))
+	expect(t, updating(8, 0))
+}
+
 func TestARankWithoutItsCoreIsNotImbalanced(t *testing.T) {
 	run := solvers(t, 10, 5, 5)
 	starve(run.Threads()[0], "0", 5, 0, 5)

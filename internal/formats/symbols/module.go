@@ -13,7 +13,7 @@ import (
 	"sync"
 
 	"github.com/stint/stint/internal/base/lazyregexp"
-	"github.com/stint/stint/internal/formats/spinloop"
+	"github.com/stint/stint/internal/formats/disasm"
 	"github.com/stint/stint/internal/formats/symtab"
 	"github.com/stint/stint/internal/record/ledger"
 )
@@ -124,21 +124,34 @@ func (mod *module) places(q question) []ledger.Place {
 	return places
 }
 
-// markSpinning reads the code around an address. Where that has no symbol, a place without a name carries the mark.
-func (mod *module) markSpinning(places []ledger.Place, address uint64) []ledger.Place {
-	for _, segment := range mod.file.Progs {
-		if at := address - segment.Vaddr; segment.Type == elf.PT_LOAD && segment.Flags&elf.PF_X != 0 && at < segment.Filesz {
-			code, before := make([]byte, 2*spinloop.Reach), min(at, spinloop.Reach)
-			_, _ = segment.ReadAt(code, int64(at-before)) // past the end it stays zero
-			if spinloop.Holds(mod.file.Machine, code, int(before)) {
-				if len(places) == 0 {
-					places = make([]ledger.Place, 1)
-				}
-				places[0].Spins = true
-			}
-		}
+// markedPlaces also reads the code around the address. Where that has no symbol, a place without a name carries the mark.
+func (mod *module) markedPlaces(q question) []ledger.Place {
+	code, at := mod.codeAround(q.address)
+	spins := disasm.Spins(mod.file.Machine, code, at)
+	atomic := !spins && disasm.FollowsAtomic(mod.file.Machine, code, at)
+	if atomic {
+		q.address-- // the next instruction may be of another line
+	}
+	places := mod.places(q)
+	if len(places) == 0 && (spins || atomic) {
+		places = make([]ledger.Place, 1)
+	}
+	if len(places) > 0 {
+		places[0].Spins, places[0].Atomic = spins, atomic
 	}
 	return places
+}
+
+// codeAround returns the address's offset in it too.
+func (mod *module) codeAround(address uint64) ([]byte, int) {
+	for _, segment := range mod.file.Progs {
+		if at := address - segment.Vaddr; segment.Type == elf.PT_LOAD && segment.Flags&elf.PF_X != 0 && at < segment.Filesz {
+			code, before := make([]byte, 2*disasm.Reach), min(at, disasm.Reach)
+			_, _ = segment.ReadAt(code, int64(at-before)) // past the end it stays zero
+			return code, int(before)
+		}
+	}
+	return nil, 0
 }
 
 // symbolAt heeds sizes, since the symbol before a stripped function is another's.

@@ -47,7 +47,7 @@ func (r *Resolver) resolve(m ledger.Module, address uint64, withLines bool) (pla
 	q := question{address, withLines}
 	places, asked := mod.answers[q]
 	if !asked && mod.err == nil {
-		mod.err = Guard(func() error { places = mod.markSpinning(mod.places(q), address); return nil })
+		mod.err = Guard(func() error { places = mod.markedPlaces(q); return nil })
 		mod.answers[q] = places
 	}
 	if mod.err != nil {

@@ -6,6 +6,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -164,6 +166,25 @@ func TestShortOpenMPProcessesAreMerged(t *testing.T) {
 	script := "for i in $(seq 300); do " + withOpenMP(t, "short", "gcc", "short.c") + "; done"
 	if p := s.sample("sh", "-c", script).has("work$"); len(p.Threads()) > 300 {
 		t.Errorf("there are %d threads", len(p.Threads()))
+	}
+}
+
+func TestAtomicUpdatesHaveTheirOwnLine(t *testing.T) {
+	if runtime.GOARCH != "amd64" {
+		t.Skip("only x86-64 is disassembled")
+	}
+	t.Parallel()
+	for line, arguments := range map[string][]string{"atomic.c:13": nil, "atomic.c:11": {"double"}} {
+		t.Run(line, func(t *testing.T) {
+			p := teamSite(t).sample(append([]string{withOpenMP(t, "atomic", "gcc", "atomic.c")}, arguments...)...)
+			byThread, spent := p.onPaths("main => tally$", trial.Exclusive, wellknown.AtomicMetric)
+			if len(byThread) != 2 || spent < 0.2*p.seconds("tally$") || spent > 1.001*p.seconds("tally$") {
+				t.Errorf("the updates take %g s of %g", byThread, p.seconds("tally$"))
+			}
+			if at := p.PathAttributes(trial.ID(slices.Index(p.paths(), "atomic => main => tally")))[wellknown.AtomicAtKey]; filepath.Base(at) != line {
+				t.Errorf("they are at %q", at)
+			}
+		})
 	}
 }
 

@@ -46,6 +46,12 @@ const (
 	LockBlameMetric    = "lock wait caused"
 )
 
+// AtomicMetric is the part of a path's time that went to atomic updates, and AtomicAtKey the path's attribute with the line of most of them.
+const (
+	AtomicMetric = "atomic time"
+	AtomicAtKey  = "atomic at"
+)
+
 // TeamSizeKey is the metadata in which a thread that opens parallel regions has the most threads that work in them at once.
 const TeamSizeKey = "OpenMP Team Size"
 

@@ -52,6 +52,7 @@ type callTree struct {
 	teams   teams
 	bodies  map[uint32][]*instruction // of OpenMP's regions
 	lines   []callLine
+	atomics []callLine           // with the user's line, which may be nil
 	ends    map[uint32]*call     // where the samples of each frame count
 	sites   map[uint32]*callSite // by the cell of the node
 
@@ -222,6 +223,8 @@ func (c *callTree) count(d descent, in *instruction, f *frame) {
 		d.call = c.callee(d.call, innermost)
 	case in.spins && !d.frozen:
 		d.call = c.callee(d.call, spinning)
+	case in.atomic && !d.frozen && f.CPU > 0:
+		c.atomics = append(c.atomics, callLine{d.call, d.usersLine, f.CPU})
 	}
 	t := d.trunk
 	d.own += f.CPU

@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"cmp"
+	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -148,9 +149,17 @@ func (d *decoder) noteLine(path trial.ID, key string, frame uint32) {
 		in := d.stacks.instruction(f)
 		for i, p := range slices.Backward(in.places) {
 			if p.Line > 0 && in.functions[i].role != ours && !sampled.IsSystemFile(p.File) && !classify.IsLibrary(&in.functions[i].region) {
-				d.t.SetPathAttributes(path, map[string]string{key: p.File + ":" + strconv.Itoa(p.Line)})
+				d.setLine(path, key, p.File, p.Line)
 				return
 			}
 		}
 	}
+}
+
+// setLine keeps the path's other attributes.
+func (d *decoder) setLine(path trial.ID, key, file string, line int) {
+	attributes := map[string]string{}
+	maps.Copy(attributes, d.t.PathAttributes(path))
+	attributes[key] = file + ":" + strconv.Itoa(line)
+	d.t.SetPathAttributes(path, attributes)
 }

@@ -50,6 +50,7 @@ func (d *decoder) addStacks(threads int) {
 		d.addThreads(loose, threads, metric, grafts)
 		d.storeCalls(metric, grafts)
 		d.placeLeaves(grafts)
+		d.addAtomics()
 		if s := d.Sampling(); s.Busy > 0 && s.CPU <= s.Busy*9/10 {
 			d.thread(0).SetMetadata(wellknown.CoreWaitKey, strconv.FormatFloat(1-s.CPU.Seconds()/s.Busy.Seconds(), 'f', 2, 64))
 		}

@@ -76,6 +76,7 @@ type instruction struct {
 	source    sampled.Source
 	unnamed   bool
 	spins     bool
+	atomic    bool // and not as a part of some lock or allocator
 	inBody    bool // its source is in an outlined function
 }
 
@@ -101,10 +102,12 @@ func (dir *directory) instruction(f *frame) *instruction {
 	}
 	module, places := dir.modules[f.Module].Path, dir.places[at]
 	spins := slices.ContainsFunc(places, func(p Place) bool { return p.Spins })
-	if spins {
+	atomic := slices.ContainsFunc(places, func(p Place) bool { return p.Atomic })
+	if spins || atomic {
 		places = slices.DeleteFunc(slices.Clone(places), func(p Place) bool { return p.Function == "" })
 	}
 	in := &instruction{places: places, unnamed: len(places) == 0, spins: spins}
+	in.atomic = atomic && !runtimeModules.MatchString(path.Base(module)) && !slices.ContainsFunc(places, func(p Place) bool { return classify.TakesLock(p.Function) })
 	switch {
 	case dir.modules[f.Module].Function != "" && !in.unnamed:
 		f := dir.pythonFunction(places[0])

@@ -10,10 +10,11 @@ type Place struct {
 	Home      string
 	FirstLine int  // with Home, the file and line at which the function is defined
 	Spins     bool // the instruction is in a loop that only waits for another thread
+	Atomic    bool // its samples are the time of an atomic update
 }
 
 // A Namer gives an instruction's place in its function, and then in each function
-// that was inlined there. For code that has no symbol it gives none, or one that only tells that it spins.
+// that was inlined there. For code that has no symbol it gives none, or one that only has a mark.
 type Namer func(m Module, address uint64) ([]Place, error)
 
 // A place is a Place in a cell. Those of one instruction lie side by side, in order.
@@ -22,8 +23,8 @@ type place struct {
 	Address              uint64
 	Function, File, Home uint32 // names
 	Line, FirstLine      uint32
-	Spins                uint32
-	_                    [6]uint32
+	Spins, Atomic        uint8
+	_                    [26]uint8
 }
 
 // WithNames returns the image with names for its sampled addresses, so that it can be
@@ -132,11 +133,14 @@ func (n *naming) appendPlaces(at site, places []Place) {
 		if p.Spins {
 			as[place](&cells[i]).Spins = 1
 		}
+		if p.Atomic {
+			as[place](&cells[i]).Atomic = 1
+		}
 	}
 	n.cells = append(n.cells, cells...)
 }
 
-// places has one without a name only where that tells of spinning.
+// places has one without a name only where that has a mark.
 func (im Image) places() map[site][]Place {
 	names := make(map[uint32]string, im.count(kindName))
 	for head, fields := range im.texts(kindName) {
@@ -144,9 +148,9 @@ func (im Image) places() map[site][]Place {
 	}
 	places := make(map[site][]Place, im.count(kindPlace))
 	for _, p := range each[place](im, kindPlace) {
-		if names[p.Function] != "" || p.Spins != 0 {
+		if names[p.Function] != "" || p.Spins|p.Atomic != 0 {
 			at := site{p.Module, p.Address}
-			places[at] = append(places[at], Place{names[p.Function], names[p.File], int(p.Line), names[p.Home], int(p.FirstLine), p.Spins != 0})
+			places[at] = append(places[at], Place{names[p.Function], names[p.File], int(p.Line), names[p.Home], int(p.FirstLine), p.Spins != 0, p.Atomic != 0})
 		}
 	}
 	return places

@@ -1,16 +1,16 @@
-// Package spinloop tells from machine code whether an instruction belongs to a loop that only waits for another thread.
-package spinloop
+// Package disasm tells from machine code what a sampled instruction does with other threads: it may spin, or update atomically.
+package disasm
 
 import (
 	"debug/elf"
 	"encoding/binary"
 )
 
-// Reach is how many bytes on either side of an instruction are worth passing to [Holds].
+// Reach is how many bytes on either side of an instruction are worth passing.
 const Reach = 256
 
-// Holds reports whether the instruction at an offset in some code is a part of such a loop.
-func Holds(machine elf.Machine, code []byte, at int) bool {
+// Spins reports whether the instruction at an offset in some code is in a loop that only waits for another thread.
+func Spins(machine elf.Machine, code []byte, at int) bool {
 	switch {
 	case at < 0 || at >= len(code):
 		return false

@@ -1,6 +1,10 @@
-package spinloop
+package disasm
 
-import "golang.org/x/arch/x86/x86asm"
+import (
+	"slices"
+
+	"golang.org/x/arch/x86/x86asm"
+)
 
 // registers has a bit for each general register.
 type registers uint16
@@ -29,13 +33,7 @@ func decode(code []byte, at int) *instruction {
 	op := disassemble(code, at)
 	end, first, second := at+op.Len, op.Args[0], op.Args[1]
 	in := &instruction{next: []int{end}}
-	for _, arg := range op.Args {
-		if memory, ok := arg.(x86asm.Mem); ok {
-			if in.loads, in.operand = true, memory; memory.Base == x86asm.RIP {
-				in.operand.Disp = int64(int32(memory.Disp)) + int64(end)
-			}
-		}
-	}
+	in.operand, in.loads = memoryOf(op, end)
 	if isJump(op) {
 		target := end + int(first.(x86asm.Rel))
 		if in.next = []int{min(target, end), max(target, end)}; op.Op == x86asm.JMP {
@@ -82,6 +80,17 @@ func decode(code []byte, at int) *instruction {
 		in.writes = registersIn(first)
 	}
 	return in
+}
+
+// memoryOf returns an instruction's operand in memory. It takes the instruction's end, from which a global is addressed.
+func memoryOf(op x86asm.Inst, end int) (memory x86asm.Mem, ok bool) {
+	if i := slices.IndexFunc(op.Args[:], isMemory); i >= 0 {
+		memory, ok = op.Args[i].(x86asm.Mem)
+	}
+	if memory.Base == x86asm.RIP {
+		memory.Disp = int64(int32(memory.Disp)) + int64(end)
+	}
+	return memory, ok
 }
 
 func isMemory(arg x86asm.Arg) bool {

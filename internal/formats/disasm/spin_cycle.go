@@ -1,4 +1,4 @@
-package spinloop
+package disasm
 
 import (
 	"slices"

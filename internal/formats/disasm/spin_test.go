@@ -1,4 +1,4 @@
-package spinloop
+package disasm
 
 import (
 	"bytes"
@@ -46,7 +46,7 @@ func TestOnlyLoopsThatWaitAreFound(t *testing.T) {
 		returns := bytes.Repeat([]byte{0xc3}, 32)
 		code, at := bytes.Join([][]byte{returns, loop, returns}, nil), len(returns)
 		for instruction := range strings.FieldsSeq(c.loop) {
-			if got := Holds(elf.EM_X86_64, code, at); got != c.waits {
+			if got := Spins(elf.EM_X86_64, code, at); got != c.waits {
 				t.Errorf("%s: %s gives %t", c.what, instruction, got)
 			}
 			at += len(instruction) / 2
@@ -56,15 +56,16 @@ func TestOnlyLoopsThatWaitAreFound(t *testing.T) {
 
 func TestArmIsKnownByItsHints(t *testing.T) {
 	code, _ := hex.DecodeString("3f2003d5" + "010040b9" + "c1ffff34") // yield; ldr; cbz
-	if !Holds(elf.EM_AARCH64, code, 0) || !Holds(elf.EM_AARCH64, code, 4) || Holds(elf.EM_AARCH64, code, 8) {
+	if !Spins(elf.EM_AARCH64, code, 0) || !Spins(elf.EM_AARCH64, code, 4) || Spins(elf.EM_AARCH64, code, 8) {
 		t.Error("want the hint and the instruction after it")
 	}
 }
 
-func FuzzHolds(f *testing.F) {
+func FuzzAnyCode(f *testing.F) {
 	f.Add([]byte("\x8b\x07\x85\xc0\x74\xfa\xf0\x66\x2e\x48\x0f\xb1\x84\x24\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00"), 0)
 	f.Fuzz(func(_ *testing.T, code []byte, at int) {
-		Holds(elf.EM_X86_64, code, at)
-		Holds(elf.EM_AARCH64, code, at)
+		Spins(elf.EM_X86_64, code, at)
+		Spins(elf.EM_AARCH64, code, at)
+		FollowsAtomic(elf.EM_X86_64, code, at)
 	})
 }
