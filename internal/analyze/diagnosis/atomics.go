@@ -4,13 +4,16 @@ import (
 	"cmp"
 	"fmt"
 	"path"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/stint/stint/internal/analyze/breakdown"
 	"github.com/stint/stint/internal/profile/wellknown"
 	"github.com/stint/stint/trial"
 )
 
-// atomics looks for threads of one rank that spend their time on atomic updates. A rank's slowest thread gains only its own part.
+// atomics looks for threads of one process that spend their time on atomic updates. A rank's slowest thread gains only its own part.
 func (w waitTimes) atomics() error {
 	metric := w.Trial.Metric(wellknown.AtomicMetric)
 	if metric == nil {
@@ -24,31 +27,38 @@ func (w waitTimes) atomics() error {
 	var updaters []*breakdown.Thread
 	for rank := range w.Ranks {
 		c, rest := w.crewOf(rank), 0.0
-		var members []*breakdown.Thread
+		spent, inProcess := make([]float64, len(c.threads)), map[int]int{}
 		for i, a := range c.threads {
-			var spent float64
-			for _, value := range column.Row(a.Thread).Values {
-				spent += value
-			}
-			if a.Spent[trial.Computing] > 0 { // a wait for a core is another finding's
-				spent *= max(1-a.CoreWait.Computing/a.Spent[trial.Computing], 0)
-			}
-			if rest = max(rest, c.work[i]-spent); w.exceeds(spent, minShare/2) {
-				members = append(members, a)
+			if seconds := onCore(a, floats.Sum(column.Row(a.Thread).Values)); w.exceeds(seconds, minShare/2) && a.Thread.Kind != trial.MergedProcesses {
+				spent[i] = seconds
+				inProcess[a.Thread.ID.Context]++
 			}
 		}
-		if len(members) > 1 {
-			updaters, byRank[rank] = append(updaters, members...), c.busiest-rest
+		for i, a := range c.threads {
+			if spent[i] > 0 && inProcess[a.Thread.ID.Context] > 1 {
+				updaters, c.work[i] = append(updaters, a), c.work[i]-spent[i]
+			}
+			rest = max(rest, c.work[i])
 		}
+		byRank[rank] = c.busiest - rest
 	}
-	saving := w.wouldSave(byRank)
-	if !w.exceeds(saving, acceptableLoss) {
+	if !w.exceeds(w.wouldSave(byRank), acceptableLoss) {
 		return nil
 	}
 	site := w.siteOf(column, updaters, func(trial.ID) bool { return true })
 	if site.region == trial.None {
 		return nil
 	}
+	var each float64
+	for _, a := range updaters {
+		row := column.Row(a.Thread)
+		for i, id := range row.IDs {
+			if slices.Contains(site.paths, id) {
+				each += onCore(a, row.Values[i]) / float64(len(updaters))
+			}
+		}
+	}
+	saving := w.excuse(byRank)
 	source, line := w.Trial.PathAttributes(site.call)[wellknown.AtomicAtKey], ""
 	if source != "" {
 		line = " at " + path.Base(source)
@@ -57,9 +67,17 @@ func (w waitTimes) atomics() error {
 		Kind: "synchronization", Saving: saving, Event: w.Trial.Region(site.region).Name, Source: cmp.Or(source, w.sourceOf(site.region, updaters...)),
 		Title: fmt.Sprintf("Atomic updates take %s of the run, most of all in %s", w.share(saving), w.name(site.region)),
 		Evidence: []string{sentence("%s each spend about %s on them in that function%s. Cores that update the same cache line must take turns.",
-			w.asThreads(updaters), seconds(site.seconds/float64(len(updaters))), line)},
+			w.asThreads(updaters), seconds(each), line)},
 		Command: byMetric(wellknown.AtomicMetric),
 		Advice:  "Try a reduction, or a private copy for each thread that is merged at the end. Keep the threads' copies 64 bytes apart.",
 	})
 	return nil
+}
+
+// onCore takes from some of a thread's computing its share of the wait for a core, which is another finding's.
+func onCore(a *breakdown.Thread, seconds float64) float64 {
+	if all := a.Spent[trial.Computing]; all > 0 {
+		return seconds * max(1-a.CoreWait.Computing/all, 0)
+	}
+	return seconds
 }

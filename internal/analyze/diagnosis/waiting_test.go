@@ -181,6 +181,17 @@ func TestAtomicUpdatesAreAFaultOnlyBetweenThreads(t *testing.T) {
 	mentions(t, expect(t, updating(6, 8), "synchronization|tally||6")[0], "Atomic updates take 60.0%", "about 7.00 s", "at sum.c:7", "/src/sum.c:7")
 	expect(t, updating(1.5, 1.5))
 	expect(t, updating(8, 0))
+
+	// Processes share no memory.
+	run := waiting(t, threads{"0": {"tally": 10}, "0.1.0": {"tally": 10}})
+	blamed(t, run, wellknown.AtomicMetric, "0", trialtest.Seconds{"tally": 8})
+	expect(t, blamed(t, run, wellknown.AtomicMetric, "0.1.0", trialtest.Seconds{"tally": 8}))
+
+	// The rank that they slow is not imbalanced as well.
+	slow, quick := trialtest.Seconds{"tally": 10}, trialtest.Seconds{"tally": 4}
+	run = waiting(t, threads{"0": {"tally": 10, "MPI_Allreduce": 0}, "0.0.1": slow, "1": {"tally": 4, "MPI_Allreduce": 6}, "1.0.1": quick})
+	blamed(t, run, wellknown.AtomicMetric, "0", trialtest.Seconds{"tally": 6})
+	expect(t, blamed(t, run, wellknown.AtomicMetric, "0.0.1", trialtest.Seconds{"tally": 6}), "synchronization|tally||6")
 }
 
 func TestARankWithoutItsCoreIsNotImbalanced(t *testing.T) {

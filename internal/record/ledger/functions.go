@@ -76,7 +76,7 @@ type instruction struct {
 	source    sampled.Source
 	unnamed   bool
 	spins     bool
-	atomic    bool // and not as a part of some lock or allocator
+	atomic    bool // and not within the runtime's own locks and allocator
 	inBody    bool // its source is in an outlined function
 }
 
@@ -107,7 +107,7 @@ func (dir *directory) instruction(f *frame) *instruction {
 		places = slices.DeleteFunc(slices.Clone(places), func(p Place) bool { return p.Function == "" })
 	}
 	in := &instruction{places: places, unnamed: len(places) == 0, spins: spins}
-	in.atomic = atomic && !runtimeModules.MatchString(path.Base(module)) && !slices.ContainsFunc(places, func(p Place) bool { return classify.TakesLock(p.Function) })
+	in.atomic = atomic && !runtimeModules.MatchString(path.Base(module))
 	switch {
 	case dir.modules[f.Module].Function != "" && !in.unnamed:
 		f := dir.pythonFunction(places[0])

@@ -42,9 +42,11 @@ def compete():
 def delegate():
     from concurrent.futures import ThreadPoolExecutor
     from hashlib import pbkdf2_hmac
-    burn()
+    end = time.thread_time() + 0.2
+    while time.thread_time() < end: sum(range(20000))
+    end = 5 * time.process_time()
     with ThreadPoolExecutor(1) as pool:
-        while time.process_time() < 1:
+        while time.process_time() < end:
             pool.submit(pbkdf2_hmac, "sha256", b"", b"", 100000).result()
 
 
