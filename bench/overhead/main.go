@@ -28,7 +28,7 @@ import (
 )
 
 var (
-	rounds = flag.Int("rounds", 7, "how often to run each application")
+	rounds = flag.Int("rounds", 14, "how often to run each application")
 	turn   = flag.Duration("turn", 10*time.Millisecond, "how long a copy runs at a time")
 	alone  = flag.Duration("alone", time.Minute, "how long to watch a tool's own processes")
 	only   = flag.String("only", "", "run only the applications whose name has this")
