@@ -63,12 +63,12 @@ func TestSamplesDoNotKeepStepWithALoop(t *testing.T) {
 	newSite(t).sample(shapes(t), "periodic").quiet().splitsEvenly("sense$", "plan$", "act$")
 }
 
-// On a crowded core, the loop often gets its turn at a tick, whenever its sleep ended.
+// On a crowded core, the loop often gets its turn at a tick, whenever its sleep ended, and stint may rightly warn of that.
 func TestTheTickDoesNotKeepStepWithALoop(t *testing.T) {
 	s := newSite(t)
 	late := s.run(container(t), "refuse-perf", "stint", "run", "-q", "-o", "out", "--", shapes(t), "periodic").expect(0).stdout
-	if p := s.open("out").quiet().has("sense$", "plan$", "act$"); number(t, strings.TrimSpace(late)) < 0.1 {
-		p.splitsEvenly("sense$", "plan$", "act$")
+	if p := s.open("out").has("sense$", "plan$", "act$"); number(t, strings.TrimSpace(late)) < 0.1 {
+		p.quiet().splitsEvenly("sense$", "plan$", "act$")
 	}
 }
 

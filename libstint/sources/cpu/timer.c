@@ -131,12 +131,20 @@ static void close_event(struct sample_timer *t) {
     if (page) sys(munmap, page, page_size);
 }
 
+/* By chance a period may be nearly a multiple of a loop's work between two waits, and then finds it
+ * at one place for long. The nearest that divides that work by the golden ratio covers it most evenly. */
+static uint64_t against_loop(uint64_t period, uint64_t work) {
+    if (!work || work > 2 * period) return period;
+    uint64_t rest = period % work, golden = work * (rest < work / 2 ? 382 : 618) / 1000;
+    return period - rest + golden;
+}
+
 /* The period is drawn at random, so that no loop can keep step with it. The first
  * one may end at any moment, so that a thread shorter than a period has its chance of a sample. */
 static void renew_event(struct sample_timer *t) {
     close_event(t);
     uint64_t usual = usual_period(t), random = t->last.wall * UINT64_C(0x9e3779b97f4a7c15) >> 32;
-    t->period = t->fresh ? SHORTEST_PERIOD + random % usual : usual * 3 / 4 + random % (usual / 2);
+    t->period = t->fresh ? SHORTEST_PERIOD + random % usual : against_loop(usual * 3 / 4 + random % (usual / 2), t->burst);
     t->event = open_event(t->period);
     t->refused = !t->event;
     struct clocks now = read_clocks();
@@ -183,6 +191,7 @@ static void review(struct sample_timer *t) {
     uint64_t waits = t->last.waits - t->reviewed.waits;
     bool affordable = waits * MIN_TIME_A_WAIT <= t->last.wall - t->reviewed.wall, doubled = (t->samples & (t->samples - 1)) == 0;
     bool unfit = t->event && (2 * t->period < usual_period(t) || t->period > 2 * usual_period(t));
+    t->burst = waits >= SAMPLES_A_REVIEW / 4 ? (t->last.cpu - t->reviewed.cpu) / waits : 0;
     t->reviewed = t->last;
     t->fresh = false;
     if (!affordable)

@@ -19,6 +19,7 @@ struct sample_timer {
     void *event;          /* its mapping, or null */
     uint64_t period, due; /* of the event, in CPU time */
     uint64_t cost;        /* of a recent signal, on average */
+    uint64_t burst;       /* the CPU time between two waits, if it has lately waited often */
     uint32_t samples;
     uint32_t doubtful; /* samples that may have kept step with a periodic loop */
     uint32_t safe_waits; /* since the review, that cannot have made them do so */

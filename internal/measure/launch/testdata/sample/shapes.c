@@ -20,14 +20,15 @@
 #include "busy.h"
 #include "filter.h"
 
-#define FINELY_BUSY(seconds)                                               \
+#define BUSY_IN_STEPS(seconds, step)                                       \
     for (double until = cpu_seconds() + (seconds); cpu_seconds() < until;) \
-        for (volatile int i = 0; i < 20000; i = i + 1) {}
+        for (volatile int i = 0; i < (step); i = i + 1) {}
 
-SEPARATE void work(double seconds) { FINELY_BUSY(seconds) }
-SEPARATE void sense(void) { FINELY_BUSY(0.00130) }
-SEPARATE void plan(void) { FINELY_BUSY(0.00131) }
-SEPARATE void act(void) { FINELY_BUSY(0.00132) }
+SEPARATE void work(double seconds) { BUSY_IN_STEPS(seconds, 20000) }
+/* They read the clock seldom, since only the tick samples a system call. */
+SEPARATE void sense(void) { BUSY_IN_STEPS(0.00130, 80000) }
+SEPARATE void plan(void) { BUSY_IN_STEPS(0.00131, 80000) }
+SEPARATE void act(void) { BUSY_IN_STEPS(0.00132, 80000) }
 
 /* Its period is a whole number of ticks at 100, 250, 300 and 1,000 Hz. It prints the seconds that it waited for a core. */
 static void periodic(void) {
@@ -95,8 +96,8 @@ static void frugal(void) {
     work(0.1);
 }
 
-SEPARATE void parse(void) { FINELY_BUSY(0.006) }
-SEPARATE void answer(void) { FINELY_BUSY(0.004) }
+SEPARATE void parse(void) { BUSY_IN_STEPS(0.006, 20000) }
+SEPARATE void answer(void) { BUSY_IN_STEPS(0.004, 20000) }
 
 /* It is idle for three quarters of its time. Without a name, its socket is like those of a pool of processes. */
 static void serve(bool named) {
